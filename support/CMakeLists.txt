@@ -1,0 +1,9 @@
+find_path(GANTRY_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+
+add_library(gantry_support STATIC
+  elf_file.cpp
+  fmt_instance.cpp
+  shared_library.cpp
+  status.cpp)
+target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")
+target_link_libraries(gantry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,3 @@
+gantry_add_gtest(unit_tests
+  elf_file_test.cpp)
+add_test(NAME unit COMMAND unit_tests)
