@@ -3,7 +3,12 @@ find_path(GANTRY_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 add_library(gantry_support STATIC
   elf_file.cpp
   fmt_instance.cpp
+  image_format.cpp
+  log.cpp
+  plugin_services.cpp
+  settings.cpp
   shared_library.cpp
-  status.cpp)
+  status.cpp
+  text.cpp)
 target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")
 target_link_libraries(gantry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,36 @@
+#include "support/plugin_services.h"
+
+#include "support/log.h"
+#include "support/settings.h"
+
+namespace gantry {
+namespace {
+
+void log_line(gantry_log_level level, const char* line) {
+  log(level, "{}", line);
+}
+
+uint64_t setting_number(const char* name) {
+  std::optional<Setting> setting = find_setting(name);
+  return setting ? settings().number(*setting) : 0;
+}
+
+const char* setting_text(const char* name) {
+  std::optional<Setting> setting = find_setting(name);
+  return setting && settings().is_set(*setting) ? settings().text(*setting).c_str() : nullptr;
+}
+
+}  // namespace
+
+const gantry_services* plugin_services() {
+  static const gantry_services services = {
+      .size = sizeof(gantry_services),
+      .log_level = static_cast<gantry_log_level>(settings().number(Setting::kLog)),
+      .log = log_line,
+      .setting_number = setting_number,
+      .setting_text = setting_text,
+  };
+  return &services;
+}
+
+}  // namespace gantry

@@ -1,0 +1,33 @@
+// Small operations on text, for settings and messages.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gantry {
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+// Keeps empty parts, so there is always at least one.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+template <class Parts>
+std::string join(const Parts& parts, std::string_view separator) {
+  std::string text;
+  std::string_view before;
+  for (const auto& part : parts) {
+    text.append(before).append(part);
+    before = separator;
+  }
+  return text;
+}
+
+// In single quotes, with control characters escaped, so that it cannot pass for a line of ours.
+std::string quoted(std::string_view text);
+// "512 bytes", "1.5 MiB".
+std::string format_size(uint64_t bytes);
+size_t edit_distance(std::string_view a, std::string_view b);
+
+}  // namespace gantry
