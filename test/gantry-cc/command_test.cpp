@@ -1,0 +1,142 @@
+#include "utils/gantry-cc/command.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "utils/gantry-cc/process.h"
+
+namespace gantry::cc {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+MATCHER_P(HasRun, run, "") {
+  return !std::ranges::search(arg, run).empty();
+}
+
+class CommandTest : public testing::Test {
+ protected:
+  Result<Command> build(const Arguments& arguments) {
+    GANTRY_ASSIGN(Request request, parse_request(program_, arguments));
+    return build_command(request, toolchain_);
+  }
+
+  Arguments command(const Arguments& arguments) {
+    Result<Command> result = build(arguments);
+    EXPECT_TRUE(result.ok()) << result.status().message();
+    return result.ok() ? result->arguments : Arguments{};
+  }
+
+  std::string refusal(const Arguments& arguments) {
+    return std::string(build(arguments).status().message());
+  }
+
+  std::string program_ = "gantry-cc";
+  Toolchain toolchain_{"/bin/clang", 22, "/my prefix/lib", "/cuda", "/rocm/bitcode"};
+};
+
+TEST_F(CommandTest, FatBinaryNamesEveryTripleWithItsOwnChips) {
+  Arguments result = command({"--offload-arch=host,gfx90a", "--offload-arch=sm_90,gfx90a", "a.c"});
+  EXPECT_THAT(result,
+              HasRun(Arguments{
+                  "-fopenmp-targets=nvptx64-nvidia-cuda,amdgcn-amd-amdhsa," GANTRY_HOST_TRIPLE,
+                  "-Xopenmp-target=amdgcn-amd-amdhsa", "--offload-arch=gfx90a",
+                  "-Xopenmp-target=nvptx64-nvidia-cuda", "--offload-arch=sm_90", "-foffload-lto"}));
+}
+
+TEST_F(CommandTest, OtherArgumentsPassThroughInOrder) {
+  Arguments own = {"-DX=$(a b);'", "-o", "--offload-arch=odd", "-Xlinker", "--version", "a.c"};
+  Arguments given = own;
+  given.insert(given.begin() + 1, "--offload-arch=host");
+  EXPECT_THAT(command(given), HasRun(own));
+}
+
+TEST_F(CommandTest, LinkFindsOurLibraryAtRunTime) {
+  Arguments result = command({"a.o"});
+  EXPECT_THAT(result, HasRun(Arguments{"-Xlinker", "-rpath", "-Xlinker", "/my prefix/lib"}));
+  EXPECT_THAT(result, HasRun(Arguments{"a.o", "-lomptarget"}));
+}
+
+TEST_F(CommandTest, LinkOfObjectsServesEveryVendor) {
+  Arguments result = command({"a.o"});
+  EXPECT_THAT(result, Contains("--offload-link"));
+  EXPECT_THAT(result, Contains("-L/my prefix/lib/gantry/clang-22/nvptx64-nvidia-cuda"));
+  EXPECT_THAT(result, Contains("-L/my prefix/lib/gantry/clang-22/amdgcn-amd-amdhsa"));
+}
+
+TEST_F(CommandTest, NothingIsLinkedWhenClangWouldNotLink) {
+  for (const Arguments& arguments : {Arguments{"-c", "a.c"}, {"-E", "a.c"}, {"-v"}, {}}) {
+    EXPECT_THAT(command(arguments), Not(Contains("-lomptarget")));
+    EXPECT_THAT(command(arguments), Not(Contains("-Xlinker")));
+  }
+}
+
+TEST_F(CommandTest, ProgramNameChoosesTheLanguage) {
+  EXPECT_THAT(command({"a.o"}), Not(Contains("--driver-mode=g++")));
+  program_ = "gantry-c++";
+  EXPECT_THAT(command({"a.o"}), Contains("--driver-mode=g++"));
+}
+
+TEST_F(CommandTest, UserWhoNamesTriplesKeepsTheirTargetOptions) {
+  Arguments given = {"--offload-arch=sm_80", "-fopenmp-targets=nvptx64", "a.c"};
+  EXPECT_THAT(command(given), HasRun(given));
+}
+
+TEST_F(CommandTest, Clang19LinksAtO2AtLeast) {
+  toolchain_.clang_version = 19;
+  EXPECT_THAT(command({"-O3", "-O0", "a.o"}), Contains("-Wl,--opt-level=O2"));
+  EXPECT_THAT(command({"-O0", "-O3", "a.o"}), Not(Contains("-Wl,--opt-level=O2")));
+}
+
+TEST_F(CommandTest, DeviceRuntimeCanBeChosenWithClang19) {
+  toolchain_.clang_version = 19;
+  const char* ours = "-L/my prefix/lib/gantry/clang-19";
+  EXPECT_THAT(command({"--gantry-device-runtime=gantry", "a.o"}), Contains(ours));
+  EXPECT_THAT(command({"--gantry-device-runtime=stock", "a.o"}), Not(Contains(ours)));
+}
+
+TEST_F(CommandTest, MissingMathsLibraryIsANoteForAFailedLink) {
+  Arguments given = {"--offload-arch=gfx90a", "a.c"};
+  EXPECT_THAT(build(given)->failure_notes, IsEmpty());
+  toolchain_.amd_math.reset();
+  EXPECT_THAT(build(given)->failure_notes, ElementsAre(HasSubstr("install rocm-device-libs")));
+  EXPECT_THAT(command(given), Contains("-nogpulib"));
+  given.emplace_back("--rocm-path=/theirs");
+  EXPECT_THAT(command(given), Not(Contains("-nogpulib")));
+}
+
+TEST_F(CommandTest, PtxNeedsNoToolkit) {
+  toolchain_.cuda.reset();
+  EXPECT_THAT(refusal({"--offload-arch=sm_90", "a.c"}), HasSubstr("CUDA toolkit"));
+  EXPECT_THAT(command({"--offload-arch=sm_90", "--gantry-ptx", "a.c"}), Contains("--lto-emit-asm"));
+}
+
+TEST_F(CommandTest, RefusalsNameTheCause) {
+  EXPECT_THAT(refusal({"--offload-arch=sm_90,vega"}), HasSubstr("unknown architecture 'vega'"));
+  EXPECT_THAT(refusal({"--offload-arch=host,"}), HasSubstr("unknown architecture ''"));
+  EXPECT_THAT(refusal({"--gantry-device-runtime=x"}), HasSubstr("gantry|stock"));
+  EXPECT_THAT(refusal({"--gantry-device-runtime=stock", "--offload-arch=sm_90"}),
+              HasSubstr("GANTRY_CLANG=clang-19"));
+  toolchain_.clang_version = 19;
+  EXPECT_THAT(refusal({"--gantry-ptx"}), HasSubstr("needs clang 22"));
+  toolchain_.clang_version = 14;
+  EXPECT_THAT(refusal({}), HasSubstr("is version 14"));
+}
+
+TEST(ProcessTest, ArgumentsStayText) {
+  std::string echo = find_program("echo").value_or("");
+  EXPECT_EQ(*output_of({echo, "$HOME; `id` *"}), "$HOME; `id` *\n");
+}
+
+TEST(ProcessTest, FailuresAreReported) {
+  EXPECT_EQ(*run({find_program("false").value_or("")}), 1);
+  EXPECT_THAT(std::string(run({"/no/such/tool"}).status().message()), HasSubstr("/no/such/tool"));
+}
+
+}  // namespace
+}  // namespace gantry::cc

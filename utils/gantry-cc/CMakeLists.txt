@@ -1,0 +1,25 @@
+add_library(gantry_cc_core STATIC command.cpp process.cpp request.cpp toolchain.cpp)
+target_link_libraries(gantry_cc_core PUBLIC gantry_support)
+target_compile_definitions(gantry_cc_core PUBLIC GANTRY_VERSION="${PROJECT_VERSION}"
+                           GANTRY_HOST_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu")
+
+add_executable(gantry-cc main.cpp)
+target_link_libraries(gantry-cc PRIVATE gantry_cc_core)
+
+# What gantry-cc finds beside itself.
+file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANTRY_PRIVATE_DIR}")
+file(CREATE_LINK gantry-cc "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-c++" SYMBOLIC)
+
+set(amd_math "${GANTRY_DEPS_DIR}/rocm-device-libs/lib/amdgcn/bitcode")
+file(CREATE_LINK "${amd_math}" "${GANTRY_PRIVATE_DIR}/amdgcn-bitcode" SYMBOLIC)
+
+foreach(version 19 22)
+  set(files "${GANTRY_PRIVATE_DIR}/clang-${version}")
+  configure_file(clang-${version}.cfg "${files}.cfg" COPYONLY)
+
+  # Debian can install only one version's libomp-dev. These stand in for the other's.
+  file(CONFIGURE OUTPUT "${files}/libomp.so" CONTENT "INPUT(libomp.so.5)\n")
+  set(unpacked "${GANTRY_DEPS_DIR}/libomp-${version}-dev/usr/lib/llvm-${version}")
+  file(GLOB headers CONFIGURE_DEPENDS "${unpacked}/lib/clang/${version}/include/*.h")
+  file(COPY ${headers} DESTINATION "${files}/include")
+endforeach()

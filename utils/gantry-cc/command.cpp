@@ -1,0 +1,194 @@
+#include "utils/gantry-cc/command.h"
+
+#include <initializer_list>
+
+namespace gantry::cc {
+namespace {
+
+constexpr int kOldClang = 19;
+constexpr int kNewClang = 22;
+
+std::string triple_of(Vendor vendor) {
+  switch (vendor) {
+    case Vendor::kNvidia:
+      return "nvptx64-nvidia-cuda";
+    case Vendor::kAmd:
+      return "amdgcn-amd-amdhsa";
+    case Vendor::kHost:
+      break;
+  }
+  return GANTRY_HOST_TRIPLE;
+}
+
+class CommandBuilder {
+ public:
+  CommandBuilder(const Request& request, const Toolchain& toolchain)
+      : request_(request),
+        toolchain_(toolchain),
+        old_clang_(toolchain.clang_version == kOldClang),
+        stock_(request.device_runtime.value_or(old_clang_ ? DeviceRuntime::kStock
+                                                          : DeviceRuntime::kGantry) ==
+               DeviceRuntime::kStock),
+        files_(toolchain.library_dir / fmt::format("gantry/clang-{}", toolchain.clang_version)) {}
+
+  Result<Command> build() {
+    GANTRY_TRY(check());
+    add({toolchain_.clang});
+    if (request_.cxx) {
+      add({"--driver-mode=g++"});
+    }
+    // Ours come first, so that the user's override them. Libraries come last, as linkers need.
+    add({"--start-no-unused-arguments", "-fopenmp", "-idirafter", files_ / "include"});
+    add_targets();
+    add_nvidia_options();
+    add_amd_options();
+    if (links()) {
+      add_link_options();
+    }
+    add({"--end-no-unused-arguments"});
+    command_.arguments.insert(command_.arguments.end(), request_.passed_through.begin(),
+                              request_.passed_through.end());
+    if (links()) {
+      add_libraries();
+    }
+    return std::move(command_);
+  }
+
+ private:
+  bool links() const { return request_.links && request_.has_input; }
+
+  bool may_target(Vendor vendor) const {
+    return request_.names_triples || request_.targets_vendor(vendor);
+  }
+
+  void add(std::initializer_list<std::string> arguments) {
+    command_.arguments.insert(command_.arguments.end(), arguments);
+  }
+
+  void add_for_compiler(Vendor vendor, const std::string& option) {
+    add({"-Xopenmp-target=" + triple_of(vendor), option});
+  }
+
+  void add_for_linker(Vendor vendor, const std::string& option) {
+    add({"-Xoffload-linker-" + triple_of(vendor), option});
+  }
+
+  Status check() const {
+    if (!old_clang_ && toolchain_.clang_version != kNewClang) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "{} is version {}; Gantry works with clang {} and {}",
+                   toolchain_.clang.string(), toolchain_.clang_version, kOldClang, kNewClang);
+    }
+    bool nvidia = request_.targets_vendor(Vendor::kNvidia);
+    if (stock_ && !old_clang_ && (nvidia || request_.targets_vendor(Vendor::kAmd))) {
+      return error(GANTRY_ERROR_UNSUPPORTED,
+                   "only clang 19 comes with a stock device runtime; set GANTRY_CLANG=clang-19");
+    }
+    if (request_.ptx && old_clang_) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "--gantry-ptx needs clang 22");
+    }
+    if (nvidia && !request_.ptx && !toolchain_.cuda) {
+      return error(GANTRY_ERROR_NOT_FOUND,
+                   "NVIDIA targets need the CUDA toolkit; install it and set CUDA_PATH, or pass "
+                   "--gantry-ptx to leave the last step to the driver");
+    }
+    return {};
+  }
+
+  // Every triple is named, with its own chips: beside the CPU's triple, a plain --offload-arch
+  // would silently build everything for the CPU.
+  void add_targets() {
+    std::string triples;
+    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd, Vendor::kHost}) {
+      if (request_.targets_vendor(vendor)) {
+        triples += (triples.empty() ? "" : ",") + triple_of(vendor);
+      }
+    }
+    if (!triples.empty()) {
+      add({"-fopenmp-targets=" + triples});
+    }
+    for (const Target& target : request_.targets) {
+      if (target.vendor != Vendor::kHost) {
+        add_for_compiler(target.vendor, "--offload-arch=" + target.architecture);
+      }
+    }
+    // The device runtime is fast only once it is inlined into the kernels.
+    if (may_target(Vendor::kNvidia) || may_target(Vendor::kAmd)) {
+      add({"-foffload-lto"});
+    }
+  }
+
+  void add_nvidia_options() {
+    if (toolchain_.cuda) {
+      add({"--cuda-path=" + toolchain_.cuda->string(), "-Wno-unknown-cuda-version"});
+    } else if (may_target(Vendor::kNvidia)) {
+      add_for_compiler(Vendor::kNvidia, "-nogpulib");
+      add({"--cuda-feature=+ptx80"});
+      command_.failure_notes.emplace_back(
+          "NVIDIA's maths library (libdevice, which defines __nv_*) was not found; install the "
+          "CUDA toolkit and set CUDA_PATH");
+    }
+  }
+
+  void add_amd_options() {
+    if (request_.names_rocm || !may_target(Vendor::kAmd)) {
+      return;
+    }
+    if (toolchain_.amd_math) {
+      add({"--rocm-device-lib-path=" + toolchain_.amd_math->string()});
+      return;
+    }
+    add_for_compiler(Vendor::kAmd, "-nogpulib");
+    command_.failure_notes.emplace_back(
+        "AMD's maths library (ocml, which defines __ocml_*) was not found; install "
+        "rocm-device-libs 6.2 or later, from ROCm or conda-forge, and set ROCM_PATH");
+  }
+
+  // These do not depend on the targets: a link is often given only objects, and must serve
+  // whichever device code they hold.
+  void add_link_options() {
+    add({"--offload-link", "-L" + toolchain_.library_dir.string()});
+    add({"-Xlinker", "-rpath", "-Xlinker", toolchain_.library_dir});
+    if (!stock_ || !old_clang_) {
+      add({"-L" + files_.string()});
+    }
+    if (old_clang_) {
+      // Its AMDGPU link crashes below -O2. Functions compiled at -O0 stay unoptimised.
+      if (request_.optimizes_little) {
+        add({"-Wl,--opt-level=O2"});
+      }
+      return;
+    }
+    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
+      add_for_linker(vendor, "-L" + (files_ / triple_of(vendor)).string());
+      add_for_linker(vendor, "-lompdevice");
+    }
+    if (request_.ptx) {
+      add_for_linker(Vendor::kNvidia, "--lto-emit-asm");
+      if (!toolchain_.cuda) {
+        add_for_linker(Vendor::kNvidia, "--plugin-opt=-mattr=+ptx80");
+      }
+    }
+  }
+
+  void add_libraries() {
+    add({"-lomptarget"});
+    if (old_clang_) {
+      add({"-lomptarget.devicertl"});
+    }
+  }
+
+  const Request& request_;
+  const Toolchain& toolchain_;
+  const bool old_clang_;
+  const bool stock_;
+  const std::filesystem::path files_;  // ours for this version of clang
+  Command command_;
+};
+
+}  // namespace
+
+Result<Command> build_command(const Request& request, const Toolchain& toolchain) {
+  return CommandBuilder(request, toolchain).build();
+}
+
+}  // namespace gantry::cc

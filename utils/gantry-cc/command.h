@@ -1,0 +1,23 @@
+// Turns a request into clang's command line. It touches neither files nor the environment.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/status.h"
+#include "utils/gantry-cc/request.h"
+#include "utils/gantry-cc/toolchain.h"
+
+namespace gantry::cc {
+
+struct Command {
+  Arguments arguments;
+  // To be shown if the command fails. Most programs link without a maths library, so its absence
+  // is worth a word only then.
+  std::vector<std::string> failure_notes;
+};
+
+// The caller has already added any native targets to `request`.
+Result<Command> build_command(const Request& request, const Toolchain& toolchain);
+
+}  // namespace gantry::cc

@@ -1,0 +1,80 @@
+// gantry-cc and gantry-c++: clang, with Gantry's libraries, headers and rpath.
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "utils/gantry-cc/command.h"
+#include "utils/gantry-cc/process.h"
+#include "utils/gantry-cc/request.h"
+#include "utils/gantry-cc/toolchain.h"
+
+namespace gantry::cc {
+namespace {
+
+constexpr const char* kHelp = R"(Usage: {0} [OPTION]... FILE...
+Compile and link OpenMP offload programs with clang and Gantry.
+
+  --offload-arch=LIST    The devices to build for, with commas between them: host (the CPU), an
+                         NVIDIA chip such as sm_90, an AMD chip such as gfx90a, or native (the
+                         default: this machine's GPUs, or the CPU if it has none).
+  --gantry-device-runtime=gantry|stock
+                         The OpenMP runtime inside GPU kernels: Gantry's, or that of clang 19.
+  --gantry-ptx           Embed PTX for NVIDIA chips, which the driver compiles on first use.
+  --help, --version
+
+Every other option goes to clang; -### shows what it would run.
+
+Environment:
+  GANTRY_CLANG           The compiler: clang-22, clang-19, or a path to either.
+  CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
+)";
+
+Result<int> compile(const std::string& program, Request request, const Toolchain& toolchain) {
+  if (request.native && request.has_input) {
+    for (const Target& target : native_targets(toolchain)) {
+      request.add_target(target);
+    }
+  }
+  GANTRY_ASSIGN(Command command, build_command(request, toolchain));
+  if (command.failure_notes.empty() || !request.links) {
+    return become(command.arguments);
+  }
+  GANTRY_ASSIGN(int status, run(command.arguments));
+  if (status != 0) {
+    for (const std::string& note : command.failure_notes) {
+      fmt::print(stderr, "{}: note: {}\n", program, note);
+    }
+  }
+  return status;
+}
+
+Result<int> drive(const std::string& program, const Arguments& arguments) {
+  GANTRY_ASSIGN(Request request, parse_request(program, arguments));
+  if (request.action == Action::kHelp) {
+    fmt::print(kHelp, program);
+    return 0;
+  }
+  if (request.action == Action::kVersion) {
+    fmt::print("{} {}\n", program, GANTRY_VERSION);
+    std::fflush(stdout);
+  }
+  GANTRY_ASSIGN(Toolchain toolchain, find_toolchain(request));
+  if (request.action == Action::kVersion) {
+    // Build systems recognise a compiler by this text.
+    return become({toolchain.clang, "--version"});
+  }
+  return compile(program, std::move(request), toolchain);
+}
+
+}  // namespace
+}  // namespace gantry::cc
+
+int main(int argc, char** argv) {
+  std::string program = std::filesystem::path(argv[0]).filename();
+  gantry::Result<int> status = gantry::cc::drive(program, {argv + 1, argv + argc});
+  if (!status.ok()) {
+    fmt::print(stderr, "{}: error: {}\n", program, status.status().message());
+    return 1;
+  }
+  return *status;
+}

@@ -1,0 +1,134 @@
+#include "utils/gantry-cc/request.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace gantry::cc {
+namespace {
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+std::optional<std::string_view> value_after(std::string_view prefix, std::string_view argument) {
+  if (!argument.starts_with(prefix)) {
+    return std::nullopt;
+  }
+  return argument.substr(prefix.size());
+}
+
+// The argument after such an option is its value, whatever it looks like.
+bool takes_next_argument(std::string_view option) {
+  return option.starts_with("-X") || is_one_of(option, {"-o", "-x", "-mllvm", "-include", "-MF",
+                                                        "-MT", "-MQ", "-I", "-L", "-D", "-U"});
+}
+
+Status add_architectures(std::string_view list, Request& request) {
+  while (true) {
+    size_t comma = list.find(',');
+    std::string_view name = list.substr(0, comma);
+    if (name == "native") {
+      request.native = true;
+    } else {
+      GANTRY_ASSIGN(Target target, parse_target(name));
+      request.add_target(target);
+    }
+    if (comma == std::string_view::npos) {
+      return {};
+    }
+    list.remove_prefix(comma + 1);
+  }
+}
+
+Status read_own_option(std::string_view option, Request& request) {
+  if (option == "--gantry-ptx") {
+    request.ptx = true;
+  } else if (option == "--gantry-device-runtime=gantry") {
+    request.device_runtime = DeviceRuntime::kGantry;
+  } else if (option == "--gantry-device-runtime=stock") {
+    request.device_runtime = DeviceRuntime::kStock;
+  } else {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "unknown option '{}'; Gantry's are --gantry-device-runtime=gantry|stock and "
+                 "--gantry-ptx",
+                 option);
+  }
+  return {};
+}
+
+void observe_clang_option(std::string_view option, Request& request) {
+  if (option == "--help") {
+    request.action = Action::kHelp;
+  } else if (option == "--version") {
+    request.action = Action::kVersion;
+  } else if (is_one_of(option, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"})) {
+    request.links = false;
+  } else if (option.starts_with("-O")) {
+    request.optimizes_little = is_one_of(option, {"-O0", "-O", "-O1", "-Og"});
+  } else if (auto path = value_after("--cuda-path=", option)) {
+    request.cuda_path = *path;
+  } else if (option.starts_with("--rocm-path=") || option.starts_with("--rocm-device-lib-path=")) {
+    request.names_rocm = true;
+  } else if (option == "-" || !option.starts_with('-') || option.starts_with("-l") ||
+             option.starts_with("-Wl,")) {
+    request.has_input = true;
+  }
+}
+
+}  // namespace
+
+void Request::add_target(const Target& target) {
+  if (std::ranges::find(targets, target) == targets.end()) {
+    targets.push_back(target);
+  }
+}
+
+bool Request::targets_vendor(Vendor vendor) const {
+  return std::ranges::find(targets, vendor, &Target::vendor) != targets.end();
+}
+
+Result<Target> parse_target(std::string_view architecture) {
+  if (architecture == "host") {
+    return Target{Vendor::kHost, std::string(architecture)};
+  }
+  if (architecture.starts_with("sm_")) {
+    return Target{Vendor::kNvidia, std::string(architecture)};
+  }
+  if (architecture.starts_with("gfx")) {
+    return Target{Vendor::kAmd, std::string(architecture)};
+  }
+  return error(GANTRY_ERROR_INVALID_ARGUMENT,
+               "unknown architecture '{}'; --offload-arch takes host, native, an NVIDIA chip such "
+               "as sm_90, an AMD chip such as gfx90a, or a list of these with commas",
+               architecture);
+}
+
+Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments) {
+  Request request;
+  request.cxx = program.ends_with("++");
+  request.names_triples = std::ranges::any_of(arguments, [](const std::string& argument) {
+    return argument.starts_with("-fopenmp-targets=") || argument.starts_with("--offload-targets=");
+  });
+
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& argument = arguments[i];
+    std::optional<std::string_view> list = value_after("--offload-arch=", argument);
+    if (list && !request.names_triples) {
+      GANTRY_TRY(add_architectures(*list, request));
+    } else if (argument.starts_with("--gantry-")) {
+      GANTRY_TRY(read_own_option(argument, request));
+    } else {
+      observe_clang_option(argument, request);
+      request.passed_through.push_back(argument);
+      if (takes_next_argument(argument) && i + 1 < arguments.size()) {
+        request.passed_through.push_back(arguments[++i]);
+      }
+    }
+  }
+  if (request.targets.empty() && !request.names_triples) {
+    request.native = true;
+  }
+  return request;
+}
+
+}  // namespace gantry::cc

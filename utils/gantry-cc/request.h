@@ -1,0 +1,56 @@
+// What the user asked for: gantry-cc's own options, taken out of a compiler's command line.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "support/status.h"
+
+namespace gantry::cc {
+
+using Arguments = std::vector<std::string>;
+
+enum class Action { kCompile, kHelp, kVersion };
+enum class DeviceRuntime { kGantry, kStock };
+
+enum class Vendor { kNvidia, kAmd, kHost };
+
+struct Target {
+  Vendor vendor;
+  std::string architecture;
+
+  bool operator==(const Target&) const = default;
+};
+
+struct Request {
+  Action action = Action::kCompile;
+  bool cxx = false;
+  std::optional<DeviceRuntime> device_runtime;
+  bool ptx = false;
+
+  std::vector<Target> targets;  // without repeats
+  bool native = false;          // this machine's devices are still to be added to `targets`
+
+  // What clang's own options say.
+  bool names_triples = false;  // -fopenmp-targets, so the user chooses targets clang's way
+  bool has_input = false;
+  bool links = true;
+  bool optimizes_little = false;  // -O0, -O1 or -Og
+  std::optional<std::string> cuda_path;
+  bool names_rocm = false;
+
+  Arguments passed_through;  // in their order
+
+  void add_target(const Target& target);
+  bool targets_vendor(Vendor vendor) const;
+};
+
+// `architecture` is one name, such as "gfx90a:xnack+".
+Result<Target> parse_target(std::string_view architecture);
+
+// `program` is argv[0]. A name that ends in "++" compiles C++.
+Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments);
+
+}  // namespace gantry::cc

@@ -1,0 +1,27 @@
+// What this machine has to build with: the compiler, Gantry's own files and the vendors' libraries.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "support/status.h"
+#include "utils/gantry-cc/request.h"
+
+namespace gantry::cc {
+
+struct Toolchain {
+  std::filesystem::path clang;
+  int clang_version = 0;
+  std::filesystem::path library_dir;              // holds libomptarget.so and gantry/
+  std::optional<std::filesystem::path> cuda;      // a toolkit, with ptxas and libdevice
+  std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
+};
+
+// Reads GANTRY_CLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
+Result<Toolchain> find_toolchain(const Request& request);
+
+// This machine's GPUs, or the CPU if it has none.
+std::vector<Target> native_targets(const Toolchain& toolchain);
+
+}  // namespace gantry::cc
