@@ -1,2 +1,3 @@
 add_subdirectory(unit)
 add_subdirectory(gantry-cc)
+add_subdirectory(lit)

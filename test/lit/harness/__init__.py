@@ -1,0 +1,1 @@
+"""Builds and runs the lit tests for one configuration."""

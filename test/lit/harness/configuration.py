@@ -1,0 +1,111 @@
+"""One point of the test matrix, as lit's -D parameters spell it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+
+@dataclass(frozen=True)
+class Target:
+    plugin: str
+    default_chip: str
+    simulated: bool = False
+
+
+TARGETS = {
+    "host": Target("host", "host"),
+    "cuda": Target("cuda", "native"),
+    "amdgpu": Target("amdgpu", "native"),
+    "amdgpu-sim": Target("amdgpu", "gfx90a", simulated=True),
+}
+
+WRAPPER_MODES = ("delay", "staging", "no-peer", "minimal", "twice")
+
+CHOICES = {
+    "target": tuple(TARGETS),
+    "clang": ("19", "22"),
+    "opt": ("O0", "O1", "O2", "O3"),
+    "runtime": ("gantry", "stock"),
+    "library": ("gantry", "stock"),
+}
+
+
+@dataclass(frozen=True)
+class Configuration:
+    target: str = "host"
+    clang: str = "19"
+    chip: str = ""  # a value for --offload-arch; empty means the target's default
+    opt: str = "O2"
+    runtime: str = "stock"  # whose device runtime is linked into GPU code
+    library: str = "gantry"  # whose libomptarget runs the programs
+    wrap: str = ""  # the wrapper plugin's modes, with commas between
+    seed: str = "1"  # the simulator's
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name}={getattr(self, name)}: choose from {', '.join(choices)}")
+        for mode in self.wrapper_modes:
+            if mode not in WRAPPER_MODES:
+                raise ValueError(f"wrap={mode}: choose from {', '.join(WRAPPER_MODES)}")
+        if not self.seed.isdigit():
+            raise ValueError(f"seed={self.seed}: give a whole number")
+        if self.wrap and self.library == "stock":
+            raise ValueError("the wrapper is a Gantry plugin, so it needs library=gantry")
+
+    @classmethod
+    def parameters(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
+
+    @classmethod
+    def from_parameters(cls, given: Mapping[str, str]) -> "Configuration":
+        return cls(**{name: given[name] for name in cls.parameters() if name in given})
+
+    @property
+    def plugin(self) -> str:
+        return TARGETS[self.target].plugin
+
+    @property
+    def simulated(self) -> bool:
+        return TARGETS[self.target].simulated
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.target != "host"
+
+    @property
+    def arch(self) -> str:
+        return self.chip or TARGETS[self.target].default_chip
+
+    @property
+    def wrapper_modes(self) -> list[str]:
+        return self.wrap.split(",") if self.wrap else []
+
+    @property
+    def build_name(self) -> str:
+        """Configurations that agree in this run the same binaries."""
+        parts = [self.arch, f"clang{self.clang}", self.opt]
+        if self.is_gpu:
+            parts.append(f"{self.runtime}-runtime")
+        return "-".join(parts)
+
+    @property
+    def name(self) -> str:
+        parts = [self.target] if self.is_gpu else []
+        parts.append(self.build_name)
+        if self.simulated:
+            parts.append(f"seed{self.seed}")
+        if self.library == "stock":
+            parts.append("stock-library")
+        return "-".join(parts + self.wrapper_modes)
+
+    def features(self) -> set[str]:
+        """The words that REQUIRES, UNSUPPORTED, %if and has_feature() can ask about."""
+        words = {self.plugin, self.arch, f"clang-{self.clang}", self.opt, f"{self.library}-library"}
+        if self.is_gpu:
+            words |= {"gpu", f"{self.runtime}-runtime"}
+            words.add("simulator" if self.simulated else "hardware")
+        if self.wrap:
+            words |= {"wrapped", *(f"wrap-{mode}" for mode in self.wrapper_modes)}
+        if not self.is_gpu or self.simulated or "twice" in self.wrapper_modes:
+            words.add("several-devices")
+        return words

@@ -1,0 +1,47 @@
+"""The compilers and stock libraries of this machine, and a fingerprint of what shapes a binary."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from .configuration import Configuration
+
+DEPS = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
+LLVM_TOOLS = Path("/usr/lib/llvm-22/bin")
+LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
+
+
+def stock_library_folder(version: str) -> Path:
+    """A folder in which every name of libomptarget leads to LLVM's own, of that version."""
+    folder = DEPS / f"stock-{version}"
+    folder.mkdir(parents=True, exist_ok=True)
+    library = f"/usr/lib/llvm-{version}/lib/libomptarget.so.{version}.1"
+    links = dict.fromkeys(LIBRARY_NAMES, library)
+    links["libomp.so"] = "/usr/lib/llvm-19/lib/libomp.so"
+    for name, destination in links.items():
+        if not (folder / name).is_symlink():
+            (folder / name).symlink_to(destination)
+    return folder
+
+
+def fingerprint(configuration: Configuration, build: Path) -> str:
+    """Changes with whatever goes into a binary, which libomptarget.so and the plugins do not."""
+    suffixes = {".h", ".cfg"}
+    if configuration.is_gpu and configuration.runtime == "gantry":
+        suffixes |= {".a", ".bc", ".o"}
+    inputs = [Path(__file__).with_name("compile.py")]
+    for folder in ("include", "lib/gantry"):
+        inputs += sorted(path for path in (build / folder).rglob("*") if path.suffix in suffixes)
+
+    # Only gantry-cc's code counts: its debug information names the checkout.
+    code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", str(build / "bin/gantry-cc")]
+    digest = hashlib.sha256(subprocess.check_output(code))
+    for path in inputs:
+        digest.update(path.read_bytes())
+    for tool in (f"clang-{configuration.clang}", "ptxas"):
+        if found := shutil.which(tool):
+            status = os.stat(found)
+            digest.update(f"{tool} {status.st_size} {status.st_mtime}".encode())
+    return digest.hexdigest()[:12]
