@@ -15,6 +15,7 @@ if(GANTRY_BUILD_TESTS)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(plugins-nextgen)
 add_subdirectory(utils)
 
 if(GANTRY_BUILD_TESTS)

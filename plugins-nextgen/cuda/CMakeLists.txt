@@ -1,0 +1,18 @@
+find_path(GANTRY_CUDA_INCLUDE_DIR cuda.h
+  HINTS ENV CUDA_PATH ENV CUDA_HOME
+  PATHS /usr/local/cuda "${GANTRY_DEPS_DIR}/cuda-12"
+  PATH_SUFFIXES include targets/x86_64-linux/include)
+if(NOT GANTRY_CUDA_INCLUDE_DIR)
+  message(STATUS "The CUDA plugin is left out: cuda.h was not found")
+  return()
+endif()
+
+gantry_add_plugin(cuda
+  device.cpp
+  driver.cpp
+  memory.cpp
+  module.cpp
+  plugin.cpp
+  queue.cpp
+  structors.cpp)
+target_include_directories(gantry_plugin_cuda SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")

@@ -1,0 +1,108 @@
+#include "plugins-nextgen/cuda/device.h"
+
+#include "support/bytes.h"
+
+namespace gantry::cuda {
+namespace {
+
+// From OpenMP's "Additional Definitions".
+constexpr int32_t kVendorNvidia = 11;
+constexpr int32_t kRuntimeCudaDriver = 2;
+
+const gantry_services* services = nullptr;
+
+// Zero if the driver does not know it.
+uint32_t attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  driver.cuDeviceGetAttribute(&value, which, device);
+  return value;
+}
+
+// As nvidia-smi prints it.
+std::string spell_uuid(const CUuuid& uuid) {
+  std::string text = "GPU";
+  for (size_t i = 0; i < sizeof uuid.bytes; ++i) {
+    bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<uint8_t>(uuid.bytes[i]));
+  }
+  return text;
+}
+
+}  // namespace
+
+uint32_t compute_capability(uint32_t index) {
+  CUdevice device = 0;
+  if (driver.cuDeviceGet(&device, static_cast<int>(index)) != CUDA_SUCCESS) {
+    return 0;
+  }
+  return attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+Status init(const gantry_services* given, uint32_t* device_count) {
+  services = given;
+  GANTRY_TRY(open_driver());
+  int count = 0;
+  GANTRY_TRY(CUDA_CALL(cuDeviceGetCount, &count));
+  *device_count = count;
+  return {};
+}
+
+Status device_info(uint32_t index, gantry_device_info* info) {
+  CUdevice device = 0;
+  size_t memory_bytes = 0;
+  CUuuid uuid{};
+  GANTRY_TRY(CUDA_CALL(cuDeviceGet, &device, static_cast<int>(index)));
+  GANTRY_TRY(CUDA_CALL(cuDeviceTotalMem, &memory_bytes, device));
+  GANTRY_TRY(CUDA_CALL(cuDeviceGetUuid, &uuid, device));
+  *info = {
+      .type = GANTRY_DEVICE_GPU,
+      .features = GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_DRIVER_HEAP,
+      .vendor = "nvidia",
+      .vendor_id = kVendorNvidia,
+      .foreign_runtime = "cuda_driver",
+      .foreign_runtime_id = kRuntimeCudaDriver,
+      .memory_bytes = memory_bytes,
+      .clock_hz = 1'000'000'000,  // %globaltimer counts nanoseconds
+      .compute_units = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+      .warp_size = attribute(device, CU_DEVICE_ATTRIBUTE_WARP_SIZE),
+      .max_threads_per_block = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+      .max_threads_per_unit = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+      .max_shared_bytes = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+      .max_blocks = {attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
+                     attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),
+                     attribute(device, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)},
+      .max_grid_threads = UINT64_MAX,
+      .max_async_copy_bytes = services->setting_number("LIBOMPTARGET_CUDA_MAX_ASYNC_COPY_BYTES"),
+      .spin_nanoseconds = 2'000'000,
+  };
+  if (attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0) {
+    info->features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;
+  }
+  set_text(info->architecture, fmt::format("sm_{}", compute_capability(index)));
+  set_text(info->uuid, spell_uuid(uuid));
+  return CUDA_CALL(cuDeviceGetName, info->name, sizeof info->name, device);
+}
+
+Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
+  CUdevice handle = 0;
+  CUcontext context = nullptr;
+  GANTRY_TRY(CUDA_CALL(cuDeviceGet, &handle, static_cast<int>(index)));
+  GANTRY_TRY(CUDA_CALL(cuDevicePrimaryCtxRetain, &context, handle));
+  *device = new gantry_device{handle, context};
+  return {};
+}
+
+void device_close(gantry_device* device) {
+  driver.cuDevicePrimaryCtxRelease(device->handle);
+  delete device;
+}
+
+Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value) {
+  ContextScope scope(*device);
+  CUlimit which =
+      limit == GANTRY_LIMIT_STACK_BYTES ? CU_LIMIT_STACK_SIZE : CU_LIMIT_MALLOC_HEAP_SIZE;
+  return CUDA_CALL(cuCtxSetLimit, which, value);
+}
+
+}  // namespace gantry::cuda

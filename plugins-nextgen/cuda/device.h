@@ -1,0 +1,55 @@
+// An NVIDIA GPU. Any thread may call anything here.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "plugins-nextgen/cuda/driver.h"
+
+struct gantry_device {
+  CUdevice handle;
+  // The primary one, which the CUDA runtime and its libraries use too, so that they can work on
+  // our memory and streams.
+  CUcontext context;
+
+  std::mutex mutex;
+  // For the rare allocation that had to be padded to its alignment: what the driver gave us.
+  std::map<void*, void*> padded;
+};
+
+namespace gantry::cuda {
+
+// Makes a device's context current. If the application had one of its own current, such as that of
+// another GPU after cudaSetDevice, it gets it back. A failure shows in the next call.
+class ContextScope {
+ public:
+  explicit ContextScope(const gantry_device& device) {
+    driver.cuCtxGetCurrent(&previous_);
+    if (previous_ == device.context) {
+      previous_ = nullptr;
+    } else {
+      driver.cuCtxSetCurrent(device.context);
+    }
+  }
+  ContextScope(const ContextScope&) = delete;
+  ~ContextScope() {
+    if (previous_ != nullptr) {
+      driver.cuCtxSetCurrent(previous_);
+    }
+  }
+
+ private:
+  CUcontext previous_ = nullptr;
+};
+
+// As in sm_90. Zero if the driver does not say.
+uint32_t compute_capability(uint32_t index);
+
+// The table's slots of the same names.
+Status init(const gantry_services* services, uint32_t* device_count);
+Status device_info(uint32_t index, gantry_device_info* info);
+Status device_open(uint32_t index, int32_t number, gantry_device** device);
+void device_close(gantry_device* device);
+Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value);
+
+}  // namespace gantry::cuda

@@ -1,0 +1,73 @@
+#include "plugins-nextgen/cuda/driver.h"
+
+#include "support/shared_library.h"
+
+namespace gantry::cuda {
+namespace {
+
+gantry_error_code classify(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return GANTRY_ERROR_OUT_OF_MEMORY;
+    case CUDA_ERROR_INVALID_VALUE:
+      return GANTRY_ERROR_INVALID_ARGUMENT;
+    case CUDA_ERROR_NOT_FOUND:
+      return GANTRY_ERROR_NOT_FOUND;
+    case CUDA_ERROR_NOT_SUPPORTED:
+    case CUDA_ERROR_PEER_ACCESS_UNSUPPORTED:
+    case CUDA_ERROR_TOO_MANY_PEERS:
+      return GANTRY_ERROR_UNSUPPORTED;
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_STUB_LIBRARY:
+      return GANTRY_ERROR_UNAVAILABLE;
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_INVALID_SOURCE:
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return GANTRY_ERROR_INVALID_IMAGE;
+    // After these, the driver fails every call in the context.
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+      return GANTRY_ERROR_DEVICE_LOST;
+    default:
+      return GANTRY_ERROR_FAILED;
+  }
+}
+
+}  // namespace
+
+constinit Driver driver{};
+
+Status open_driver() {
+  GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open("libcuda.so.1"));
+#define SPELL(name) #name
+#define REQUIRED(name) GANTRY_TRY(library.bind(SPELL(name), driver.name));
+#define OPTIONAL(name) library.bind_optional(SPELL(name), driver.name);
+#include "plugins-nextgen/cuda/driver.def"
+#undef OPTIONAL
+#undef REQUIRED
+#undef SPELL
+  return CUDA_CALL(cuInit, 0);
+}
+
+Status describe_failure(CUresult result, const char* call) {
+  const char* name = nullptr;
+  const char* meaning = nullptr;
+  if (driver.cuGetErrorName(result, &name) != CUDA_SUCCESS ||
+      driver.cuGetErrorString(result, &meaning) != CUDA_SUCCESS) {
+    return error(classify(result), "{}: error {}", call, static_cast<int>(result));
+  }
+  return error(classify(result), "{}: {} ({})", call, name, meaning);
+}
+
+}  // namespace gantry::cuda

@@ -1,0 +1,150 @@
+#include "plugins-nextgen/cuda/memory.h"
+
+#include "support/bytes.h"
+
+namespace gantry::cuda {
+namespace {
+
+Result<void*> allocate(gantry_memory_kind kind, size_t bytes) {
+  if (kind == GANTRY_MEMORY_PINNED || kind == GANTRY_MEMORY_COHERENT) {
+    void* address = nullptr;
+    GANTRY_TRY(CUDA_CALL(cuMemHostAlloc, &address, bytes,
+                         CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
+    return address;
+  }
+  CUdeviceptr address = 0;
+  if (kind == GANTRY_MEMORY_SHARED) {
+    GANTRY_TRY(CUDA_CALL(cuMemAllocManaged, &address, bytes, CU_MEM_ATTACH_GLOBAL));
+  } else {
+    GANTRY_TRY(CUDA_CALL(cuMemAlloc, &address, bytes));
+  }
+  return as_pointer(address);
+}
+
+Status release(gantry_memory_kind kind, void* address) {
+  if (kind == GANTRY_MEMORY_PINNED || kind == GANTRY_MEMORY_COHERENT) {
+    return CUDA_CALL(cuMemFreeHost, address);
+  }
+  return CUDA_CALL(cuMemFree, as_device_pointer(address));
+}
+
+// The driver pins a range once for the whole process, so devices that pin the same one share it.
+struct Registrations {
+  std::mutex mutex;
+  std::map<void*, size_t> users;
+};
+
+Registrations& registrations() {
+  static auto* const instance = new Registrations;
+  return *instance;
+}
+
+}  // namespace
+
+Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, size_t alignment,
+                 void** address) {
+  // Near the top of the range, the driver reports an invalid value instead.
+  if (bytes > size_t{1} << 48) {
+    return {GANTRY_ERROR_OUT_OF_MEMORY, "the size exceeds the GPU's address space"};
+  }
+  ContextScope scope(*device);
+  // The driver promises only 256 bytes, but aligns large blocks to far more; padding those would
+  // waste a 2 MiB page each.
+  GANTRY_ASSIGN(void* block, allocate(kind, bytes));
+  if (as_address(block) % alignment == 0) {
+    *address = block;
+    return {};
+  }
+  GANTRY_TRY(release(kind, block));
+  GANTRY_ASSIGN(block, allocate(kind, bytes + alignment));
+  *address = as_pointer(align_up(as_address(block), alignment));
+  std::scoped_lock lock(device->mutex);
+  device->padded[*address] = block;
+  return {};
+}
+
+Status mem_free(gantry_device* device, gantry_memory_kind kind, void* address) {
+  {
+    std::scoped_lock lock(device->mutex);
+    if (auto padded = device->padded.extract(address)) {
+      address = padded.mapped();
+    }
+  }
+  ContextScope scope(*device);
+  return release(kind, address);
+}
+
+Status mem_available(gantry_device* device, uint64_t* bytes) {
+  ContextScope scope(*device);
+  size_t total = 0;
+  return CUDA_CALL(cuMemGetInfo, bytes, &total);
+}
+
+Status host_pin(gantry_device* device, void* host, size_t bytes, void** device_address) {
+  ContextScope scope(*device);
+  std::scoped_lock lock(registrations().mutex);
+  if (!registrations().users.contains(host)) {
+    GANTRY_TRY(CUDA_CALL(cuMemHostRegister, host, bytes,
+                         CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
+  }
+  ++registrations().users[host];
+  // Copies name registered memory by the host's address.
+  *device_address = host;
+  return {};
+}
+
+Status host_unpin(gantry_device* device, void* host) {
+  ContextScope scope(*device);
+  std::scoped_lock lock(registrations().mutex);
+  auto found = registrations().users.find(host);
+  if (found == registrations().users.end()) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not pinned", host);
+  }
+  if (--found->second > 0) {
+    return {};
+  }
+  registrations().users.erase(found);
+  return CUDA_CALL(cuMemHostUnregister, host);
+}
+
+Status pointer_info(gantry_device* device, const void* address, gantry_pointer_info* info) {
+  ContextScope scope(*device);
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                 CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void* answers[] = {&type, &managed, &start, &size};
+  // This form of the query leaves zeros for an address that the driver does not know.
+  GANTRY_TRY(CUDA_CALL(cuPointerGetAttributes, std::size(asked), asked, answers,
+                       as_device_pointer(address)));
+  *info = {};
+  if (type == 0) {
+    return {};
+  }
+  const size_t offset = as_address(address) - start;
+  info->kind =
+      type == CU_MEMORYTYPE_HOST && managed == 0 ? GANTRY_POINTER_PINNED : GANTRY_POINTER_DEVICE;
+  info->device_address = const_cast<void*>(address);
+  info->bytes = offset < size ? size - offset : SIZE_MAX;
+  return {};
+}
+
+Status peer_enable(gantry_device* device, gantry_device* source) {
+  if (device->context == source->context) {
+    return {};
+  }
+  int reachable = 0;
+  GANTRY_TRY(CUDA_CALL(cuDeviceCanAccessPeer, &reachable, device->handle, source->handle));
+  if (reachable == 0) {
+    return {GANTRY_ERROR_UNSUPPORTED, "the two GPUs have no direct link"};
+  }
+  ContextScope scope(*device);
+  CUresult result = driver.cuCtxEnablePeerAccess(source->context, 0);
+  return result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED ? Status()
+                                                          : check(result, "cuCtxEnablePeerAccess");
+}
+
+}  // namespace gantry::cuda

@@ -1,0 +1,71 @@
+// The table of the plugin for NVIDIA GPUs.
+#include "plugins-nextgen/cuda/memory.h"
+#include "plugins-nextgen/cuda/module.h"
+#include "plugins-nextgen/cuda/queue.h"
+#include "support/bytes.h"
+#include "support/plugin_slot.h"
+
+namespace gantry::cuda {
+namespace {
+
+Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
+                     void** handle) {
+  switch (kind) {
+    case GANTRY_NATIVE_DEVICE:
+      *handle = as_pointer(device->handle);
+      return {};
+    case GANTRY_NATIVE_CONTEXT:
+      *handle = device->context;
+      return {};
+    case GANTRY_NATIVE_QUEUE:
+      *handle = queue->stream;
+      return {};
+    case GANTRY_NATIVE_PLATFORM:
+      break;
+  }
+  return {GANTRY_ERROR_UNSUPPORTED, "CUDA has no platform object"};
+}
+
+// There is no queue_wait, because the driver has no wait with a timeout.
+constexpr gantry_plugin_table kTable = {
+    .size = sizeof(gantry_plugin_table),
+    .version = GANTRY_PLUGIN_VERSION,
+    .name = "cuda",
+    .init = slot<init>,
+    .shutdown = [] {},
+    .device_info = slot<device_info>,
+    .image_match = image_match,
+    .device_open = slot<device_open>,
+    .device_close = device_close,
+    .device_limit = slot<device_limit>,
+    .mem_alloc = slot<mem_alloc>,
+    .mem_free = slot<mem_free>,
+    .mem_available = slot<mem_available>,
+    .host_pin = slot<host_pin>,
+    .host_unpin = slot<host_unpin>,
+    .pointer_info = slot<pointer_info>,
+    .peer_enable = slot<peer_enable>,
+    .module_load = slot<module_load>,
+    .module_unload = slot<module_unload>,
+    .module_global = slot<module_global>,
+    .kernel_get = slot<kernel_get>,
+    .module_phase_kernel = slot<module_phase_kernel>,
+    .kernel_occupancy = slot<kernel_occupancy>,
+    .queue_create = slot<queue_create>,
+    .queue_destroy = queue_destroy,
+    .queue_mark = slot<queue_mark>,
+    .queue_poll = slot<queue_poll>,
+    .queue_depend = slot<queue_depend>,
+    .launch = slot<launch>,
+    .copy = slot<copy>,
+    .copy_rect = slot<copy_rect>,
+    .fill = slot<fill>,
+    .native_handle = slot<native_handle>,
+};
+
+}  // namespace
+}  // namespace gantry::cuda
+
+const gantry_plugin_table* gantry_plugin() {
+  return &gantry::cuda::kTable;
+}

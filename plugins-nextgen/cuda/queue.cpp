@@ -1,0 +1,184 @@
+#include "plugins-nextgen/cuda/queue.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "plugins-nextgen/cuda/memory.h"
+
+namespace gantry::cuda {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto kQueryInterval = std::chrono::milliseconds(1);
+
+// Gives a ticket to what was just submitted. The queue's context is current.
+Status issue_ticket(gantry_queue& queue, uint32_t flags, gantry_ticket* ticket) {
+  *ticket = ++queue.submitted;
+  if ((flags & GANTRY_WORK_HOST_WAITS) != 0 && queue.writes_progress) {
+    // A failure is not the work's: the driver is polled instead, and reports any fault.
+    queue.writes_progress =
+        driver.cuStreamWriteValue64(queue.stream, as_device_pointer(queue.progress), *ticket,
+                                    CU_STREAM_WRITE_VALUE_DEFAULT) == CUDA_SUCCESS;
+  }
+  return {};
+}
+
+Status ask_driver(gantry_queue& queue) {
+  ContextScope scope(*queue.device);
+  CUresult result = driver.cuStreamQuery(queue.stream);
+  if (result == CUDA_ERROR_NOT_READY) {
+    return {};
+  }
+  if (queue.output > queue.completed) {
+    // It returns at once, having written what the kernels printed, even before a fault.
+    driver.cuStreamSynchronize(queue.stream);
+  }
+  GANTRY_TRY(check(result, "cuStreamQuery"));
+  queue.completed = queue.submitted;
+  return {};
+}
+
+Status create_parts(gantry_queue& queue) {
+  GANTRY_TRY(CUDA_CALL(cuStreamCreate, &queue.stream, CU_STREAM_NON_BLOCKING));
+  GANTRY_TRY(CUDA_CALL(cuEventCreate, &queue.event, CU_EVENT_DISABLE_TIMING));
+  void* progress = nullptr;
+  GANTRY_TRY(mem_alloc(queue.device, GANTRY_MEMORY_COHERENT, sizeof(gantry_ticket),
+                       alignof(gantry_ticket), &progress));
+  queue.progress = new (progress) gantry_ticket(0);
+  queue.writes_progress = driver.cuStreamWriteValue64 != nullptr;
+  return {};
+}
+
+}  // namespace
+
+// Every stream is the application's to use, since the driver chooses hardware queues itself.
+Status queue_create(gantry_device* device, uint32_t /*queue_flags*/, gantry_queue** queue) {
+  ContextScope scope(*device);
+  auto* created = new gantry_queue{device};
+  Status status = create_parts(*created);
+  if (status.ok()) {
+    *queue = created;
+  } else {
+    queue_destroy(created);
+  }
+  return status;
+}
+
+void queue_destroy(gantry_queue* queue) {
+  ContextScope scope(*queue->device);
+  if (queue->stream != nullptr) {
+    driver.cuStreamDestroy(queue->stream);
+  }
+  if (queue->event != nullptr) {
+    driver.cuEventDestroy(queue->event);
+  }
+  if (queue->progress != nullptr) {
+    (void)mem_free(queue->device, GANTRY_MEMORY_COHERENT, queue->progress);
+  }
+  delete queue;
+}
+
+Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
+  ContextScope scope(*queue->device);
+  return issue_ticket(*queue, flags, ticket);
+}
+
+Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
+  gantry_ticket reached = std::atomic_ref(*queue->progress).load(std::memory_order_acquire);
+  // A kernel that prints is not over until its text is out, which takes an idle stream.
+  const bool output_due = queue->output > queue->completed && reached >= queue->output;
+  if (!output_due && reached > queue->completed) {
+    queue->completed = reached;
+    queue->next_query = {};
+  } else if (queue->completed < queue->submitted) {
+    Clock::time_point now = Clock::now();
+    if (queue->next_query == Clock::time_point()) {
+      queue->next_query = now + kQueryInterval;
+    }
+    if (output_due || !queue->writes_progress || now >= queue->next_query) {
+      queue->next_query = {};
+      GANTRY_TRY(ask_driver(*queue));
+    }
+  }
+  *completed = queue->completed;
+  return {};
+}
+
+// An event cannot be recorded in the past, so this waits for all that `other` has been given.
+Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket) {
+  if (ticket <= other->completed) {
+    return {};
+  }
+  ContextScope scope(*queue->device);
+  GANTRY_TRY(CUDA_CALL(cuEventRecord, other->event, other->stream));
+  return CUDA_CALL(cuStreamWaitEvent, queue->stream, other->event, 0);
+}
+
+Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
+              gantry_ticket* ticket) {
+  ContextScope scope(*queue->device);
+  GANTRY_TRY(CUDA_CALL(cuLaunchKernel, launch->kernel->function, launch->blocks[0],
+                       launch->blocks[1], launch->blocks[2], launch->threads[0], launch->threads[1],
+                       launch->threads[2], launch->dynamic_shared_bytes, queue->stream,
+                       const_cast<void**>(launch->argument_values), nullptr));
+  if (launch->kernel->module->writes_output) {
+    queue->output = queue->submitted + 1;
+  }
+  return issue_ticket(*queue, flags, ticket);
+}
+
+Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket) {
+  ContextScope scope(*queue->device);
+  const CUdeviceptr to = as_device_pointer(copy->to);
+  const CUdeviceptr from = as_device_pointer(copy->from);
+  if (copy->direction == GANTRY_HOST_TO_DEVICE) {
+    GANTRY_TRY(CUDA_CALL(cuMemcpyHtoDAsync, to, copy->from, copy->bytes, queue->stream));
+  } else if (copy->direction == GANTRY_DEVICE_TO_HOST) {
+    GANTRY_TRY(CUDA_CALL(cuMemcpyDtoHAsync, copy->to, from, copy->bytes, queue->stream));
+  } else if (copy->source_device == nullptr) {
+    GANTRY_TRY(CUDA_CALL(cuMemcpyDtoDAsync, to, from, copy->bytes, queue->stream));
+  } else {
+    GANTRY_TRY(CUDA_CALL(cuMemcpyPeerAsync, to, queue->device->context, from,
+                         copy->source_device->context, copy->bytes, queue->stream));
+  }
+  return issue_ticket(*queue, flags, ticket);
+}
+
+Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t flags,
+                 gantry_ticket* ticket) {
+  const gantry_copy& row = copy->row;
+  if (std::max(copy->to_pitch, copy->from_pitch) > INT32_MAX) {
+    return {GANTRY_ERROR_UNSUPPORTED, "the pitch exceeds the driver's limit"};
+  }
+  auto type = [](bool on_host) { return on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE; };
+  // Of each pair of addresses, the driver reads the one that the type selects.
+  const CUDA_MEMCPY2D request = {
+      .srcMemoryType = type(row.direction == GANTRY_HOST_TO_DEVICE),
+      .srcHost = row.from,
+      .srcDevice = as_device_pointer(row.from),
+      .srcPitch = copy->from_pitch,
+      .dstMemoryType = type(row.direction == GANTRY_DEVICE_TO_HOST),
+      .dstHost = row.to,
+      .dstDevice = as_device_pointer(row.to),
+      .dstPitch = copy->to_pitch,
+      .WidthInBytes = row.bytes,
+      .Height = copy->rows,
+  };
+  ContextScope scope(*queue->device);
+  Status status = CUDA_CALL(cuMemcpy2DAsync, &request, queue->stream);
+  // The driver may refuse any pitch that did not come from cuMemAllocPitch.
+  if (status.is(GANTRY_ERROR_INVALID_ARGUMENT)) {
+    return {GANTRY_ERROR_UNSUPPORTED, status.message()};
+  }
+  GANTRY_TRY(std::move(status));
+  return issue_ticket(*queue, flags, ticket);
+}
+
+Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
+            gantry_ticket* ticket) {
+  ContextScope scope(*queue->device);
+  GANTRY_TRY(CUDA_CALL(cuMemsetD8Async, as_device_pointer(address), value, bytes, queue->stream));
+  return issue_ticket(*queue, flags, ticket);
+}
+
+}  // namespace gantry::cuda

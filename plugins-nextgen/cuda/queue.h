@@ -1,0 +1,44 @@
+// A CUDA stream, with tickets.
+//
+// Where the host will wait, the stream writes the ticket into pinned memory. Polling that takes no
+// lock in the driver, so waiting threads do not hold up those that submit. The driver is asked only
+// now and then, to notice a fault, or always if it cannot do such writes.
+//
+// Calls on one queue never overlap.
+#pragma once
+
+#include <chrono>
+
+#include "plugins-nextgen/cuda/module.h"
+
+struct gantry_queue {
+  gantry_device* device;
+  CUstream stream = nullptr;
+  CUevent event = nullptr;            // for other queues to wait on
+  gantry_ticket* progress = nullptr;  // pinned; written by the stream
+  bool writes_progress = false;
+
+  gantry_ticket submitted = 0;
+  gantry_ticket completed = 0;
+  // The last launch that may have left text in the driver's printf buffer.
+  gantry_ticket output = 0;
+  std::chrono::steady_clock::time_point next_query;
+};
+
+namespace gantry::cuda {
+
+// The table's slots of the same names.
+Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue);
+void queue_destroy(gantry_queue* queue);
+Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket);
+Status queue_poll(gantry_queue* queue, gantry_ticket* completed);
+Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket);
+Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
+              gantry_ticket* ticket);
+Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket);
+Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t flags,
+                 gantry_ticket* ticket);
+Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
+            gantry_ticket* ticket);
+
+}  // namespace gantry::cuda

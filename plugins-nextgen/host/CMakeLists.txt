@@ -1,0 +1,8 @@
+find_library(GANTRY_FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
+
+gantry_add_plugin(host
+  image_bindings.cpp
+  initial_threads.cpp
+  loaded_image.cpp
+  plugin.cpp)
+target_link_libraries(gantry_plugin_host PRIVATE "${GANTRY_FFI_LIBRARY}")

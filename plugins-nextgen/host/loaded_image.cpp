@@ -1,0 +1,106 @@
+#include "plugins-nextgen/host/loaded_image.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+
+#include "plugins-nextgen/host/image_bindings.h"
+#include "support/elf_file.h"
+
+namespace gantry::host {
+namespace {
+
+Status system_error(const char* call) {
+  return error(errno == ENOMEM ? GANTRY_ERROR_OUT_OF_MEMORY : GANTRY_ERROR_FAILED, "{}: {}", call,
+               std::strerror(errno));
+}
+
+// The loader hands back an object that it already has under the same name, and descriptors are
+// reused. So each load spells its serial number into the path, as a binary run of "/" and "./".
+std::string unique_path(int descriptor) {
+  static constinit std::atomic<uint64_t> serial = 0;
+  // Not /proc/self, which a debugger would take for its own.
+  std::string path = fmt::format("/proc/{}/fd/", getpid());
+  if (access(path.c_str(), X_OK) != 0) {
+    path = "/proc/self/fd/";
+  }
+  for (uint64_t bits = serial++; bits != 0; bits /= 2) {
+    path += bits % 2 != 0 ? "./" : "/";
+  }
+  return path + std::to_string(descriptor);
+}
+
+Result<void*> open_through(int descriptor, Bytes file) {
+  while (!file.empty()) {
+    ssize_t written = write(descriptor, file.data(), file.size());
+    if (written < 0 && errno != EINTR) {
+      return system_error("write to a memory file");
+    }
+    file = file.subspan(std::max<ssize_t>(written, 0));
+  }
+  void* handle = dlopen(unique_path(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "dlopen: {}", dlerror());
+  }
+  return handle;
+}
+
+Result<void*> open_from_memory(Bytes file) {
+  int descriptor = memfd_create("gantry-image", MFD_CLOEXEC);
+  if (descriptor < 0) {
+    return system_error("memfd_create");
+  }
+  Result<void*> handle = open_through(descriptor, file);
+  close(descriptor);
+  return handle;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<LoadedImage>> LoadedImage::load(Bytes image, int32_t device_number) {
+  GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(image));
+  GANTRY_ASSIGN(std::vector<ElfSymbol> symbols, elf.symbols(SHT_DYNSYM));
+  std::vector<std::byte> copy(image.begin(), image.end());
+  bind_imports(symbols, device_number, copy);
+  GANTRY_ASSIGN(void* handle, open_from_memory(copy));
+
+  std::unique_ptr<LoadedImage> loaded(new LoadedImage(handle));
+  link_map* map = nullptr;
+  dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map));
+  loaded->begin_ = map->l_addr;
+  for (const ElfSegment& segment : elf.segments()) {
+    uintptr_t end = map->l_addr + segment.header.p_vaddr + segment.header.p_memsz;
+    if (segment.header.p_type == PT_LOAD) {
+      loaded->end_ = std::max(loaded->end_, end);
+    }
+  }
+  for (const ElfSymbol& symbol : symbols) {
+    if (symbol.entry.st_shndx != SHN_UNDEF) {
+      loaded->symbols_.emplace(
+          symbol.name, Symbol{as_pointer(map->l_addr + symbol.entry.st_value), symbol.entry.st_size,
+                              ELF64_ST_TYPE(symbol.entry.st_info) == STT_FUNC});
+    }
+  }
+  return loaded;
+}
+
+LoadedImage::~LoadedImage() {
+  run_destructors();
+  dlclose(handle_);
+}
+
+LoadedImage::Symbol* LoadedImage::find(std::string_view name) {
+  auto found = symbols_.find(name);
+  return found == symbols_.end() ? nullptr : &found->second;
+}
+
+void LoadedImage::run_destructors() const {
+  run_exit_handlers(begin_, end_);
+}
+
+}  // namespace gantry::host
