@@ -1,0 +1,141 @@
+#include "test/wrapper/options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <vector>
+
+#include "support/shared_library.h"
+
+namespace gantry::wrapper {
+namespace {
+
+constexpr std::string_view kFallibleSlots[] = {"init",
+                                               "device_info",
+                                               "device_open",
+                                               "device_limit",
+                                               "mem_alloc",
+                                               "mem_free",
+                                               "mem_available",
+                                               "host_pin",
+                                               "host_unpin",
+                                               "pointer_info",
+                                               "peer_enable",
+                                               "module_load",
+                                               "module_unload",
+                                               "module_global",
+                                               "kernel_get",
+                                               "module_phase_kernel",
+                                               "kernel_occupancy",
+                                               "queue_create",
+                                               "queue_mark",
+                                               "queue_poll",
+                                               "queue_wait",
+                                               "queue_depend",
+                                               "launch",
+                                               "copy",
+                                               "copy_rect",
+                                               "fill",
+                                               "native_handle"};
+
+std::vector<std::string_view> list_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::string_view rest = value != nullptr ? value : "";
+  std::vector<std::string_view> items;
+  while (!rest.empty()) {
+    size_t length = std::min(rest.find(','), rest.size());
+    items.push_back(rest.substr(0, length));
+    rest.remove_prefix(std::min(length + 1, rest.size()));
+  }
+  return items;
+}
+
+Result<const gantry_plugin_table*> open_table(const char* path) {
+  GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open(path));
+  decltype(&gantry_plugin) entry = nullptr;
+  GANTRY_TRY(library.bind("gantry_plugin", entry));
+  return entry();
+}
+
+gantry_error_code failure_code(std::string_view slot) {
+  if (slot == "mem_alloc") {
+    return GANTRY_ERROR_OUT_OF_MEMORY;
+  }
+  if (slot == "queue_poll" || slot == "queue_wait") {
+    return GANTRY_ERROR_DEVICE_LOST;
+  }
+  return GANTRY_ERROR_FAILED;
+}
+
+}  // namespace
+
+void stop(std::string_view message) {
+  fmt::print(stderr, "plugin wrapper: {}\n", message);
+  std::abort();
+}
+
+Options& Options::get() {
+  static Options* const options = new Options;
+  return *options;
+}
+
+Options::Options() {
+  const char* path = std::getenv("WRAPPER_PLUGIN");
+  require(path != nullptr, "WRAPPER_PLUGIN must name the plugin to wrap");
+  Result<const gantry_plugin_table*> table = open_table(path);
+  require(table.ok(), "{}", table.status().message());
+  inner = *table;
+  require(inner->version == GANTRY_PLUGIN_VERSION && inner->size == sizeof(gantry_plugin_table),
+          "{} was built for another version of the table", path);
+  for (std::string_view mode : list_in("WRAPPER_MODE")) {
+    add_mode(mode);
+  }
+  for (std::string_view failure : list_in("WRAPPER_FAIL")) {
+    add_failure(failure);
+  }
+}
+
+void Options::add_mode(std::string_view mode) {
+  const std::pair<std::string_view, bool*> modes[] = {{"delay", &delay},
+                                                      {"staging", &staging},
+                                                      {"no-peer", &no_peer},
+                                                      {"minimal", &minimal},
+                                                      {"twice", &twice}};
+  for (auto [name, chosen] : modes) {
+    if (name == mode) {
+      *chosen = true;
+      return;
+    }
+  }
+  stop(fmt::format("WRAPPER_MODE has no mode '{}'", mode));
+}
+
+void Options::add_failure(std::string_view text) {
+  size_t colon = text.find(':');
+  require(colon != std::string_view::npos, "WRAPPER_FAIL takes SLOT:N, not '{}'", text);
+  Failure& failure = failures_.emplace_back();
+  failure.slot = text.substr(0, colon);
+  require(std::ranges::count(kFallibleSlots, failure.slot) == 1,
+          "WRAPPER_FAIL names '{}', which is no slot that can fail", failure.slot);
+  failure.repeats = text.ends_with('+');
+  const char* end = text.data() + text.size() - (failure.repeats ? 1 : 0);
+  const char* parsed = std::from_chars(text.data() + colon + 1, end, failure.first_call).ptr;
+  require(parsed == end && failure.first_call > 0, "WRAPPER_FAIL counts calls from 1, unlike '{}'",
+          text);
+}
+
+Status Options::inject(std::string_view slot) {
+  Status outcome;
+  for (Failure& failure : failures_) {
+    if (failure.slot != slot) {
+      continue;
+    }
+    uint64_t call = ++failure.calls;
+    if (call == failure.first_call || (failure.repeats && call > failure.first_call)) {
+      outcome = error(failure_code(slot), "injected failure of {}, call {}", slot, call);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace gantry::wrapper
