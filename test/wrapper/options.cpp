@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "support/shared_library.h"
+#include "support/text.h"
 
 namespace gantry::wrapper {
 namespace {
@@ -40,14 +41,10 @@ constexpr std::string_view kFallibleSlots[] = {"init",
 
 std::vector<std::string_view> list_in(const char* variable) {
   const char* value = std::getenv(variable);
-  std::string_view rest = value != nullptr ? value : "";
-  std::vector<std::string_view> items;
-  while (!rest.empty()) {
-    size_t length = std::min(rest.find(','), rest.size());
-    items.push_back(rest.substr(0, length));
-    rest.remove_prefix(std::min(length + 1, rest.size()));
+  if (value == nullptr || *value == '\0') {
+    return {};
   }
-  return items;
+  return split(value, ',');
 }
 
 Result<const gantry_plugin_table*> open_table(const char* path) {
