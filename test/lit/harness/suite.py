@@ -9,15 +9,13 @@ from typing import Any
 
 from .configuration import Configuration
 from .format import COMPILE_SCRIPT, CompileOnlyTest, WitnessedTest
-from .toolchain import DEPS, LLVM_TOOLS, fingerprint, stock_library_folder
+from .launching import plugin_environment, simulator_command
+from .toolchain import DEPS, LLVM_TOOLS, fingerprint, sanitizer_runtime, stock_library_folder
 
 SUITE = Path(__file__).resolve().parent.parent
 
 # Parameters that say where and how to run, beside those of a Configuration.
-RUN_PARAMETERS = ("build", "timeout", "preload", "prebuilt", "export")
-
-# The simulator's rules that stock's AMDGPU plugin breaks.
-STOCK_WAIVERS: tuple[str, ...] = ()
+RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
 
 PASSED_ON = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_XNACK", "ROCM_PATH", "CUDA_PATH")
 
@@ -41,6 +39,7 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
         "%cxx": f"{cached} {words(build / 'bin/gantry-c++')} {offload} {common} -std=c++20",
         "%cached": cached,
         "%clang": f"clang-{chosen.clang}",
+        "%stock": words(stock_library_folder(chosen.clang)),
         "%arch": chosen.arch,
         "%deps": words(DEPS),
         "%build": words(build),
@@ -56,22 +55,8 @@ def run_substitutions(chosen: Configuration, build: Path, preload: str) -> dict[
         "%plugin": chosen.plugin,
     }
     if chosen.simulated:
-        simulator = [build / "bin/gantry-sim", chosen.plugin, "--arch", chosen.arch]
-        simulator += ["--seed", chosen.seed]
-        if chosen.library == "stock":
-            simulator += [f"--waive={rule}" for rule in STOCK_WAIVERS]
-        substitutions["%sim"] = words(*simulator)
+        substitutions["%sim"] = words(*simulator_command(chosen, build))
     return substitutions
-
-
-def plugin_environment(chosen: Configuration, build: Path) -> dict[str, str]:
-    if not chosen.wrap:
-        return {"GANTRY_PLUGINS": chosen.plugin}
-    return {
-        "GANTRY_PLUGINS": str(build / "test/plugin-wrapper.so"),
-        "WRAPPER_PLUGIN": str(build / f"lib/gantry/plugin-{chosen.plugin}.so"),
-        "WRAPPER_MODE": chosen.wrap,
-    }
 
 
 def program_environment(
@@ -97,6 +82,28 @@ def program_environment(
     return environment
 
 
+def machine_features(chosen: Configuration, build: Path, parameters: dict[str, str]) -> set[str]:
+    """What depends on this machine, or on the one that did the packing."""
+    if "prebuilt" in parameters:
+        recorded = Path(parameters["prebuilt"]) / chosen.build_name / "features"
+        return set(recorded.read_text().split())
+
+    features = set()
+    if chosen.plugin != "amdgpu" or (build / "lib/gantry/amdgcn-bitcode").exists():
+        features.add("maths")
+    if (DEPS / "cuda-12/include").exists():
+        features.add("cuda-12")
+    if "sanitized" in parameters:
+        features.add("sanitizer")
+    if "export" in parameters:
+        export = Path(parameters["export"]) / chosen.build_name
+        export.mkdir(parents=True, exist_ok=True)
+        (export / "features").write_text(" ".join(sorted(features)))
+    else:
+        features.add("compiler")
+    return features
+
+
 def configure(config: Any, lit_config: Any) -> None:
     parameters: dict[str, str] = lit_config.params
     known = [*Configuration.parameters(), *RUN_PARAMETERS]
@@ -111,8 +118,11 @@ def configure(config: Any, lit_config: Any) -> None:
     for needed in ("bin/gantry-cc", "test/libwitness.so"):
         if not (build / needed).exists():
             lit_config.fatal(f"{build / needed} is missing: run ./dev build")
-    output = build / "test/lit" / chosen.name
-    libraries = build / "lib" if chosen.library == "gantry" else stock_library_folder(chosen.clang)
+    # A sanitized build lends only its libraries, so that the programs need no second compile.
+    tested = Path(parameters.get("sanitized", build)).resolve()
+    preload = sanitizer_runtime() if "sanitized" in parameters else ""
+    output = tested / "test/lit" / chosen.name
+    libraries = tested / "lib" if chosen.library == "gantry" else stock_library_folder(chosen.clang)
 
     config.name = chosen.name
     config.suffixes = [".c", ".cpp", ".test"]
@@ -124,20 +134,16 @@ def configure(config: Any, lit_config: Any) -> None:
     else:
         config.test_format = WitnessedTest(libraries / "libomptarget.so")
 
-    config.available_features = chosen.features()
-    if "prebuilt" not in parameters and "export" not in parameters:
-        config.available_features.add("compiler")
-    if "preload" in parameters:
-        config.available_features.add("sanitizer")
+    config.available_features = chosen.features() | machine_features(chosen, build, parameters)
 
     substitutions = compile_substitutions(chosen, build)
-    substitutions |= run_substitutions(chosen, build, parameters.get("preload", ""))
+    substitutions |= run_substitutions(chosen, build, preload)
     config.substitutions += substitutions.items()
 
     # lit's own time limit needs a package that a bare machine lacks.
     lit_config.bashPath = str(Path(__file__).with_name("timed-bash"))
     config.environment |= {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-    config.environment |= plugin_environment(chosen, build)
+    config.environment |= plugin_environment(chosen, tested)
     config.environment |= program_environment(chosen, build, output, parameters)
     config.environment |= {
         "LD_LIBRARY_PATH": search_path(libraries, os.environ.get("LD_LIBRARY_PATH")),

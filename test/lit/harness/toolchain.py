@@ -9,7 +9,7 @@ from pathlib import Path
 from .configuration import Configuration
 
 DEPS = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
-LLVM_TOOLS = Path("/usr/lib/llvm-22/bin")
+LLVM_TOOLS = Path(os.environ.get("LIT_TOOLS_DIR", "/usr/lib/llvm-22/bin"))
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 
 
@@ -24,6 +24,10 @@ def stock_library_folder(version: str) -> Path:
         if not (folder / name).is_symlink():
             (folder / name).symlink_to(destination)
     return folder
+
+
+def sanitizer_runtime() -> str:
+    return subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
 
 
 def fingerprint(configuration: Configuration, build: Path) -> str:

@@ -1,0 +1,128 @@
+"""Lints, then runs the test suites on the CPU device, the simulators and any GPU present."""
+
+import argparse
+import hashlib
+import json
+import shutil
+import sys
+import time
+from functools import partial
+
+import dev_lint
+import matrix
+from harness.toolchain import DEPS
+from machine import BUILD, CORES, ROOT, cards, version
+from report import Outcome, Report, Step
+from suites import add_step_options, capture, chosen_steps, run_ctest, steps_of
+
+SANITIZED_BUILD = ROOT / "build-sanitized"
+SANITIZED_TARGETS = "omptarget gantry_plugin_host gantry_plugin_wrapper conformance unit_tests"
+CACHE_DAYS = 7
+
+
+def check_library() -> Outcome:
+    return Outcome.of("check-library.sh", *capture([ROOT / "scripts/check-library.sh", BUILD]))
+
+
+def build_sanitized() -> Outcome:
+    configure = ["cmake", "-B", str(SANITIZED_BUILD), "-G", "Ninja", f"-DGANTRY_DEPS_DIR={DEPS}"]
+    configure += ["-DGANTRY_SANITIZE=address,undefined", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
+    status, output = capture(configure)
+    if status == 0:
+        targets = SANITIZED_TARGETS.split()
+        status, output = capture(["ninja", "-C", SANITIZED_BUILD, f"-j{CORES}", *targets])
+    return Outcome.of("build", status, output)
+
+
+def plan(arguments: argparse.Namespace) -> list[Step]:
+    filtering = [f"--filter={arguments.filter}"] if arguments.filter else []
+    rows = [row for target, chip in cards().items() for row in matrix.rows_for(target, chip)]
+    steps = []
+    if arguments.hardware and not rows:
+        sys.exit("dev: --hardware: neither amdgpu-arch nor nvptx-arch found a card")
+    if not arguments.hardware:
+        rows = matrix.ANY_MACHINE + rows
+        steps += dev_lint.steps()
+        steps += [Step("library", check_library), Step("ctest", partial(run_ctest, BUILD, []))]
+
+    for index, row in enumerate(rows):
+        if arguments.full or arguments.hardware or row.quick == 1:
+            steps += steps_of(row, filtering)
+        elif row.quick:
+            # Each row takes a different share, and the same one every time.
+            share = [f"--num-shards={row.quick}", f"--run-shard={index % row.quick + 1}"]
+            steps += steps_of(row, filtering + share)
+
+    if arguments.full and not arguments.hardware:
+        steps.append(Step("build sanitized", build_sanitized))
+        steps.append(Step("ctest sanitized", partial(run_ctest, SANITIZED_BUILD, ["-R", "^unit"])))
+        for row in matrix.SANITIZED:
+            steps += steps_of(row, filtering, sanitized=SANITIZED_BUILD)
+    return chosen_steps(steps, arguments)
+
+
+class Progress:
+    """The steps of an unfinished --full run that have passed, as long as no source changes."""
+
+    def __init__(self) -> None:
+        digest = hashlib.sha256()
+        for path in dev_lint.sources():
+            if path.suffix != ".md":
+                digest.update(str(path).encode() + (ROOT / path).read_bytes())
+        self.sources = digest.hexdigest()
+        self.file = BUILD / "test/progress.json"
+        saved = json.loads(self.file.read_text()) if self.file.exists() else {}
+        self.passed = saved.get(self.sources, {})
+
+    def resuming(self, step: Step) -> Step:
+        def run() -> Outcome:
+            if step.name in self.passed:
+                passed, skipped = self.passed[step.name]
+                return Outcome(passed, skipped, note="in an earlier run")
+            outcome = step.run()
+            if outcome.passed and not outcome.failures:
+                self.passed[step.name] = [outcome.passed, outcome.skipped]
+                unfinished = self.file.with_suffix(".part")
+                unfinished.write_text(json.dumps({self.sources: self.passed}))
+                unfinished.rename(self.file)
+            return outcome
+
+        return Step(step.name, run)
+
+
+def prune_caches() -> None:
+    for entry in [*DEPS.glob("test-programs/*"), *DEPS.glob("lint/*")]:
+        if time.time() - entry.stat().st_mtime > CACHE_DAYS * 24 * 3600:
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("./dev test", description=__doc__)
+    parser.add_argument("--full", action="store_true", help="the whole matrix; it resumes")
+    parser.add_argument("--hardware", action="store_true", help="only this machine's GPUs")
+    add_step_options(parser)
+    parser.add_argument("--version", action="version", version=version())
+    arguments = parser.parse_args()
+
+    steps = plan(arguments)
+    if arguments.list:
+        print(*(step.name for step in steps), sep="\n")
+        return 0
+    prune_caches()
+
+    progress = Progress() if arguments.full and not arguments.filter else None
+    with (BUILD / "test/failures.log").open("w") as log:
+        report = Report(log)
+        for step in steps:
+            report.run(progress.resuming(step) if progress else step)
+        status = report.finish()
+    if progress and status == 0 and not arguments.only:
+        progress.file.unlink()
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

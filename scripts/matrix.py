@@ -1,0 +1,56 @@
+"""The configurations in which the suites run."""
+
+from dataclasses import dataclass, replace
+
+from harness.configuration import Configuration
+
+
+@dataclass(frozen=True)
+class Row:
+    configuration: Configuration
+    quick: int = 0  # plain ./dev test runs one lit test in this many; 0 leaves the row to --full
+    conformance: bool = False  # the conformance suite runs here too, besides where ctest runs it
+
+    @property
+    def name(self) -> str:
+        return self.configuration.name
+
+
+def row(target: str, *, quick: int = 0, conformance: bool = False, **parameters: str) -> Row:
+    return Row(Configuration(target=target, **parameters), quick, conformance)
+
+
+# Rows that differ only in seed, wrapper or library share their binaries, and so cost little.
+# fmt: off
+ANY_MACHINE = [
+    row("host", clang="19", quick=1),
+    row("host", clang="22", quick=1),
+    row("host", clang="19", wrap="delay,staging", quick=1),
+    row("host", clang="22", wrap="delay,staging,no-peer,minimal,twice", quick=1, conformance=True),
+    row("host", clang="22", wrap="delay"),
+    row("host", clang="22", opt="O0", quick=6),
+]
+
+# These run on every kind of card that is present; the chip is filled in.
+ON_A_CARD = [
+    row("cuda", clang="19", quick=1, conformance=True),
+    row("cuda", clang="19", wrap="delay,staging,twice", quick=1, conformance=True),
+    row("cuda", clang="19", wrap="no-peer,minimal,twice"),
+]
+
+# With AddressSanitizer and UndefinedBehaviorSanitizer, under --full.
+SANITIZED = [
+    row("host", clang="19", conformance=True),
+    row("host", clang="22", wrap="delay,staging,no-peer,twice", conformance=True),
+]
+# fmt: on
+
+
+def rows_for(target: str, chip: str) -> list[Row]:
+    """The rows for one card, or for the CPU device."""
+    if target == "host":
+        return [each for each in ANY_MACHINE if each.configuration.target == "host"]
+    return [
+        replace(each, configuration=replace(each.configuration, target=target, chip=chip))
+        for each in ON_A_CARD
+    ]

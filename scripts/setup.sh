@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+# Installs what is missing, on Debian 12.
+#   setup.sh product    what the library, the tools and a user's program need
+#   setup.sh all        also what the tests, the linters and the benchmarks need
+set -euo pipefail
+scope=${1:?product or all}
+deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
+
+product_packages=(
+  cmake g++ ninja-build python3
+  libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
+  clang-19 clang-tools-19 libomp-19-dev lld-19 llvm-19
+  clang-22 clang-tools-22 lld-22 llvm-22
+)
+test_packages=(
+  ccache git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
+  clang-format-22 clang-tidy-22 mypy shellcheck
+)
+
+say() { echo "setup: $*" >&2; }
+
+apt_get() {
+  local as_root=()
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq "$@" >&2
+}
+
+update_package_lists() {
+  if [[ -z ${updated:-} ]]; then
+    apt_get update
+    updated=yes
+  fi
+}
+
+install_packages() {
+  local missing replaced
+  mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
+    <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+  if ((${#missing[@]} == 0)); then
+    return
+  fi
+  say "installing ${missing[*]}"
+  update_package_lists
+
+  # Debian lets only one version of libomp be installed.
+  replaced=$(apt-get --simulate install --no-install-recommends "${missing[@]}" |
+    awk '$1 == "Remv" { printf "%s ", $2 }')
+  if [[ -n $replaced ]]; then
+    say "this replaces $replaced(apt-get install brings them back)"
+    if [[ -t 0 ]]; then
+      read -rp "Go on? [Y/n] " answer
+      [[ $answer != [nN]* ]] || exit 1
+    fi
+  fi
+  apt_get install -y --no-install-recommends "${missing[@]}"
+}
+
+# provide NAME FUNCTION ARGUMENT... has FUNCTION fill the folder $deps/NAME, unless it exists.
+provide() {
+  local folder=$deps/$1
+  if [[ -e $folder && ! -e $folder.unfinished ]]; then
+    return
+  fi
+  rm -rf "$folder"
+  mkdir -p "$deps"
+  touch "$folder.unfinished"
+  if ! "$2" "$folder" "${@:3}"; then
+    rm -rf "$folder"
+    return 1
+  fi
+  rm "$folder.unfinished"
+}
+
+from_debian() {
+  say "unpacking $2"
+  update_package_lists && mkdir "$1" &&
+    (cd "$1" && apt-get -qq download "$2" 2>/dev/null && dpkg -x ./*.deb . && rm ./*.deb)
+}
+
+from_conda_forge() {
+  local conda
+  if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    say "conda-forge's $2 needs micromamba, mamba or conda on PATH"
+    return 1
+  fi
+  say "fetching ${*:2} from conda-forge"
+  "$conda" create -y -q -p "$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+from_pypi() {
+  install_packages python3-pip &&
+    say "fetching $2 from PyPI" &&
+    python3 -m pip install -q --no-deps --only-binary :all: --target "$1" "$2" >&2
+}
+
+has_cuda_header() {
+  local folder
+  for folder in "${CUDA_PATH:-/usr/local/cuda}" /usr/local/cuda /usr "$deps"/cuda-12/targets/*; do
+    [[ ! -e $folder/include/cuda.h ]] || return 0
+  done
+  return 1
+}
+
+# Stock 19 rejects cubins from CUDA 13. The links give the prefix the shape that clang expects.
+provide_cuda_12() {
+  provide cuda-12 from_conda_forge cuda-nvcc-tools=12.9 cuda-cudart-dev_linux-64=12.9 \
+    cuda-nvvm-impl=12.9 &&
+    ln -sfn targets/x86_64-linux/include "$deps/cuda-12/include" &&
+    ln -sfn targets/x86_64-linux/lib "$deps/cuda-12/lib64"
+}
+
+if ! type -P apt-get dpkg-query >/dev/null; then
+  say "this is not Debian, so install the like of these yourself: ${product_packages[*]}"
+  exit 0
+fi
+
+if [[ $scope == all ]]; then
+  install_packages "${product_packages[@]}" "${test_packages[@]}"
+else
+  install_packages "${product_packages[@]}"
+fi
+# It has clang 22's omp.h, and conflicts with libomp-19-dev.
+provide libomp-22-dev from_debian libomp-22-dev
+
+if [[ $scope == all || -e /dev/kfd ]]; then
+  provide rocm-device-libs from_conda_forge rocm-device-libs=6.4.3 ||
+    say "skipped AMD's maths library: without ROCm, AMD kernels cannot call sin, exp and the like"
+fi
+if [[ $scope == all ]]; then
+  provide rocr-6.3 from_conda_forge rocr-runtime=6.3.3 ||
+    say "skipped ROCr 6.3: the AMDGPU plugin is loaded against Debian's ROCr only"
+  provide_cuda_12 ||
+    say "skipped CUDA 12: there will be no test of its cubins, and no stock column on NVIDIA"
+fi
+if [[ $scope == all || -e /dev/nvidiactl ]] && ! has_cuda_header; then
+  provide cuda-headers from_pypi nvidia-cuda-runtime-cu12==12.9.79 ||
+    say "skipped the CUDA plugin: it needs cuda.h, from the CUDA toolkit"
+fi

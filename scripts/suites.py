@@ -1,0 +1,155 @@
+"""Runs the lit, conformance and ctest suites, and reads their results."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness.configuration import Configuration
+from harness.launching import plugin_environment, simulator_command
+from harness.toolchain import LLVM_TOOLS
+from machine import BUILD, CORES, ROOT
+from matrix import Row
+from report import Outcome, Step
+
+Command = Sequence[str | Path]
+
+CONFORMANCE_SECONDS = 150
+
+
+def capture(command: Command, environment: Mapping[str, str] | None = None) -> tuple[int, str]:
+    """A command's exit status, and all that it printed."""
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env={**os.environ, **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    return done.returncode, done.stdout
+
+
+def without_trace(output: str) -> str:
+    """lit's output, less the long command lines that bash echoes."""
+    output = re.sub(r"(?m)^\+ .*\n|^--\n|^\n", "", output)
+    return re.sub(r"(?m)^.*# (RUN: at line \d+)$", r"\1", output)
+
+
+def run_lit(configuration: Configuration, options: Command) -> Outcome:
+    parameters = [f"-D{name}={value}" for name, value in asdict(configuration).items() if value]
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder) / "results.json"
+        command: Command = [sys.executable, LLVM_TOOLS / "lit", ROOT / "test/lit", *parameters]
+        command = [*command, f"-j{CORES}", "--allow-empty-runs", "-o", results, *options]
+        status, output = capture(command)
+        if not results.exists():
+            return Outcome.of("lit", status, output) if status else Outcome()
+        tests = json.loads(results.read_text())["tests"]
+
+    outcome = Outcome()
+    for test in tests:
+        if test["code"] in ("PASS", "XFAIL"):
+            outcome.passed += 1
+        elif test["code"] == "UNSUPPORTED":
+            outcome.skipped += 1
+        elif test["code"] != "EXCLUDED":
+            name = test["name"].partition(" :: ")[2]
+            outcome.failures[name] = f"{test['code']}. {without_trace(test['output'])}"
+    return outcome
+
+
+def read_junit(results: Path, status: int, output: str) -> Outcome:
+    outcome = Outcome()
+    for case in ElementTree.parse(results).iter("testcase") if results.exists() else ():
+        if case.find("failure") is not None:
+            name = dict.fromkeys((case.get("classname", ""), case.get("name", "")))
+            outcome.failures[".".join(name)] = "".join(case.itertext())
+        elif case.find("skipped") is not None:
+            outcome.skipped += 1
+        else:
+            outcome.passed += 1
+    if status and not outcome.failures:
+        outcome.failures[f"exit status {status}"] = output
+    return outcome
+
+
+def run_ctest(build: Path, options: Command) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder) / "results.xml"
+        command: Command = ["ctest", "--test-dir", build, f"-j{CORES}", "--timeout", "600"]
+        return read_junit(results, *capture([*command, "--output-junit", results, *options]))
+
+
+def run_conformance(configuration: Configuration, build: Path) -> Outcome:
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder) / "results.xml"
+        command: list[str | Path] = ["timeout", "--verbose", "-k5", str(CONFORMANCE_SECONDS)]
+        if configuration.simulated:
+            command += [*simulator_command(configuration, build), "--devices", "2", "--"]
+        environment = plugin_environment(configuration, build)
+        plugin = build / f"lib/gantry/plugin-{configuration.plugin}.so"
+        if configuration.wrap:
+            plugin = build / "test/plugin-wrapper.so"
+        command += [build / "test/bin/conformance", plugin]
+        command += [*sorted(build.glob("test/kernels/*")), f"--gtest_output=xml:{results}"]
+        return read_junit(results, *capture(command, environment))
+
+
+def absent(configuration: Configuration) -> Outcome | None:
+    """The outcome where the plugin or the simulator was not built."""
+    needed = [BUILD / f"lib/gantry/plugin-{configuration.plugin}.so"]
+    if configuration.simulated:
+        needed.append(BUILD / "bin/gantry-sim")
+    for path in needed:
+        if not path.exists():
+            reason = f"{path.relative_to(ROOT)} was not built"
+            if os.environ.get("CI"):
+                return Outcome(failures={"set-up": reason})
+            return Outcome(skipped=1, note=reason)
+    return None
+
+
+def steps_of(row: Row, lit_options: Command, sanitized: Path | None = None) -> list[Step]:
+    """`sanitized` is a build folder whose libraries are tested in place of the usual ones."""
+    name = f"sanitized-{row.name}" if sanitized else row.name
+    if sanitized:
+        lit_options = [*lit_options, f"-Dsanitized={sanitized}"]
+
+    def conformance() -> Outcome:
+        return absent(row.configuration) or run_conformance(row.configuration, sanitized or BUILD)
+
+    def lit() -> Outcome:
+        return absent(row.configuration) or run_lit(row.configuration, lit_options)
+
+    steps = [Step(f"conformance {name}", conformance)] if row.conformance else []
+    return [*steps, Step(f"lit {name}", lit)]
+
+
+def regex(text: str) -> str:
+    try:
+        return re.compile(text).pattern
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"'{text}' is no regular expression: {error}") from None
+
+
+def add_step_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--only", type=regex, default="", metavar="REGEX", help="only the steps that match")
+    add("--filter", type=regex, metavar="REGEX", help="only the lit tests that match")
+    add("--list", action="store_true", help="name the steps and stop")
+
+
+def chosen_steps(steps: list[Step], arguments: argparse.Namespace) -> list[Step]:
+    if arguments.filter:
+        steps = [step for step in steps if step.name.startswith("lit ")]
+    return [step for step in steps if re.search(arguments.only, step.name)]

@@ -1,0 +1,26 @@
+"""How a program is started in a configuration. The conformance suite is started the same way."""
+
+from pathlib import Path
+
+from .configuration import Configuration
+
+# The simulator's rules that stock's AMDGPU plugin breaks.
+STOCK_WAIVERS: tuple[str, ...] = ()
+
+
+def simulator_command(chosen: Configuration, build: Path) -> list[str]:
+    command = [str(build / "bin/gantry-sim"), chosen.plugin]
+    command += ["--arch", chosen.arch, "--seed", chosen.seed]
+    if chosen.library == "stock":
+        command += [f"--waive={rule}" for rule in STOCK_WAIVERS]
+    return command
+
+
+def plugin_environment(chosen: Configuration, build: Path) -> dict[str, str]:
+    if not chosen.wrap:
+        return {"GANTRY_PLUGINS": chosen.plugin}
+    return {
+        "GANTRY_PLUGINS": str(build / "test/plugin-wrapper.so"),
+        "WRAPPER_PLUGIN": str(build / f"lib/gantry/plugin-{chosen.plugin}.so"),
+        "WRAPPER_MODE": chosen.wrap,
+    }
