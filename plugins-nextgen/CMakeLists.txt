@@ -1,2 +1,3 @@
+add_subdirectory(common)
 add_subdirectory(cuda)
 add_subdirectory(host)

@@ -1,0 +1,18 @@
+add_library(gantry_common STATIC
+  allocator.cpp
+  copier.cpp
+  copy_threads.cpp
+  device.cpp
+  device_handle.cpp
+  device_runtime.cpp
+  launch_environment.cpp
+  launch_shape.cpp
+  module.cpp
+  pinned_ranges.cpp
+  platform.cpp
+  plugin_loader.cpp
+  queue.cpp
+  region_copy.cpp
+  stager.cpp
+  staging_pool.cpp)
+target_link_libraries(gantry_common PUBLIC gantry_support)

@@ -1,0 +1,106 @@
+#include "plugins-nextgen/common/device.h"
+
+#include "support/log.h"
+#include "support/settings.h"
+
+namespace gantry {
+
+Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_device_info& info,
+               int number)
+    : handle_(table, index, info, number),
+      allocators_{{{handle_, GANTRY_MEMORY_DEVICE, Allocator::Limits::from_settings()},
+                   {handle_, GANTRY_MEMORY_PINNED, Allocator::Limits::from_settings()},
+                   {handle_, GANTRY_MEMORY_COHERENT, Allocator::Limits::from_settings()},
+                   {handle_, GANTRY_MEMORY_SHARED, Allocator::Limits::from_settings()}}},
+      staging_(allocators_[GANTRY_MEMORY_PINNED], settings().number(Setting::kStagingLimit)),
+      pinned_ranges_(handle_) {}
+
+Status Device::open_slowly() {
+  GANTRY_TRY(handle_.health());
+  std::scoped_lock lock(mutex_);
+  if (state_ == State::kOpen) {
+    return {};
+  }
+  state_ = State::kOpening;
+  GANTRY_TRY(handle_.open().within("it cannot be opened"));
+  GANTRY_TRY(apply_limits());
+  for (uint64_t i = 0; i < settings().number(Setting::kNumInitialStreams); ++i) {
+    GANTRY_TRY(add_stream().take_status());
+  }
+  log(GANTRY_LOG_DEBUG, "{} is open", handle_.describe());
+  state_ = State::kOpen;
+  return {};
+}
+
+Status Device::apply_limits() {
+  auto apply = [&](Setting setting, gantry_limit limit) -> Status {
+    if (!settings().is_set(setting) || handle_.table().device_limit == nullptr) {
+      return {};
+    }
+    return handle_
+        .check(handle_.table().device_limit(handle_.get(), limit, settings().number(setting)))
+        .within(declared_settings()[static_cast<size_t>(setting)].name);
+  };
+  GANTRY_TRY(apply(Setting::kStackSize, GANTRY_LIMIT_STACK_BYTES));
+  if (handle_.has(GANTRY_FEATURE_DRIVER_HEAP)) {
+    return apply(Setting::kHeapSize, GANTRY_LIMIT_HEAP_BYTES);
+  }
+  return {};
+}
+
+void Device::abandon_after_fork() {
+  // A GPU's driver does not survive the fork even if no device was opened.
+  if (state_ != State::kClosed || handle_.info().type == GANTRY_DEVICE_GPU) {
+    handle_.mark_lost(
+        "it belongs to the parent of this forked process; offload only in the parent, or call exec "
+        "in the child");
+  }
+}
+
+Result<StreamLease> Device::borrow_stream() {
+  if (StreamLease stream = streams_.try_borrow()) {
+    stream->stager.reset();
+    return stream;
+  }
+  return add_stream();
+}
+
+Result<StreamLease> Device::add_stream() {
+  GANTRY_ASSIGN(std::unique_ptr<Queue> queue, Queue::create(handle_, 0));
+  log(GANTRY_LOG_TRACE, "device {}: new stream", handle_.number());
+  return streams_.add(
+      std::make_unique<Stream>(std::move(queue), handle_, memory(GANTRY_MEMORY_DEVICE),
+                               memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_));
+}
+
+Status Device::upload(void* device, const void* host, size_t bytes) {
+  return run([&](Stream& stream) {
+    return stream.copier.move(GANTRY_HOST_TO_DEVICE, {as_address(host), as_address(device), bytes});
+  });
+}
+
+Status Device::download(void* host, const void* device, size_t bytes) {
+  return run([&](Stream& stream) {
+    return stream.copier.move(GANTRY_DEVICE_TO_HOST, {as_address(host), as_address(device), bytes});
+  });
+}
+
+bool Device::can_copy_from(Device& source) {
+  const gantry_plugin_table& table = handle_.table();
+  if (&source.handle_.table() != &table || table.peer_enable == nullptr) {
+    return false;
+  }
+  std::scoped_lock lock(mutex_);
+  auto [peer, first_time] = peers_.try_emplace(&source);
+  if (first_time) {
+    Status enabled = handle_.check(table.peer_enable(handle_.get(), source.handle_.get()));
+    peer->second = enabled.ok();
+    if (!enabled.ok()) {
+      log(GANTRY_LOG_INFO, "copies from device {} to device {} go through the host: {}",
+          source.handle_.number(), handle_.number(), enabled.message());
+    }
+  }
+  return peer->second;
+}
+
+}  // namespace gantry

@@ -1,0 +1,69 @@
+// The generic device: a plugin's device with its allocators and its pool of streams.
+//
+// It is opened on first use. Any thread may call anything here, but only `handle`, `open` and
+// `abandon_after_fork` before `open` has succeeded.
+#pragma once
+
+#include <array>
+
+#include "plugins-nextgen/common/stream.h"
+#include "support/lease_pool.h"
+
+namespace gantry {
+
+using StreamLease = LeasePool<Stream>::Lease;
+
+class Device {
+ public:
+  Device(const gantry_plugin_table& table, uint32_t index, const gantry_device_info& info,
+         int number);
+
+  DeviceHandle& handle() { return handle_; }
+  const DeviceHandle& handle() const { return handle_; }
+
+  // Quick once it has succeeded. It fails for good once the device is lost.
+  Status open() {
+    const bool ready = state_.load(std::memory_order_acquire) == State::kOpen;
+    return ready ? handle_.health() : open_slowly();
+  }
+  void abandon_after_fork();
+
+  Allocator& memory(gantry_memory_kind kind) { return allocators_[kind]; }
+  PinnedRanges& pinned_ranges() { return pinned_ranges_; }
+
+  // The borrower drains the stream before it lets the lease go.
+  Result<StreamLease> borrow_stream();
+  // Runs `submit(stream)` on a borrowed stream, and waits for what it submitted even if it fails.
+  template <class Submit>
+  Status run(Submit submit) {
+    GANTRY_ASSIGN(StreamLease stream, borrow_stream());
+    Status submitted = submit(*stream);
+    GANTRY_TRY(stream->queue->drain());
+    return submitted;
+  }
+  // One copy between the host and the device, complete on return.
+  Status upload(void* device, const void* host, size_t bytes);
+  Status download(void* host, const void* device, size_t bytes);
+
+  // Whether this device's queues can copy from the memory of `source`, another open device.
+  bool can_copy_from(Device& source);
+
+ private:
+  enum class State { kClosed, kOpening, kOpen };
+
+  Status open_slowly();
+  Status apply_limits();
+  Result<StreamLease> add_stream();
+
+  DeviceHandle handle_;
+  std::array<Allocator, 4> allocators_;  // by gantry_memory_kind
+  StagingPool staging_;
+  PinnedRanges pinned_ranges_;
+  LeasePool<Stream> streams_;
+
+  std::atomic<State> state_ = State::kClosed;
+  std::mutex mutex_;  // held while opening, and guards `peers_`
+  std::map<const Device*, bool> peers_;
+};
+
+}  // namespace gantry

@@ -1,0 +1,38 @@
+// The host's half of the OpenMP runtime that is linked into a GPU image: what it is told at load,
+// and the memory that it is lent. It lives as long as its module.
+#pragma once
+
+#include "plugins-nextgen/common/device.h"
+
+namespace gantry {
+
+struct DeviceVariable {
+  void* address;
+  size_t bytes;
+};
+
+// GANTRY_ERROR_NOT_FOUND if the module has none of that name.
+Result<DeviceVariable> find_variable(DeviceHandle& device, gantry_module* module, const char* name);
+
+class DeviceRuntime {
+ public:
+  DeviceRuntime(Device& device, gantry_module* module) : device_(device), module_(module) {}
+  DeviceRuntime(const DeviceRuntime&) = delete;
+  ~DeviceRuntime() { device_.memory(GANTRY_MEMORY_DEVICE).release(heap_); }
+
+  // Before any of the module's kernels runs. `device_count` is what omp_get_num_devices() gives.
+  Status start(int device_count);
+
+ private:
+  // Empty if the module has no such variable.
+  Result<std::optional<DeviceVariable>> find(const char* name);
+  Status refuse_rpc();
+  Status write_environment(int device_count);
+  Status lend_heap();
+
+  Device& device_;
+  gantry_module* const module_;
+  Allocator::Block heap_;
+};
+
+}  // namespace gantry

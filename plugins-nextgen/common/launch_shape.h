@@ -1,0 +1,54 @@
+// Chooses a kernel's grid from what the program asked for and what the device holds. Pure
+// functions.
+#pragma once
+
+#include <array>
+
+#include "support/status.h"
+
+namespace gantry {
+
+// The first part of the KERNEL_kernel_environment that the compiler leaves in an image.
+struct KernelEnvironment {
+  enum Mode : uint8_t { kBare = 0, kGeneric = 1, kSpmd = 2, kGenericMadeSpmd = 3, kSpmdNoLoop = 6 };
+
+  uint8_t needs_worker_loop;
+  uint8_t may_nest;
+  Mode mode;
+  int32_t min_threads;  // these four are zero or negative if not known
+  int32_t max_threads;
+  int32_t min_teams;
+  int32_t max_teams;
+  int32_t reduction_record_bytes;
+  int32_t reduction_records;
+};
+
+// What is known about a kernel before any launch.
+struct KernelTraits {
+  gantry_kernel_attributes attributes{};
+  KernelEnvironment environment{};  // all zero, and so bare, if the image has none
+  uint32_t resident_teams = 1;      // how many of the default size the device holds at once
+};
+
+// Zero leaves a figure to the runtime.
+struct LaunchRequest {
+  std::array<uint32_t, 3> teams{};
+  std::array<uint32_t, 3> threads{};
+  uint64_t trip_count = 0;
+  uint32_t dynamic_shared_bytes = 0;
+};
+
+struct LaunchShape {
+  std::array<uint32_t, 3> blocks = {1, 1, 1};
+  std::array<uint32_t, 3> threads = {1, 1, 1};
+  uint32_t dynamic_shared_bytes = 0;
+};
+
+// The block size of a launch that asks for none.
+uint32_t default_threads(const KernelTraits& kernel);
+
+// Fails only for what OpenMP does not let us reduce: a bare kernel's grid, and shared memory.
+Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
+                                 const LaunchRequest& request);
+
+}  // namespace gantry

@@ -1,0 +1,128 @@
+#include "plugins-nextgen/common/module.h"
+
+#include <algorithm>
+
+#include "support/log.h"
+
+namespace gantry {
+namespace {
+
+Result<uint32_t> resident_teams(DeviceHandle& device, const Kernel& kernel) {
+  const uint32_t threads = default_threads(kernel.traits);
+  uint32_t per_unit = device.info().max_threads_per_unit / threads;
+  if (device.table().kernel_occupancy != nullptr) {
+    GANTRY_TRY(device.check(device.table().kernel_occupancy(kernel.handle, threads, 0, &per_unit)));
+  }
+  return std::max(per_unit, 1U) * device.info().compute_units;
+}
+
+}  // namespace
+
+Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
+                               const LaunchShape& shape, uint32_t work_flags) {
+  if (hidden_) {
+    const KernelEnvironment& environment = kernel.traits.environment;
+    const size_t reduction_bytes = size_t{1} * std::max(environment.reduction_record_bytes, 0) *
+                                   std::max(environment.reduction_records, 0);
+    GANTRY_ASSIGN(void* address, stream.launch_environment.prepare(reduction_bytes));
+    values_.front() = as_address(address);
+  }
+  addresses_.clear();
+  for (uintptr_t& value : values_) {
+    addresses_.push_back(&value);
+  }
+  sizes_.resize(values_.size(), sizeof(uintptr_t));
+  const gantry_launch launch = {
+      .kernel = kernel.handle,
+      .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
+      .threads = {shape.threads[0], shape.threads[1], shape.threads[2]},
+      .dynamic_shared_bytes = shape.dynamic_shared_bytes,
+      .argument_count = static_cast<uint32_t>(values_.size()),
+      .argument_values = addresses_.data(),
+      .argument_sizes = sizes_.data(),
+  };
+  log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
+      device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
+  return stream.queue->submit(device.handle().table().launch, work_flags, &launch);
+}
+
+Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
+  DeviceHandle& plugin = device.handle();
+  gantry_module* handle = nullptr;
+  auto try_load = [&] {
+    return plugin.check(
+        plugin.table().module_load(plugin.get(), image.data(), image.size(), &handle));
+  };
+  Status loaded = try_load();
+  if (loaded.is(GANTRY_ERROR_OUT_OF_MEMORY)) {
+    device.memory(GANTRY_MEMORY_DEVICE).trim();
+    loaded = try_load();
+  }
+  GANTRY_TRY(std::move(loaded));
+  log(GANTRY_LOG_TRACE, "device {}: load image of {} bytes", plugin.number(), image.size());
+  std::unique_ptr<Module> module(new Module(device, handle));
+  GANTRY_TRY(module->runtime_.start(device_count));
+  return module;
+}
+
+Module::~Module() {
+  DeviceHandle& plugin = device_.handle();
+  if (plugin.is_lost()) {
+    return;
+  }
+  log(GANTRY_LOG_TRACE, "device {}: unload image", plugin.number());
+  if (Status unloaded = plugin.check(plugin.table().module_unload(handle_)); !unloaded.ok()) {
+    log(GANTRY_LOG_WARN, "{}: an image could not be unloaded: {}", plugin.describe(),
+        unloaded.message());
+  }
+}
+
+Result<DeviceVariable> Module::variable(const char* name) const {
+  return find_variable(device_.handle(), handle_, name);
+}
+
+Result<const Kernel*> Module::kernel(const std::string& name) {
+  std::scoped_lock lock(mutex_);
+  auto found = kernels_.find(name);
+  if (found == kernels_.end()) {
+    GANTRY_ASSIGN(Kernel kernel, examine(name));
+    found = kernels_.emplace(name, std::move(kernel)).first;
+  }
+  return &std::as_const(found->second);
+}
+
+Result<Kernel> Module::examine(const std::string& name) {
+  DeviceHandle& plugin = device_.handle();
+  Kernel kernel = {name};
+  GANTRY_TRY(plugin.check(
+      plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle, &kernel.traits.attributes)));
+
+  // It is read back from the device, because PTX holds it only as text.
+  KernelEnvironment& environment = kernel.traits.environment;
+  Result<DeviceVariable> record = variable((name + "_kernel_environment").c_str());
+  if (record.ok()) {
+    GANTRY_TRY(device_.download(&environment, record->address,
+                                std::min(record->bytes, sizeof environment)));
+  } else if (!record.status().is(GANTRY_ERROR_NOT_FOUND)) {
+    return record.take_status();
+  }
+  GANTRY_ASSIGN(kernel.traits.resident_teams, resident_teams(plugin, kernel));
+  return kernel;
+}
+
+Status Module::run_phase(gantry_module_phase phase) {
+  DeviceHandle& plugin = device_.handle();
+  Kernel kernel = {phase == GANTRY_MODULE_CONSTRUCT ? "constructors" : "destructors"};
+  GANTRY_TRY(plugin.health());
+  GANTRY_TRY(plugin.check(plugin.table().module_phase_kernel(handle_, phase, &kernel.handle)));
+  if (kernel.handle == nullptr) {
+    return {};
+  }
+  KernelArguments none;
+  Status ran = device_.run([&](Stream& stream) {
+    return none.launch(device_, stream, kernel, LaunchShape(), GANTRY_WORK_HOST_WAITS);
+  });
+  return ran.within("the image's " + kernel.name);
+}
+
+}  // namespace gantry

@@ -1,0 +1,64 @@
+// An image loaded on a device, and its kernels.
+//
+// Any thread may call anything here. A module is destroyed only when none of its kernels is
+// running.
+#pragma once
+
+#include <string>
+
+#include "plugins-nextgen/common/device_runtime.h"
+#include "plugins-nextgen/common/launch_shape.h"
+
+namespace gantry {
+
+// All that a launch needs, gathered once. Immutable, and valid as long as its module.
+struct Kernel {
+  std::string name;
+  gantry_kernel* handle;
+  KernelTraits traits;
+};
+
+// Every parameter of an OpenMP kernel takes 8 bytes. Kept from launch to launch for its capacity.
+class KernelArguments {
+ public:
+  // `hidden` is whether the kernel takes the launch environment first, as since clang 18.
+  void reset(bool hidden) {
+    hidden_ = hidden;
+    values_.assign(hidden ? 1 : 0, 0);
+  }
+  void add(uintptr_t value) { values_.push_back(value); }
+
+  Status launch(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
+                uint32_t work_flags);
+
+ private:
+  bool hidden_ = false;
+  std::vector<uintptr_t> values_;
+  std::vector<void*> addresses_;
+  std::vector<uint32_t> sizes_;
+};
+
+class Module {
+ public:
+  // The caller sets any variables that the image's constructors need, and then runs those.
+  static Result<std::unique_ptr<Module>> load(Device& device, Bytes image, int device_count);
+  ~Module();
+
+  Result<DeviceVariable> variable(const char* name) const;
+  Result<const Kernel*> kernel(const std::string& name);
+  // Runs the image's constructors or destructors, and waits for them.
+  Status run_phase(gantry_module_phase phase);
+
+ private:
+  Module(Device& device, gantry_module* handle)
+      : device_(device), handle_(handle), runtime_(device, handle) {}
+  Result<Kernel> examine(const std::string& name);
+
+  Device& device_;
+  gantry_module* const handle_;
+  DeviceRuntime runtime_;
+  std::mutex mutex_;  // guards `kernels_`
+  std::map<std::string, Kernel> kernels_;
+};
+
+}  // namespace gantry

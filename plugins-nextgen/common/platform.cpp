@@ -1,0 +1,76 @@
+#include "plugins-nextgen/common/platform.h"
+
+#include <algorithm>
+
+#include "support/log.h"
+
+namespace gantry {
+
+Platform::Platform(const std::string& plugin_directory)
+    : plugins_(Plugin::select(plugin_directory)) {}
+
+template <class WantsPlugin, class WantsDevice>
+bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
+  std::scoped_lock lock(mutex_);
+  bool found = false;
+  for (Plugin& plugin : plugins_) {
+    if ((found && plugin.is_last_resort()) || !wants_plugin(plugin)) {
+      continue;
+    }
+    plugin.start();
+    for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
+      if (wants_device(plugin, index)) {
+        give_number(plugin, index);
+        found = true;
+      }
+    }
+  }
+  return found;
+}
+
+bool Platform::add_devices_for(std::span<const Bytes> images, uint32_t features) {
+  auto wants_plugin = [&](const Plugin& plugin) {
+    return std::ranges::any_of(images, [&](Bytes image) {
+      Result<ImageIdentity> identity = identify_image(image);
+      return identity.ok() && plugin.may_run(identity->format);
+    });
+  };
+  auto wants_device = [&](const Plugin& plugin, uint32_t index) {
+    return (plugin.devices()[index].features & features) == features &&
+           std::ranges::any_of(images, [&](Bytes image) {
+             return plugin.table().image_match(index, image.data(), image.size()) > 0;
+           });
+  };
+  return add_devices(wants_plugin, wants_device);
+}
+
+void Platform::add_all_devices() {
+  add_devices([](const Plugin&) { return true; }, [](const Plugin&, uint32_t) { return true; });
+}
+
+void Platform::give_number(const Plugin& plugin, uint32_t index) {
+  const int number = count();
+  for (int earlier = 0; earlier < number; ++earlier) {
+    const DeviceHandle& handle = device(earlier).handle();
+    if (&handle.table() == &plugin.table() && handle.index() == index) {
+      return;
+    }
+  }
+  if (number == kMaxDevices) {
+    log(GANTRY_LOG_WARN, "only the first {} devices are used", kMaxDevices);
+    return;
+  }
+  const gantry_device_info& info = plugin.devices()[index];
+  devices_[number] = std::make_unique<Device>(plugin.table(), index, info, number);
+  count_.store(number + 1, std::memory_order_release);
+  log(GANTRY_LOG_INFO, "device {} is {} ({}), of plugin {}", number, info.name, info.architecture,
+      plugin.table().name);
+}
+
+void Platform::abandon_open_devices() {
+  for (int number = 0; number < count(); ++number) {
+    device(number).abandon_after_fork();
+  }
+}
+
+}  // namespace gantry

@@ -1,0 +1,55 @@
+// Which devices the process has, and their numbers.
+//
+// A device gets a number when an image arrives that it can run, and keeps it. Any thread may call
+// anything here; `count` and `device` take no lock. It is never destroyed in a user's process.
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <span>
+
+#include "plugins-nextgen/common/device.h"
+#include "plugins-nextgen/common/plugin_loader.h"
+
+namespace gantry {
+
+class Platform {
+ public:
+  static constexpr int kMaxDevices = 256;
+
+  explicit Platform(const std::string& plugin_directory);
+
+  // Numbers the devices that have all of `features` and can run one of `images`, and says whether
+  // there are any. Starts only the plugins that might.
+  bool add_devices_for(std::span<const Bytes> images, uint32_t features);
+  // The same for a program that has brought no image.
+  void add_all_devices();
+
+  int count() const { return count_.load(std::memory_order_acquire); }
+  Device& device(int number) const { return *devices_[number]; }
+
+  // Starts every plugin, so that `visit` sees the devices that have no number too.
+  template <class Visit>
+  void survey(Visit visit) {
+    std::scoped_lock lock(mutex_);
+    for (Plugin& plugin : plugins_) {
+      plugin.start();
+      visit(std::as_const(plugin));
+    }
+  }
+
+  // In the child of a fork, where the vendors' threads and queues are gone.
+  void abandon_open_devices();
+
+ private:
+  template <class WantsPlugin, class WantsDevice>
+  bool add_devices(WantsPlugin wants_plugin, WantsDevice wants_device);
+  void give_number(const Plugin& plugin, uint32_t index);
+
+  std::mutex mutex_;
+  std::vector<Plugin> plugins_;
+  std::array<std::unique_ptr<Device>, kMaxDevices> devices_;
+  std::atomic<int> count_ = 0;
+};
+
+}  // namespace gantry

@@ -1,0 +1,122 @@
+#include "plugins-nextgen/common/plugin_loader.h"
+
+#include <algorithm>
+
+#include "support/log.h"
+#include "support/plugin_services.h"
+#include "support/settings.h"
+#include "support/shared_library.h"
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+struct KnownPlugin {
+  std::string_view name;
+  std::vector<ImageFormat> formats;
+};
+
+std::vector<KnownPlugin> known_plugins() {
+  return {{"amdgpu", {ImageFormat::kAmdgpu}},
+          {"level_zero", {ImageFormat::kSpirv}},
+          {"cuda", {ImageFormat::kCubin, ImageFormat::kPtx}},
+          {"host", {ImageFormat::kCpu}}};
+}
+
+template <class... Slots>
+bool all_filled(Slots... slots) {
+  return ((slots != nullptr) && ...);
+}
+
+Status validate(const gantry_plugin_table* table) {
+  if (table == nullptr || table->version != GANTRY_PLUGIN_VERSION ||
+      table->size < sizeof(gantry_plugin_table)) {
+    return error(GANTRY_ERROR_UNSUPPORTED, "it was not built for version {} of the plugin table",
+                 GANTRY_PLUGIN_VERSION);
+  }
+  if (!all_filled(table->name, table->init, table->shutdown, table->device_info, table->image_match,
+                  table->device_open, table->device_close, table->mem_alloc, table->mem_free,
+                  table->module_load, table->module_unload, table->module_global, table->kernel_get,
+                  table->module_phase_kernel, table->queue_create, table->queue_destroy,
+                  table->queue_mark, table->queue_poll, table->queue_depend, table->launch,
+                  table->copy)) {
+    return {GANTRY_ERROR_UNSUPPORTED, "its table leaves a required slot null"};
+  }
+  return {};
+}
+
+}  // namespace
+
+Plugin::Plugin(std::string name, std::string path, std::vector<ImageFormat> formats)
+    : name_(std::move(name)), path_(std::move(path)), formats_(std::move(formats)) {}
+
+std::vector<Plugin> Plugin::select(const std::string& directory) {
+  const std::vector<KnownPlugin> known = known_plugins();
+  auto ours = [&](const KnownPlugin& plugin) {
+    return Plugin(std::string(plugin.name), fmt::format("{}/plugin-{}.so", directory, plugin.name),
+                  plugin.formats);
+  };
+
+  std::vector<Plugin> plugins;
+  for (std::string_view part : split(settings().text(Setting::kPlugins), ',')) {
+    const bool is_path = part.find('/') != std::string_view::npos;
+    const std::string name = is_path ? std::string(trim(part)) : to_lower(trim(part));
+    if (name.empty() || std::ranges::find(plugins, name, &Plugin::name) != plugins.end()) {
+      continue;
+    }
+    auto found = std::ranges::find(known, name, &KnownPlugin::name);
+    if (!is_path && found == known.end()) {
+      log(GANTRY_LOG_WARN,
+          "GANTRY_PLUGINS: {} is not amdgpu, level_zero, cuda, host or a path, and is ignored",
+          quoted(trim(part)));
+      continue;
+    }
+    plugins.push_back(is_path ? Plugin(name, name, {}) : ours(*found));
+    plugins.back().requested_ = true;
+  }
+  if (plugins.empty()) {
+    for (const KnownPlugin& plugin : known) {
+      plugins.push_back(ours(plugin));
+      plugins.back().last_resort_ = plugins.back().may_run(ImageFormat::kCpu);
+    }
+  }
+  return plugins;
+}
+
+bool Plugin::may_run(ImageFormat format) const {
+  return formats_.empty() || std::ranges::find(formats_, format) != formats_.end();
+}
+
+void Plugin::start() {
+  if (std::exchange(started_, true)) {
+    return;
+  }
+  failure_ = load();
+  if (failure_.ok()) {
+    log(GANTRY_LOG_INFO, "plugin {} has {} devices", name_, devices_.size());
+    return;
+  }
+  devices_.clear();
+  // Most machines lack most vendors' libraries.
+  const bool expected = failure_.is(GANTRY_ERROR_UNAVAILABLE) && (table_ != nullptr || !requested_);
+  log(expected ? GANTRY_LOG_INFO : GANTRY_LOG_WARN, "plugin {} is not used: {}", name_,
+      failure_.message());
+}
+
+Status Plugin::load() {
+  GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open(path_));
+  decltype(gantry_plugin)* entry = nullptr;
+  GANTRY_TRY(library.bind("gantry_plugin", entry));
+  const gantry_plugin_table* table = entry();
+  GANTRY_TRY(validate(table));
+  table_ = table;
+  uint32_t count = 0;
+  GANTRY_TRY(table->init(plugin_services(), &count));
+  devices_.resize(count);
+  for (uint32_t index = 0; index < count; ++index) {
+    GANTRY_TRY(table->device_info(index, &devices_[index]));
+  }
+  return {};
+}
+
+}  // namespace gantry

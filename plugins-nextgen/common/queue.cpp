@@ -1,0 +1,125 @@
+#include "plugins-nextgen/common/queue.h"
+
+#include <algorithm>
+
+#include "plugins-nextgen/common/copy_threads.h"
+
+namespace gantry {
+namespace {
+
+// A sleeping waiter holds the queue's lock, and notices a fault on another queue only on waking.
+constexpr Duration kLongestSleep = std::chrono::milliseconds(10);
+constexpr Duration kLongestNap = std::chrono::milliseconds(1);
+// A nap lasts this fraction of the wait so far, which bounds what it can add.
+constexpr int kNapDivisor = 64;
+
+void perform(const HostCopy& copy) {
+  for (size_t row = 0; row < copy.rows; ++row) {
+    parallel_memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
+                    static_cast<const std::byte*>(copy.from) + row * copy.row_bytes,
+                    copy.row_bytes);
+  }
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Queue>> Queue::create(DeviceHandle& device, uint32_t queue_flags) {
+  gantry_queue* queue = nullptr;
+  GANTRY_TRY(device.check(device.table().queue_create(device.get(), queue_flags, &queue)));
+  return std::unique_ptr<Queue>(new Queue(device, queue));
+}
+
+Queue::~Queue() {
+  if (!device_.is_lost()) {
+    device_.table().queue_destroy(queue_);
+  }
+}
+
+void Queue::then(const HostCopy& copy) {
+  std::scoped_lock lock(mutex_);
+  if (completed() >= end_) {
+    perform(copy);
+  } else {
+    actions_.push_back({end_, copy});
+  }
+}
+
+Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
+  const Duration spin(device_.info().spin_nanoseconds);
+  Clock::time_point start;
+  Duration waited = Duration::zero();
+  while (completed() < ticket) {
+    GANTRY_TRY(device_.health());
+    const bool spinning = waited <= spin;
+    bool slept = false;
+    // Whoever holds the lock may be running a kernel, or waiting for a later ticket than ours.
+    if (std::unique_lock lock(mutex_, std::try_to_lock); lock) {
+      slept = !spinning && device_.table().queue_wait != nullptr;
+      GANTRY_TRY(advance(ticket, slept ? std::min(kLongestSleep, timeout) : Duration::zero()));
+    }
+    if (completed() >= ticket) {
+      break;
+    }
+    if (start == Clock::time_point()) {
+      start = Clock::now();
+    }
+    waited = Clock::now() - start;
+    if (waited >= timeout) {
+      return false;
+    }
+    if (spinning) {
+      spin_once(waited);
+    } else if (!slept) {
+      std::this_thread::sleep_for(std::min(waited / kNapDivisor, kLongestNap));
+    }
+  }
+  return true;
+}
+
+Status Queue::advance(gantry_ticket wanted, Duration sleep) {
+  if (reached_ < wanted) {
+    if (Status observed = observe(wanted, sleep); !observed.ok()) {
+      device_.mark_lost(observed.message());
+      return {GANTRY_ERROR_DEVICE_LOST, observed.message()};
+    }
+  }
+  // Later copies are left for later, so that a pipeline's caller can refill the queue first.
+  gantry_ticket done = reached_;
+  for (; actions_done_ < actions_.size(); ++actions_done_) {
+    const Action& action = actions_[actions_done_];
+    if (action.ticket > std::min(wanted, reached_)) {
+      done = std::min(done, action.ticket - 1);
+      break;
+    }
+    perform(action.copy);
+  }
+  if (actions_done_ == actions_.size()) {
+    actions_.clear();
+    actions_done_ = 0;
+  }
+  completed_.store(done, std::memory_order_release);
+  return {};
+}
+
+Status Queue::observe(gantry_ticket wanted, Duration sleep) {
+  const gantry_plugin_table& table = device_.table();
+  if (awaitable_.empty() || awaitable_.back() < wanted) {
+    GANTRY_TRY(submit_locked(table.queue_mark, GANTRY_WORK_HOST_WAITS));
+  }
+  gantry_ticket reported = 0;
+  if (sleep == Duration::zero()) {
+    GANTRY_TRY(table.queue_poll(queue_, &reported));
+  } else {
+    gantry_ticket target = *std::ranges::lower_bound(awaitable_, wanted);
+    GANTRY_TRY(table.queue_wait(queue_, target, sleep.count(), &reported));
+  }
+  // Only a flagged ticket promises that the host sees what was written.
+  auto beyond = std::ranges::upper_bound(awaitable_, reported);
+  if (beyond != awaitable_.begin()) {
+    reached_ = *std::prev(beyond);
+    awaitable_.erase(awaitable_.begin(), beyond);
+  }
+  return {};
+}
+
+}  // namespace gantry

@@ -1,0 +1,108 @@
+// A plugin's queue, how far it has got, and the host's work that follows the device's.
+//
+// Only the thread that has borrowed the queue's stream submits. Any thread may wait, and whichever
+// gets past a ticket does that ticket's host copies, once and in order. A failed wait loses the
+// device, since nobody can tell any more when its work ends.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "plugins-nextgen/common/device_handle.h"
+#include "support/spin.h"
+
+namespace gantry {
+
+class Queue;
+
+// A point in a queue's work. Queues last as long as their device, so it never dangles.
+struct Fence {
+  Queue* queue = nullptr;
+  gantry_ticket ticket = 0;
+
+  // Takes no lock and asks no plugin, so it may lag.
+  bool known_passed() const;
+  Status wait() const;
+};
+
+// Rows that lie next to each other at `from`, and `to_pitch` apart at `to`.
+struct HostCopy {
+  void* to;
+  const void* from;
+  size_t row_bytes;
+  size_t rows = 1;
+  size_t to_pitch = 0;
+};
+
+class Queue {
+ public:
+  static constexpr Duration kForever = Duration::max();
+
+  static Result<std::unique_ptr<Queue>> create(DeviceHandle& device, uint32_t queue_flags);
+  ~Queue();
+
+  gantry_queue* get() const { return queue_; }
+
+  // Calls a slot that takes (queue, arguments..., work flags, ticket).
+  template <class Slot, class... Args>
+  Status submit(Slot slot, uint32_t work_flags, Args... arguments) {
+    std::scoped_lock lock(mutex_);
+    GANTRY_TRY(submit_locked(slot, work_flags, arguments...));
+    end_ = latest_;
+    return {};
+  }
+  // Does `copy` once all that has been submitted is complete.
+  void then(const HostCopy& copy);
+  // The end of what has been submitted.
+  Fence end() { return {this, end_}; }
+
+  gantry_ticket completed() const { return completed_.load(std::memory_order_acquire); }
+  // Spins, then sleeps. False means that the time ran out; with none, it looks once.
+  Result<bool> wait(gantry_ticket ticket, Duration timeout);
+  Status drain() { return end().wait(); }
+
+ private:
+  struct Action {
+    gantry_ticket ticket;
+    HostCopy copy;
+  };
+
+  Queue(DeviceHandle& device, gantry_queue* queue) : device_(device), queue_(queue) {}
+
+  template <class Slot, class... Args>
+  Status submit_locked(Slot slot, uint32_t work_flags, Args... arguments) {
+    gantry_ticket ticket = 0;
+    GANTRY_TRY(device_.check(slot(queue_, arguments..., work_flags, &ticket)));
+    latest_ = ticket;
+    if ((work_flags & GANTRY_WORK_HOST_WAITS) != 0) {
+      awaitable_.push_back(ticket);
+    }
+    return {};
+  }
+
+  Status advance(gantry_ticket wanted, Duration sleep);
+  Status observe(gantry_ticket wanted, Duration sleep);
+
+  DeviceHandle& device_;
+  gantry_queue* const queue_;
+  gantry_ticket end_ = 0;  // the borrower's last ticket
+
+  std::mutex mutex_;  // guards the plugin's queue and what follows
+  gantry_ticket latest_ = 0;
+  gantry_ticket reached_ = 0;             // by the device
+  std::vector<gantry_ticket> awaitable_;  // above `reached_`, with GANTRY_WORK_HOST_WAITS
+  std::vector<Action> actions_;
+  size_t actions_done_ = 0;
+  std::atomic<gantry_ticket> completed_ = 0;  // by the device, and the host copies too
+};
+
+inline bool Fence::known_passed() const {
+  return queue == nullptr || queue->completed() >= ticket;
+}
+
+inline Status Fence::wait() const {
+  return known_passed() ? Status() : queue->wait(ticket, Queue::kForever).take_status();
+}
+
+}  // namespace gantry

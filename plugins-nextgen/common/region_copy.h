@@ -1,0 +1,15 @@
+// Copies between any two places: the host, a device, or two devices of any vendors.
+//
+// Any thread may call it. The devices are open, and the copy is complete on return.
+#pragma once
+
+#include <span>
+
+#include "plugins-nextgen/common/device.h"
+
+namespace gantry {
+
+// A null device is the host. No rect is empty. One with a single row may overlap itself.
+Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects);
+
+}  // namespace gantry

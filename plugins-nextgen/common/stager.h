@@ -1,0 +1,70 @@
+// Moves pageable host memory through pinned buffers, for one stream.
+//
+// An upload has read the host's bytes when it returns. A download writes them when some thread
+// waits past it. Only the stream's borrower calls it.
+#pragma once
+
+#include <span>
+
+#include "plugins-nextgen/common/staging_pool.h"
+#include "plugins-nextgen/common/transfer.h"
+
+namespace gantry {
+
+class Stager {
+ public:
+  // The most that `read_ahead` takes.
+  static constexpr size_t kReadAheadLimit = 128 * kKiB;
+
+  Stager(DeviceHandle& device, Queue& queue, Allocator& pinned, StagingPool& pool)
+      : device_(device), queue_(queue), pinned_(pinned), pool_(pool) {}
+  Stager(const Stager&) = delete;
+  ~Stager() { pinned_.release(own_buffer_); }
+
+  // The stream is idle, and about to serve another construct.
+  void reset() {
+    own_used_ = 0;
+    forget_read_ahead();
+  }
+
+  // Moves all of the device's range from the first piece to `device_end`, gaps included. The pieces
+  // are sorted by device address.
+  Status move(gantry_direction direction, std::span<const Transfer::Item> pieces,
+              uintptr_t device_end, uint32_t work_flags);
+  // GANTRY_ERROR_UNSUPPORTED if the plugin cannot, in which case some rows may have been moved.
+  Status move_rect(gantry_direction direction, const Transfer::Rect& rect);
+
+  // Queues a copy of device memory that a download will probably ask for, so that one wait serves
+  // both it and the kernel before it. The caller forgets it if other work may have written there.
+  Status read_ahead(uintptr_t device, size_t bytes);
+  void forget_read_ahead() { ahead_ = {}; }
+  // Does the download of `piece` from what was read ahead, if that holds it.
+  bool serve_from_read_ahead(const Transfer::Item& piece);
+
+ private:
+  struct Space {
+    std::byte* data;
+    StagingPool::Loan loan;  // empty for the stream's own buffer
+    uint32_t work_flags;     // that the copy must have, for the space to be reused
+  };
+
+  struct ReadAhead {
+    uintptr_t device = 0;
+    size_t bytes = 0;
+    const std::byte* data = nullptr;
+  };
+
+  Result<Space> reserve(size_t bytes);
+  Status submit(gantry_direction direction, std::byte* staged, uintptr_t device, size_t bytes,
+                uint32_t work_flags);
+
+  DeviceHandle& device_;
+  Queue& queue_;
+  Allocator& pinned_;
+  StagingPool& pool_;
+  Allocator::Block own_buffer_;  // for small copies, which then take no lock
+  size_t own_used_ = 0;
+  ReadAhead ahead_;
+};
+
+}  // namespace gantry

@@ -1,0 +1,25 @@
+// A queue, with all that a construct needs to use it without sharing anything with another.
+//
+// One thread at a time borrows it from its device, and gives it back idle.
+#pragma once
+
+#include "plugins-nextgen/common/copier.h"
+#include "plugins-nextgen/common/launch_environment.h"
+
+namespace gantry {
+
+struct Stream {
+  Stream(std::unique_ptr<Queue> created, DeviceHandle& device, Allocator& device_memory,
+         Allocator& pinned_memory, StagingPool& staging, PinnedRanges& pinned_ranges)
+      : queue(std::move(created)),
+        stager(device, *queue, pinned_memory, staging),
+        copier(device, *queue, stager, pinned_ranges),
+        launch_environment(device_memory, *queue, copier) {}
+
+  const std::unique_ptr<Queue> queue;
+  Stager stager;
+  Copier copier;
+  LaunchEnvironment launch_environment;
+};
+
+}  // namespace gantry
