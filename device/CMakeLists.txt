@@ -1,0 +1,101 @@
+# The device runtime, as bitcode for each version of clang and each architecture. A version cannot
+# use another's, so each builds its own, and one that is not installed is left out.
+
+set(sources
+  allocators.cpp
+  dispatched_loops.cpp
+  doacross.cpp
+  extensions.cpp
+  failure.cpp
+  heap.cpp
+  kernel.cpp
+  libc.cpp
+  locks.cpp
+  output.cpp
+  parallel.cpp
+  queries.cpp
+  reductions.cpp
+  static_loops.cpp
+  synchronization.cpp
+  task_state.cpp
+  tasks.cpp
+  team.cpp
+  workers.cpp)
+
+# Not -ffreestanding: that stops the runtime's functions from being inlined into kernels.
+set(common_flags -std=c++20 -O2 -flto -nogpulib -nostdlibinc -fno-exceptions -fno-rtti
+    -fconvergent-functions -fvisibility=hidden -Wall -Wextra -Wshadow
+    -Wno-missing-field-initializers "-I${PROJECT_SOURCE_DIR}")
+if(PROJECT_IS_TOP_LEVEL)
+  list(APPEND common_flags -Werror)
+endif()
+
+set(nvptx_triple nvptx64-nvidia-cuda)
+set(nvptx_flags -march=sm_70 --cuda-feature=+ptx63 -Wno-unknown-cuda-version)
+set(amdgpu_triple amdgcn-amd-amdhsa)
+set(amdgpu_flags -Xclang -mcode-object-version=none)
+
+# One translation unit, so that the small functions are inlined here and not in every program's link.
+function(gantry_add_device_bitcode clang architecture output)
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/${architecture}.cpp")
+  set(includes arch/${architecture}.cpp ${sources})
+  list(TRANSFORM includes REPLACE ".+" "#include \"device/\\0\"\n")
+  string(JOIN "" text ${includes})
+  file(CONFIGURE OUTPUT "${unit}" CONTENT "${text}")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${clang}" --target=${${architecture}_triple} ${common_flags} ${${architecture}_flags}
+            -MD -MF "${output}.d" -c "${unit}" -o "${output}"
+    DEPENDS "${unit}"
+    DEPFILE "${output}.d"
+    VERBATIM)
+endfunction()
+
+function(gantry_add_device_archive ar archive)
+  get_filename_component(folder "${archive}" DIRECTORY)
+  add_custom_command(OUTPUT "${archive}"
+    COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
+    COMMAND "${ar}" rcs "${archive}" ${ARGN}
+    DEPENDS ${ARGN}
+    VERBATIM)
+  set(archives ${archives} "${archive}" PARENT_SCOPE)
+endfunction()
+
+set(archives "")
+
+# clang 22 takes a plain archive of bitcode for each triple.
+find_program(GANTRY_CLANG_22 clang-22)
+if(GANTRY_CLANG_22)
+  find_program(GANTRY_AR_22 llvm-ar-22 REQUIRED)
+  foreach(architecture nvptx amdgpu)
+    set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-22.bc")
+    gantry_add_device_bitcode("${GANTRY_CLANG_22}" ${architecture} "${bitcode}")
+    gantry_add_device_archive("${GANTRY_AR_22}"
+      "${GANTRY_PRIVATE_DIR}/clang-22/${${architecture}_triple}/libompdevice.a" "${bitcode}")
+  endforeach()
+endif()
+
+# clang 19 takes one archive of empty host objects, each with one triple's bitcode embedded.
+find_program(GANTRY_CLANG_19 clang-19)
+if(GANTRY_CLANG_19)
+  find_program(GANTRY_AR_19 llvm-ar-19 REQUIRED)
+  find_program(GANTRY_PACKAGER_19 clang-offload-packager-19 REQUIRED)
+  set(objects "")
+  foreach(architecture nvptx amdgpu)
+    set(stem "${architecture}-19")
+    gantry_add_device_bitcode("${GANTRY_CLANG_19}" ${architecture}
+                              "${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc")
+    add_custom_command(OUTPUT ${stem}.o
+      COMMAND "${GANTRY_PACKAGER_19}" -o ${stem}.package
+              --image=file=${stem}.bc,triple=${${architecture}_triple},arch=generic,kind=openmp
+      COMMAND "${GANTRY_CLANG_19}" -c -x c /dev/null -Xclang -fembed-offload-object=${stem}.package
+              -o ${stem}.o
+      DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc"
+      BYPRODUCTS ${stem}.package
+      VERBATIM)
+    list(APPEND objects "${CMAKE_CURRENT_BINARY_DIR}/${stem}.o")
+  endforeach()
+  gantry_add_device_archive("${GANTRY_AR_19}"
+    "${GANTRY_PRIVATE_DIR}/clang-19/libomptarget.devicertl.a" ${objects})
+endif()
+
+add_custom_target(gantry_device_runtime ALL DEPENDS ${archives})

@@ -1,0 +1,119 @@
+// The primitives for NVIDIA GPUs, from sm_70 on.
+#include "device/primitives.h"
+
+extern "C" GANTRY_PER_BLOCK char __gantry_dynamic_shared[] __attribute__((aligned(16)));
+
+namespace gantry::device {
+namespace {
+
+constexpr uint32_t kWarpSize = 32;
+
+uint32_t along(int axis, uint32_t x, uint32_t y, uint32_t z) {
+  return axis == 0 ? x : (axis == 1 ? y : z);
+}
+
+}  // namespace
+
+uint32_t thread_in_block(int axis) {
+  return along(axis, __nvvm_read_ptx_sreg_tid_x(), __nvvm_read_ptx_sreg_tid_y(),
+               __nvvm_read_ptx_sreg_tid_z());
+}
+
+uint32_t block_threads(int axis) {
+  return along(axis, __nvvm_read_ptx_sreg_ntid_x(), __nvvm_read_ptx_sreg_ntid_y(),
+               __nvvm_read_ptx_sreg_ntid_z());
+}
+
+uint32_t block_in_grid(int axis) {
+  return along(axis, __nvvm_read_ptx_sreg_ctaid_x(), __nvvm_read_ptx_sreg_ctaid_y(),
+               __nvvm_read_ptx_sreg_ctaid_z());
+}
+
+uint32_t grid_blocks(int axis) {
+  return along(axis, __nvvm_read_ptx_sreg_nctaid_x(), __nvvm_read_ptx_sreg_nctaid_y(),
+               __nvvm_read_ptx_sreg_nctaid_z());
+}
+
+uint32_t warp_size() {
+  return kWarpSize;
+}
+
+bool lanes_run_in_lockstep() {
+  return false;
+}
+
+LaneMask active_lanes() {
+  return __nvvm_activemask();
+}
+
+void sync_lanes(LaneMask lanes) {
+  __nvvm_bar_warp_sync(lanes);
+}
+
+LaneMask ballot(LaneMask lanes, bool vote) {
+  return __nvvm_vote_ballot_sync(lanes, vote);
+}
+
+uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width) {
+  uint32_t segment_and_clamp = ((kWarpSize - width) << 8) | (kWarpSize - 1);
+  return __nvvm_shfl_sync_down_i32(lanes, value, delta, segment_and_clamp);
+}
+
+void block_barrier() {
+  __nvvm_barrier_sync(0);
+}
+
+void aligned_block_barrier() {
+  __syncthreads();
+}
+
+bool try_partial_barrier(uint32_t threads) {
+  if (threads % kWarpSize != 0) {
+    return false;
+  }
+  __nvvm_barrier_sync_cnt(1, threads);
+  return true;
+}
+
+// LLVM 19 cannot lower its own fence instruction for this target.
+void fence(Scope scope) {
+  switch (scope) {
+    case Scope::kBlock:
+      return __nvvm_membar_cta();
+    case Scope::kDevice:
+      return __nvvm_membar_gl();
+    case Scope::kSystem:
+      return __nvvm_membar_sys();
+  }
+}
+
+void pause() {
+  asm volatile("nanosleep.u32 20;");
+}
+
+uint64_t clock_ticks() {
+  uint64_t nanoseconds = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return nanoseconds;
+}
+
+void trap() {
+  __builtin_trap();
+}
+
+void* dynamic_shared_memory() {
+  return (void*)__gantry_dynamic_shared;
+}
+
+// The stack grows down from the top of a window of 16 MiB, and holds at most 512 KiB.
+uint64_t private_extent(const void* object) {
+  constexpr uint64_t kWindowBytes = 16 << 20;
+  constexpr uint64_t kMaxStackBytes = 512 << 10;
+  if (!__nvvm_isspacep_local(object)) {
+    return 0;
+  }
+  uint64_t above = kWindowBytes - reinterpret_cast<uintptr_t>(object) % kWindowBytes;
+  return above < kMaxStackBytes ? above : kMaxStackBytes;
+}
+
+}  // namespace gantry::device

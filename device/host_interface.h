@@ -1,0 +1,114 @@
+// The records that Gantry's host runtime and its device runtime share. Compiled code never opens
+// them. Both sides include this file, so it uses nothing but the compiler's own headers.
+#pragma once
+
+#include <stdint.h>
+
+namespace gantry::device {
+
+// Images outlive the host library that they were built beside. Raise this with any change here.
+constexpr uint32_t kInterfaceVersion = 1;
+
+// ---- The heap: one for each device, behind malloc and everything that the runtime allocates -----
+
+constexpr uint64_t kGranuleBytes = 16;
+constexpr uint64_t kGranulesPerWord = 64;
+constexpr uint64_t kBytesPerHeapWord = kGranuleBytes * kGranulesPerWord;
+// A granule's number fits in 32 bits.
+constexpr uint64_t kMaxHeapBytes = kGranuleBytes * UINT32_MAX;
+
+struct Heap {
+  char* granules;
+  uint64_t* taken;  // a bit for each granule, all clear at first
+  uint32_t words;   // of `taken`
+};
+
+// ---- Output: one buffer for each device, in coherent host memory
+// ---------------------------------
+
+// What the first thread to fail says before it traps. Every text ends in a NUL.
+struct Failure {
+  enum State : uint32_t { kNone, kBeingWritten, kWritten };
+  enum Kind : uint32_t { kError, kAssertion };
+
+  uint32_t state;
+  Kind kind;
+  uint32_t block;
+  uint32_t thread;
+  uint32_t line;  // this and the two texts after `message` are for assertions
+  char message[512];
+  char file[256];
+  char function[256];
+};
+
+// A ring of 8-byte words follows this header. Each call of printf adds a record to it:
+//
+//   a header word: the record's length in words, with the flags below
+//   the format, as a string
+//   for each argument that the format takes, a word, or for %s a string
+//
+// A string is a word that holds its length, then its bytes, padded to whole words. Positions count
+// words and only grow. The host clears what it has read. It performs no atomic update here, since
+// those of a GPU need not be atomic against it.
+struct OutputBuffer {
+  static constexpr uint64_t kComplete = uint64_t{1} << 63;
+  static constexpr uint64_t kToStderr = uint64_t{1} << 62;
+  static constexpr uint64_t kLengthMask = UINT32_MAX;
+
+  // Written by the device.
+  uint64_t claimed;   // `reserved`, plus requests that have yet to learn whether they fit
+  uint64_t reserved;  // the end of the last record
+  uint64_t dropped;   // records that did not fit
+  Failure failure;
+
+  // Written by the host.
+  alignas(128) uint64_t consumed;
+  uint64_t ring_words;  // a power of two
+};
+
+// ---- What the host writes into an image when it loads it ----------------------------------------
+
+// An image that has this symbol was linked with Gantry's device runtime.
+constexpr const char* kEnvironmentSymbol = "__gantry_device_environment";
+
+struct Environment {
+  uint32_t interface_version;  // set in the image, and checked by the host
+  int32_t device_number;
+  int32_t device_count;
+  uint64_t clock_hz;
+  Heap heap;
+  OutputBuffer* output;
+};
+
+// ---- What the host passes to a launch
+// ------------------------------------------------------------
+
+// A kernel's hidden first argument. It is a value and not a record, so a launch uploads nothing.
+//
+// The address is that of the stream's reduction buffer, or null if the kernel has no teams
+// reduction. A record for each team lies above it. Below it lie 32-bit counters, which are zero
+// between launches.
+class LaunchWord {
+ public:
+  static constexpr uint64_t kBufferAlignment = 256;
+  static constexpr uint32_t kMaxIterationsPerThread = 32;
+  // The fewest partial results that one team combines, if there are that many.
+  static constexpr uint32_t kLeastFanIn = 16;
+
+  constexpr explicit LaunchWord(uint64_t bits) : bits_(bits) {}
+  constexpr LaunchWord(uint64_t buffer, uint32_t iterations_per_thread)
+      : bits_(buffer | (iterations_per_thread - 1)) {}
+
+  constexpr uint64_t bits() const { return bits_; }
+  constexpr uint64_t buffer() const { return bits_ & ~(kBufferAlignment - 1); }
+  // In each chunk of a `distribute parallel for` that has no dist_schedule clause.
+  constexpr uint32_t iterations_per_thread() const { return bits_ % kMaxIterationsPerThread + 1; }
+
+  // One for each inner node of the tree of partial results, which has at most 8 levels.
+  static constexpr uint64_t counters_for(uint64_t teams) { return teams / (kLeastFanIn - 1) + 8; }
+
+ private:
+  uint64_t bits_;
+};
+
+}  // namespace gantry::device

@@ -1,0 +1,112 @@
+// Loops whose iterations each thread, or each team, can work out for itself.
+//
+// Compiled code runs the chunk from *lower to *upper, then adds *stride to both, until it passes
+// the loop's end.
+#include "device/loops.h"
+#include "device/task_state.h"
+
+namespace gantry::device {
+namespace {
+
+template <class T>
+struct StaticLoop {
+  using Count = __make_unsigned(T);
+
+  int32_t* is_last;
+  T* lower;
+  T* upper;
+  T* stride;
+
+  Count count() const { return static_cast<Count>(*upper) - *lower + 1; }
+
+  GANTRY_INLINE void take_only(Slice<Count> slice) const {
+    Count total = count();
+    *is_last = slice.length != 0 && slice.first + slice.length == total;
+    *stride = total - slice.first;
+    *lower = static_cast<Count>(*lower) + slice.first;
+    *upper = static_cast<Count>(*lower) + slice.length - 1;
+  }
+
+  GANTRY_INLINE void take_in_turn(Count chunk, Team team) const {
+    *is_last = (count() - 1) / chunk % team.size == team.rank;
+    *stride = chunk * team.size;
+    *lower = static_cast<Count>(*lower) + chunk * team.rank;
+    *upper = static_cast<Count>(*lower) + chunk - 1;
+  }
+
+  // Whether compiled code can step past the end without leaving the range of T.
+  GANTRY_INLINE bool has_room_to_step(Count chunk, Team team) const {
+    Count step = 0;
+    T past_end = 0;
+    return !__builtin_mul_overflow(chunk, team.size, &step) &&
+           !__builtin_add_overflow(*upper, step, &past_end);
+  }
+
+  // `must_interleave`: compiled code may ignore *upper, and run one iteration for each stride.
+  GANTRY_INLINE void take_chunks(Count chunk, Team team, bool must_interleave) const {
+    // With that code a signed number that overflows ends the loop, as it should.
+    if ((must_interleave && __is_signed(T)) || has_room_to_step(chunk, team)) [[likely]] {
+      take_in_turn(chunk, team);
+    } else if (Count last_chunk = (count() - 1) / chunk; last_chunk < team.size) {
+      Count first = team.rank <= last_chunk ? team.rank * chunk : count();
+      take_only({first, min<Count>(chunk, count() - first)});
+    } else if (must_interleave) {
+      take_in_turn(chunk, team);
+    } else {
+      // No stride both keeps the schedule and ends the loop.
+      take_only(even_slice(count(), team));
+    }
+  }
+
+  GANTRY_INLINE void share(int32_t schedule, T chunk, Team team) const {
+    schedule &= kWithoutModifiers;
+    if (schedule == kStaticBlocked || schedule == kDistributeBlocked) {
+      take_only(even_slice(count(), team));
+    } else {
+      bool must_interleave = schedule != kDistributeChunked && chunk == 1;
+      take_chunks(max<T>(chunk, 1), team, must_interleave);
+    }
+  }
+
+  GANTRY_INLINE void share_among_threads(int32_t schedule, T chunk) const {
+    Team team = loop_team();
+    if (any_task_states() && team.rank >= team.size) {
+      take_only({count(), 0});
+    } else {
+      share(schedule, chunk, team);
+    }
+  }
+
+  GANTRY_INLINE void share_among_teams(int32_t schedule, T chunk) const {
+    share(schedule, chunk, {block_in_grid(), grid_blocks()});
+  }
+};
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define GANTRY_STATIC_LOOP(suffix, T)                                                             \
+  GANTRY_INLINE void __kmpc_for_static_init_##suffix(Ident*, int32_t, int32_t schedule,           \
+                                                     int32_t* is_last, T* lower, T* upper,        \
+                                                     T* stride, T /*step*/, T chunk) {            \
+    StaticLoop<T>{is_last, lower, upper, stride}.share_among_threads(schedule, chunk);            \
+  }                                                                                               \
+  GANTRY_INLINE void __kmpc_distribute_static_init_##suffix(Ident*, int32_t, int32_t schedule,    \
+                                                            int32_t* is_last, T* lower, T* upper, \
+                                                            T* stride, T /*step*/, T chunk) {     \
+    StaticLoop<T>{is_last, lower, upper, stride}.share_among_teams(schedule, chunk);              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+extern "C" {
+
+GANTRY_STATIC_LOOP(4, int32_t)
+GANTRY_STATIC_LOOP(4u, uint32_t)
+GANTRY_STATIC_LOOP(8, int64_t)
+GANTRY_STATIC_LOOP(8u, uint64_t)
+
+void __kmpc_for_static_fini(Ident*, int32_t) {}
+void __kmpc_distribute_static_fini(Ident*, int32_t) {}
+
+}  // extern "C"
+}  // namespace gantry::device
