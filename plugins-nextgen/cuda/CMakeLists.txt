@@ -1,6 +1,7 @@
 find_path(GANTRY_CUDA_INCLUDE_DIR cuda.h
   HINTS ENV CUDA_PATH ENV CUDA_HOME
   PATHS /usr/local/cuda "${GANTRY_DEPS_DIR}/cuda-12"
+        "${GANTRY_DEPS_DIR}/cuda-headers/nvidia/cuda_runtime"
   PATH_SUFFIXES include targets/x86_64-linux/include)
 if(NOT GANTRY_CUDA_INCLUDE_DIR)
   message(STATUS "The CUDA plugin is left out: cuda.h was not found")

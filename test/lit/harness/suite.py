@@ -10,7 +10,14 @@ from typing import Any
 from .configuration import Configuration
 from .format import COMPILE_SCRIPT, CompileOnlyTest, WitnessedTest
 from .launching import plugin_environment, simulator_command
-from .toolchain import DEPS, LLVM_TOOLS, fingerprint, sanitizer_runtime, stock_library_folder
+from .toolchain import (
+    DEPS,
+    LLVM_TOOLS,
+    cuda_major_version,
+    fingerprint,
+    sanitizer_runtime,
+    stock_library_folder,
+)
 
 SUITE = Path(__file__).resolve().parent.parent
 
@@ -93,6 +100,8 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
         features.add("maths")
     if (DEPS / "cuda-12/include").exists():
         features.add("cuda-12")
+    if chosen.plugin == "cuda" and (major := cuda_major_version()):
+        features.add(f"cuda-{major}")
     if "sanitized" in parameters:
         features.add("sanitizer")
     if "export" in parameters:
@@ -127,6 +136,7 @@ def configure(config: Any, lit_config: Any) -> None:
     config.name = chosen.name
     config.suffixes = [".c", ".cpp", ".test"]
     config.excludes = ["harness", "include", "inputs"]
+    config.recursiveExpansionLimit = 5  # so that a DEFINE can hold %if
     config.test_source_root = str(SUITE)
     config.test_exec_root = str(output)
     if "export" in parameters:

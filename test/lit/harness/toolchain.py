@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -24,6 +25,14 @@ def stock_library_folder(version: str) -> Path:
         if not (folder / name).is_symlink():
             (folder / name).symlink_to(destination)
     return folder
+
+
+def cuda_major_version() -> str | None:
+    """That of the toolkit on PATH, which gantry-cc uses."""
+    if not shutil.which("ptxas"):
+        return None
+    release = re.search(r"release (\d+)", subprocess.check_output(["ptxas", "--version"], text=True))
+    return release[1] if release else None
 
 
 def sanitizer_runtime() -> str:

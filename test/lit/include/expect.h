@@ -79,6 +79,8 @@ __attribute__((noinline, unused)) static bool expect_near(int line, const char* 
   }
 
 #define SKIP_ON_STOCK(reason) SKIP_IF(has_feature("stock-library"), "stock " reason)
+#define SKIP_ON_STOCK_CPU(reason) \
+  SKIP_IF(has_feature("stock-library") && has_feature("host"), "stock's CPU device " reason)
 
 __attribute__((noinline, unused)) static void run_case(int argc, char** argv, const char* name,
                                                        void (*body)(void)) {
