@@ -1,0 +1,31 @@
+find_path(GANTRY_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm
+          PATH_SUFFIXES include)
+if(NOT GANTRY_HSA_INCLUDE_DIR)
+  message(STATUS "The AMDGPU plugin is left out: hsa/hsa_ext_amd.h was not found")
+  return()
+endif()
+
+# The parts that need no ROCr, which the unit tests link too.
+add_library(gantry_amdgpu_images STATIC
+  code_object.cpp
+  message_pack.cpp
+  target_id.cpp)
+target_link_libraries(gantry_amdgpu_images PUBLIC gantry_support)
+
+gantry_add_plugin(amdgpu
+  copy_engines.cpp
+  device.cpp
+  dispatch.cpp
+  hardware_queue.cpp
+  memory.cpp
+  module.cpp
+  platform.cpp
+  plugin.cpp
+  queue_pool.cpp
+  rocr.cpp
+  signal_pool.cpp
+  stream.cpp
+  timeline.cpp
+  transfer.cpp)
+target_include_directories(gantry_plugin_amdgpu SYSTEM PRIVATE "${GANTRY_HSA_INCLUDE_DIR}")
+target_link_libraries(gantry_plugin_amdgpu PRIVATE gantry_amdgpu_images)

@@ -1,0 +1,39 @@
+// An open GPU, and what its streams share. Any thread may call anything here.
+#pragma once
+
+#include "plugins-nextgen/amdgpu/copy_engines.h"
+#include "plugins-nextgen/amdgpu/memory.h"
+#include "plugins-nextgen/amdgpu/queue_pool.h"
+
+namespace gantry::amdgpu {
+
+class Device {
+ public:
+  explicit Device(const Gpu& opened);
+  Device(const Device&) = delete;
+  ~Device();
+
+  Status start();
+  void set_stack_bytes(uint64_t bytes);
+  // The private memory of one thread: a kernel's own, and a stack if it needs one.
+  uint32_t private_bytes(uint32_t fixed_bytes, bool has_dynamic_stack) const;
+
+  const Gpu& gpu;
+  SignalPool signals;
+  Health health{signals};
+  QueuePool queues;
+  DeviceMemory memory{gpu};
+  CopyEngines engines;
+
+ private:
+  uint32_t stack_bytes_;
+};
+
+// Has ROCr report page faults and resets to the open devices, where it would abort the process.
+Status watch_for_faults();
+
+}  // namespace gantry::amdgpu
+
+struct gantry_device : gantry::amdgpu::Device {
+  using Device::Device;
+};

@@ -1,0 +1,238 @@
+#include "plugins-nextgen/amdgpu/stream.h"
+
+#include "plugins-nextgen/amdgpu/dispatch.h"
+
+namespace gantry::amdgpu {
+namespace {
+
+constexpr size_t kSignalsPerBarrier = std::size(hsa_barrier_and_packet_t{}.dep_signal);
+constexpr uint64_t kUntilWoken = UINT64_MAX;
+
+Packet barrier_packet(std::span<const hsa_signal_t> dependencies) {
+  Packet packet{.barrier = {}};
+  packet.barrier.header =
+      packet_header(HSA_PACKET_TYPE_BARRIER_AND, HSA_FENCE_SCOPE_NONE, HSA_FENCE_SCOPE_NONE);
+  std::ranges::copy(dependencies, packet.barrier.dep_signal);
+  return packet;
+}
+
+}  // namespace
+
+Stream::~Stream() {
+  // The caller may know that the work is done without this stream having noticed.
+  const bool has_work = tail_.kind != Tail::kFinished || !timeline_.is_empty();
+  if (has_work && !drain().ok()) {
+    timeline_.abandon();
+  } else {
+    if (argument_buffer_ != nullptr) {
+      warn_if_failed(free_on_host(argument_buffer_));
+    }
+    if (counter_.handle != 0) {
+      warn_if_failed(ROCR_CALL(hsa_signal_destroy, counter_));
+    }
+  }
+  if (exclusive_) {
+    device_.queues.destroy_exclusive(queue_);
+  }
+}
+
+Status Stream::start(bool exclusive) {
+  GANTRY_TRY(ROCR_CALL(hsa_signal_create, counter_value_, 0, nullptr, &counter_));
+  if (exclusive) {
+    GANTRY_ASSIGN(queue_, device_.queues.create_exclusive());
+    exclusive_ = true;
+  }
+  return {};
+}
+
+// Makes room on the timeline for one more point.
+Status Stream::prepare() {
+  GANTRY_TRY(device_.health.check());
+  while (timeline_.is_full()) {
+    GANTRY_TRY(advance(kUntilWoken));
+  }
+  // The application may have added packets of its own, which no signal of ours covers.
+  if (exclusive_ && tail_.kind != Tail::kCopy) {
+    tail_ = {Tail::kPacket, last_ticket_ + 1};
+  }
+  return {};
+}
+
+Status Stream::mark(uint32_t flags) {
+  GANTRY_TRY(prepare());
+  if (exclusive_ || (flags != 0 && !awaited_.empty())) {
+    return submit_barrier(flags, false);
+  }
+  if (flags == 0) {
+    ++last_ticket_;
+  } else if (tail_.signal) {
+    timeline_.add(++last_ticket_, {tail_.signal.handle(), 0, tail_.signal});
+  } else if (tail_.kind == Tail::kFinished && timeline_.is_empty()) {
+    timeline_.skip_to(++last_ticket_);
+  } else {
+    return submit_barrier(flags, false);
+  }
+  return {};
+}
+
+Status Stream::launch(const gantry_launch& launch, uint32_t flags) {
+  GANTRY_TRY(check_launch(launch, device_.gpu.info));
+  GANTRY_ASSIGN(std::byte * arguments, place_arguments(launch.kernel->metadata));
+  GANTRY_TRY(prepare());
+  write_arguments(launch, hardware_queue().handle(), arguments);
+  // A long run of launches frees its arguments in parts, so that the GPU need never run dry.
+  if (timeline_.uncovered_argument_bytes() >= ArgumentRing::kBytes / 4) {
+    flags |= GANTRY_WORK_HOST_WAITS;
+  }
+  // Between an upload and a download, a signal now saves a barrier packet later.
+  const bool expects_copy = tail_.kind == Tail::kCopy && flags == 0;
+  return submit_packet(dispatch_packet(launch, arguments), launch.kernel, flags, expects_copy);
+}
+
+Result<std::byte*> Stream::place_arguments(const KernelMetadata& kernel) {
+  if (argument_buffer_ == nullptr) {
+    const Gpu& gpu = device_.gpu;
+    GANTRY_ASSIGN(void* buffer,
+                  allocate_on_host(gpu, gpu.host.argument_pool, ArgumentRing::kBytes));
+    argument_buffer_ = static_cast<std::byte*>(buffer);
+  }
+  while (true) {
+    if (auto offset =
+            timeline_.arguments().allocate(kernel.argument_bytes, kernel.argument_alignment)) {
+      return argument_buffer_ + *offset;
+    }
+    if (timeline_.is_empty()) {  // only after launches that failed
+      GANTRY_TRY(submit_barrier(GANTRY_WORK_HOST_WAITS, false));
+    }
+    GANTRY_TRY(advance(kUntilWoken));
+  }
+}
+
+Status Stream::transfer(const Transfer& transfer, uint32_t flags) {
+  GANTRY_TRY(prepare());
+  if (tail_.kind == Tail::kPacket && !tail_.signal) {
+    GANTRY_TRY(submit_barrier(0, true));
+  }
+  GANTRY_ASSIGN(Signal signal, device_.signals.take());
+  list_dependencies(tail_.kind != Tail::kFinished);
+  GANTRY_TRY(device_.engines.start(transfer, dependencies_, signal.handle()));
+  hold_dependencies();
+  timeline_.add(++last_ticket_, {signal.handle(), 0, signal});
+  tail_ = {Tail::kCopy, last_ticket_, std::move(signal)};
+  // What the application puts on the native queue next must follow the copy too.
+  return exclusive_ ? mark(flags) : Status();
+}
+
+Status Stream::depend_on(const Stream& other, gantry_ticket ticket) {
+  if (ticket <= other.completed()) {
+    return {};
+  }
+  Signal signal = other.timeline_.signal_of(ticket);
+  if (!signal) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "ticket {} lacks GANTRY_WORK_QUEUE_WAITS", ticket);
+  }
+  // One barrier packet must hold them all, and the signal of the tail as well.
+  if (awaited_.size() == kSignalsPerBarrier - 1) {
+    GANTRY_TRY(submit_barrier(0, false));
+  }
+  awaited_.push_back(std::move(signal));
+  return exclusive_ ? mark(0) : Status();
+}
+
+Status Stream::submit_barrier(uint32_t flags, bool needs_signal) {
+  return submit_packet(barrier_packet({}), nullptr, flags, needs_signal);
+}
+
+// `packet` is a dispatch of `kernel`, or else an empty barrier.
+Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags,
+                             bool needs_signal) {
+  Completion completion;
+  if (needs_signal || (flags & GANTRY_WORK_QUEUE_WAITS) != 0) {
+    GANTRY_ASSIGN(completion.share, device_.signals.take());
+    completion.signal = completion.share.handle();
+  } else if (flags != 0) {
+    completion = {counter_, --counter_value_};
+  }
+
+  Packet batch[2];
+  size_t count = 0;
+  list_dependencies(tail_.kind == Tail::kCopy);
+  if (kernel == nullptr) {
+    packet = barrier_packet(dependencies_);
+  } else if (!dependencies_.empty()) {
+    batch[count++] = barrier_packet(dependencies_);
+  }
+  const bool is_seen = completion.signal.handle != 0;
+  packet.dispatch.header = packet_header(
+      kernel != nullptr ? HSA_PACKET_TYPE_KERNEL_DISPATCH : HSA_PACKET_TYPE_BARRIER_AND,
+      kernel != nullptr || exclusive_ ? HSA_FENCE_SCOPE_SYSTEM : HSA_FENCE_SCOPE_NONE,
+      is_seen ? HSA_FENCE_SCOPE_SYSTEM : HSA_FENCE_SCOPE_AGENT);
+  // Without the bit, it may overlap the packets of other streams.
+  if (tail_.kind == Tail::kPacket) {
+    packet.dispatch.header |= kBarrierBit;
+  }
+  packet.dispatch.completion_signal = completion.signal;
+  batch[count++] = packet;
+
+  HardwareQueue& queue = hardware_queue();
+  GANTRY_ASSIGN(uint64_t index,
+                queue.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr));
+  timeline_.note_packet(queue, index);
+  hold_dependencies();
+  tail_ = {Tail::kPacket, ++last_ticket_, completion.share};
+  if (flags != 0) {
+    timeline_.add(last_ticket_, std::move(completion));
+  } else if (completion.share) {
+    timeline_.hold(std::move(completion.share));
+  }
+  return {};
+}
+
+HardwareQueue& Stream::hardware_queue() {
+  if (!exclusive_ && !is_borrowing_) {
+    queue_ = &device_.queues.borrow(queue_);
+    is_borrowing_ = true;
+  }
+  return *queue_;
+}
+
+void Stream::list_dependencies(bool with_tail) {
+  dependencies_.clear();
+  for (const Signal& signal : awaited_) {
+    dependencies_.push_back(signal.handle());
+  }
+  if (with_tail) {
+    dependencies_.push_back(tail_.signal.handle());
+  }
+}
+
+void Stream::hold_dependencies() {
+  for (Signal& signal : awaited_) {
+    timeline_.hold(std::move(signal));
+  }
+  awaited_.clear();
+  if (tail_.signal) {
+    timeline_.hold(std::move(tail_.signal));
+  }
+}
+
+Status Stream::advance(uint64_t sleep_nanoseconds) {
+  GANTRY_TRY(timeline_.advance(sleep_nanoseconds));
+  if (completed() >= tail_.ticket) {
+    tail_ = {};
+    if (std::exchange(is_borrowing_, false)) {
+      QueuePool::give_back(*queue_);
+    }
+  }
+  return {};
+}
+
+Status Stream::drain() {
+  GANTRY_TRY(mark(GANTRY_WORK_HOST_WAITS));
+  while (completed() < last_ticket_) {
+    GANTRY_TRY(advance(kUntilWoken));
+  }
+  return {};
+}
+
+}  // namespace gantry::amdgpu

@@ -1,0 +1,84 @@
+// An in-order queue of the table, made of packets on a borrowed hardware queue and of copies on the
+// engines. One thread at a time.
+//
+// Order. A packet follows a packet by its barrier bit. Everything else follows by a pooled signal:
+// a copy lists it as a dependency, and a packet gets a barrier-AND packet in front. Work depends
+// only on work submitted before it, so streams that share a queue or an engine cannot deadlock.
+//
+// Signals. A packet gets one only if somebody will look. For the host alone it is the stream's own
+// counter, which falls by one each time and so is never armed again.
+//
+// Fences. A packet with a signal releases its writes to the whole system, and any other to the GPU
+// alone. Every kernel acquires from the whole system, because the table lets the host write to
+// pinned memory before any launch without saying so.
+//
+// When the timeline or the argument ring is full, submitting waits for the oldest work.
+#pragma once
+
+#include "plugins-nextgen/amdgpu/module.h"
+#include "plugins-nextgen/amdgpu/timeline.h"
+
+namespace gantry::amdgpu {
+
+class Stream {
+ public:
+  explicit Stream(Device& device) : device_(device), timeline_(device.health) {}
+  Stream(const Stream&) = delete;
+  ~Stream();
+
+  Status start(bool exclusive);
+  Device& device() const { return device_; }
+  // Null unless the stream is exclusive.
+  hsa_queue_t* native_queue() const { return exclusive_ ? queue_->handle() : nullptr; }
+
+  // These three take the table's work flags. On success, `last_ticket` is theirs.
+  Status mark(uint32_t flags);
+  Status launch(const gantry_launch& launch, uint32_t flags);
+  Status transfer(const Transfer& transfer, uint32_t flags);
+  Status depend_on(const Stream& other, gantry_ticket ticket);
+  gantry_ticket last_ticket() const { return last_ticket_; }
+
+  // Notices what has completed, after sleeping for the oldest work or until the time is up.
+  Status advance(uint64_t sleep_nanoseconds);
+  gantry_ticket completed() const { return timeline_.completed(); }
+  // Waits for all that has been submitted.
+  Status drain();
+
+ private:
+  // The last work, which the next must follow.
+  struct Tail {
+    enum Kind { kFinished, kPacket, kCopy };
+
+    Kind kind = kFinished;
+    gantry_ticket ticket = 0;
+    Signal signal;  // a copy always has one
+  };
+
+  Status prepare();
+  Result<std::byte*> place_arguments(const KernelMetadata& kernel);
+  HardwareQueue& hardware_queue();
+  Status submit_barrier(uint32_t flags, bool needs_signal);
+  Status submit_packet(Packet packet, const Kernel* kernel, uint32_t flags, bool needs_signal);
+  void list_dependencies(bool with_tail);
+  void hold_dependencies();
+
+  Device& device_;
+  bool exclusive_ = false;
+  HardwareQueue* queue_ = nullptr;  // the one last borrowed, or the exclusive one
+  bool is_borrowing_ = false;
+  hsa_signal_t counter_{};
+  hsa_signal_value_t counter_value_ = INT64_MAX / 2;  // once all that is submitted has completed
+  std::byte* argument_buffer_ = nullptr;
+
+  Timeline timeline_;
+  gantry_ticket last_ticket_ = 0;
+  Tail tail_;
+  std::vector<Signal> awaited_;             // of other streams, which the next work must follow too
+  std::vector<hsa_signal_t> dependencies_;  // of the work that is being submitted
+};
+
+}  // namespace gantry::amdgpu
+
+struct gantry_queue : gantry::amdgpu::Stream {
+  using Stream::Stream;
+};
