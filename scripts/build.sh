@@ -6,14 +6,23 @@ scope=${1:?product or all}
 cd "$(dirname "$0")/.."
 scripts/setup.sh "$scope"
 
-options=(-G Ninja "-DGANTRY_DEPS_DIR=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}")
+deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
+options=(-G Ninja "-DGANTRY_DEPS_DIR=$deps")
 if type -P ccache >/dev/null; then
   options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 fi
 
-if [[ $scope == all ]] && ! grep -qs '^GANTRY_BUILD_TESTS:BOOL=ON' build/CMakeCache.txt; then
-  cmake -B build "${options[@]}" -DGANTRY_BUILD_TESTS=ON >&2
-elif [[ ! -e build/build.ninja ]]; then
-  cmake -B build "${options[@]}" "-DGANTRY_BUILD_TESTS=$([[ $scope == all ]] && echo ON || echo OFF)" >&2
+# A build that has the tests keeps them.
+if [[ $scope == all ]]; then
+  options+=(-DGANTRY_BUILD_TESTS=ON)
+  grep -qs '^GANTRY_BUILD_TESTS:BOOL=ON' build/CMakeCache.txt || rm -f build/build.ninja
+elif [[ ! -e build/CMakeCache.txt ]]; then
+  options+=(-DGANTRY_BUILD_TESTS=OFF)
+fi
+
+# CMake must look again for whatever set-up has just provided.
+if [[ ! -e build/build.ninja || $deps/last-provided -nt build/configured ]]; then
+  cmake -B build "${options[@]}" >&2
+  touch build/configured
 fi
 cmake --build build --parallel "$(nproc)" >&2

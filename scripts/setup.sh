@@ -67,10 +67,11 @@ provide() {
   mkdir -p "$deps"
   touch "$folder.unfinished"
   if ! "$2" "$folder" "${@:3}"; then
-    rm -rf "$folder"
+    rm -rf "$folder" "$folder.unfinished"
     return 1
   fi
-  rm "$folder.unfinished"
+  mv "$folder.unfinished" "$deps/last-provided"
+  touch "$deps/last-provided"
 }
 
 from_debian() {
