@@ -17,6 +17,7 @@ endif()
 add_subdirectory(support)
 add_subdirectory(device)
 add_subdirectory(plugins-nextgen)
+add_subdirectory(libomptarget)
 add_subdirectory(utils)
 
 if(GANTRY_BUILD_TESTS)

@@ -1,6 +1,7 @@
 // What a thread does between two looks at something that another is about to finish.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -18,6 +19,11 @@ inline void spin_once(Duration waited) {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #endif
+}
+
+// Sleeps for a small fraction of the wait so far, which bounds what it can add to that wait.
+inline void nap(Duration waited) {
+  std::this_thread::sleep_for(std::min<Duration>(waited / 64, std::chrono::milliseconds(1)));
 }
 
 }  // namespace gantry

@@ -4,6 +4,7 @@ add_library(gantry_common STATIC
   copy_threads.cpp
   device.cpp
   device_handle.cpp
+  device_report.cpp
   device_runtime.cpp
   launch_environment.cpp
   launch_shape.cpp

@@ -9,9 +9,6 @@ namespace {
 
 // A sleeping waiter holds the queue's lock, and notices a fault on another queue only on waking.
 constexpr Duration kLongestSleep = std::chrono::milliseconds(10);
-constexpr Duration kLongestNap = std::chrono::milliseconds(1);
-// A nap lasts this fraction of the wait so far, which bounds what it can add.
-constexpr int kNapDivisor = 64;
 
 void perform(const HostCopy& copy) {
   for (size_t row = 0; row < copy.rows; ++row) {
@@ -70,7 +67,7 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
     if (spinning) {
       spin_once(waited);
     } else if (!slept) {
-      std::this_thread::sleep_for(std::min(waited / kNapDivisor, kLongestNap));
+      nap(waited);
     }
   }
   return true;

@@ -1,0 +1,42 @@
+find_package(absl REQUIRED)
+find_library(GANTRY_LIBOMP NAMES libomp.so.5 REQUIRED)
+
+add_library(omptarget SHARED
+  api/allocation.cpp
+  api/constructs.cpp
+  api/copies.cpp
+  api/devices.cpp
+  api/interop_construct.cpp
+  api/interop_properties.cpp
+  api/legacy.cpp
+  construct.cpp
+  declared_variables.cpp
+  device_images.cpp
+  dispatch.cpp
+  host_objects.cpp
+  host_tasks.cpp
+  interop.cpp
+  mapping/data_environment.cpp
+  mapping/map_items.cpp
+  mapping/map_plan.cpp
+  mapping/map_plan_enter.cpp
+  mapping/mapping_table.cpp
+  mapping/placement.cpp
+  mapping/transit.cpp
+  program.cpp
+  report.cpp
+  runtime.cpp
+  strided.cpp
+  user_memory.cpp)
+# The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
+target_include_directories(omptarget SYSTEM PRIVATE
+  $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(omptarget PRIVATE gantry_common "${GANTRY_LIBOMP}")
+target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions")
+gantry_seal_library(omptarget "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+
+# One file answers to the names of both of LLVM's versions.
+set_target_properties(omptarget PROPERTIES SOVERSION 22.1)
+add_custom_command(TARGET omptarget POST_BUILD
+  COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE_NAME:omptarget>
+          $<TARGET_FILE_DIR:omptarget>/libomptarget.so.19.1)

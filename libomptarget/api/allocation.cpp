@@ -1,0 +1,162 @@
+// Routines that allocate, pin and associate memory, and that ask where it is.
+#include "libomptarget/api/export.h"
+
+namespace gantry {
+namespace {
+
+Result<void*> allocate(size_t bytes, int number, gantry_memory_kind kind) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  if (bytes == 0) {
+    return static_cast<void*>(nullptr);
+  }
+  Result<void*> memory = Runtime::get().memory_of(target).allocate(bytes, kind);
+  GANTRY_TRY(on_device(target, memory.take_status()));
+  return *memory;
+}
+
+// The count stands for the host.
+std::optional<int> find_owner(const void* address) {
+  Runtime& runtime = Runtime::get();
+  const int count = runtime.device_count();
+  for (int number = 0; number < count; ++number) {
+    TargetDevice& target = runtime.device(number);
+    if (!target.device.handle().is_lost() && target.memory.owns(address)) {
+      return number;
+    }
+  }
+  return runtime.memory_of(nullptr).owns(address) ? std::optional(count) : std::nullopt;
+}
+
+Status release(void* address, int number, gantry_memory_kind kind) {
+  if (address == nullptr) {
+    return {};
+  }
+  // libomp's allocators pass the default device of the moment, which may have changed.
+  if (kind != GANTRY_MEMORY_DEVICE) {
+    number = find_owner(address).value_or(number);
+  }
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  UserMemory& memory = Runtime::get().memory_of(target);
+  Status freed = memory.free(address, kind);
+  if (!freed.ok() && !memory.owns(address)) {
+    if (std::optional<int> owner = find_owner(address)) {
+      freed =
+          error(GANTRY_ERROR_INVALID_ARGUMENT, "{} was allocated on device {}", address, *owner);
+    }
+  }
+  return on_device(target, std::move(freed));
+}
+
+Result<AddressRange> range_of(const void* address, size_t bytes) {
+  if (address == nullptr || bytes == 0 || bytes > UINTPTR_MAX - as_address(address)) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} bytes at {} are not a range of memory", bytes,
+                 address);
+  }
+  return AddressRange::of(as_address(address), bytes);
+}
+
+Result<void*> mapped_address(const void* host, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  if (target == nullptr || host == nullptr) {
+    return const_cast<void*>(host);
+  }
+  GANTRY_TRY(
+      on_device(target, target->images.load_variables(AddressRange::of(as_address(host), 1))));
+  GANTRY_ASSIGN(uintptr_t address, target->data.device_address(as_address(host)));
+  return as_pointer(address);
+}
+
+Result<TargetDevice*> open_other_than_host(int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  if (target == nullptr) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "device {} is the host, which has no mappings",
+                 number);
+  }
+  return target;
+}
+
+Status associate(const void* host, const void* device, size_t bytes, size_t offset, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
+  GANTRY_ASSIGN(AddressRange host_range, range_of(host, bytes));
+  GANTRY_TRY(range_of(device, bytes).take_status());
+  GANTRY_ASSIGN(AddressRange device_range,
+                range_of(as_pointer(as_address(device) + offset), bytes));
+  GANTRY_TRY(on_device(target, target->memory.check(device_range)));
+  GANTRY_TRY(on_device(target, target->images.load_variables(host_range)));
+  return on_device(target, target->data.associate(host_range, device_range.begin));
+}
+
+Status disassociate(const void* host, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
+  return on_device(target, target->data.disassociate(as_address(host)));
+}
+
+Result<void*> pin(void* address, size_t bytes, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_TRY(range_of(address, bytes).take_status());
+  if (target == nullptr) {
+    return address;
+  }
+  PinnedRanges& pinned = target->device.pinned_ranges();
+  GANTRY_TRY(on_device(target, pinned.pin(address, bytes)));
+  void* on_the_device = pinned.device_address(address, bytes, false);
+  return on_the_device != nullptr ? on_the_device : address;
+}
+
+Status unpin(void* address, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  return target == nullptr ? Status()
+                           : on_device(target, target->device.pinned_ranges().unpin(address));
+}
+
+Result<bool> is_accessible(const void* address, size_t bytes, int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  Result<AddressRange> range = range_of(address, std::max<size_t>(bytes, 1));
+  return range.ok() && Runtime::get().memory_of(target).is_accessible(*range);
+}
+
+}  // namespace
+
+#define GANTRY_ALLOCATOR(allocate_name, free_name, kind)                 \
+  GANTRY_EXPORT void* allocate_name(size_t bytes, int device) noexcept { \
+    return value_or_report(__func__, allocate(bytes, device, kind));     \
+  }                                                                      \
+  GANTRY_EXPORT void free_name(void* address, int device) noexcept {     \
+    outcome(__func__, release(address, device, kind));                   \
+  }
+
+GANTRY_ALLOCATOR(omp_target_alloc, omp_target_free, GANTRY_MEMORY_DEVICE)
+GANTRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, GANTRY_MEMORY_DEVICE)
+GANTRY_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, GANTRY_MEMORY_COHERENT)
+GANTRY_ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, GANTRY_MEMORY_SHARED)
+
+GANTRY_EXPORT void* llvm_omp_target_lock_mem(void* address, size_t bytes, int device) noexcept {
+  return value_or_report(__func__, pin(address, bytes, device));
+}
+
+GANTRY_EXPORT void llvm_omp_target_unlock_mem(void* address, int device) noexcept {
+  outcome(__func__, unpin(address, device));
+}
+
+GANTRY_EXPORT int omp_target_associate_ptr(const void* host, const void* device_address,
+                                           size_t bytes, size_t offset, int device) noexcept {
+  return outcome(__func__, associate(host, device_address, bytes, offset, device));
+}
+
+GANTRY_EXPORT int omp_target_disassociate_ptr(const void* host, int device) noexcept {
+  return outcome(__func__, disassociate(host, device));
+}
+
+GANTRY_EXPORT void* omp_get_mapped_ptr(const void* host, int device) noexcept {
+  return value_or_report(__func__, mapped_address(host, device));
+}
+
+GANTRY_EXPORT int omp_target_is_present(const void* host, int device) noexcept {
+  return value_or_report(__func__, mapped_address(host, device)) != nullptr ? 1 : 0;
+}
+
+GANTRY_EXPORT int omp_target_is_accessible(const void* address, size_t bytes, int device) noexcept {
+  return value_or_report(__func__, is_accessible(address, bytes, device)) ? 1 : 0;
+}
+
+}  // namespace gantry

@@ -1,0 +1,77 @@
+// What clang 19 and 22 call: registration, target regions, data constructs and mappers.
+#include "libomptarget/api/constructs.h"
+
+#include "libomptarget/dispatch.h"
+#include "libomptarget/report.h"
+
+namespace gantry {
+
+GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
+  Runtime::get().register_program(*descriptor);
+}
+
+GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {
+  Runtime::get().unregister_program(*descriptor);
+}
+
+// A result other than zero makes the caller run the region on the host.
+int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams, int32_t threads,
+                        const void* key, const abi::KernelArguments* arguments) noexcept {
+  if (arguments->version > abi::kKernelArgumentsVersion) [[unlikely]] {
+    stop_program(where, fmt::format("the program passes kernel arguments of version {}, from a "
+                                    "compiler newer than clang 22, which Gantry does not know",
+                                    arguments->version));
+  }
+  ConstructCall call = {
+      .kind = ConstructKind::kRegion,
+      .where = where,
+      .maps = {arguments->count, arguments->bases, arguments->begins, arguments->sizes,
+               arguments->types, arguments->names, arguments->mappers},
+      .kernel_key = key,
+      .launch = {.trip_count = arguments->trip_count},
+      .takes_launch_environment = arguments->version == abi::kKernelArgumentsVersion,
+  };
+  // A region with no teams construct says -1.
+  call.launch.teams[0] = teams < 0 ? 1 : teams;
+  call.launch.threads[0] = std::max(threads, 0);
+  if (arguments->version > 1) {
+    call.nowait = (arguments->flags & abi::kKernelNowait) != 0;
+    call.launch.dynamic_shared_bytes = arguments->dynamic_shared_bytes;
+    std::copy_n(&arguments->teams[1], 2, &call.launch.teams[1]);
+    std::copy_n(&arguments->threads[1], 2, &call.launch.threads[1]);
+  }
+  return dispatch(device, call) ? kRoutineSucceeded : kRoutineFailed;
+}
+
+// The nowait forms are passed four more arguments, for dependences that libomp has already met.
+#define GANTRY_DATA_CONSTRUCT(name, kind, nowait)                                                  \
+  GANTRY_EXPORT void name(const abi::Ident* where, int64_t device, int32_t count, void** bases,    \
+                          void** begins, const int64_t* sizes, const int64_t* types,               \
+                          const char* const* names, const abi::Mapper* mappers) noexcept {         \
+    dispatch(device, {kind, where, {count, bases, begins, sizes, types, names, mappers}, nowait}); \
+  }
+
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_mapper, ConstructKind::kEnterData, false)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_nowait_mapper, ConstructKind::kEnterData, true)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_mapper, ConstructKind::kExitData, false)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_nowait_mapper, ConstructKind::kExitData, true)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_mapper, ConstructKind::kUpdate, false)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_nowait_mapper, ConstructKind::kUpdate, true)
+
+GANTRY_EXPORT void __tgt_target_nowait_query(void** handle) noexcept {
+  if (handle != nullptr && *handle != nullptr) {
+    resume(*handle);
+  }
+}
+
+GANTRY_EXPORT int64_t __tgt_mapper_num_components(MapItems* items) noexcept {
+  return static_cast<int64_t>(items->items.size());
+}
+
+GANTRY_EXPORT void __tgt_push_mapper_component(MapItems* items, void* base, void* begin,
+                                               int64_t bytes, int64_t type,
+                                               const char* name) noexcept {
+  items->add_component(base, begin, bytes, type, name);
+}
+
+}  // namespace gantry

@@ -1,0 +1,240 @@
+// Routines that copy and fill memory. The asynchronous ones check their arguments at once.
+#include <climits>
+
+#include "libomptarget/api/export.h"
+#include "libomptarget/host_tasks.h"
+#include "libomptarget/report.h"
+#include "libomptarget/strided.h"
+#include "plugins-nextgen/common/region_copy.h"
+
+namespace gantry {
+namespace {
+
+// An omp_depend_t: its dependences, with their count in the record before them.
+using DependObject = const abi::Dependence*;
+
+struct Place {
+  TargetDevice* target;  // null for the host
+  uintptr_t address;
+
+  Device* device() const { return target != nullptr ? &target->device : nullptr; }
+  std::string describe() const {
+    return target != nullptr ? target->device.handle().describe() : "the host";
+  }
+};
+
+struct Copy {
+  Place to;
+  Place from;
+  Transfer::Rect only;                // for a plain copy, which thus allocates nothing
+  std::vector<Transfer::Rect> rects;  // otherwise
+
+  Status run() const {
+    const auto all = only.row_bytes > 0 ? std::span(&only, 1) : std::span(rects);
+    if (info_wanted(kInfoCopies) && !all.empty()) {
+      log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}",
+                 all.size() * all.front().rows * all.front().row_bytes, from.describe(),
+                 to.describe());
+    }
+    Status copied = copy_regions(to.device(), from.device(), all);
+    if (copied.ok()) {
+      return copied;
+    }
+    return copied.within(fmt::format("from {} to {}", from.describe(), to.describe()));
+  }
+};
+
+struct Fill {
+  Place place;
+  uint8_t value;
+  size_t bytes;
+
+  Status run() const {
+    if (bytes == 0) {
+      return {};
+    }
+    if (place.target == nullptr) {
+      std::memset(as_pointer(place.address), value, bytes);
+      return {};
+    }
+    return on_device(place.target, place.device()->run([&](Stream& stream) {
+      return stream.copier.fill(place.address, value, bytes);
+    }));
+  }
+};
+
+Result<Place> locate(const char* role, const void* pointer, size_t offset, size_t bytes,
+                     int number) {
+  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  const AddressRange range = AddressRange::of(as_address(pointer) + offset, bytes);
+  if (bytes == 0) {
+    return Place{target, range.begin};
+  }
+  if (pointer == nullptr) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the {} is a null pointer", role);
+  }
+  if (range.end < range.begin) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the {}'s {} bytes run past the end of memory",
+                 role, bytes);
+  }
+  if (Status checked = Runtime::get().memory_of(target).check(range); !checked.ok()) {
+    return checked.within(fmt::format("the {} on {}", role, Place{target}.describe()));
+  }
+  return Place{target, range.begin};
+}
+
+Result<Copy> plain_copy(void* to, const void* from, size_t bytes, size_t to_offset,
+                        size_t from_offset, int to_device, int from_device) {
+  Copy copy{};
+  GANTRY_ASSIGN(copy.to, locate("destination", to, to_offset, bytes, to_device));
+  GANTRY_ASSIGN(copy.from, locate("source", from, from_offset, bytes, from_device));
+  copy.only = {copy.to.address, copy.from.address, bytes, 1, bytes, bytes};
+  return copy;
+}
+
+struct RectSide {
+  const char* role;
+  const void* pointer;
+  const size_t* offsets;
+  const size_t* extents;
+  int device;
+  size_t Dimension::* pitch;
+};
+
+// Fills in this side's pitches.
+Result<Place> locate_rect(const RectSide& side, size_t element_bytes,
+                          std::span<Dimension> dimensions) {
+  size_t pitch = element_bytes;
+  size_t offset = 0;
+  size_t bytes = element_bytes;
+  for (size_t i = dimensions.size(); i-- > 0;) {
+    const size_t count = dimensions[i].count;
+    // The outermost extent plays no part in an address, and programs are careless with it.
+    if (i > 0 && (count > side.extents[i] || side.offsets[i] > side.extents[i] - count)) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                   "in dimension {}, {} elements from {} on do not fit in the {}'s {}", i, count,
+                   side.offsets[i], side.role, side.extents[i]);
+    }
+    dimensions[i].*side.pitch = pitch;
+    offset += side.offsets[i] * pitch;
+    bytes = count == 0 || bytes == 0 ? 0 : bytes + (count - 1) * pitch;
+    if (__builtin_mul_overflow(pitch, i > 0 ? side.extents[i] : count, &pitch)) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT, "the {} is larger than all memory", side.role);
+    }
+  }
+  return locate(side.role, side.pointer, offset, bytes, side.device);
+}
+
+Result<Copy> rect_copy(void* to, const void* from, size_t element_bytes, int dimension_count,
+                       const size_t* volume, const size_t* to_offsets, const size_t* from_offsets,
+                       const size_t* to_extents, const size_t* from_extents, int to_device,
+                       int from_device) {
+  if (dimension_count < 1 || element_bytes == 0 || volume == nullptr || to_offsets == nullptr ||
+      from_offsets == nullptr || to_extents == nullptr || from_extents == nullptr) {
+    return Status(GANTRY_ERROR_INVALID_ARGUMENT,
+                  "it needs at least one dimension, an element size, and all five arrays");
+  }
+  std::vector<Dimension> dimensions(dimension_count);
+  for (int i = 0; i < dimension_count; ++i) {
+    dimensions[i].count = volume[i];
+  }
+  Copy copy{};
+  GANTRY_ASSIGN(copy.to, locate_rect({"destination", to, to_offsets, to_extents, to_device,
+                                      &Dimension::to_pitch},
+                                     element_bytes, dimensions));
+  GANTRY_ASSIGN(copy.from, locate_rect({"source", from, from_offsets, from_extents, from_device,
+                                        &Dimension::from_pitch},
+                                       element_bytes, dimensions));
+  append_rects(copy.to.address, copy.from.address, element_bytes, dimensions, copy.rects);
+  return copy;
+}
+
+Result<Fill> fill(void* address, int value, size_t bytes, int device) {
+  GANTRY_ASSIGN(Place place, locate("destination", address, 0, bytes, device));
+  return Fill{place, static_cast<uint8_t>(value), bytes};
+}
+
+template <class Work>
+int run_now(const char* routine, const Result<Work>& work) {
+  return work.ok() ? outcome(routine, work->run()) : outcome(routine, work.status());
+}
+
+template <class Work>
+int run_in_task(const char* routine, Result<Work> work, int count, const DependObject* objects) {
+  if (!work.ok()) {
+    return outcome(routine, work.status());
+  }
+  std::vector<abi::Dependence> dependences;
+  for (int i = 0; i < count; ++i) {
+    if (objects == nullptr || objects[i] == nullptr) {
+      return outcome(routine, error(GANTRY_ERROR_INVALID_ARGUMENT, "depend object {} is null", i));
+    }
+    dependences.insert(dependences.end(), objects[i], objects[i] + objects[i][-1].address);
+  }
+  // The routine has returned success by then, so nothing else could tell the program.
+  spawn_task(dependences, [routine, checked = std::move(*work)] {
+    if (Status ran = checked.run(); !ran.ok()) {
+      stop_program(nullptr, ran.within(routine).message());
+    }
+  });
+  return kRoutineSucceeded;
+}
+
+}  // namespace
+
+GANTRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
+                                    size_t from_offset, int to_device, int from_device) noexcept {
+  return run_now(__func__,
+                 plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device));
+}
+
+GANTRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes,
+                                          size_t to_offset, size_t from_offset, int to_device,
+                                          int from_device, int count,
+                                          const DependObject* objects) noexcept {
+  return run_in_task(__func__,
+                     plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device),
+                     count, objects);
+}
+
+// Two null pointers ask how many dimensions it takes.
+GANTRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_bytes,
+                                         int dimensions, const size_t* volume,
+                                         const size_t* to_offsets, const size_t* from_offsets,
+                                         const size_t* to_extents, const size_t* from_extents,
+                                         int to_device, int from_device) noexcept {
+  if (to == nullptr && from == nullptr) {
+    return INT_MAX;
+  }
+  return run_now(__func__,
+                 rect_copy(to, from, element_bytes, dimensions, volume, to_offsets, from_offsets,
+                           to_extents, from_extents, to_device, from_device));
+}
+
+GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_bytes,
+                                               int dimensions, const size_t* volume,
+                                               const size_t* to_offsets, const size_t* from_offsets,
+                                               const size_t* to_extents, const size_t* from_extents,
+                                               int to_device, int from_device, int count,
+                                               const DependObject* objects) noexcept {
+  if (to == nullptr && from == nullptr) {
+    return INT_MAX;
+  }
+  return run_in_task(__func__,
+                     rect_copy(to, from, element_bytes, dimensions, volume, to_offsets,
+                               from_offsets, to_extents, from_extents, to_device, from_device),
+                     count, objects);
+}
+
+GANTRY_EXPORT void* omp_target_memset(void* address, int value, size_t bytes, int device) noexcept {
+  const int result = run_now(__func__, fill(address, value, bytes, device));
+  return result == kRoutineSucceeded ? address : nullptr;
+}
+
+GANTRY_EXPORT void* omp_target_memset_async(void* address, int value, size_t bytes, int device,
+                                            int count, const DependObject* objects) noexcept {
+  const int result = run_in_task(__func__, fill(address, value, bytes, device), count, objects);
+  return result == kRoutineSucceeded ? address : nullptr;
+}
+
+}  // namespace gantry

@@ -1,0 +1,81 @@
+// Routines that ask about devices.
+#include "libomptarget/api/export.h"
+#include "libomptarget/report.h"
+#include "plugins-nextgen/common/device_report.h"
+
+namespace gantry {
+namespace {
+
+constexpr const char* kHostUid = "HOST";
+
+}  // namespace
+
+// libomp answers the program's calls of the next three, and asks us by this name.
+GANTRY_EXPORT int __tgt_get_num_devices() noexcept {
+  return Runtime::get().device_count();
+}
+
+GANTRY_EXPORT int omp_get_num_devices() noexcept {
+  return Runtime::get().device_count();
+}
+
+GANTRY_EXPORT int omp_get_initial_device() noexcept {
+  return Runtime::get().device_count();
+}
+
+GANTRY_EXPORT int omp_get_device_num() noexcept {
+  return Runtime::get().device_count();
+}
+
+GANTRY_EXPORT const char* omp_get_uid_from_device(int number) noexcept {
+  Runtime& runtime = Runtime::get();
+  if (number >= 0 && number < runtime.device_count()) {
+    return runtime.device(number).device.handle().info().uuid;
+  }
+  return outcome(__func__, runtime.open_device(number).status()) == kRoutineSucceeded ? kHostUid
+                                                                                      : nullptr;
+}
+
+GANTRY_EXPORT int omp_get_device_from_uid(const char* uid) noexcept {
+  const int count = Runtime::get().device_count();
+  for (int number = 0; number <= count && uid != nullptr; ++number) {
+    const char* candidate =
+        number < count ? Runtime::get().device(number).device.handle().info().uuid : kHostUid;
+    if (std::strcmp(candidate, uid) == 0) {
+      return number;
+    }
+  }
+  return abi::kInvalidDevice;
+}
+
+// True if there is such a device.
+GANTRY_EXPORT int __tgt_print_device_info(int64_t number) noexcept {
+  if (number < 0 || number >= Runtime::get().device_count()) {
+    return 0;
+  }
+  const DeviceHandle& handle = Runtime::get().device(static_cast<int>(number)).device.handle();
+  fmt::print("{}\n{}", handle.describe(), format_facts(device_facts(handle.info())));
+  return 1;
+}
+
+GANTRY_EXPORT void __tgt_set_info_flag(uint32_t topics) noexcept {
+  // The runtime's start would overwrite it.
+  Runtime::get();
+  info_topics = topics;
+}
+
+GANTRY_EXPORT void ompx_dump_mapping_tables() noexcept {
+  Runtime& runtime = Runtime::get();
+  for (int number = 0; number < runtime.device_count(); ++number) {
+    if (!runtime.device(number).device.handle().is_lost()) {
+      runtime.device(number).data.print_table();
+    }
+  }
+}
+
+// The host's version of a routine that only means something in a GPU kernel.
+GANTRY_EXPORT void* llvm_omp_target_dynamic_shared_alloc() noexcept {
+  return nullptr;
+}
+
+}  // namespace gantry

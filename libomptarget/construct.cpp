@@ -1,0 +1,268 @@
+#include "libomptarget/construct.h"
+
+#include "libomptarget/libomp.h"
+#include "libomptarget/report.h"
+
+namespace gantry {
+namespace {
+
+std::string_view describe_motion(const MapItem& item) {
+  constexpr std::string_view kMotions[] = {"alloc", "to", "from", "tofrom"};
+  switch (item.role) {
+    case MapItem::Role::kMapped:
+      return item.has(abi::kDelete) ? "delete" : kMotions[item.flags & (abi::kTo | abi::kFrom)];
+    case MapItem::Role::kAttach:
+    case MapItem::Role::kCapture:
+      return "attach";
+    default:
+      return "firstprivate";
+  }
+}
+
+}  // namespace
+
+std::string Construct::describe() const {
+  if (kind_ == ConstructKind::kRegion && kernel_.kernel != nullptr) {
+    return describe_kernel(kernel_.kernel->name);
+  }
+  constexpr const char* kNames[] = {"entering target data", "leaving target data", "target update",
+                                    "the target region"};
+  return kNames[static_cast<size_t>(kind_)];
+}
+
+void Construct::report_items() const {
+  const int number = device_.handle().number();
+  const std::string location = describe_location(where_);
+  inform(number, "{}{}{}, with {} items", describe(), location.empty() ? "" : " at ", location,
+         items_.items.size());
+  for (const MapItem& item : items_.items) {
+    inform(number, "  {} {}{}", describe_motion(item), describe_variable(item.name, item.range()),
+           item.has(abi::kImplicit) ? ", implicit" : "");
+  }
+}
+
+Result<bool> Construct::start(const ConstructCall& call) {
+  kind_ = call.kind;
+  where_ = call.where;
+  nowait_ = call.nowait;
+  kernel_ = {};
+  claims_variables_ = false;
+  if (kind_ == ConstructKind::kRegion) {
+    GANTRY_ASSIGN(bool found, find_kernel(call.kernel_key));
+    if (!found) {
+      return false;
+    }
+  }
+  GANTRY_TRY(items_.read(call.maps));
+  if (info_wanted(kInfoItems)) {
+    report_items();
+  }
+  GANTRY_TRY(images_.load_variables([&](const Program& program) {
+    return items_.any_range([&](AddressRange range) { return program.has_variable_in(range); });
+  }));
+  GANTRY_TRY(kind_ == ConstructKind::kRegion ? start_region(call) : start_data());
+  return true;
+}
+
+Result<bool> Construct::find_kernel(const void* key) {
+  if (const uint64_t generation = images_.generation(); generation != known_generation_) {
+    known_kernels_.clear();
+    known_generation_ = generation;
+  }
+  auto known = known_kernels_.find(key);
+  if (known == known_kernels_.end()) {
+    GANTRY_ASSIGN(std::optional<ReadyKernel> ready, images_.kernel(key));
+    if (!ready) {
+      return false;
+    }
+    known = known_kernels_.emplace(key, *ready).first;
+  }
+  kernel_ = known->second;
+  return true;
+}
+
+Result<Construct::Access> Construct::lock_when_settled() {
+  return environment_.lock_when_settled([&](Transit& transit) {
+    auto in_transit = [&](AddressRange range) { return transit.overlaps(range); };
+    if (&transit == &plan_.transit) {
+      return false;
+    }
+    return items_.any_range(in_transit) ||
+           (claims_variables_ && std::ranges::any_of(kernel_.variables->contested, in_transit,
+                                                     &DeclaredVariables::Copy::host));
+  });
+}
+
+// The stream comes first, so that nobody waits on our transit while we make one.
+Status Construct::borrow_stream() {
+  if (!stream_) {
+    GANTRY_ASSIGN(stream_, device_.borrow_stream());
+  }
+  return {};
+}
+
+// For a plan that has no kernel still to come.
+void Construct::publish_or_release(const Access& access) {
+  published_ = !plan_.transit.empty();
+  if (published_) {
+    access.publish(plan_.transit);
+  } else {
+    plan_.release(access);
+  }
+}
+
+void Construct::withdraw(const Access& access) {
+  if (std::exchange(published_, false)) {
+    access.withdraw(plan_.transit);
+  }
+}
+
+Status Construct::start_data() {
+  GANTRY_TRY(borrow_stream());
+  {
+    GANTRY_ASSIGN(Access access, lock_when_settled());
+    if (kind_ == ConstructKind::kEnterData) {
+      GANTRY_TRY(plan_.enter(access, items_, where_));
+    } else if (kind_ == ConstructKind::kExitData) {
+      GANTRY_TRY(plan_.exit(access, items_));
+    } else {
+      GANTRY_TRY(plan_.update(access, items_, where_));
+    }
+    publish_or_release(access);
+  }
+  if (!plan_.upload.empty()) {
+    GANTRY_TRY(stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload, GANTRY_WORK_HOST_WAITS));
+  }
+  return submit_downloads();
+}
+
+Status Construct::submit_downloads() {
+  if (!plan_.download.empty()) {
+    GANTRY_TRY(stream_->copier.move(GANTRY_DEVICE_TO_HOST, plan_.download, GANTRY_WORK_HOST_WAITS));
+  }
+  plan_.transit.seal(stream_->queue->end());
+  return {};
+}
+
+Status Construct::start_region(const ConstructCall& call) {
+  GANTRY_ASSIGN(LaunchShape shape,
+                choose_shape(device_.handle().info(), kernel_.kernel->traits, call.launch));
+  GANTRY_TRY(borrow_stream());
+  claims_variables_ = kernel_.variables->has_contested;
+  const bool only_literals = std::ranges::all_of(
+      items_.items, [](const MapItem& item) { return item.role == MapItem::Role::kLiteral; });
+  if (only_literals && !claims_variables_) {
+    plan_.skip(items_);
+  } else {
+    GANTRY_TRY(enter_region());
+  }
+  GANTRY_TRY(launch(call, shape));
+  if (claims_variables_) {
+    plan_.transit.seal(stream_->queue->end());
+  }
+  return {};
+}
+
+Status Construct::enter_region() {
+  variable_moves_.clear();
+  {
+    GANTRY_ASSIGN(Access access, lock_when_settled());
+    DeclaredVariables::claim(access, *kernel_.variables, variable_moves_);
+    GANTRY_TRY(plan_.enter(access, items_, where_));
+    claims_variables_ = !kernel_.variables->contested.empty();
+    for (const DeclaredVariables::Copy& copy : kernel_.variables->contested) {
+      plan_.transit.add(copy.host);
+    }
+    published_ = !plan_.transit.empty();
+    if (published_) {
+      access.publish(plan_.transit);
+    }
+  }
+  for (const Transfer::Rect& move : variable_moves_) {
+    GANTRY_TRY(stream_->copier.copy_on_device(move, nullptr));
+  }
+  if (plan_.upload.empty()) {
+    return {};
+  }
+
+  // Whoever wants this data too should wait for the upload alone, and not for our kernel. That
+  // takes a signal of its own, which a serial program on a GPU is spared.
+  const bool immediate = device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING);
+  const bool signal = published_ && (immediate || nowait_ || environment_.is_contended() ||
+                                     abi::omp_in_parallel() != 0);
+  GANTRY_TRY(stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload,
+                                  signal ? GANTRY_WORK_HOST_WAITS : 0));
+  const Fence uploaded = stream_->queue->end();
+  // Where copies are immediate so are kernels, and nobody can poll the queue while one runs.
+  if (signal && immediate) {
+    GANTRY_TRY(uploaded.queue->wait(uploaded.ticket, Duration::zero()).take_status());
+  }
+  if (!claims_variables_) {
+    plan_.transit.seal(uploaded);
+  }
+  return {};
+}
+
+Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
+  arguments_.reset(call.takes_launch_environment);
+  for (const MapItem& item : items_.items) {
+    if (item.has(abi::kTargetParameter)) {
+      arguments_.add(item.device_base);
+    }
+  }
+  if (info_wanted(kInfoLaunches)) {
+    inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
+           kernel_.kernel->name, uint64_t{shape.blocks[0]} * shape.blocks[1] * shape.blocks[2],
+           shape.threads[0] * shape.threads[1] * shape.threads[2]);
+  }
+  // What comes back cannot be decided until the kernel is over: others may map the same data
+  // meanwhile. Reading it ahead anyway leaves one wait for the whole region.
+  const AddressRange returning = plan_.returning();
+  const bool read_ahead = stream_->copier.should_read_ahead(returning.bytes());
+  GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_.kernel, shape,
+                               read_ahead ? 0 : GANTRY_WORK_HOST_WAITS));
+  kernel_running_ = true;
+  return read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
+}
+
+Status Construct::leave_region() {
+  if (!published_ && !plan_.holds_anything()) {
+    return {};
+  }
+  claims_variables_ = false;
+  {
+    GANTRY_ASSIGN(Access access, lock_when_settled());
+    withdraw(access);
+    if (plan_.new_mappings_were_shared()) {
+      stream_->stager.forget_read_ahead();
+    }
+    plan_.exit_region(access, items_);
+    publish_or_release(access);
+  }
+  return submit_downloads();
+}
+
+Result<bool> Construct::advance(Duration timeout) {
+  Queue& queue = *stream_->queue;
+  if (kernel_running_) {
+    Result<bool> kernel_finished = queue.wait(queue.end().ticket, timeout);
+    if (!kernel_finished.ok() || !*kernel_finished) {
+      return kernel_finished;
+    }
+    kernel_running_ = false;
+    GANTRY_TRY(leave_region());
+  }
+  GANTRY_ASSIGN(bool copied, queue.wait(queue.end().ticket, timeout));
+  if (!copied) {
+    return false;
+  }
+  if (published_) {
+    const Access access = environment_.lock();
+    withdraw(access);
+    plan_.release(access);
+  }
+  stream_ = {};
+  return true;
+}
+
+}  // namespace gantry

@@ -1,0 +1,85 @@
+// One execution of a target construct on a device, from its map items to its last copy.
+//
+// `start` submits what can be submitted at once, and `advance` does the rest. Constructs are
+// pooled with their buffers, so that a steady state allocates nothing. One thread at a time uses
+// one. After a failure it is not used again, because the program stops.
+#pragma once
+
+#include <unordered_map>
+
+#include "libomptarget/device_images.h"
+#include "libomptarget/mapping/map_plan.h"
+
+namespace gantry {
+
+enum class ConstructKind { kEnterData, kExitData, kUpdate, kRegion };
+
+struct ConstructCall {
+  ConstructKind kind;
+  const abi::Ident* where;
+  abi::MapArrays maps;
+  bool nowait;
+
+  // For a region.
+  const void* kernel_key = nullptr;
+  LaunchRequest launch;
+  bool takes_launch_environment = false;
+};
+
+class Construct {
+ public:
+  Construct(DataEnvironment& environment, DeviceImages& images)
+      : device_(environment.device()),
+        environment_(environment),
+        images_(images),
+        plan_(environment) {}
+
+  // False, with nothing done, if the device has no image with the region's kernel.
+  Result<bool> start(const ConstructCall& call);
+  // True once the construct is over, on the device and on the host.
+  Result<bool> advance(Duration timeout);
+
+  const abi::Ident* where() const { return where_; }
+  // What a message calls it.
+  std::string describe() const;
+
+ private:
+  using Access = DataEnvironment::Access;
+
+  Result<bool> find_kernel(const void* key);
+  Result<Access> lock_when_settled();
+  Status start_data();
+  Status start_region(const ConstructCall& call);
+  Status enter_region();
+  Status launch(const ConstructCall& call, const LaunchShape& shape);
+  Status leave_region();
+  Status submit_downloads();
+  void publish_or_release(const Access& access);
+  void withdraw(const Access& access);
+  Status borrow_stream();
+  void report_items() const;
+
+  Device& device_;
+  DataEnvironment& environment_;
+  DeviceImages& images_;
+
+  ConstructKind kind_{};
+  const abi::Ident* where_ = nullptr;
+  bool nowait_ = false;
+  ReadyKernel kernel_{};
+  bool kernel_running_ = false;
+  bool claims_variables_ = false;
+  bool published_ = false;
+  StreamLease stream_;
+
+  MapItems items_;
+  MapPlan plan_;
+  KernelArguments arguments_;
+  std::vector<Transfer::Rect> variable_moves_;
+
+  // Each construct has its own, so that a launch needs no lock to find its kernel.
+  std::unordered_map<const void*, ReadyKernel> known_kernels_;
+  uint64_t known_generation_ = 0;
+};
+
+}  // namespace gantry

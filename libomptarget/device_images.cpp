@@ -1,0 +1,137 @@
+#include "libomptarget/device_images.h"
+
+#include "support/log.h"
+
+namespace gantry {
+namespace {
+
+constinit std::atomic<bool> exiting = false;
+
+// Handlers run newest first, and the program's own was registered along with its images.
+void watch_for_exit() {
+  std::atexit([] { exiting = true; });
+}
+
+void warn_of(const Status& failure, const DeviceHandle& device) {
+  if (!failure.ok()) {
+    log(GANTRY_LOG_WARN, "{}: {}", device.describe(), failure.message());
+  }
+}
+
+}  // namespace
+
+bool process_is_exiting() {
+  return exiting;
+}
+
+bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
+  const DeviceHandle& device = environment_.device().handle();
+  const uint32_t needed = program->needed_features();
+  if (device.is_lost() || (device.info().features & needed) != needed) {
+    return false;
+  }
+  auto image = std::make_shared<Image>();
+  image->program = program;
+  uint32_t best = 0;
+  for (Bytes bytes : program->images) {
+    if (uint32_t score = device.match(bytes); score > best) {
+      best = score;
+      image->bytes = bytes;
+    }
+  }
+  if (best == 0) {
+    return false;
+  }
+  if (program->requires_unified_memory()) {
+    environment_.use_host_memory();
+  }
+  std::scoped_lock lock(mutex_);
+  images_.push_back(std::move(image));
+  dormant_ += program->variables.empty() ? 0 : 1;
+  ever_matched_ = true;
+  return true;
+}
+
+void DeviceImages::run_destructors(const Program& program) {
+  const DeviceHandle& device = environment_.device().handle();
+  if (device.is_lost()) {
+    return;
+  }
+  std::shared_ptr<Image> image =
+      find([&](const Image& each) { return each.program.get() == &program; });
+  if (image != nullptr && image->loaded && !image->destructed.exchange(true)) {
+    warn_of(image->module->run_phase(GANTRY_MODULE_DESTRUCT), device);
+  }
+}
+
+void DeviceImages::remove(const Program& program) {
+  run_destructors(program);
+  const DeviceHandle& device = environment_.device().handle();
+  if (device.is_lost()) {
+    return;
+  }
+  std::shared_ptr<Image> image =
+      find([&](const Image& each) { return each.program.get() == &program; });
+  if (image == nullptr) {
+    return;
+  }
+  if (image->loaded) {
+    Status removed = variables_.remove(image->variables);
+    warn_of(removed, device);
+  } else if (!program.variables.empty()) {
+    --dormant_;
+  }
+  std::scoped_lock lock(mutex_);
+  std::erase(images_, image);
+  ++generation_;
+}
+
+Result<std::optional<ReadyKernel>> DeviceImages::kernel(const void* key) {
+  std::shared_ptr<Image> image =
+      find([&](const Image& each) { return each.program->kernels.contains(key); });
+  if (image == nullptr) {
+    return std::optional<ReadyKernel>();
+  }
+  GANTRY_TRY(load(*image));
+  GANTRY_ASSIGN(const Kernel* kernel, image->module->kernel(image->program->kernels.at(key)));
+  return std::optional(ReadyKernel{kernel, &image->variables});
+}
+
+Status DeviceImages::load(Image& image) {
+  std::scoped_lock lock(image.loading);
+  if (image.loaded) {
+    return {};
+  }
+  Result<std::unique_ptr<Module>> module =
+      Module::load(environment_.device(), image.bytes, platform_.count());
+  GANTRY_TRY(module.status().within("its image cannot be loaded"));
+  GANTRY_TRY(locate_variables(image, **module));
+  GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
+  GANTRY_TRY(variables_.add(image.variables));
+  watch_for_exit();
+  image.module = std::move(*module);
+  image.loaded = true;
+  dormant_ -= image.program->variables.empty() ? 0 : 1;
+  return {};
+}
+
+Status DeviceImages::locate_variables(Image& image, const Module& module) {
+  image.variables.copies.clear();
+  for (const Program::Variable& variable : image.program->variables) {
+    Result<DeviceVariable> found = module.variable(variable.name.c_str());
+    GANTRY_TRY(found.status().within("a declare target variable is missing from the image"));
+    if (found->bytes < variable.host.bytes()) {
+      return error(GANTRY_ERROR_INVALID_IMAGE, "{} has {} bytes on the host, but {} in the image",
+                   variable.name, variable.host.bytes(), found->bytes);
+    }
+    // Under unified shared memory, each variable is only such a pointer to the host's own.
+    if (image.program->requires_unified_memory() && variable.name.ends_with("_decl_tgt_ref_ptr")) {
+      GANTRY_TRY(environment_.device().upload(found->address, as_pointer(variable.host.begin),
+                                              variable.host.bytes()));
+    }
+    image.variables.copies.push_back({variable.host, as_address(found->address)});
+  }
+  return {};
+}
+
+}  // namespace gantry

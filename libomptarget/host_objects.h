@@ -1,0 +1,17 @@
+// What the dynamic linker knows about a host address. Any thread may ask.
+#pragma once
+
+#include "libomptarget/address_range.h"
+
+namespace gantry {
+
+// All zero for an address outside every loaded object.
+struct HostObject {
+  AddressRange extent;  // of the executable or shared object
+  bool is_executable;
+  bool address_is_constant;
+};
+
+HostObject find_host_object(uintptr_t address);
+
+}  // namespace gantry

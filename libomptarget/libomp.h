@@ -1,0 +1,41 @@
+// What we call in libomp.
+#pragma once
+
+#include "libomptarget/abi.h"
+
+namespace gantry::abi {
+
+enum OffloadPolicy : int32_t { kOffloadDisabled, kOffloadDefault, kOffloadMandatory };
+
+struct Task {
+  void* shareds;
+  int32_t (*routine)(int32_t thread, Task* task);
+  int32_t part;
+  void* compiler_data[2];
+};
+
+constexpr int32_t kTaskTied = 1;
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+int omp_get_default_device();
+int omp_in_parallel();
+OffloadPolicy __kmpc_get_target_offload();
+int32_t __kmpc_global_thread_num(const Ident* where);
+// If the current task leaves a handle here, libomp calls __tgt_target_nowait_query until it is
+// gone.
+void** __kmpc_omp_get_target_async_handle_ptr(int32_t thread);
+bool __kmpc_omp_has_task_team(int32_t thread);
+Task* __kmpc_omp_target_task_alloc(const Ident* where, int32_t thread, int32_t flags,
+                                   size_t task_bytes, size_t shareds_bytes,
+                                   int32_t (*routine)(int32_t, Task*), int64_t device);
+int32_t __kmpc_omp_task_with_deps(const Ident* where, int32_t thread, Task* task, int32_t count,
+                                  Dependence* dependences, int32_t noalias_count,
+                                  Dependence* noalias);
+void __kmpc_omp_wait_deps(const Ident* where, int32_t thread, int32_t count,
+                          Dependence* dependences, int32_t noalias_count, Dependence* noalias);
+}
+#pragma GCC visibility pop
+
+}  // namespace gantry::abi

@@ -1,0 +1,132 @@
+#include "libomptarget/mapping/data_environment.h"
+
+#include <array>
+
+#include "libomptarget/report.h"
+
+namespace gantry {
+namespace {
+
+// A transit is usually sealed within microseconds, but not before a large copy is over.
+constexpr auto kSealSpin = std::chrono::microseconds(500);
+
+}  // namespace
+
+DataEnvironment::Access::~Access() {
+  if (!lock_ || freed().empty()) {
+    return;
+  }
+  // A vendor's free can wait for the whole device. The usual few blocks move to the stack, so that
+  // the list keeps its capacity.
+  std::array<Allocator::Block, 4> few;
+  MappingTable::Blocks many;
+  if (freed().size() <= few.size()) {
+    std::ranges::copy(freed(), few.begin());
+    freed().clear();
+  } else {
+    many.swap(freed());
+  }
+  lock_.unlock();
+  Allocator& allocator = environment_.device_.memory(GANTRY_MEMORY_DEVICE);
+  for (Allocator::Block block : many.empty() ? std::span<Allocator::Block>(few) : many) {
+    allocator.release(block);
+  }
+}
+
+DataEnvironment::DataEnvironment(Device& device)
+    : device_(device), uses_host_memory_(device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY)) {}
+
+Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_point& start) {
+  contended_.store(true, std::memory_order_relaxed);
+  if (fence) {
+    return fence->wait();
+  }
+  if (start == Clock::time_point()) {
+    start = Clock::now();
+  }
+  if (const Duration waited = Clock::now() - start; waited < kSealSpin) {
+    std::this_thread::yield();
+  } else {
+    nap(waited);
+  }
+  return device_.handle().health();
+}
+
+Result<uintptr_t> DataEnvironment::device_address(uintptr_t host) {
+  const auto byte = AddressRange::of(host, 1);
+  GANTRY_ASSIGN(Access access, lock_when_settled(byte));
+  Mapping* mapping = table_.find_containing(byte);
+  if (mapping == nullptr) {
+    return uintptr_t{0};
+  }
+  mapping->shared = true;
+  return mapping->translate(host);
+}
+
+Status DataEnvironment::associate(AddressRange host, uintptr_t device) {
+  GANTRY_ASSIGN(Access access, lock_when_settled(host));
+  const Mapping* existing = table_.find_overlap(host);
+  if (existing == nullptr) {
+    table_.insert(
+        {.host = host, .base = host.begin, .device = device, .kind = Mapping::Kind::kAssociated});
+    return {};
+  }
+  if (existing->host == host && existing->device == device) {
+    return {};
+  }
+  return error(GANTRY_ERROR_INVALID_ARGUMENT, "the range overlaps {}", describe_mapping(*existing));
+}
+
+Status DataEnvironment::disassociate(uintptr_t host) {
+  const auto byte = AddressRange::of(host, 1);
+  GANTRY_ASSIGN(Access access, lock_when_settled(byte));
+  Mapping* mapping = table_.find_containing(byte);
+  if (mapping == nullptr || mapping->kind != Mapping::Kind::kAssociated ||
+      mapping->host.begin != host) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "{:#x} was not associated by omp_target_associate_ptr", host);
+  }
+  if (mapping->holds > 0) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{:#x} is held by a construct with ompx_hold",
+                 host);
+  }
+  table_.remove(*mapping, freed_);
+  return {};
+}
+
+void DataEnvironment::forget_names(AddressRange extent) {
+  Access access = lock();
+  table_.for_each([&](Mapping& mapping) {
+    if (extent.contains(as_address(mapping.name)) || extent.contains(as_address(mapping.made_at))) {
+      mapping.name = nullptr;
+      mapping.made_at = nullptr;
+    }
+  });
+}
+
+void DataEnvironment::print_table() {
+  Access access = lock();
+  const int number = device_.handle().number();
+  if (table_.size() > 0 || info_wanted(kInfoEmptyTable)) {
+    inform(number, "the table has {} mappings", table_.size());
+  }
+  table_.for_each([&](const Mapping& mapping) {
+    inform(number, "  {}: on the device at {:#x}, references {}, holds {}",
+           describe_mapping(mapping), mapping.device,
+           mapping.is_permanent() ? "infinite" : std::to_string(mapping.references), mapping.holds);
+  });
+}
+
+std::string describe_mapping(const Mapping& mapping) {
+  std::string text = describe_variable(mapping.name, mapping.host);
+  if (mapping.kind == Mapping::Kind::kVariable) {
+    return text + ", a declare target variable";
+  }
+  if (mapping.kind == Mapping::Kind::kAssociated) {
+    return text + ", associated by omp_target_associate_ptr";
+  }
+  const std::string location = describe_location(mapping.made_at);
+  return text + (location.empty() ? ", mapped earlier" : ", mapped at " + location);
+}
+
+}  // namespace gantry

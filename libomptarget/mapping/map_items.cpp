@@ -1,0 +1,139 @@
+#include "libomptarget/mapping/map_items.h"
+
+#include "libomptarget/report.h"
+#include "libomptarget/strided.h"
+#include "support/bytes.h"
+
+namespace gantry {
+namespace {
+
+using Role = MapItem::Role;
+
+constexpr uintptr_t kFirstPageEnd = 4096;
+
+Role role_of(uint64_t flags) {
+  if ((flags & abi::kLiteral) != 0) {
+    return (flags & abi::kPointerAndObject) != 0 ? Role::kCapture : Role::kLiteral;
+  }
+  if ((flags & abi::kAttach) != 0) {
+    return (flags & abi::kPrivate) != 0 ? Role::kPrivatePointer : Role::kAttach;
+  }
+  return (flags & abi::kPrivate) != 0 ? Role::kPrivate : Role::kMapped;
+}
+
+Status validate(const MapItem& item) {
+  if (item.role != Role::kMapped && !item.is_private()) {
+    return {};
+  }
+  const AddressRange range = item.range();
+  if (static_cast<int64_t>(item.bytes) < 0 || range.end < range.begin) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} has a negative length: {} bytes",
+                 describe_variable(item.name, {range.begin, range.begin}),
+                 static_cast<int64_t>(item.bytes));
+  }
+  if (range.begin < kFirstPageEnd && item.bytes > 0 && item.has(abi::kTo | abi::kFrom)) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} cannot be copied through a null pointer",
+                 describe_variable(item.name, range));
+  }
+  return {};
+}
+
+}  // namespace
+
+void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type,
+                             const char* name) {
+  MapItem item = {role_of(type),
+                  static_cast<uint64_t>(type),
+                  as_address(base),
+                  as_address(begin),
+                  static_cast<size_t>(bytes),
+                  0,
+                  name};
+  if (item.has(abi::kPointerAndObject | abi::kAttach)) {
+    item.slot = item.base;
+    item.base = item.begin;
+    // A null `s` in s->p[0:0] leaves no pointer to read, and nothing to attach.
+    if (item.slot < kFirstPageEnd) {
+      item.slot = 0;
+    } else if (item.role != Role::kCapture) {
+      std::memcpy(&item.base, base, sizeof item.base);
+    } else if (item.begin == item.slot) {
+      // For `this`, the compiler passes the field's address twice.
+      std::memcpy(&item.begin, base, sizeof item.begin);
+      item.base = item.begin;
+    }
+  }
+  items.push_back(item);
+}
+
+Status MapItems::read(const abi::MapArrays& arrays) {
+  items.clear();
+  strided.clear();
+  for (int32_t i = 0; i < arrays.count; ++i) {
+    add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
+                  arrays.names != nullptr ? arrays.names[i] : nullptr);
+    MapItem& item = items.back();
+    item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
+    if (item.has(abi::kNonContiguous)) {
+      add_strided(item);
+      items.pop_back();
+    } else if (arrays.mappers != nullptr && arrays.mappers[i] != nullptr &&
+               item.role == Role::kMapped) {
+      GANTRY_TRY(validate(item));
+      expand_mapper(arrays.mappers[i], arrays.bases[i]);
+    }
+  }
+  for (const MapItem& item : items) {
+    GANTRY_TRY(validate(item));
+  }
+  return {};
+}
+
+// Expands the last item.
+void MapItems::expand_mapper(abi::Mapper mapper, void* base) {
+  const MapItem whole = items.back();
+  // It stays as a mere pointer, to be attached or passed to the kernel.
+  items.back().bytes = 0;
+  items.back().flags &= ~(abi::kTo | abi::kFrom | abi::kPresent);
+
+  const size_t first = items.size();
+  mapper(this, base, as_pointer(whole.begin), static_cast<int64_t>(whole.bytes),
+         static_cast<int64_t>(whole.flags), whole.name);
+  // The compiler hands down the map type, but not its modifiers.
+  for (size_t i = first; i < items.size(); ++i) {
+    MapItem& part = items[i];
+    part.flags &= ~(abi::kTargetParameter | abi::kReturnParameter);
+    if (part.role != Role::kMapped) {
+      continue;
+    }
+    part.flags |= whole.flags & (abi::kAlways | abi::kDelete | abi::kClose | abi::kHold);
+    if (whole.range().contains(part.begin)) {
+      part.flags |= whole.flags & abi::kPresent;
+    }
+  }
+}
+
+void MapItems::add_strided(const MapItem& item) {
+  const std::span records(static_cast<const abi::StridedDimension*>(as_pointer(item.begin)),
+                          item.bytes);
+  if (records.empty()) {
+    return;
+  }
+  const size_t element_bytes = records.back().stride;
+  uintptr_t first = item.base;
+  std::vector<Dimension> dimensions;
+  for (size_t i = 0; i + 1 < records.size(); ++i) {
+    // The stride includes the step, which the offset must not. Only the innermost dimension's own
+    // pitch is known, so an outer one that has both starts too far on.
+    const bool innermost = i + 2 == records.size();
+    first += records[i].offset * (innermost ? element_bytes : records[i].stride);
+    dimensions.push_back({records[i].count, records[i].stride, records[i].stride});
+  }
+  std::vector<Transfer::Rect> rects;
+  append_rects(first, first, element_bytes, dimensions, rects);
+  for (const Transfer::Rect& rect : rects) {
+    strided.push_back({rect, item.flags, item.name});
+  }
+}
+
+}  // namespace gantry

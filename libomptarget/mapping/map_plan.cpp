@@ -1,0 +1,258 @@
+// What every construct shares, and the rules for leaving and updating.
+#include "libomptarget/mapping/map_plan.h"
+
+#include "libomptarget/report.h"
+
+namespace gantry {
+
+using Role = MapItem::Role;
+
+void MapPlan::begin(const Access& access) {
+  table_ = &access.table();
+  upload.clear();
+  download.clear();
+  transit.reset();
+}
+
+void MapPlan::hold(Mapping& mapping) {
+  if (mapping.visit.seen) {
+    return;
+  }
+  mapping.visit.seen = true;
+  mapping.shared |= !mapping.visit.made;
+  ++mapping.users;
+  held_.push_back(&mapping);
+}
+
+void MapPlan::end_visits() {
+  for (Mapping* mapping : held_) {
+    mapping->visit = {};
+  }
+}
+
+void MapPlan::release(const Access& access) {
+  for (Mapping* mapping : held_) {
+    access.table().release(*mapping, access.freed());
+  }
+  for (Storage* storage : private_storage_) {
+    access.table().release(*storage, access.freed());
+  }
+  held_.clear();
+  made_count_ = 0;
+  private_storage_.clear();
+}
+
+bool MapPlan::new_mappings_were_shared() const {
+  return std::ranges::any_of(std::span(held_).first(made_count_), &Mapping::shared);
+}
+
+bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
+  // A use_device clause alone maps nothing, and its variable may come and go inside the construct.
+  if (item.bytes == 0 && item.has(abi::kReturnParameter)) {
+    return false;
+  }
+  Mapping::Visit& visit = mapping.visit;
+  const bool holds = item.has(abi::kHold);
+  if (holds ? visit.counted_hold : visit.counted_reference) {
+    return false;
+  }
+  visit.counted_hold |= holds;
+  visit.counted_reference |= !holds;
+  return true;
+}
+
+void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange range,
+                   const char* name) {
+  if (range.bytes() == 0) {
+    return;
+  }
+  range = range.intersection(mapping.host);
+  const void* allocation = mapping.allocation();
+  transfer.items.push_back(
+      {range.begin, mapping.translate(range.begin), range.bytes(), allocation, mapping.visit.made});
+  table_->for_each_attachment(range, [&](uintptr_t slot, uintptr_t value) {
+    transfer.pointers.push_back({mapping.translate(slot), value, allocation, mapping.visit.made});
+  });
+  transit.add(range);
+  if (info_wanted(kInfoCopies)) {
+    inform(device_number(), "copying {} {} the device", describe_variable(name, range),
+           &transfer == &upload ? "to" : "from");
+  }
+}
+
+Status MapPlan::overlap_error(const MapItem& item, const Mapping& mapping) {
+  return error(GANTRY_ERROR_INVALID_ARGUMENT,
+               "{} overlaps {}, but does not lie within it; map the larger range first, or unmap "
+               "the other",
+               describe_variable(item.name, item.range()), describe_mapping(mapping));
+}
+
+Status MapPlan::require_present(AddressRange range, uint64_t flags, const char* name) const {
+  if ((flags & abi::kPresent) == 0 || environment_.uses_host_memory()) {
+    return {};
+  }
+  const Mapping* mapping =
+      range.bytes() == 0 ? table_->find_for_pointer(range.begin) : table_->find_overlap(range);
+  if (mapping == nullptr) {
+    return error(GANTRY_ERROR_NOT_FOUND, "{} has the 'present' modifier, but is not mapped",
+                 describe_variable(name, range));
+  }
+  if (range.bytes() > 0 && !mapping->host.contains(range) && (flags & abi::kImplicit) == 0) {
+    return error(GANTRY_ERROR_NOT_FOUND,
+                 "{} has the 'present' modifier, but only a part of it is mapped: {}",
+                 describe_variable(name, range), describe_mapping(*mapping));
+  }
+  return {};
+}
+
+// ---- Leaving ------------------------------------------------------------------------------------
+
+Status MapPlan::look_up_exit_item(MapItem& item) {
+  GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+  item.mapping =
+      item.bytes == 0 ? table_->find_for_pointer(item.begin) : table_->find_overlap(item.range());
+  // Releasing by a larger section loses nothing, but copying it back would.
+  if (item.mapping != nullptr && item.bytes > 0 && !item.mapping->host.contains(item.range()) &&
+      item.has(abi::kFrom) && !item.has(abi::kImplicit)) {
+    return overlap_error(item, *item.mapping);
+  }
+  if (item.slot != 0) {
+    item.slot_mapping = table_->find_containing(item.slot_range());
+  }
+  return {};
+}
+
+Status MapPlan::exit(const Access& access, MapItems& items) {
+  begin(access);
+  for (MapItem& item : items.items) {
+    if (item.role == Role::kMapped) {
+      GANTRY_TRY(look_up_exit_item(item));
+    }
+  }
+  for (const MapItem& item : items.items) {
+    for (Mapping* mapping : {item.mapping, item.slot_mapping}) {
+      if (mapping != nullptr) {
+        hold(*mapping);
+      }
+    }
+  }
+  leave(items, access);
+  return {};
+}
+
+void MapPlan::exit_region(const Access& access, MapItems& items) {
+  begin(access);
+  leave(items, access);
+}
+
+void MapPlan::leave(MapItems& items, const Access& access) {
+  auto uncount = [&](Mapping& mapping, const MapItem& item) {
+    uint32_t& count = item.has(abi::kHold) ? mapping.holds : mapping.references;
+    if (first_count(mapping, item) && count > 0) {
+      --count;
+    }
+    if (item.has(abi::kDelete)) {
+      count = 0;
+    }
+  };
+  for (const MapItem& item : items.items) {
+    if (item.role != Role::kMapped) {
+      continue;
+    }
+    if (item.mapping != nullptr) {
+      uncount(*item.mapping, item);
+    }
+    if (item.slot_mapping != nullptr && item.slot_mapping->kind == Mapping::Kind::kPointerSlot) {
+      uncount(*item.slot_mapping, item);
+    }
+  }
+
+  // Another thread may have deleted a region's mapping while its kernel ran.
+  for (const MapItem& item : items.items) {
+    const Mapping* mapping = item.role == Role::kMapped ? item.mapping : nullptr;
+    if (mapping != nullptr && mapping->present && item.has(abi::kFrom) &&
+        (mapping->is_unreferenced() || item.has(abi::kAlways))) {
+      copy(download, *mapping, item.range(), item.name);
+    }
+  }
+  for (Mapping* mapping : held_) {
+    if (mapping->present && mapping->is_unreferenced()) {
+      if (info_wanted(kInfoMappingChanges)) {
+        inform(device_number(), "unmapping {}", describe_variable(mapping->name, mapping->host));
+      }
+      table_->remove(*mapping, access.freed());
+    }
+  }
+  end_visits();
+}
+
+// ---- Updating -----------------------------------------------------------------------------------
+
+Status MapPlan::update(const Access& access, MapItems& items, const abi::Ident* where) {
+  begin(access);
+  // The entries that merely group a struct's members move nothing.
+  auto moves = [](const MapItem& item) {
+    return item.role == Role::kMapped && item.has(abi::kTo | abi::kFrom);
+  };
+  for (const MapItem& item : items.items) {
+    if (moves(item)) {
+      GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+    }
+  }
+  for (const StridedItem& item : items.strided) {
+    GANTRY_TRY(require_present(item.extent(), item.flags, item.name));
+  }
+
+  for (const MapItem& item : items.items) {
+    if (moves(item) && item.bytes > 0) {
+      update_range(item.range(), item.flags, item.name, where);
+    }
+  }
+  for (const StridedItem& item : items.strided) {
+    update_rect(item, where);
+  }
+  end_visits();
+  return {};
+}
+
+void MapPlan::update_range(AddressRange range, uint64_t flags, const char* name,
+                           const abi::Ident* where) {
+  Mapping* mapping = table_->find_overlap(range);
+  if (mapping != nullptr && !mapping->host.contains(range)) {
+    const std::string location = describe_location(where);
+    log(GANTRY_LOG_WARN,
+        "{}{}target update of {} overlaps the edge of {}; only what is mapped is copied", location,
+        location.empty() ? "" : ": ", describe_variable(name, range), describe_mapping(*mapping));
+  }
+  while (mapping != nullptr) {
+    hold(*mapping);
+    copy((flags & abi::kTo) != 0 ? upload : download, *mapping, range, name);
+    const AddressRange rest = {mapping->host.end, range.end};
+    mapping = rest.begin < rest.end ? table_->find_overlap(rest) : nullptr;
+  }
+}
+
+void MapPlan::update_rect(const StridedItem& item, const abi::Ident* where) {
+  Transfer::Rect rect = item.rect;
+  Mapping* mapping = table_->find_containing(item.extent());
+  bool has_pointers = false;
+  table_->for_each_attachment(item.extent(), [&](uintptr_t, uintptr_t) { has_pointers = true; });
+  if (mapping == nullptr || has_pointers || rect.rows == 1) {
+    for (size_t row = 0; row < rect.rows; ++row) {
+      update_range(AddressRange::of(rect.from + row * rect.from_pitch, rect.row_bytes), item.flags,
+                   item.name, where);
+    }
+    return;
+  }
+  hold(*mapping);
+  const bool to_device = (item.flags & abi::kTo) != 0;
+  (to_device ? rect.to : rect.from) = mapping->translate(rect.from);
+  (to_device ? upload : download).rects.push_back(rect);
+  transit.add(item.extent());
+  if (info_wanted(kInfoCopies)) {
+    inform(device_number(), "copying {} rows of {} {} the device", rect.rows,
+           describe_variable(item.name, item.extent()), to_device ? "to" : "from");
+  }
+}
+
+}  // namespace gantry

@@ -1,0 +1,91 @@
+// OpenMP's rules for map and motion clauses: changes the table, and lists the copies that follow.
+//
+// One construct owns it. It moves no data itself, and every call is made under the table's lock. A
+// mapping's counts change at most once for each construct, however many items name it, and each
+// copy is decided by the counts that result; so the order of the items does not matter.
+#pragma once
+
+#include "libomptarget/mapping/data_environment.h"
+#include "libomptarget/mapping/map_items.h"
+#include "libomptarget/mapping/placement.h"
+
+namespace gantry {
+
+class MapPlan {
+ public:
+  using Access = DataEnvironment::Access;
+
+  explicit MapPlan(DataEnvironment& environment) : environment_(environment) {}
+
+  // Each of these first empties the transfers and the transit. One that fails has changed nothing.
+
+  // Also sets each item's `device_base`.
+  Status enter(const Access& access, MapItems& items, const abi::Ident* where);
+  // For a construct of its own, which looks its items up.
+  Status exit(const Access& access, MapItems& items);
+  // For the items that `enter` has seen.
+  void exit_region(const Access& access, MapItems& items);
+  Status update(const Access& access, MapItems& items, const abi::Ident* where);
+
+  // Instead of `enter`, for items that are all literals. It needs no lock.
+  void skip(MapItems& items);
+
+  // Once the device has finished: lets go of the mappings and private copies that it used.
+  void release(const Access& access);
+  bool holds_anything() const { return !held_.empty() || !private_storage_.empty(); }
+
+  // The small mappings that `enter` made and that will be copied back, as one device range.
+  AddressRange returning() const { return returning_; }
+  // Whether anything else has seen one of the mappings that `enter` made.
+  bool new_mappings_were_shared() const;
+
+  Transfer upload;
+  Transfer download;
+  Transit transit;
+
+ private:
+  // A range that is absent, and the item that wants it.
+  struct Need {
+    AddressRange range;
+    MapItem* item;
+    bool for_slot;
+    size_t placement = 0;
+  };
+
+  // map_plan.cpp
+  void begin(const Access& access);
+  void hold(Mapping& mapping);
+  void end_visits();
+  bool first_count(Mapping& mapping, const MapItem& item);
+  void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
+  Status look_up_exit_item(MapItem& item);
+  void leave(MapItems& items, const Access& access);
+  void update_range(AddressRange range, uint64_t flags, const char* name, const abi::Ident* where);
+  void update_rect(const StridedItem& item, const abi::Ident* where);
+  Status require_present(AddressRange range, uint64_t flags, const char* name) const;
+  static Status overlap_error(const MapItem& item, const Mapping& mapping);
+  int device_number() const { return environment_.device().handle().number(); }
+
+  // map_plan_enter.cpp
+  Status look_up(MapItem& item);
+  Status merge_needs();
+  void make_mappings(const abi::Ident* where);
+  void count_and_translate(MapItem& item);
+  void attach(const MapItem& item, std::span<const Placement> privates);
+  void set_pointer(const Mapping& holder, uintptr_t slot, uintptr_t value);
+  void fill_private(MapItem& item, const Placement& placement);
+  uintptr_t translate_pointer(const MapItem& item);
+
+  DataEnvironment& environment_;
+  MappingTable* table_ = nullptr;  // during a call
+  std::vector<Mapping*> held_;
+  size_t made_count_ = 0;  // the first of `held_`
+  std::vector<Storage*> private_storage_;
+  AddressRange returning_;
+
+  // Kept for their capacity.
+  std::vector<Need> needs_;
+  std::vector<Placement> placements_;
+};
+
+}  // namespace gantry

@@ -1,0 +1,256 @@
+// The rules for entering. All that can fail comes first, and only then does the table change.
+#include "libomptarget/mapping/map_plan.h"
+#include "libomptarget/report.h"
+#include "support/settings.h"
+
+namespace gantry {
+
+using Role = MapItem::Role;
+
+Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* where) {
+  begin(access);
+  needs_.clear();
+  placements_.clear();
+  returning_ = {};
+  for (MapItem& item : items.items) {
+    if (item.role == Role::kMapped) {
+      GANTRY_TRY(look_up(item));
+    }
+  }
+  GANTRY_TRY(merge_needs());
+  made_count_ = placements_.size();
+  for (const MapItem& item : items.items) {
+    if (item.is_private()) {
+      const uintptr_t base = item.role == Role::kPrivate ? item.base : item.slot;
+      placements_.push_back({item.range(), base, abi::kTo, item.name});
+    }
+  }
+  if (!placements_.empty()) {
+    Allocator& allocator = environment_.device().memory(GANTRY_MEMORY_DEVICE);
+    GANTRY_ASSIGN(returning_, place(placements_, allocator, *table_));
+  }
+
+  make_mappings(where);
+  const auto privates = std::span(placements_).subspan(made_count_);
+  auto next_private = privates.begin();
+  for (MapItem& item : items.items) {
+    item.device_base = item.base;
+    if (item.role == Role::kMapped) {
+      count_and_translate(item);
+    } else if (item.is_private()) {
+      fill_private(item, *next_private++);
+    }
+  }
+  for (const MapItem& item : items.items) {
+    if (item.slot != 0 && !item.is_private()) {
+      attach(item, privates);
+    }
+  }
+  // After the attachments, so that each copy carries the pointers inside it.
+  for (const MapItem& item : items.items) {
+    if (item.role == Role::kMapped && item.mapping != nullptr && item.has(abi::kTo) &&
+        (item.mapping->visit.made || item.has(abi::kAlways))) {
+      copy(upload, *item.mapping, item.range(), item.name);
+    }
+  }
+  // A packed upload may write across any of the new mappings.
+  for (size_t i = 0; i < made_count_ && !upload.empty(); ++i) {
+    transit.add(placements_[i].host);
+  }
+  end_visits();
+  return {};
+}
+
+void MapPlan::skip(MapItems& items) {
+  returning_ = {};
+  for (MapItem& item : items.items) {
+    item.device_base = item.base;
+  }
+}
+
+Status MapPlan::look_up(MapItem& item) {
+  GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+  const bool stays_on_host = environment_.uses_host_memory() && !item.has(abi::kClose);
+  if (item.slot != 0) {
+    item.slot_mapping = table_->find_overlap(item.slot_range());
+    if (item.slot_mapping == nullptr && !environment_.uses_host_memory()) {
+      needs_.push_back({item.slot_range(), &item, true});
+    }
+  }
+  if (item.bytes == 0) {
+    return {};
+  }
+  item.mapping = table_->find_overlap(item.range());
+  if (item.mapping == nullptr && !stays_on_host) {
+    needs_.push_back({item.range(), &item, false});
+  }
+  // An implicit map makes do with the part that is there.
+  if (item.mapping != nullptr && !item.mapping->host.contains(item.range()) &&
+      !item.has(abi::kImplicit)) {
+    return overlap_error(item, *item.mapping);
+  }
+  return {};
+}
+
+// A struct and its members, or an array and its elements, become one mapping.
+Status MapPlan::merge_needs() {
+  auto outermost_first = [](const Need& need) {
+    return std::tuple(need.range.begin, ~need.range.end, need.for_slot);
+  };
+  std::ranges::sort(needs_, {}, outermost_first);
+  const Need* outer = nullptr;
+  for (Need& need : needs_) {
+    const MapItem& item = *need.item;
+    if (outer == nullptr || !placements_.back().host.overlaps(need.range)) {
+      outer = &need;
+      placements_.push_back({need.range, need.for_slot ? item.slot : item.base, 0, item.name});
+    }
+    Placement& placement = placements_.back();
+    if (!placement.host.contains(need.range)) {
+      if (item.base != placement.base && !item.has(abi::kImplicit) &&
+          !outer->item->has(abi::kImplicit)) {
+        return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                     "{} overlaps {}, in the same construct, and neither lies within the other",
+                     describe_variable(item.name, need.range),
+                     describe_variable(placement.name, placement.host));
+      }
+      placement.host.end = need.range.end;
+    }
+    placement.flags |= need.for_slot ? abi::kTo : item.flags;
+    need.placement = placements_.size() - 1;
+  }
+  return {};
+}
+
+void MapPlan::make_mappings(const abi::Ident* where) {
+  for (const Need& need : needs_) {
+    if (need.placement == held_.size()) {
+      const Placement& placement = placements_[need.placement];
+      hold(table_->insert({
+          .host = placement.host,
+          .base = placement.base,
+          .device = placement.device,
+          .storage = placement.storage,
+          .name = placement.name,
+          .made_at = where,
+          .kind = need.for_slot ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
+          .visit = {.made = true},
+      }));
+      if (info_wanted(kInfoMappingChanges)) {
+        inform(device_number(), "mapping {} to {:#x}",
+               describe_variable(placement.name, placement.host), placement.device);
+      }
+    }
+    (need.for_slot ? need.item->slot_mapping : need.item->mapping) = held_.back();
+  }
+}
+
+void MapPlan::count_and_translate(MapItem& item) {
+  // These waited until now because they may point into what this construct has just mapped.
+  if (item.bytes == 0) {
+    item.mapping = table_->find_for_pointer(item.begin);
+  } else if (item.mapping == nullptr) {
+    item.mapping = table_->find_containing(item.range());
+  }
+  if (item.slot != 0 && item.slot_mapping == nullptr) {
+    item.slot_mapping = table_->find_containing(item.slot_range());
+  }
+
+  auto count = [&](Mapping& mapping) {
+    if (first_count(mapping, item)) {
+      ++(item.has(abi::kHold) ? mapping.holds : mapping.references);
+    }
+  };
+  if (item.slot_mapping != nullptr) {
+    hold(*item.slot_mapping);
+    if (item.slot_mapping->kind == Mapping::Kind::kPointerSlot) {
+      count(*item.slot_mapping);
+    }
+  }
+  if (Mapping* mapping = item.mapping) {
+    hold(*mapping);
+    count(*mapping);
+    item.device_base = mapping->translate(item.base);
+    if (info_wanted(kInfoFoundPresent) && !mapping->visit.made) {
+      inform(device_number(), "{} is present as {}", describe_variable(item.name, item.range()),
+             describe_mapping(*mapping));
+    }
+  }
+  if (item.returned_base != nullptr) {
+    *item.returned_base = as_pointer(item.device_base);
+  }
+}
+
+// The host's own value if what it points to is not mapped.
+uintptr_t MapPlan::translate_pointer(const MapItem& item) {
+  Mapping* target = table_->find_for_pointer(item.begin);
+  if (target == nullptr) {
+    return item.base;
+  }
+  hold(*target);
+  return target->translate(item.base);
+}
+
+void MapPlan::fill_private(MapItem& item, const Placement& placement) {
+  ++placement.storage->users;
+  private_storage_.push_back(placement.storage);
+  const bool is_pointer = item.role == Role::kPrivatePointer;
+  item.device_base = placement.device + (placement.base - placement.host.begin);
+  if (item.bytes > 0 && (is_pointer || item.has(abi::kTo))) {
+    upload.items.push_back(
+        {placement.host.begin, placement.device, item.bytes, placement.storage, true});
+  }
+  if (is_pointer) {
+    upload.pointers.push_back({placement.device, translate_pointer(item), placement.storage, true});
+  }
+}
+
+void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
+  if (item.role == Role::kCapture) {
+    for (const Placement& closure : privates) {
+      if (closure.host.contains(item.slot_range())) {
+        upload.pointers.push_back({closure.device + (item.slot - closure.host.begin),
+                                   translate_pointer(item), closure.storage, true});
+        return;
+      }
+    }
+  }
+  const bool mapped = item.role == Role::kMapped;
+  Mapping* holder = mapped ? item.slot_mapping : table_->find_overlap(item.slot_range());
+  if (holder == nullptr || !holder->host.contains(item.slot_range())) {
+    return;
+  }
+  Mapping* target = mapped ? item.mapping : table_->find_for_pointer(item.begin);
+  if (item.role == Role::kAttach) {
+    const bool due = target == nullptr
+                         ? environment_.uses_host_memory()
+                         : holder->visit.made || target->visit.made || item.has(abi::kAlways) ||
+                               settings().is_on(Setting::kAttachAlways);
+    if (!due) {
+      return;
+    }
+  }
+
+  hold(*holder);
+  if (target == nullptr) {
+    table_->detach(item.slot);
+    copy(upload, *holder, item.slot_range(), item.name);
+    return;
+  }
+  hold(*target);
+  set_pointer(*holder, item.slot, target->translate(item.base));
+  // A Fortran descriptor's bounds follow its pointer.
+  if (item.role == Role::kAttach && item.bytes > sizeof(void*)) {
+    copy(upload, *holder, AddressRange::of(item.slot, item.bytes), item.name);
+  }
+}
+
+void MapPlan::set_pointer(const Mapping& holder, uintptr_t slot, uintptr_t value) {
+  if (table_->attach(slot, value)) {
+    upload.pointers.push_back(
+        {holder.translate(slot), value, holder.allocation(), holder.visit.made});
+    transit.add(AddressRange::of(slot, sizeof value));
+  }
+}
+
+}  // namespace gantry

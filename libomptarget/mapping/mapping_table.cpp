@@ -1,0 +1,80 @@
+#include "libomptarget/mapping/mapping_table.h"
+
+namespace gantry {
+
+MappingTable::MappingTable() {
+  index_.emplace(0, mappings_.create({}));
+}
+
+Mapping* MappingTable::find_overlap(AddressRange range) const {
+  auto next = index_.upper_bound(range.begin);
+  return next != index_.end() && next->second->host.begin < range.end ? next->second : nullptr;
+}
+
+Mapping* MappingTable::find_containing(AddressRange range) const {
+  Mapping* mapping = find_overlap(range);
+  return mapping != nullptr && mapping->host.contains(range) ? mapping : nullptr;
+}
+
+Mapping* MappingTable::find_for_pointer(uintptr_t address) const {
+  if (address == 0) {
+    return nullptr;
+  }
+  auto next = index_.upper_bound(address);
+  if (next != index_.end() && address >= std::min(next->second->host.begin, next->second->base)) {
+    return next->second;
+  }
+  // A section with negative indices lies below its base.
+  Mapping* previous = std::prev(next)->second;
+  return address <= previous->base ? previous : nullptr;
+}
+
+Mapping& MappingTable::insert(const Mapping& mapping) {
+  Mapping& inserted = *mappings_.create(mapping);
+  inserted.present = true;
+  inserted.users = 1;
+  if (inserted.storage != nullptr) {
+    ++inserted.storage->users;
+  }
+  index_.emplace(inserted.host.end, &inserted);
+  return inserted;
+}
+
+void MappingTable::remove(Mapping& mapping, Blocks& freed) {
+  index_.erase(mapping.host.end);
+  if (!attachments_.empty()) {
+    attachments_.erase(attachments_.lower_bound(mapping.host.begin),
+                       attachments_.lower_bound(mapping.host.end));
+  }
+  mapping.present = false;
+  release(mapping, freed);
+}
+
+void MappingTable::release(Mapping& mapping, Blocks& freed) {
+  if (--mapping.users > 0) {
+    return;
+  }
+  if (mapping.storage != nullptr) {
+    release(*mapping.storage, freed);
+  }
+  mappings_.destroy(&mapping);
+}
+
+void MappingTable::release(Storage& storage, Blocks& freed) {
+  if (--storage.users == 0) {
+    freed.push_back(disown(storage));
+  }
+}
+
+Allocator::Block MappingTable::disown(Storage& storage) {
+  const Allocator::Block block = storage.block;
+  storages_.destroy(&storage);
+  return block;
+}
+
+bool MappingTable::attach(uintptr_t slot, uintptr_t value) {
+  auto [attachment, added] = attachments_.try_emplace(slot, value);
+  return std::exchange(attachment->second, value) != value || added;
+}
+
+}  // namespace gantry

@@ -1,0 +1,122 @@
+// Which host ranges are present on one device, and which pointers in them are attached.
+//
+// It knows nothing of map clauses and moves no data. Not thread-safe: DataEnvironment locks it.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <vector>
+
+#include "libomptarget/abi.h"
+#include "libomptarget/address_range.h"
+#include "plugins-nextgen/common/allocator.h"
+#include "support/object_pool.h"
+
+namespace gantry {
+
+// Device memory, which the small mappings that one construct made share.
+struct Storage {
+  Allocator::Block block;
+  uint32_t users = 0;
+};
+
+struct Mapping {
+  enum class Kind : uint8_t {
+    kCounted,
+    kPointerSlot,  // counted, but made only so that a pointer could be attached
+    kVariable,     // of `declare target`; this and the next ignore their counts
+    kAssociated,
+  };
+
+  AddressRange host;
+  uintptr_t base;  // of the array or struct that it is a part of
+  uintptr_t device;
+  Storage* storage = nullptr;  // null if the memory is not ours
+  const char* name = nullptr;
+  const abi::Ident* made_at = nullptr;
+
+  uint32_t references = 0;
+  uint32_t holds = 0;  // of ompx_hold, which `delete` leaves alone
+  // The table and the unfinished constructs that use it. The memory outlasts them all.
+  uint32_t users = 0;
+  Kind kind = Kind::kCounted;
+  bool present = false;
+  // Something besides the construct that made it has seen it.
+  bool shared = false;
+
+  // What the construct that holds the lock has done to it. All false between constructs.
+  struct Visit {
+    bool seen : 1;
+    bool made : 1;
+    bool counted_reference : 1;
+    bool counted_hold : 1;
+  } visit{};
+
+  uintptr_t translate(uintptr_t address) const { return device + (address - host.begin); }
+  // As a Transfer wants it.
+  const void* allocation() const {
+    return storage != nullptr ? static_cast<const void*>(storage) : this;
+  }
+  bool is_permanent() const { return kind == Kind::kVariable || kind == Kind::kAssociated; }
+  bool is_unreferenced() const { return !is_permanent() && references == 0 && holds == 0; }
+};
+
+class MappingTable {
+ public:
+  using Blocks = std::vector<Allocator::Block>;
+
+  MappingTable();
+
+  // The lowest that overlaps `range`, which is not empty.
+  Mapping* find_overlap(AddressRange range) const;
+  Mapping* find_containing(AddressRange range) const;
+  // For a pointer with no length: the mapping that it points into, or else one that is a part of
+  // the same array (OpenMP's extended address range).
+  Mapping* find_for_pointer(uintptr_t address) const;
+
+  // `mapping` overlaps none that is present.
+  Mapping& insert(const Mapping& mapping);
+  // These three append to `freed` any memory that has lost its last user, for the caller to
+  // release.
+  void remove(Mapping& mapping, Blocks& freed);
+  void release(Mapping& mapping, Blocks& freed);
+  void release(Storage& storage, Blocks& freed);
+  Storage* adopt(Allocator::Block block) { return storages_.create({block}); }
+  // Undoes `adopt`, for storage that has no user.
+  Allocator::Block disown(Storage& storage);
+
+  // `slot` is the pointer's host address. False if it already had that device value.
+  bool attach(uintptr_t slot, uintptr_t value);
+  void detach(uintptr_t slot) { attachments_.erase(slot); }
+
+  // Calls `visit(slot, value)` for each attached pointer that overlaps `range`.
+  template <class Visit>
+  void for_each_attachment(AddressRange range, Visit visit) const {
+    if (attachments_.empty()) {
+      return;
+    }
+    auto next = attachments_.upper_bound(range.begin - sizeof(void*));
+    for (; next != attachments_.end() && next->first < range.end; ++next) {
+      visit(next->first, next->second);
+    }
+  }
+
+  size_t size() const { return index_.size() - 1; }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (auto next = std::next(index_.begin()); next != index_.end(); ++next) {
+      visit(*next->second);
+    }
+  }
+
+ private:
+  // By the range's end, which makes the first candidate for any look-up an upper bound. An entry
+  // at zero, which no look-up finds, stops the tree from freeing its root when the table empties.
+  absl::btree_map<uintptr_t, Mapping*> index_;
+  absl::btree_map<uintptr_t, uintptr_t> attachments_;
+  ObjectPool<Mapping> mappings_;
+  ObjectPool<Storage> storages_;
+};
+
+}  // namespace gantry

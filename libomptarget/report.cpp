@@ -1,0 +1,86 @@
+#include "libomptarget/report.h"
+
+#include <cxxabi.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+// The fields between the semicolons, or none for the compiler's placeholder.
+std::vector<std::string_view> fields_of(const char* text) {
+  if (text == nullptr) {
+    return {};
+  }
+  std::vector<std::string_view> fields = split(text, ';');
+  if (fields.size() < 7 || fields[1] == "unknown") {
+    return {};
+  }
+  return fields;
+}
+
+std::string demangle(const std::string& name) {
+  char* readable = name.starts_with("_Z")
+                       ? __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                       : nullptr;
+  std::string result = readable != nullptr ? readable : name;
+  std::free(readable);
+  return result;
+}
+
+}  // namespace
+
+std::string describe_location(const abi::Ident* where) {
+  const std::vector<std::string_view> fields =
+      fields_of(where != nullptr ? where->source : nullptr);
+  if (fields.empty()) {
+    return {};
+  }
+  // Counted from the end, since a file's name may hold semicolons itself.
+  const auto line = fields.end() - 4;
+  return fmt::format("{}:{}:{}", join(std::vector(fields.begin() + 1, line - 1), ";"), line[0],
+                     line[1]);
+}
+
+std::string describe_variable(const char* map_name, AddressRange range) {
+  std::string place =
+      fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
+  const std::vector<std::string_view> fields = fields_of(map_name);
+  return fields.empty() ? "the " + place : fmt::format("{} ({})", quoted(fields[1]), place);
+}
+
+std::string describe_kernel(std::string_view kernel_name) {
+  // __omp_offloading_DEVICE_FILE_FUNCTION_lLINE
+  constexpr std::string_view kPrefix = "__omp_offloading_";
+  const size_t file = kernel_name.find('_', kPrefix.size());
+  const size_t function = kernel_name.find('_', file + 1);
+  const size_t line = kernel_name.rfind("_l");
+  if (!kernel_name.starts_with(kPrefix) || line == std::string_view::npos || function >= line) {
+    return fmt::format("kernel {}", quoted(kernel_name));
+  }
+  const std::string_view number = kernel_name.substr(line + 2);
+  return fmt::format("the target region in {}, line {}",
+                     demangle(std::string(kernel_name.substr(function + 1, line - function - 1))),
+                     number.substr(0, number.find('_')));
+}
+
+void stop_program(const abi::Ident* where, std::string_view message) {
+  // Not if another thread holds it, which may itself be waiting for the device.
+  if (ftrylockfile(stdout) == 0) {
+    std::fflush(stdout);
+    funlockfile(stdout);
+  }
+  const std::string location = describe_location(where);
+  if (location.empty()) {
+    log_always(GANTRY_LOG_ERROR, "{}\n(build with -g to see names and source lines)", message);
+  } else {
+    log_always(GANTRY_LOG_ERROR, "{}: {}", location, message);
+  }
+  std::fflush(stderr);
+  std::abort();
+}
+
+}  // namespace gantry

@@ -1,0 +1,49 @@
+// How the runtime speaks to its user: names, source lines, LIBOMPTARGET_INFO, and fatal errors.
+//
+// Any thread may call anything here.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "libomptarget/abi.h"
+#include "libomptarget/address_range.h"
+#include "support/log.h"
+
+namespace gantry {
+
+// "file.c:12:3", or empty for a program built without debug information.
+std::string describe_location(const abi::Ident* where);
+// "'a[0:n]' (80 bytes at 0x1000 to 0x1050)", or without the name if the compiler gave none.
+std::string describe_variable(const char* map_name, AddressRange range);
+// "the target region in main, line 12", from the name that the compiler gives its kernel.
+std::string describe_kernel(std::string_view kernel_name);
+
+// The bits of LIBOMPTARGET_INFO.
+enum InfoTopic : uint32_t {
+  kInfoItems = 0x1,
+  kInfoFoundPresent = 0x2,
+  kInfoTableOnError = 0x4,
+  kInfoMappingChanges = 0x8,
+  kInfoLaunches = 0x10,
+  kInfoCopies = 0x20,
+  kInfoEmptyTable = 0x40,
+};
+
+inline constinit std::atomic<uint32_t> info_topics = 0;
+
+inline bool info_wanted(InfoTopic topic) {
+  return __builtin_expect((info_topics.load(std::memory_order_relaxed) & topic) != 0, 0) != 0;
+}
+
+template <class... Args>
+void inform(int device, fmt::format_string<Args...> format, Args&&... arguments) {
+  log_always(GANTRY_LOG_INFO, "device {}: {}", device,
+             fmt::vformat(format, fmt::make_format_args(arguments...)));
+}
+
+// For a construct that has failed: it has no way to tell the program, which would go on with wrong
+// data. What the program has printed so far is written first.
+[[noreturn]] void stop_program(const abi::Ident* where, std::string_view message);
+
+}  // namespace gantry

@@ -1,0 +1,201 @@
+#include "libomptarget/runtime.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include "libomptarget/host_objects.h"
+#include "libomptarget/report.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+// Absolute, because the program may change directory before a plugin is needed.
+std::string plugin_directory() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&plugin_directory), &self);
+  char* resolved = realpath(self.dli_fname, nullptr);
+  const std::string library = resolved != nullptr ? resolved : self.dli_fname;
+  std::free(resolved);
+  return library.substr(0, library.rfind('/') + 1) + "gantry";
+}
+
+bool belongs_to_executable(const abi::Descriptor& descriptor) {
+  return descriptor.image_count > 0 &&
+         find_host_object(as_address(descriptor.images[0].begin)).is_executable;
+}
+
+}  // namespace
+
+Runtime& Runtime::get() {
+  static auto* const instance = new Runtime;
+  return *instance;
+}
+
+Runtime::Runtime() : policy_(abi::__kmpc_get_target_offload()), platform_(plugin_directory()) {
+  info_topics = settings().number(Setting::kInfo);
+  devices_chosen_ = policy_ == abi::kOffloadDisabled;
+  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); },
+                 [] {
+                   get().platform_.abandon_open_devices();
+                   get().mutex_.unlock();
+                 });
+}
+
+void Runtime::choose_all_devices() {
+  if (policy_ == abi::kOffloadDisabled) {
+    return;
+  }
+  platform_.add_all_devices();
+  std::scoped_lock lock(mutex_);
+  adopt_new_devices();
+}
+
+void Runtime::adopt_new_devices() {
+  for (int number = device_count_; number < platform_.count(); ++number) {
+    devices_[number] = std::make_unique<TargetDevice>(platform_, platform_.device(number));
+    for (Registration& registration : registrations_) {
+      registration.matched |= devices_[number]->images.add(registration.program);
+    }
+    device_count_ = number + 1;
+  }
+  devices_chosen_ = true;
+}
+
+// Plugins start here, and not at the first construct, so that their vendors' exit handlers are
+// registered before the program's own and thus run after them.
+void Runtime::register_program(const abi::Descriptor& descriptor) {
+  if (policy_ == abi::kOffloadDisabled) {
+    return;
+  }
+  if (std::optional<Registration> earlier = take_registration(descriptor, false)) {
+    remove_from_devices(*earlier->program);
+  }
+  Result<Program> read = Program::read(descriptor);
+  if (!read.ok()) {
+    log(GANTRY_LOG_ERROR, "a program cannot be registered: {}", read.status().message());
+    return;
+  }
+  read->requirements |= requirements_;
+  Registration registration = {std::make_shared<const Program>(std::move(*read))};
+  platform_.add_devices_for(registration.program->images, registration.program->needed_features());
+
+  std::scoped_lock lock(mutex_);
+  adopt_new_devices();
+  for (int number = 0; number < device_count_; ++number) {
+    registration.matched |= device(number).images.add(registration.program);
+  }
+  registrations_.push_back(std::move(registration));
+  ever_registered_ = true;
+}
+
+std::optional<Runtime::Registration> Runtime::take_registration(const abi::Descriptor& descriptor,
+                                                                bool keep) {
+  std::scoped_lock lock(mutex_);
+  auto found = std::ranges::find(registrations_, &descriptor,
+                                 [](const Registration& each) { return each.program->descriptor; });
+  if (found == registrations_.end()) {
+    return std::nullopt;
+  }
+  Registration registration = *found;
+  if (!keep) {
+    registrations_.erase(found);
+  }
+  return registration;
+}
+
+void Runtime::unregister_program(const abi::Descriptor& descriptor) {
+  // At exit its memory stays, and later destructors or other threads may still offload.
+  const bool stays = process_is_exiting() || belongs_to_executable(descriptor);
+  std::optional<Registration> registration = take_registration(descriptor, stays);
+  if (!registration) {
+    return;
+  }
+  if (!stays) {
+    remove_from_devices(*registration->program);
+    return;
+  }
+  for (int number = 0; number < device_count_; ++number) {
+    device(number).images.run_destructors(*registration->program);
+  }
+}
+
+void Runtime::remove_from_devices(const Program& program) {
+  const AddressRange extent = find_host_object(as_address(program.descriptor)).extent;
+  for (int number = 0; number < device_count_; ++number) {
+    TargetDevice& target = device(number);
+    target.images.remove(program);
+    if (!target.device.handle().is_lost()) {
+      target.data.forget_names(extent);
+    }
+  }
+}
+
+Result<TargetDevice*> Runtime::open_device(int64_t number) {
+  const int count = device_count();
+  if (number == count || number == abi::kInitialDevice) {
+    return static_cast<TargetDevice*>(nullptr);
+  }
+  if (number < 0 || number > count) {
+    const std::string devices =
+        count == 0 ? "there are none" : fmt::format("the devices are 0 to {}", count - 1);
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "invalid device number {}: {}, and the host is {}",
+                 number, devices, count);
+  }
+  TargetDevice& target = device(static_cast<int>(number));
+  if (Status opened = target.device.open(); !opened.ok()) {
+    return opened.within(target.device.handle().describe());
+  }
+  return &target;
+}
+
+std::string Runtime::describe_machine(bool needs_host_memory) {
+  std::vector<std::string> kinds;
+  std::string problems;
+  platform_.survey([&](const Plugin& plugin) {
+    if (!plugin.failure().ok() && !plugin.failure().is(GANTRY_ERROR_UNAVAILABLE)) {
+      problems += fmt::format(" Plugin {} failed: {}.", plugin.name(), plugin.failure().message());
+    }
+    for (const gantry_device_info& info : plugin.devices()) {
+      const bool refused =
+          needs_host_memory && (info.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) == 0;
+      std::string kind = fmt::format("{} ({}{})", info.architecture, info.name,
+                                     refused ? ", which cannot reach host memory" : "");
+      if (std::ranges::find(kinds, kind) == kinds.end()) {
+        kinds.push_back(std::move(kind));
+      }
+    }
+  });
+  return fmt::format("The devices here are: {}.{}", kinds.empty() ? "none" : join(kinds, ", "),
+                     problems);
+}
+
+Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
+  std::vector<std::string> held;
+  bool needs_host_memory = false;
+  bool another_device_fits = false;
+  {
+    std::scoped_lock lock(mutex_);
+    for (const auto& [program, matched] : registrations_) {
+      if (kernel_key == nullptr || program->kernels.contains(kernel_key)) {
+        held.push_back(program->describe_images());
+        needs_host_memory |= program->requires_unified_memory();
+        another_device_fits |= matched;
+      }
+    }
+  }
+  if (held.empty()) {
+    return {
+        "no registered image holds the region. Compile and link every object with the same "
+        "version of clang and the same offload options.",
+        false};
+  }
+  return {
+      fmt::format("the program holds images for {}{}. {} Build it with a matching --offload-arch.",
+                  join(held, "; "), needs_host_memory ? ", and requires unified_shared_memory" : "",
+                  describe_machine(needs_host_memory)),
+      another_device_fits};
+}
+
+}  // namespace gantry

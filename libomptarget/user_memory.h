@@ -1,0 +1,46 @@
+// The memory that a program allocates itself on one device, or on the host by the host's number.
+//
+// It is on record so that a wrong pointer gets a message instead of corrupting something. Any
+// thread may call anything here.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <mutex>
+
+#include "libomptarget/address_range.h"
+#include "plugins-nextgen/common/device.h"
+
+namespace gantry {
+
+class UserMemory {
+ public:
+  // A null device is the host.
+  explicit UserMemory(Device* device) : device_(device) {}
+
+  Result<void*> allocate(size_t bytes, gantry_memory_kind kind);
+  Status free(void* address, gantry_memory_kind kind);
+  bool owns(const void* address);
+
+  // Fails if the range cannot be memory of the device.
+  Status check(AddressRange range);
+  // Whether kernels can use the range by that address.
+  bool is_accessible(AddressRange range);
+
+ private:
+  struct Allocation {
+    AddressRange range;
+    Allocator::Block block;
+    gantry_memory_kind kind;
+  };
+
+  std::optional<Allocation> find(uintptr_t address);
+  Status explain_bad_free(void* address, gantry_memory_kind kind);
+  Status check_foreign(AddressRange range);
+
+  Device* const device_;
+  std::mutex mutex_;
+  absl::btree_map<uintptr_t, Allocation> allocations_;  // by the range's beginning
+};
+
+}  // namespace gantry
