@@ -1,0 +1,5 @@
+add_library(gantry_sim_common STATIC
+  counter.cpp
+  options.cpp
+  report.cpp)
+target_link_libraries(gantry_sim_common PUBLIC gantry_support)

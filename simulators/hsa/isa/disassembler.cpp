@@ -1,0 +1,88 @@
+#include "simulators/hsa/isa/disassembler.h"
+
+#include <dlfcn.h>
+
+#include <mutex>
+
+#include "simulators/common/report.h"
+#include "support/shared_library.h"
+
+namespace gantry::sim::hsa {
+namespace {
+
+// The versions whose text the parser has been tried on.
+constexpr std::array kLibraries{"libLLVM.so.19.1", "libLLVM.so.22.1"};
+
+// From llvm-c/Disassembler.h, which is stable, and not worth a build dependency on all of LLVM.
+struct Llvm {
+  void* (*create)(const char* triple, const char* cpu, void* info, int tag_type, void* get_operand,
+                  void* look_up_symbol) = nullptr;
+  size_t (*disassemble)(void* context, const std::byte* bytes, uint64_t size, uint64_t pc,
+                        char* text, size_t text_size) = nullptr;
+};
+
+constinit std::mutex llvm_mutex;
+constinit Llvm llvm;
+
+Result<SharedLibrary> open_library() {
+  for (const char* name : kLibraries) {
+    if (dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
+      return SharedLibrary::open(name);
+    }
+  }
+  for (const char* name : kLibraries) {
+    if (Result<SharedLibrary> library = SharedLibrary::open(name); library.ok()) {
+      return library;
+    }
+  }
+  return error(GANTRY_ERROR_UNAVAILABLE, "running kernels needs {} or {}; install libllvm19",
+               kLibraries[0], kLibraries[1]);
+}
+
+Result<Llvm> bind_llvm(const SharedLibrary& library) {
+  for (const char* name : {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
+                           "LLVMInitializeAMDGPUDisassembler"}) {
+    void (*initialize)() = nullptr;
+    GANTRY_TRY(library.bind(name, initialize));
+    initialize();
+  }
+  Llvm bound;
+  GANTRY_TRY(library.bind("LLVMCreateDisasmCPU", bound.create));
+  GANTRY_TRY(library.bind("LLVMDisasmInstruction", bound.disassemble));
+  return bound;
+}
+
+}  // namespace
+
+const Disassembler& Disassembler::for_chip(const Chip& chip) {
+  static constinit std::array<const Disassembler*, kChips.size()> made{};
+  std::lock_guard lock(llvm_mutex);
+  if (llvm.create == nullptr) {
+    llvm = value_or_stop(bind_llvm(value_or_stop(open_library())));
+  }
+  const Disassembler*& disassembler = made[&chip - kChips.data()];
+  if (disassembler == nullptr) {
+    void* context = llvm.create("amdgcn-amd-amdhsa", std::string(chip.name).c_str(), nullptr, 0,
+                                nullptr, nullptr);
+    if (context == nullptr) {
+      stop(fmt::format("libLLVM has no disassembler for {}", chip.name));
+    }
+    disassembler = new Disassembler(context);
+  }
+  return *disassembler;
+}
+
+std::optional<Disassembler::Line> Disassembler::read(Bytes code) const {
+  std::array<char, 256> text{};
+  std::lock_guard lock(llvm_mutex);
+  size_t size = llvm.disassemble(context_, code.data(), code.size(), 0, text.data(), text.size());
+  if (size == 0) {
+    return std::nullopt;
+  }
+  std::string line = text.data();
+  line.erase(0, line.find_first_not_of(" \t"));
+  line.erase(line.find_last_not_of(" \t\n") + 1);
+  return Line{std::move(line), size};
+}
+
+}  // namespace gantry::sim::hsa

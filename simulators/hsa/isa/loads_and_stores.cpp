@@ -1,0 +1,246 @@
+// Loads and stores: scalar, flat, global, scratch, buffer and LDS.
+#include <fmt/core.h>
+
+#include "simulators/hsa/isa/addressing.h"
+#include "simulators/hsa/isa/arithmetic.h"
+
+namespace gantry::sim::hsa {
+namespace {
+
+// An opcode's variant is a Family and some of these.
+constexpr u32 kFamilyBits = 0xff;
+constexpr u32 kSigned = 1 << 8;
+constexpr u32 kLow16 = 1 << 9;    // the value is the low half of its register
+constexpr u32 kHigh16 = 1 << 10;  // or the high half
+constexpr u32 kStride64 = 1 << 11;
+
+template <size_t kBytes>
+using Value = std::array<u32, (kBytes + 3) / 4>;
+
+Family family_of(const Instruction& instruction) {
+  return static_cast<Family>(instruction.opcode->variant & kFamilyBits);
+}
+
+// Calls `move(private byte, index in the value)` for each byte of a lane's private access.
+template <class Move>
+void for_each_private_byte(Wave& wave, u32 address, unsigned lane, size_t size, Move move) {
+  Row* rows = wave.scratch.rows_at(address, size);
+  for (size_t index = 0; index < size; ++index) {
+    size_t position = address % 4 + index;
+    move(reinterpret_cast<std::byte*>(&rows[position / 4][lane])[position % 4], index);
+  }
+}
+
+// Whole registers can move between the wave and its private memory, as they do in every spill.
+template <size_t kBytes>
+bool moves_whole_rows(const LaneAddresses& at) {
+  return kBytes % 4 == 0 && at.uniform && at.scratch != 0 && at.address[0] % 4 == 0;
+}
+
+template <size_t kBytes>
+void load_lanes(Wave& wave, const LaneAddresses& at, Row* rows) {
+  constexpr size_t kRows = Value<kBytes>().size();
+  if (moves_whole_rows<kBytes>(at)) {
+    const Row* from = wave.scratch.rows_at(at.address[0], kBytes);
+    for (size_t row = 0; row < kRows; ++row) {
+      copy_lanes(rows[row], from[row], at.scratch);
+    }
+    return;
+  }
+  Value<kBytes> value{};
+  auto deliver = [&](unsigned lane) {
+    for (size_t row = 0; row < kRows; ++row) {
+      rows[row][lane] = value[row];
+    }
+  };
+  for_each_lane(wave.exec() & ~(at.global | at.lds | at.scratch), deliver);
+  if (at.uniform && at.global != 0) {
+    wave.memory->load(at.address[0], value.data(), kBytes);
+    for_each_lane(at.global, deliver);
+    return;
+  }
+  GlobalMemory& memory = *wave.memory;
+  for_each_lane(at.global, [&](unsigned lane) {
+    memory.load(at.address[lane], value.data(), kBytes);
+    deliver(lane);
+  });
+  for_each_lane(at.lds, [&](unsigned lane) {
+    std::memcpy(value.data(), wave.lds_at(at.of(lane), kBytes), kBytes);
+    deliver(lane);
+  });
+  for_each_lane(at.scratch, [&](unsigned lane) {
+    auto* bytes = reinterpret_cast<std::byte*>(value.data());
+    for_each_private_byte(wave, at.of(lane), lane, kBytes,
+                          [&](std::byte held, size_t index) { bytes[index] = held; });
+    deliver(lane);
+  });
+}
+
+template <size_t kBytes>
+void store_lanes(Wave& wave, const LaneAddresses& at, const Row* rows) {
+  constexpr size_t kRows = Value<kBytes>().size();
+  if (moves_whole_rows<kBytes>(at)) {
+    Row* to = wave.scratch.rows_at(at.address[0], kBytes);
+    for (size_t row = 0; row < kRows; ++row) {
+      copy_lanes(to[row], rows[row], at.scratch);
+    }
+    return;
+  }
+  auto value_of = [&](unsigned lane) {
+    Value<kBytes> value;
+    for (size_t row = 0; row < kRows; ++row) {
+      value[row] = rows[row][lane];
+    }
+    return value;
+  };
+  GlobalMemory& memory = *wave.memory;
+  for_each_lane(at.global,
+                [&](unsigned lane) { memory.store(at.of(lane), value_of(lane).data(), kBytes); });
+  for_each_lane(at.lds, [&](unsigned lane) {
+    std::memcpy(wave.lds_at(at.of(lane), kBytes), value_of(lane).data(), kBytes);
+  });
+  for_each_lane(at.scratch, [&](unsigned lane) {
+    Value<kBytes> value = value_of(lane);
+    const auto* bytes = reinterpret_cast<const std::byte*>(value.data());
+    for_each_private_byte(wave, at.of(lane), lane, kBytes,
+                          [&](std::byte& held, size_t index) { held = bytes[index]; });
+  });
+}
+
+// With ECC on, as on both chips, a load into half a register clears the other half.
+void place_short_values(Row& row, LaneMask lanes, unsigned width, u32 variant) {
+  for_each_lane(lanes, [&](unsigned lane) {
+    u32 value = (variant & kSigned) != 0 ? extract_bits<i32>(row[lane], 0, width) : row[lane];
+    if ((variant & kLow16) != 0) {
+      value &= 0xffff;
+    }
+    row[lane] = (variant & kHigh16) != 0 ? value << 16 : value;
+  });
+}
+
+template <size_t kBytes>
+void load(Wave& wave, const Instruction& instruction) {
+  if (wave.exec() == 0) {
+    return;
+  }
+  MemoryOperands operands(instruction, family_of(instruction), true, 0);
+  LaneAddresses at;
+  find_addresses(wave, family_of(instruction), operands, instruction.offset, at);
+  Row* rows = &wave.vector[operands.result->index];
+  load_lanes<kBytes>(wave, at, rows);
+  if (kBytes < 4 && instruction.opcode->variant > kFamilyBits) {
+    place_short_values(*rows, wave.exec(), kBytes * 8, instruction.opcode->variant);
+  }
+  if (instruction.coherent && at.global != 0) {
+    // The wave may be polling, and nothing will change until another one runs.
+    wave.memory->note_synchronization();
+    wave.state = Wave::State::kYielded;
+  }
+}
+
+template <size_t kBytes>
+void store(Wave& wave, const Instruction& instruction) {
+  if (wave.exec() == 0) {
+    return;
+  }
+  MemoryOperands operands(instruction, family_of(instruction), false, 1);
+  LaneAddresses at;
+  find_addresses(wave, family_of(instruction), operands, instruction.offset, at);
+  const Row* rows = &wave.vector[operands.data->index];
+  Row high_halves;
+  if (kBytes < 4 && (instruction.opcode->variant & kHigh16) != 0) {
+    std::ranges::transform(*rows, high_halves.begin(), [](u32 value) { return value >> 16; });
+    rows = &high_halves;
+  }
+  store_lanes<kBytes>(wave, at, rows);
+  if (instruction.coherent && at.global != 0) {
+    wave.memory->note_synchronization();
+  }
+}
+
+// ds_read2 and ds_write2 move two values, at offsets that count values.
+template <size_t kBytes, bool kStores>
+void move_two(Wave& wave, const Instruction& instruction) {
+  if (wave.exec() == 0) {
+    return;
+  }
+  MemoryOperands operands(instruction, Family::kLds, !kStores, kStores ? 2 : 0);
+  i32 unit = (instruction.opcode->variant & kStride64) != 0 ? kBytes * 64 : kBytes;
+  std::array<LaneAddresses, 2> at;
+  find_addresses(wave, Family::kLds, operands, instruction.offset * unit, at[0]);
+  find_addresses(wave, Family::kLds, operands, instruction.second_offset * unit, at[1]);
+  for (size_t part = 0; part < at.size(); ++part) {
+    if constexpr (kStores) {
+      store_lanes<kBytes>(wave, at[part], &wave.vector[operands.data[part].index]);
+    } else {
+      load_lanes<kBytes>(wave, at[part], &wave.vector[operands.result->index + part * kBytes / 4]);
+    }
+  }
+}
+
+void load_scalars(Wave& wave, const Instruction& instruction) {
+  const auto& operands = instruction.operands;
+  u64 offset =
+      operands[2].kind == Operand::Kind::kScalar ? wave.read_32(operands[2]) : operands[2].as_64;
+  u64 address = (wave.read_64(operands[1]) + offset + instruction.offset) & ~u64{3};
+  wave.memory->load(address, &wave.scalar[operands[0].index], operands[0].count * sizeof(u32));
+}
+
+struct Transfer {
+  std::string_view ending;  // after flat_, global_, scratch_ or buffer_
+  std::string_view lds_name;
+  Handler run;
+  u32 variant = 0;
+};
+
+constexpr std::array<Transfer, 22> kTransfers{{
+    {"load_ubyte", "ds_read_u8", load<1>},
+    {"load_sbyte", "ds_read_i8", load<1>, kSigned},
+    {"load_ushort", "ds_read_u16", load<2>},
+    {"load_sshort", "ds_read_i16", load<2>, kSigned},
+    {"load_dword", "ds_read_b32", load<4>},
+    {"load_dwordx2", "ds_read_b64", load<8>},
+    {"load_dwordx3", "ds_read_b96", load<12>},
+    {"load_dwordx4", "ds_read_b128", load<16>},
+    {"load_ubyte_d16", "ds_read_u8_d16", load<1>, kLow16},
+    {"load_ubyte_d16_hi", "ds_read_u8_d16_hi", load<1>, kHigh16},
+    {"load_sbyte_d16", "ds_read_i8_d16", load<1>, kSigned | kLow16},
+    {"load_sbyte_d16_hi", "ds_read_i8_d16_hi", load<1>, kSigned | kHigh16},
+    {"load_short_d16", "ds_read_u16_d16", load<2>, kLow16},
+    {"load_short_d16_hi", "ds_read_u16_d16_hi", load<2>, kHigh16},
+    {"store_byte", "ds_write_b8", store<1>},
+    {"store_short", "ds_write_b16", store<2>},
+    {"store_dword", "ds_write_b32", store<4>},
+    {"store_dwordx2", "ds_write_b64", store<8>},
+    {"store_dwordx3", "ds_write_b96", store<12>},
+    {"store_dwordx4", "ds_write_b128", store<16>},
+    {"store_byte_d16_hi", "ds_write_b8_d16_hi", store<1>, kHigh16},
+    {"store_short_d16_hi", "ds_write_b16_d16_hi", store<2>, kHigh16},
+}};
+
+}  // namespace
+
+void add_loads_and_stores(OpcodeTable& t) {
+  for (const Transfer& transfer : kTransfers) {
+    for (auto [family, prefix] : kVectorMemoryFamilies) {
+      t.add(fmt::format("{}_{}", prefix, transfer.ending), transfer.run, kPlain,
+            transfer.variant | static_cast<u32>(family));
+    }
+    t.add(transfer.lds_name, transfer.run, kPlain,
+          transfer.variant | static_cast<u32>(Family::kLds));
+  }
+  t.add("ds_read2_b32", move_two<4, false>);
+  t.add("ds_read2_b64", move_two<8, false>);
+  t.add("ds_write2_b32", move_two<4, true>);
+  t.add("ds_write2_b64", move_two<8, true>);
+  t.add("ds_read2st64_b32", move_two<4, false>, kPlain, kStride64);
+  t.add("ds_read2st64_b64", move_two<8, false>, kPlain, kStride64);
+  t.add("ds_write2st64_b32", move_two<4, true>, kPlain, kStride64);
+  t.add("ds_write2st64_b64", move_two<8, true>, kPlain, kStride64);
+
+  for (std::string_view width : {"", "x2", "x4", "x8", "x16"}) {
+    t.add(fmt::format("s_load_dword{}", width), load_scalars);
+  }
+}
+
+}  // namespace gantry::sim::hsa

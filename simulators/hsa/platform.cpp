@@ -1,0 +1,62 @@
+#include "simulators/hsa/platform.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "simulators/hsa/rules.h"
+
+namespace gantry::sim::hsa {
+namespace {
+
+Result<const Chip*> find_chip(std::string_view name, bool apu) {
+  const auto* chip = std::ranges::find(kChips, name, &Chip::name);
+  if (chip == kChips.end()) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "cannot simulate '{}': the chips are gfx90a and gfx942", name);
+  }
+  if (apu && chip->apu_pci_id == 0) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "no APU has a {}: use gfx942", name);
+  }
+  return chip;
+}
+
+Status check_rule_name(std::string_view name) {
+  if (std::ranges::count(kRules, name, &Rule::name) == 0) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "cannot waive '{}': no rule has that name (see gantry-sim amdgpu --rules)", name);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Platform> Platform::read(const Options& common) {
+  Platform found;
+  GANTRY_ASSIGN(found.apu, kEnvironment.number(kApuVariable, 0, 0, 1));
+  GANTRY_ASSIGN(found.no_peer_access, kEnvironment.number(kNoPeerAccessVariable, 0, 0, 1));
+  GANTRY_ASSIGN(found.lists_generic_isa, kEnvironment.number(kGenericIsaVariable, 0, 0, 1));
+  GANTRY_ASSIGN(found.compute_units, kEnvironment.number(kComputeUnitsVariable, found.compute_units,
+                                                         1, kMaxComputeUnits));
+  GANTRY_ASSIGN(found.memory_mib,
+                kEnvironment.number(kMemoryVariable, found.memory_mib, 1, kMaxMemoryMiB));
+  const char* xnack = std::getenv("HSA_XNACK");
+  found.xnack = xnack != nullptr && std::string_view(xnack) == "1";
+
+  std::vector<const Chip*> chips;
+  for (const std::string& name : common.archs) {
+    GANTRY_ASSIGN(const Chip* chip, find_chip(name, found.apu));
+    chips.push_back(chip);
+  }
+  if (chips.empty()) {
+    chips.push_back(*find_chip(found.apu ? "gfx942" : "gfx90a", found.apu));
+  }
+  for (unsigned index = 0; index < common.devices; ++index) {
+    found.gpus.push_back(chips[index % chips.size()]);
+  }
+  for (const std::string& name : common.waived) {
+    GANTRY_TRY(check_rule_name(name));
+  }
+  return found;
+}
+
+}  // namespace gantry::sim::hsa
