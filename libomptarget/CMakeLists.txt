@@ -8,6 +8,7 @@ add_library(omptarget SHARED
   api/devices.cpp
   api/interop_construct.cpp
   api/interop_properties.cpp
+  api/kernel_language.cpp
   api/legacy.cpp
   construct.cpp
   declared_variables.cpp

@@ -60,6 +60,8 @@ Result<bool> Construct::start(const ConstructCall& call) {
   GANTRY_TRY(images_.load_variables([&](const Program& program) {
     return items_.any_range([&](AddressRange range) { return program.has_variable_in(range); });
   }));
+  // Before the maps, so that nobody waits on our transit while a stream is being made.
+  GANTRY_ASSIGN(stream_, device_.borrow_stream());
   GANTRY_TRY(kind_ == ConstructKind::kRegion ? start_region(call) : start_data());
   return true;
 }
@@ -93,14 +95,6 @@ Result<Construct::Access> Construct::lock_when_settled() {
   });
 }
 
-// The stream comes first, so that nobody waits on our transit while we make one.
-Status Construct::borrow_stream() {
-  if (!stream_) {
-    GANTRY_ASSIGN(stream_, device_.borrow_stream());
-  }
-  return {};
-}
-
 // For a plan that has no kernel still to come.
 void Construct::publish_or_release(const Access& access) {
   published_ = !plan_.transit.empty();
@@ -118,7 +112,6 @@ void Construct::withdraw(const Access& access) {
 }
 
 Status Construct::start_data() {
-  GANTRY_TRY(borrow_stream());
   {
     GANTRY_ASSIGN(Access access, lock_when_settled());
     if (kind_ == ConstructKind::kEnterData) {
@@ -147,7 +140,6 @@ Status Construct::submit_downloads() {
 Status Construct::start_region(const ConstructCall& call) {
   GANTRY_ASSIGN(LaunchShape shape,
                 choose_shape(device_.handle().info(), kernel_.kernel->traits, call.launch));
-  GANTRY_TRY(borrow_stream());
   claims_variables_ = kernel_.variables->has_contested;
   const bool only_literals = std::ranges::all_of(
       items_.items, [](const MapItem& item) { return item.role == MapItem::Role::kLiteral; });
@@ -205,6 +197,7 @@ Status Construct::enter_region() {
 
 Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
   arguments_.reset(call.takes_launch_environment);
+  arguments_.set_packed(call.packed_arguments);
   for (const MapItem& item : items_.items) {
     if (item.has(abi::kTargetParameter)) {
       arguments_.add(item.device_base);

@@ -24,6 +24,7 @@ struct ConstructCall {
   const void* kernel_key = nullptr;
   LaunchRequest launch;
   bool takes_launch_environment = false;
+  Bytes packed_arguments;  // of a CUDA-style launch, which has no maps
 };
 
 class Construct {
@@ -56,7 +57,6 @@ class Construct {
   Status submit_downloads();
   void publish_or_release(const Access& access);
   void withdraw(const Access& access);
-  Status borrow_stream();
   void report_items() const;
 
   Device& device_;

@@ -1,1 +1,2 @@
 add_subdirectory(gantry-cc)
+add_subdirectory(gantry-info)

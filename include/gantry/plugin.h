@@ -192,7 +192,8 @@ enum {
   GANTRY_QUEUE_EXCLUSIVE = 1 << 0,
 };
 
-// All of it, the argument values included, is read before `launch` returns.
+// All of it, the argument values included, is read before `launch` returns. A lone argument may be
+// a C struct of all the kernel's parameters; a plugin that cannot take those apart gives an error.
 typedef struct gantry_launch {
   gantry_kernel* kernel;
   uint32_t blocks[3];

@@ -31,13 +31,17 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
   for (uintptr_t& value : values_) {
     addresses_.push_back(&value);
   }
-  sizes_.resize(values_.size(), sizeof(uintptr_t));
+  sizes_.assign(values_.size(), sizeof(uintptr_t));
+  if (!packed_.empty()) {
+    addresses_.push_back(const_cast<std::byte*>(packed_.data()));
+    sizes_.push_back(packed_.size());
+  }
   const gantry_launch launch = {
       .kernel = kernel.handle,
       .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
       .threads = {shape.threads[0], shape.threads[1], shape.threads[2]},
       .dynamic_shared_bytes = shape.dynamic_shared_bytes,
-      .argument_count = static_cast<uint32_t>(values_.size()),
+      .argument_count = static_cast<uint32_t>(sizes_.size()),
       .argument_values = addresses_.data(),
       .argument_sizes = sizes_.data(),
   };

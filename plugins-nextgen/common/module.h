@@ -25,8 +25,11 @@ class KernelArguments {
   void reset(bool hidden) {
     hidden_ = hidden;
     values_.assign(hidden ? 1 : 0, 0);
+    packed_ = {};
   }
   void add(uintptr_t value) { values_.push_back(value); }
+  // For a CUDA-style kernel instead: a struct of all its parameters, which outlives the launch.
+  void set_packed(Bytes packed) { packed_ = packed; }
 
   Status launch(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
                 uint32_t work_flags);
@@ -34,6 +37,7 @@ class KernelArguments {
  private:
   bool hidden_ = false;
   std::vector<uintptr_t> values_;
+  Bytes packed_;
   std::vector<void*> addresses_;
   std::vector<uint32_t> sizes_;
 };

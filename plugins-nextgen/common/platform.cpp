@@ -48,14 +48,21 @@ void Platform::add_all_devices() {
   add_devices([](const Plugin&) { return true; }, [](const Plugin&, uint32_t) { return true; });
 }
 
-void Platform::give_number(const Plugin& plugin, uint32_t index) {
-  const int number = count();
-  for (int earlier = 0; earlier < number; ++earlier) {
-    const DeviceHandle& handle = device(earlier).handle();
+std::optional<int> Platform::find_number(const Plugin& plugin, uint32_t index) const {
+  for (int number = 0; number < count(); ++number) {
+    const DeviceHandle& handle = device(number).handle();
     if (&handle.table() == &plugin.table() && handle.index() == index) {
-      return;
+      return number;
     }
   }
+  return std::nullopt;
+}
+
+void Platform::give_number(const Plugin& plugin, uint32_t index) {
+  if (find_number(plugin, index)) {
+    return;
+  }
+  const int number = count();
   if (number == kMaxDevices) {
     log(GANTRY_LOG_WARN, "only the first {} devices are used", kMaxDevices);
     return;

@@ -27,6 +27,7 @@ class Platform {
 
   int count() const { return count_.load(std::memory_order_acquire); }
   Device& device(int number) const { return *devices_[number]; }
+  std::optional<int> find_number(const Plugin& plugin, uint32_t index) const;
 
   // Starts every plugin, so that `visit` sees the devices that have no number too.
   template <class Visit>

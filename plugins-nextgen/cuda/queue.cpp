@@ -117,10 +117,15 @@ Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket tick
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
   ContextScope scope(*queue->device);
+  const bool packed = launch->argument_count == 1;
+  size_t packed_bytes = packed ? launch->argument_sizes[0] : 0;
+  void* buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, packed ? launch->argument_values[0] : nullptr,
+                    CU_LAUNCH_PARAM_BUFFER_SIZE, &packed_bytes, CU_LAUNCH_PARAM_END};
   GANTRY_TRY(CUDA_CALL(cuLaunchKernel, launch->kernel->function, launch->blocks[0],
                        launch->blocks[1], launch->blocks[2], launch->threads[0], launch->threads[1],
                        launch->threads[2], launch->dynamic_shared_bytes, queue->stream,
-                       const_cast<void**>(launch->argument_values), nullptr));
+                       packed ? nullptr : const_cast<void**>(launch->argument_values),
+                       packed ? buffer : nullptr));
   if (launch->kernel->module->writes_output) {
     queue->output = queue->submitted + 1;
   }
