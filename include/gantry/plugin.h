@@ -94,6 +94,16 @@ enum {
   GANTRY_FEATURE_DRIVER_HEAP = 1 << 4,
 };
 
+#define GANTRY_MEMORY_KINDS 4
+
+// How memory of one kind is cached, for a plugin whose own settings say so.
+typedef struct gantry_pool_tuning {
+  bool is_given;  // or else the common layer's settings apply
+  uint32_t blocks_per_slab;
+  uint64_t largest_cached_bytes;
+  uint64_t idle_bytes;  // the most that is kept while not in use
+} gantry_pool_tuning;
+
 // Every text ends in a NUL.
 typedef struct gantry_device_info {
   gantry_device_type type;
@@ -122,6 +132,10 @@ typedef struct gantry_device_info {
   uint64_t max_async_copy_bytes;  // a copy of this size or more is synchronous
   uint64_t spin_nanoseconds;      // how long a wait polls before it sleeps
   uint32_t teams_per_unit;        // for a kernel that gives no hint; 0 means as many as fit
+  // Unless it is 0, a pageable copy of this size or more is not staged, and so is synchronous. It
+  // needs GANTRY_FEATURE_COPIES_PAGEABLE.
+  uint64_t direct_copy_bytes;
+  gantry_pool_tuning pools[GANTRY_MEMORY_KINDS];  // by gantry_memory_kind
 } gantry_device_info;
 
 typedef enum gantry_limit {
@@ -323,6 +337,18 @@ typedef struct gantry_plugin_table {
   // GANTRY_ERROR_UNSUPPORTED. `queue` is null unless `kind` is GANTRY_NATIVE_QUEUE.
   gantry_status (*native_handle)(gantry_device* device, gantry_queue* queue,
                                  gantry_native_kind kind, void** handle);
+
+  // Optional, as a set of three: nothing is cached on disk. For a vendor that compiles at load.
+  // The key is a text that names all but the image that shapes a binary: the options, the kind of
+  // device and the driver. It lasts as long as the device.
+  const char* (*module_build_key)(gantry_device* device);
+  // Copies out the compiled form of a module that has not run yet. With a null `binary`, it only
+  // sets `bytes`. GANTRY_ERROR_UNSUPPORTED means that the load compiled nothing.
+  gantry_status (*module_binary)(gantry_module* module, void* binary, size_t* bytes);
+  // As `module_load`, given what `module_binary` gave for that image and an equal key.
+  gantry_status (*module_load_binary)(gantry_device* device, const void* image, size_t image_bytes,
+                                      const void* binary, size_t binary_bytes,
+                                      gantry_module** module);
 } gantry_plugin_table;
 
 // A plugin's one export.

@@ -1,3 +1,5 @@
+find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
 add_library(gantry_common STATIC
   allocator.cpp
   copier.cpp
@@ -9,6 +11,7 @@ add_library(gantry_common STATIC
   launch_environment.cpp
   launch_shape.cpp
   module.cpp
+  module_cache.cpp
   pinned_ranges.cpp
   platform.cpp
   plugin_loader.cpp
@@ -17,3 +20,4 @@ add_library(gantry_common STATIC
   stager.cpp
   staging_pool.cpp)
 target_link_libraries(gantry_common PUBLIC gantry_support)
+target_include_directories(gantry_common SYSTEM PRIVATE "${GANTRY_XXHASH_INCLUDE_DIR}")

@@ -33,7 +33,12 @@ SizeClass classify(size_t bytes) {
   return {first_index + (ceiling - block_bytes) / step, block_bytes};
 }
 
-uint32_t blocks_per_slab(size_t block_bytes) {
+uint32_t blocks_per_slab(size_t block_bytes, const Allocator::Limits& limits) {
+  if (limits.blocks_per_slab != 0) {
+    // A slab that could not be kept while idle would be made anew for every allocation.
+    const size_t most = std::clamp<size_t>(limits.idle_bytes / block_bytes, 1, UINT16_MAX);
+    return std::min(std::max<size_t>(limits.blocks_per_slab, 64 * kKiB / block_bytes), most);
+  }
   if (block_bytes > kLargestSharedBlock) {
     return 1;
   }
@@ -42,7 +47,10 @@ uint32_t blocks_per_slab(size_t block_bytes) {
 
 }  // namespace
 
-Allocator::Limits Allocator::Limits::from_settings() {
+Allocator::Limits Allocator::Limits::from_settings(const gantry_pool_tuning& plugin) {
+  if (plugin.is_given) {
+    return {plugin.largest_cached_bytes, plugin.idle_bytes, plugin.blocks_per_slab};
+  }
   return {settings().number(Setting::kMemoryManagerThreshold),
           settings().number(Setting::kCacheLimit)};
 }
@@ -65,7 +73,7 @@ Result<Allocator::Block> Allocator::allocate(size_t bytes, size_t alignment) {
     if (index < with_room_.size() && !with_room_[index].empty()) {
       return take_block(*with_room_[index].back());
     }
-    shape = {0, block_bytes, index, blocks_per_slab(block_bytes)};
+    shape = {0, block_bytes, index, blocks_per_slab(block_bytes, limits_)};
   }
 
   const bool cached = shape.size_class != kUncached;

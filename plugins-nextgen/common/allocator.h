@@ -28,8 +28,9 @@ class Allocator {
   struct Limits {
     size_t largest_cached;  // anything larger goes straight to the plugin and back
     size_t idle_bytes;
+    uint32_t blocks_per_slab = 0;  // 0 leaves it to the size of the blocks
 
-    static Limits from_settings();
+    static Limits from_settings(const gantry_pool_tuning& plugin = {});
   };
 
   enum class Use { kForeign, kFree, kInUse };

@@ -21,6 +21,10 @@ void trace_copy(const DeviceHandle& device, gantry_direction direction, size_t b
       synchronous ? "sync" : "async");
 }
 
+bool skips_staging(const DeviceHandle& device, size_t bytes) {
+  return device.info().direct_copy_bytes != 0 && bytes >= device.info().direct_copy_bytes;
+}
+
 template <class Range>
 void sort_by_device(Range& range) {
   auto address = [](const auto& each) { return each.device; };
@@ -50,7 +54,7 @@ bool can_share_copy(gantry_direction direction, const Transfer::Item& first, uin
 
 Copier::Route Copier::choose_route(gantry_direction direction, uintptr_t host, size_t extent,
                                    size_t bytes) {
-  const bool large = bytes >= device_.info().max_async_copy_bytes;
+  const bool large = bytes >= device_.info().max_async_copy_bytes || skips_staging(device_, bytes);
   void* pinned =
       pinned_.device_address(as_pointer(host), extent, large || bytes >= kWorthAskingBytes);
   const Route route = {large && pinned == nullptr, as_address(pinned)};
@@ -147,7 +151,8 @@ Status Copier::move_alone(gantry_direction direction, const Transfer::Item& item
     return send_directly(direction, {route.pinned_address, item.device, item.bytes}, work_flags);
   }
   // With one core, our staging can only match what the driver does itself.
-  if (whole && device_.has(GANTRY_FEATURE_COPIES_PAGEABLE) && copy_thread_count() == 1) {
+  const bool direct = copy_thread_count() == 1 || skips_staging(device_, item.bytes);
+  if (whole && direct && device_.has(GANTRY_FEATURE_COPIES_PAGEABLE)) {
     GANTRY_TRY(send_directly(direction, item, work_flags));
   } else {
     GANTRY_TRY(send_pieces(direction, work_flags));
@@ -275,7 +280,7 @@ Status Copier::fill(uintptr_t device, uint8_t value, size_t bytes) {
 
 bool Copier::should_read_ahead(size_t bytes) const {
   return bytes > 0 && bytes <= Stager::kReadAheadLimit &&
-         bytes < device_.info().max_async_copy_bytes &&
+         bytes < device_.info().max_async_copy_bytes && !skips_staging(device_, bytes) &&
          !device_.has(GANTRY_FEATURE_NEEDS_NO_STAGING);
 }
 

@@ -4,14 +4,21 @@
 #include "support/settings.h"
 
 namespace gantry {
+namespace {
+
+Allocator make_allocator(DeviceHandle& device, gantry_memory_kind kind) {
+  return {device, kind, Allocator::Limits::from_settings(device.info().pools[kind])};
+}
+
+}  // namespace
 
 Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_device_info& info,
                int number)
     : handle_(table, index, info, number),
-      allocators_{{{handle_, GANTRY_MEMORY_DEVICE, Allocator::Limits::from_settings()},
-                   {handle_, GANTRY_MEMORY_PINNED, Allocator::Limits::from_settings()},
-                   {handle_, GANTRY_MEMORY_COHERENT, Allocator::Limits::from_settings()},
-                   {handle_, GANTRY_MEMORY_SHARED, Allocator::Limits::from_settings()}}},
+      allocators_{{make_allocator(handle_, GANTRY_MEMORY_DEVICE),
+                   make_allocator(handle_, GANTRY_MEMORY_PINNED),
+                   make_allocator(handle_, GANTRY_MEMORY_COHERENT),
+                   make_allocator(handle_, GANTRY_MEMORY_SHARED)}},
       staging_(allocators_[GANTRY_MEMORY_PINNED], settings().number(Setting::kStagingLimit)),
       pinned_ranges_(handle_) {}
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/common/module_cache.h"
 #include "support/log.h"
 
 namespace gantry {
@@ -53,10 +54,7 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
   DeviceHandle& plugin = device.handle();
   gantry_module* handle = nullptr;
-  auto try_load = [&] {
-    return plugin.check(
-        plugin.table().module_load(plugin.get(), image.data(), image.size(), &handle));
-  };
+  auto try_load = [&] { return load_through_cache(plugin, image, &handle); };
   Status loaded = try_load();
   if (loaded.is(GANTRY_ERROR_OUT_OF_MEMORY)) {
     device.memory(GANTRY_MEMORY_DEVICE).trim();

@@ -42,6 +42,10 @@ Status validate(const gantry_plugin_table* table) {
                   table->copy)) {
     return {GANTRY_ERROR_UNSUPPORTED, "its table leaves a required slot null"};
   }
+  if (table->module_build_key != nullptr &&
+      !all_filled(table->module_binary, table->module_load_binary)) {
+    return {GANTRY_ERROR_UNSUPPORTED, "its table has only some of the slots for the disk cache"};
+  }
   return {};
 }
 

@@ -24,6 +24,8 @@ TEST(Table, HasEveryRequiredSlot) {
   EXPECT_TRUE(plugin.queue_create && plugin.queue_destroy && plugin.queue_mark);
   EXPECT_TRUE(plugin.queue_poll && plugin.queue_depend);
   EXPECT_EQ(plugin.host_pin == nullptr, plugin.host_unpin == nullptr);
+  EXPECT_EQ(plugin.module_build_key == nullptr, plugin.module_binary == nullptr);
+  EXPECT_EQ(plugin.module_build_key == nullptr, plugin.module_load_binary == nullptr);
 }
 
 TEST(Table, WorksAgainAfterShutdown) {
@@ -47,6 +49,9 @@ TEST(Table, DescribesEveryDevice) {
     EXPECT_LT(info.features, GANTRY_FEATURE_DRIVER_HEAP << 1);
     if ((info.features & GANTRY_FEATURE_PREFERS_HOST_MEMORY) != 0) {
       EXPECT_TRUE(info.features & GANTRY_FEATURE_REACHES_HOST_MEMORY);
+    }
+    if (info.direct_copy_bytes != 0) {
+      EXPECT_TRUE(info.features & GANTRY_FEATURE_COPIES_PAGEABLE);
     }
     EXPECT_GT(info.memory_bytes, 0);
     EXPECT_GT(info.compute_units, 0);

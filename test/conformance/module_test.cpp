@@ -141,6 +141,31 @@ TEST_F(Modules, ConstructorsAndDestructorsRunOnceByPriority) {
   EXPECT_EQ(device.read(farewell, 1), Words{12});
 }
 
+TEST_F(Modules, ABinaryLoadsOnADeviceWithTheSameKey) {
+  NEEDS_SLOT(module_binary);
+  size_t bytes = 0;
+  check(plugin.module_binary(device.module(), nullptr, &bytes));
+  std::vector<char> binary(bytes);
+  check(plugin.module_binary(device.module(), binary.data(), &bytes));
+  ASSERT_EQ(bytes, binary.size());
+
+  Device again(subject().device_index);
+  EXPECT_STRNE(plugin.module_build_key(again.handle()), "");
+  EXPECT_STREQ(plugin.module_build_key(again.handle()), plugin.module_build_key(device.handle()));
+  gantry_module* module = nullptr;
+  check(plugin.module_load_binary(again.handle(), image.data(), image.size(), binary.data(), bytes,
+                                  &module));
+  explicit_bzero(binary.data(), bytes);
+  launch(again.queue(), again.kernel("bump_counter", module), {1});
+  EXPECT_EQ(again.read(again.global("counter", module), 1), Words{43});
+  EXPECT_EQ(code_of(plugin.module_binary(module, nullptr, &bytes)), GANTRY_ERROR_UNSUPPORTED);
+  check(plugin.module_unload(module));
+
+  EXPECT_EQ(code_of(plugin.module_load_binary(again.handle(), image.data(), image.size(),
+                                              binary.data(), binary.size(), &module)),
+            GANTRY_ERROR_INVALID_IMAGE);
+}
+
 TEST_F(Modules, KernelAttributesFitTheDevice) {
   gantry_kernel* kernel = nullptr;
   gantry_kernel_attributes attributes{};

@@ -44,6 +44,7 @@ Status describe(uint32_t index, gantry_device_info* info) {
   GANTRY_TRY(inner().device_info(inner_index(index), info));
   if (Options::get().staging) {
     info->features &= ~(GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_NEEDS_NO_STAGING);
+    info->direct_copy_bytes = 0;
   }
   if (index % copies_of_each_device() != 0) {
     set_text(info->uuid, fmt::format("twin-{}", info->uuid));
@@ -140,13 +141,36 @@ Status peer_enable(gantry_device* device, gantry_device* source) {
   return {};
 }
 
+gantry_module* wrap_module(gantry_device* device, gantry_module* loaded) {
+  ++device->modules;
+  device->has_loaded_module = true;
+  return new gantry_module{loaded, device};
+}
+
 Status module_load(gantry_device* device, const void* image, size_t bytes, gantry_module** module) {
   GANTRY_TRY(inject("module_load"));
   gantry_module* loaded = nullptr;
   GANTRY_TRY(inner().module_load(device->inner, image, bytes, &loaded));
-  *module = new gantry_module{loaded, device};
-  ++device->modules;
-  device->has_loaded_module = true;
+  *module = wrap_module(device, loaded);
+  return {};
+}
+
+const char* module_build_key(gantry_device* device) {
+  return inner().module_build_key(device->inner);
+}
+
+Status module_binary(gantry_module* module, void* binary, size_t* bytes) {
+  GANTRY_TRY(inject("module_binary"));
+  return Status(inner().module_binary(module->inner, binary, bytes));
+}
+
+Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
+                          const void* binary, size_t binary_bytes, gantry_module** module) {
+  GANTRY_TRY(inject("module_load_binary"));
+  gantry_module* loaded = nullptr;
+  GANTRY_TRY(
+      inner().module_load_binary(device->inner, image, image_bytes, binary, binary_bytes, &loaded));
+  *module = wrap_module(device, loaded);
   return {};
 }
 
@@ -285,6 +309,9 @@ gantry_plugin_table make_table() {
       .copy_rect = optional(inner().copy_rect, slot<copy_rect>),
       .fill = optional(inner().fill, slot<fill>),
       .native_handle = optional(inner().native_handle, slot<native_handle>),
+      .module_build_key = optional(inner().module_build_key, module_build_key),
+      .module_binary = optional(inner().module_binary, slot<module_binary>),
+      .module_load_binary = optional(inner().module_load_binary, slot<module_load_binary>),
   };
 }
 
