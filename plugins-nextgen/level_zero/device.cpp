@@ -1,0 +1,132 @@
+#include "plugins-nextgen/level_zero/device.h"
+
+#include <algorithm>
+
+#include "plugins-nextgen/level_zero/program.h"
+#include "support/bytes.h"
+#include "support/log.h"
+
+namespace gantry::level_zero {
+namespace {
+
+// From OpenMP's "Additional Definitions".
+constexpr int32_t kVendorIntel = 8;
+constexpr int32_t kRuntimeLevelZero = 6;
+
+struct Machine {
+  Options options;
+  std::vector<Gpu> gpus;
+};
+
+Machine* machine = nullptr;
+
+// As xpu-smi prints it: the last byte first.
+std::string spell_uuid(std::span<const uint8_t> uuid) {
+  std::string text;
+  for (size_t i = 0; i < uuid.size(); ++i) {
+    const bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[uuid.size() - 1 - i]);
+  }
+  return text;
+}
+
+uint32_t xe_cores(const Gpu& gpu) {
+  return std::max(gpu.properties.numSlices * gpu.properties.numSubslicesPerSlice, 1U);
+}
+
+// Each hardware thread runs one sub-group.
+uint32_t threads_per_xe_core(const Gpu& gpu) {
+  const uint32_t widest = std::ranges::max(gpu.compute.subGroupSizes);
+  return std::max(gpu.properties.numEUsPerSubslice * gpu.properties.numThreadsPerEU * widest,
+                  gpu.compute.maxTotalGroupSize);
+}
+
+uint32_t features_of(const Gpu& gpu) {
+  if ((gpu.access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0) {
+    return GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE;
+  }
+  // Intel's driver copies any memory, by pinning it for each copy, but the specification does not
+  // promise that. So it is relied on only where the user asks for it.
+  return options().direct_copy_bytes != 0 ? GANTRY_FEATURE_COPIES_PAGEABLE : 0;
+}
+
+// It leaves out the device's UUID, so that like cards share their binaries, and the driver's, which
+// Intel's driver makes from the time of day.
+std::string build_key_of(const Gpu& gpu) {
+  return fmt::format(
+      "{:x}:{:x} {} cores {} modules {:x} {} driver {:x} api {:x} flags {}",
+      gpu.properties.vendorId, gpu.properties.deviceId, gpu.properties.name, xe_cores(gpu),
+      gpu.modules.flags, spell_uuid(gpu.modules.nativeKernelSupported.id),
+      gpu.driver->properties.driverVersion, static_cast<uint32_t>(gpu.driver->api_version),
+      build_flags({}, options().build_flags));
+}
+
+}  // namespace
+
+const Options& options() {
+  return machine->options;
+}
+
+const Gpu& gpu_at(uint32_t index) {
+  return machine->gpus[index];
+}
+
+Status init(const gantry_services* services, uint32_t* device_count) {
+  set_log_level(services->log_level);
+  Options chosen = Options::read(*services);
+  GANTRY_TRY(open_loader());
+  GANTRY_ASSIGN(std::vector<Gpu> gpus, find_gpus(chosen.use_subdevices));
+  *device_count = gpus.size();
+  machine = new Machine{std::move(chosen), std::move(gpus)};
+  return {};
+}
+
+void shutdown() {
+  delete std::exchange(machine, nullptr);
+}
+
+Status device_info(uint32_t index, gantry_device_info* info) {
+  const Gpu& gpu = gpu_at(index);
+  *info = {
+      .type = GANTRY_DEVICE_GPU,
+      .features = features_of(gpu),
+      .architecture = "spirv64",
+      .vendor = "intel",
+      .vendor_id = kVendorIntel,
+      .foreign_runtime = "level_zero",
+      .foreign_runtime_id = kRuntimeLevelZero,
+      .memory_bytes = gpu.memory_bytes,
+      .clock_hz = gpu.timer_hz,
+      .compute_units = xe_cores(gpu),
+      .warp_size = kWarpSize,
+      .max_threads_per_block = gpu.max_group_size(),
+      .max_threads_per_unit = threads_per_xe_core(gpu),
+      .max_shared_bytes = gpu.compute.maxSharedLocalMemory,
+      .max_blocks = {gpu.compute.maxGroupCountX, gpu.compute.maxGroupCountY,
+                     gpu.compute.maxGroupCountZ},
+      .max_grid_threads = UINT32_MAX,
+      .max_async_copy_bytes = options().max_async_copy_bytes,
+      .spin_nanoseconds = 2'000'000,
+      .direct_copy_bytes = options().direct_copy_bytes,
+  };
+  std::ranges::copy(options().pools, info->pools);
+  set_text(info->name, gpu.properties.name);
+  set_text(info->uuid, spell_uuid(gpu.properties.uuid.id));
+  return {};
+}
+
+Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
+  const Gpu& gpu = gpu_at(index);
+  GANTRY_ASSIGN(ze_context_handle_t context, gpu.driver->context());
+  const CommandMode mode = options().command_mode;
+  const bool in_order = gpu.driver->api_version >= kInOrderVersion &&
+                        (mode == CommandMode::kInOrder || mode == CommandMode::kSync);
+  *device = new gantry_device{gpu, context, {context, gpu.handle}, build_key_of(gpu), in_order};
+  return {};
+}
+
+void device_close(gantry_device* device) {
+  delete device;
+}
+
+}  // namespace gantry::level_zero

@@ -1,0 +1,36 @@
+// An open Intel GPU. Any thread may call anything here, except that `init` and `shutdown` run
+// alone.
+#pragma once
+
+#include "plugins-nextgen/level_zero/events.h"
+#include "plugins-nextgen/level_zero/gpu.h"
+#include "plugins-nextgen/level_zero/options.h"
+
+struct gantry_device {
+  const gantry::level_zero::Gpu& gpu;
+  ze_context_handle_t context;
+  gantry::level_zero::EventPool events;
+  const std::string build_key;
+  // Cleared if the flag is refused, as an old loader's validation does whatever the driver.
+  std::atomic<bool> has_in_order_lists;
+  std::atomic<uint32_t> lists_made = 0;  // spreads them over the engines
+};
+
+namespace gantry::level_zero {
+
+// Clang compiles reductions for warps of this width, so the device runtime makes its own out of
+// sub-groups, whose width is the choice of Intel's compiler.
+constexpr uint32_t kWarpSize = 64;
+
+// These two are valid between `init` and `shutdown`.
+const Options& options();
+const Gpu& gpu_at(uint32_t index);
+
+// The table's slots of the same names.
+Status init(const gantry_services* services, uint32_t* device_count);
+void shutdown();
+Status device_info(uint32_t index, gantry_device_info* info);
+Status device_open(uint32_t index, int32_t number, gantry_device** device);
+void device_close(gantry_device* device);
+
+}  // namespace gantry::level_zero

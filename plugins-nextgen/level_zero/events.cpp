@@ -1,0 +1,65 @@
+#include "plugins-nextgen/level_zero/events.h"
+
+namespace gantry::level_zero {
+namespace {
+
+constexpr uint32_t kBatchSize = 32;
+
+}  // namespace
+
+EventPool::Reference::Reference(Event* event) : event_(event) {
+  if (event_ != nullptr) {
+    ++event_->references;
+  }
+}
+
+EventPool::Reference::~Reference() {
+  if (event_ != nullptr && --event_->references == 0) {
+    std::scoped_lock lock(event_->pool->mutex_);
+    event_->pool->idle(event_->scope).push_back(event_);
+  }
+}
+
+EventPool::~EventPool() {
+  for (const Event& event : events_) {
+    ze.zeEventDestroy(event.handle);
+  }
+  for (ze_event_pool_handle_t batch : batches_) {
+    ze.zeEventPoolDestroy(batch);
+  }
+}
+
+Result<EventReference> EventPool::take(Scope scope) {
+  std::unique_lock lock(mutex_);
+  if (idle(scope).empty()) {
+    GANTRY_TRY(grow(scope));
+  }
+  Reference event(idle(scope).back());
+  idle(scope).pop_back();
+  lock.unlock();
+  GANTRY_TRY(ZE_CALL(zeEventHostReset, event.get()));
+  return event;
+}
+
+Status EventPool::grow(Scope scope) {
+  // The host queries and resets events of either scope.
+  const ze_event_pool_desc_t batch_descriptor = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+                                                 .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+                                                 .count = kBatchSize};
+  ze_event_pool_handle_t batch = nullptr;
+  GANTRY_TRY(ZE_CALL(zeEventPoolCreate, context_, &batch_descriptor, 1, &device_, &batch));
+  batches_.push_back(batch);
+
+  const ze_event_scope_flags_t caches =
+      scope == Scope::kHost ? ZE_EVENT_SCOPE_FLAG_HOST : ZE_EVENT_SCOPE_FLAG_DEVICE;
+  for (uint32_t index = 0; index < kBatchSize; ++index) {
+    const ze_event_desc_t descriptor = {
+        .stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .index = index, .signal = caches, .wait = caches};
+    ze_event_handle_t handle = nullptr;
+    GANTRY_TRY(ZE_CALL(zeEventCreate, batch, &descriptor, &handle));
+    idle(scope).push_back(&events_.emplace_back(this, handle, scope));
+  }
+  return {};
+}
+
+}  // namespace gantry::level_zero

@@ -1,0 +1,73 @@
+// A device's events, used again and again so that a steady state creates none.
+//
+// An event may be reset only when the command that signals it, and every command that waits for
+// it, has finished. So each of those commands holds a reference until then, and the last to let go
+// returns the event. Any thread may call anything here. The pool outlives its references.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "plugins-nextgen/level_zero/loader.h"
+
+namespace gantry::level_zero {
+
+// Who sees a command's writes once its event is signalled. Reaching the host flushes more caches.
+enum class Scope { kDevice, kHost };
+
+class EventPool {
+  struct Event {
+    EventPool* pool;
+    ze_event_handle_t handle;
+    Scope scope;
+    std::atomic<uint32_t> references = 0;
+  };
+
+ public:
+  class Reference {
+   public:
+    Reference() = default;
+    Reference(const Reference& other) : Reference(other.event_) {}
+    Reference(Reference&& other) noexcept : event_(std::exchange(other.event_, nullptr)) {}
+    Reference& operator=(Reference other) noexcept {
+      std::swap(event_, other.event_);
+      return *this;
+    }
+    ~Reference();
+
+    // Null for an empty reference.
+    ze_event_handle_t get() const { return event_ != nullptr ? event_->handle : nullptr; }
+
+   private:
+    friend EventPool;
+    explicit Reference(Event* event);
+
+    Event* event_ = nullptr;
+  };
+
+  EventPool(ze_context_handle_t context, ze_device_handle_t device)
+      : context_(context), device_(device) {}
+  EventPool(const EventPool&) = delete;
+  ~EventPool();
+
+  // An event that is not signalled.
+  Result<Reference> take(Scope scope);
+
+ private:
+  std::vector<Event*>& idle(Scope scope) { return idle_[static_cast<size_t>(scope)]; }
+  Status grow(Scope scope);
+
+  ze_context_handle_t context_;
+  ze_device_handle_t device_;
+
+  std::mutex mutex_;
+  std::vector<ze_event_pool_handle_t> batches_;
+  std::deque<Event> events_;
+  std::array<std::vector<Event*>, 2> idle_;
+};
+
+using EventReference = EventPool::Reference;
+
+}  // namespace gantry::level_zero

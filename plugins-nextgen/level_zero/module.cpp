@@ -1,0 +1,189 @@
+#include "plugins-nextgen/level_zero/module.h"
+
+#include <algorithm>
+
+#include "plugins-nextgen/level_zero/program.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace gantry::level_zero {
+namespace {
+
+// By gantry_module_phase. The SPIR-V link step writes them.
+constexpr const char* kPhaseKernels[] = {"__gantry_construct", "__gantry_destruct"};
+
+std::string take_text(ze_module_build_log_handle_t build_log) {
+  if (build_log == nullptr) {
+    return "";
+  }
+  size_t bytes = 0;
+  std::string text;
+  if (ze.zeModuleBuildLogGetString(build_log, &bytes, nullptr) == ZE_RESULT_SUCCESS) {
+    text.resize(bytes);
+    ze.zeModuleBuildLogGetString(build_log, &bytes, text.data());
+  }
+  ze.zeModuleBuildLogDestroy(build_log);
+  return std::string(trim(text.substr(0, text.find('\0'))));
+}
+
+Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& program,
+                       const std::string& flags, const std::string& build_log) {
+  if (refusal.is(GANTRY_ERROR_OUT_OF_MEMORY) || refusal.is(GANTRY_ERROR_DEVICE_LOST)) {
+    return refusal.clone();
+  }
+  std::string message(refusal.message());
+  if (const std::string lacking = shortcomings(program, gpu.modules); !lacking.empty()) {
+    message += fmt::format("; the image uses {}, which this GPU lacks", lacking);
+  }
+  message += fmt::format("; the flags were {}", quoted(flags));
+  if (!build_log.empty()) {
+    message += "; the build log follows\n" + build_log;
+  }
+  return {GANTRY_ERROR_INVALID_IMAGE, message};
+}
+
+Status build(gantry_device& device, const Program& program, gantry_module** module) {
+  const std::string flags = build_flags(program, options().build_flags);
+  // Inside a program, an image may lie at any address.
+  const std::vector<std::byte> aligned(program.code.begin(), program.code.end());
+  const ze_module_desc_t descriptor = {
+      .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
+      .format = program.format,
+      .inputSize = aligned.size(),
+      .pInputModule = reinterpret_cast<const uint8_t*>(aligned.data()),
+      .pBuildFlags = flags.c_str(),
+  };
+  ze_module_handle_t handle = nullptr;
+  ze_module_build_log_handle_t log_handle = nullptr;
+  const Status built =
+      ZE_CALL(zeModuleCreate, device.context, device.gpu.handle, &descriptor, &handle, &log_handle);
+  const std::string build_log = take_text(log_handle);
+  if (!built.ok()) {
+    return explain_refusal(built, device.gpu, program, flags, build_log);
+  }
+  const bool compiled = program.format == ZE_MODULE_FORMAT_IL_SPIRV;
+  if (compiled) {
+    log(GANTRY_LOG_DEBUG, "built a module with the flags {}", quoted(flags));
+  }
+  if (!build_log.empty()) {
+    log(GANTRY_LOG_INFO, "a module's build log follows\n{}", build_log);
+  }
+  *module = new gantry_module{&device, handle, compiled, program.calls_printf};
+  return {};
+}
+
+Result<ze_kernel_properties_t> prepare_kernel(ze_kernel_handle_t kernel) {
+  // Any pointer that a kernel finds in memory, such as one attached to a mapped structure, may lead
+  // to memory of any kind. The driver makes resident only what it is told of.
+  GANTRY_TRY(ZE_CALL(zeKernelSetIndirectAccess, kernel,
+                     ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                         ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED));
+  ze_kernel_properties_t properties = {ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES};
+  GANTRY_TRY(ZE_CALL(zeKernelGetProperties, kernel, &properties));
+  return properties;
+}
+
+gantry_kernel_attributes attributes_of(const Gpu& gpu, const ze_kernel_properties_t& kernel) {
+  uint32_t threads = gpu.max_group_size();
+  // A kernel that was compiled for narrow sub-groups, or for many registers, fits fewer.
+  if (const uint32_t fit = kernel.maxNumSubgroups * kernel.maxSubgroupSize; fit > 0) {
+    threads = std::min(threads, fit);
+  }
+  return {
+      .max_threads_per_block = threads,
+      .warp_size = kWarpSize,
+      .registers = GANTRY_UNKNOWN,
+      .private_bytes = kernel.privateMemSize + kernel.spillMemSize,
+      .static_shared_bytes = kernel.localMemSize,
+  };
+}
+
+Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
+  std::scoped_lock lock(module.mutex);
+  if (auto found = module.kernels.find(name); found != module.kernels.end()) {
+    return found->second.get();
+  }
+  const ze_kernel_desc_t descriptor = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};
+  ze_kernel_handle_t handle = nullptr;
+  GANTRY_TRY(ZE_CALL(zeKernelCreate, module.handle, &descriptor, &handle).within(name));
+  Result<ze_kernel_properties_t> properties = prepare_kernel(handle);
+  if (!properties.ok()) {
+    ze.zeKernelDestroy(handle);
+    return properties.status().within(name);
+  }
+  auto* kernel = new gantry_kernel{&module, name, handle, properties->numKernelArgs,
+                                   attributes_of(module.device->gpu, *properties)};
+  module.kernels[name].reset(kernel);
+  return kernel;
+}
+
+}  // namespace
+
+// Drivers accept more than they claim, so a shortcoming only lowers the score. If the build then
+// fails, its error names it.
+uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
+  const Gpu& gpu = gpu_at(index);
+  const Result<Program> program = read_program(as_bytes(image, bytes));
+  if (!program.ok()) {
+    return 0;
+  }
+  if (program->format == ZE_MODULE_FORMAT_NATIVE) {
+    return 1;
+  }
+  if (gpu.modules.spirvVersionSupported == 0) {
+    return 0;
+  }
+  return shortcomings(*program, gpu.modules).empty() ? 3 : 2;
+}
+
+Status module_load(gantry_device* device, const void* image, size_t bytes, gantry_module** module) {
+  GANTRY_ASSIGN(Program program, read_program(as_bytes(image, bytes)));
+  return build(*device, program, module);
+}
+
+Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
+                          const void* binary, size_t binary_bytes, gantry_module** module) {
+  GANTRY_ASSIGN(Program program, read_program(as_bytes(image, image_bytes)));
+  program.format = ZE_MODULE_FORMAT_NATIVE;
+  program.code = as_bytes(binary, binary_bytes);
+  return build(*device, program, module);
+}
+
+Status module_binary(gantry_module* module, void* binary, size_t* bytes) {
+  if (!module->was_compiled) {
+    return {GANTRY_ERROR_UNSUPPORTED, "the module was loaded from a native binary"};
+  }
+  return ZE_CALL(zeModuleGetNativeBinary, module->handle, bytes, static_cast<uint8_t*>(binary));
+}
+
+Status module_unload(gantry_module* module) {
+  const std::unique_ptr<gantry_module> owned(module);
+  for (const auto& [name, kernel] : module->kernels) {
+    ze.zeKernelDestroy(kernel->handle);
+  }
+  return ZE_CALL(zeModuleDestroy, module->handle);
+}
+
+Status module_global(gantry_module* module, const char* name, void** address, size_t* bytes) {
+  const Status found =
+      ZE_CALL(zeModuleGetGlobalPointer, module->handle, name, bytes, address).within(name);
+  // Intel's older drivers have no other word for an unknown name.
+  return found.is(GANTRY_ERROR_INVALID_ARGUMENT) ? Status(GANTRY_ERROR_NOT_FOUND, found.message())
+                                                 : found.clone();
+}
+
+Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kernel,
+                  gantry_kernel_attributes* attributes) {
+  GANTRY_ASSIGN(*kernel, find_kernel(*module, name));
+  *attributes = (*kernel)->attributes;
+  return {};
+}
+
+Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
+                           gantry_kernel** kernel) {
+  Result<gantry_kernel*> found = find_kernel(*module, kPhaseKernels[phase]);
+  *kernel = found.ok() ? *found : nullptr;
+  return found.status().is(GANTRY_ERROR_NOT_FOUND) ? Status() : found.take_status();
+}
+
+}  // namespace gantry::level_zero

@@ -1,0 +1,99 @@
+// The table of the plugin for Intel GPUs.
+#include "plugins-nextgen/level_zero/memory.h"
+#include "plugins-nextgen/level_zero/module.h"
+#include "plugins-nextgen/level_zero/work.h"
+#include "support/plugin_slot.h"
+
+namespace gantry::level_zero {
+namespace {
+
+Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue) {
+  auto made = std::make_unique<gantry_queue>(*device, (queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0);
+  GANTRY_TRY(made->list(Engine::kCompute).take_status());
+  *queue = made.release();
+  return {};
+}
+
+Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
+  return queue->mark(flags, ticket);
+}
+
+Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
+  GANTRY_TRY(queue->poll());
+  *completed = queue->completed();
+  return {};
+}
+
+Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_nanoseconds,
+                  gantry_ticket* completed) {
+  GANTRY_TRY(queue->wait(ticket, timeout_nanoseconds));
+  *completed = queue->completed();
+  return {};
+}
+
+Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket) {
+  return queue->depend_on(*other, ticket);
+}
+
+Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
+                     void** handle) {
+  switch (kind) {
+    case GANTRY_NATIVE_PLATFORM:
+      *handle = device->gpu.driver->handle;
+      return {};
+    case GANTRY_NATIVE_DEVICE:
+      *handle = device->gpu.handle;
+      return {};
+    case GANTRY_NATIVE_CONTEXT:
+      *handle = device->context;
+      return {};
+    case GANTRY_NATIVE_QUEUE:
+      GANTRY_ASSIGN(*handle, queue->list(Engine::kCompute));
+      return {};
+  }
+  return {GANTRY_ERROR_UNSUPPORTED, "Level Zero has no such object"};
+}
+
+// Level Zero's core cannot set a stack size, pin the application's memory, tell how much memory is
+// free or work out occupancy, so those slots are null.
+constexpr gantry_plugin_table kTable = {
+    .size = sizeof(gantry_plugin_table),
+    .version = GANTRY_PLUGIN_VERSION,
+    .name = "level_zero",
+    .init = slot<init>,
+    .shutdown = shutdown,
+    .device_info = slot<device_info>,
+    .image_match = image_match,
+    .device_open = slot<device_open>,
+    .device_close = device_close,
+    .mem_alloc = slot<mem_alloc>,
+    .mem_free = slot<mem_free>,
+    .pointer_info = slot<pointer_info>,
+    .peer_enable = slot<peer_enable>,
+    .module_load = slot<module_load>,
+    .module_unload = slot<module_unload>,
+    .module_global = slot<module_global>,
+    .kernel_get = slot<kernel_get>,
+    .module_phase_kernel = slot<module_phase_kernel>,
+    .queue_create = slot<queue_create>,
+    .queue_destroy = [](gantry_queue* queue) { delete queue; },
+    .queue_mark = slot<queue_mark>,
+    .queue_poll = slot<queue_poll>,
+    .queue_wait = slot<queue_wait>,
+    .queue_depend = slot<queue_depend>,
+    .launch = slot<launch>,
+    .copy = slot<copy>,
+    .copy_rect = slot<copy_rect>,
+    .fill = slot<fill>,
+    .native_handle = slot<native_handle>,
+    .module_build_key = [](gantry_device* device) { return device->build_key.c_str(); },
+    .module_binary = slot<module_binary>,
+    .module_load_binary = slot<module_load_binary>,
+};
+
+}  // namespace
+}  // namespace gantry::level_zero
+
+const gantry_plugin_table* gantry_plugin() {
+  return &gantry::level_zero::kTable;
+}

@@ -1,0 +1,228 @@
+#include "plugins-nextgen/level_zero/queue.h"
+
+#include <algorithm>
+
+#include "plugins-nextgen/level_zero/module.h"
+#include "support/log.h"
+
+namespace gantry::level_zero {
+namespace {
+
+// Bounds the events of a queue that nobody waits for. A submission beyond it waits for the oldest.
+constexpr size_t kMostPending = 256;
+// Asking whether the device has hung takes a system call for each of its engines.
+constexpr Duration kHangCheckInterval = std::chrono::milliseconds(10);
+
+Status append_barrier(const Placement& at) {
+  return ZE_CALL(zeCommandListAppendBarrier, at.list, at.signal, at.wait_count, at.waits);
+}
+
+}  // namespace
+
+Queue::~Queue() {
+  // What `depend_on` appended may still be waiting.
+  for (const Pending& pending : pending_) {
+    if (loss_.ok()) {
+      loss_ = ZE_CALL(zeEventHostSynchronize, pending.signal.get(), UINT64_MAX);
+    }
+  }
+  for (const List& each : lists_) {
+    if (each.handle != nullptr) {
+      ze.zeCommandListDestroy(each.handle);
+    }
+  }
+}
+
+Result<ze_command_list_handle_t> Queue::list(Engine engine) {
+  List& wanted = lists_[static_cast<size_t>(engine)];
+  if (wanted.handle == nullptr) {
+    GANTRY_ASSIGN(wanted, create_list(engine));
+  }
+  return wanted.handle;
+}
+
+Result<Queue::List> Queue::create_list(Engine engine) {
+  const Gpu& gpu = device_.gpu;
+  const Engines engines = engine == Engine::kCopy ? gpu.copy_engines.value_or(gpu.compute_engines)
+                                                  : gpu.compute_engines;
+  // Compute engines divide the GPU's cores between them, so our own kernels keep to the first.
+  uint32_t index = 0;
+  if (engine == Engine::kCopy) {
+    index = device_.lists_made++ % engines.count;
+  } else if (exclusive_ && engines.count > 1) {
+    index = 1 + device_.lists_made++ % (engines.count - 1);
+  }
+  List made = {.in_order = device_.has_in_order_lists};
+  auto create = [&] {
+    const ze_command_queue_desc_t descriptor = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                                .ordinal = engines.ordinal,
+                                                .index = index,
+                                                .flags = made.in_order ? kInOrderFlag : 0,
+                                                .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    return ZE_CALL(zeCommandListCreateImmediate, device_.context, gpu.handle, &descriptor,
+                   &made.handle);
+  };
+  Status created = create();
+  if (made.in_order && created.is(GANTRY_ERROR_UNSUPPORTED)) {
+    device_.has_in_order_lists = false;
+    made.in_order = false;
+    created = create();
+  }
+  GANTRY_TRY(std::move(created));
+  // The loader's lifetime validation takes a new immediate list for closed, until it is reset.
+  if (Status opened = ZE_CALL(zeCommandListReset, made.handle); !opened.ok()) {
+    ze.zeCommandListDestroy(made.handle);
+    return opened;
+  }
+  log(GANTRY_LOG_DEBUG, "new command list on {} engine {}, ordered by {}",
+      engine == Engine::kCopy ? "copy" : "compute", index, made.in_order ? "the driver" : "events");
+  return made;
+}
+
+Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket) {
+  GANTRY_TRY(loss_.clone());
+  if (pending_.size() >= kMostPending) {
+    GANTRY_TRY(remember_if_lost(
+        ZE_CALL(zeEventHostSynchronize, pending_.front().signal.get(), UINT64_MAX)));
+    GANTRY_TRY(retire());
+  }
+  const bool in_order = lists_[static_cast<size_t>(command.engine)].in_order;
+  Pending pending = {.ticket = ticket};
+  pending.prints = command.kernel != nullptr && command.kernel->module->calls_printf;
+  pending.reaches_host = command.work_flags != 0 || command.engine == Engine::kCopy ||
+                         pending.prints || options().command_mode == CommandMode::kSync;
+
+  // In either case the previous command has an event, so it is the last one pending, if any is.
+  const bool follows_by_event = !in_order || command.engine != last_engine_;
+  if (follows_by_event && !pending_.empty()) {
+    pending.waits[0] = pending_.back().signal;
+  }
+  pending.waits[1] = command.also_after;
+
+  // Only its own event can tell when a command has let go of those that it waits for.
+  const bool waits = pending.waits[0].get() != nullptr || pending.waits[1].get() != nullptr;
+  if (pending.reaches_host || waits || !in_order) {
+    GANTRY_ASSIGN(pending.signal,
+                  device_.events.take(pending.reaches_host ? Scope::kHost : Scope::kDevice));
+  }
+  return pending;
+}
+
+void Queue::record(const Command& command, Pending pending) {
+  last_engine_ = command.engine;
+  last_reaches_host_ = pending.reaches_host;
+  if (command.kernel != nullptr) {
+    last_kernel_ = command.kernel->name;
+    last_kernel_ticket_ = pending.ticket;
+  }
+  if (pending.signal.get() != nullptr) {
+    pending_.push_back(std::move(pending));
+  }
+}
+
+// A copy engine does not look into the compute engine's caches, and its events do not flush them.
+Status Queue::hand_over_to(Engine engine) {
+  if (engine == last_engine_ || last_reaches_host_) {
+    return {};
+  }
+  return enqueue({last_engine_, GANTRY_WORK_QUEUE_WAITS}, submitted_, append_barrier);
+}
+
+Status Queue::mark(uint32_t work_flags, gantry_ticket* ticket) {
+  if (exclusive_) {
+    // Only a barrier that names no event waits for all of its list, the application's work too.
+    return submit({Engine::kCompute, work_flags}, ticket, [](const Placement& at) {
+      return append_barrier({at.list, at.signal, 0, nullptr});
+    });
+  }
+  if (!last_reaches_host_) {
+    return submit({last_engine_, work_flags}, ticket, append_barrier);
+  }
+  // The last command's event says all that a barrier's would.
+  GANTRY_TRY(loss_.clone());
+  *ticket = ++submitted_;
+  (pending_.empty() ? completed_ : pending_.back().ticket) = *ticket;
+  return {};
+}
+
+Status Queue::depend_on(Queue& other, gantry_ticket ticket) {
+  if (ticket <= other.completed_) {
+    return {};
+  }
+  GANTRY_TRY(hand_over_to(Engine::kCompute));
+  return enqueue({.also_after = other.first_from(ticket).signal}, submitted_, append_barrier);
+}
+
+// The ticket has a work flag, and is not complete.
+const Queue::Pending& Queue::first_from(gantry_ticket ticket) const {
+  return *std::ranges::lower_bound(pending_, ticket, {}, &Pending::ticket);
+}
+
+Status Queue::poll() {
+  GANTRY_TRY(loss_.clone());
+  const size_t before = pending_.size();
+  GANTRY_TRY(retire());
+  if (pending_.size() < before || pending_.empty()) {
+    next_hang_check_ = {};
+    return {};
+  }
+  return check_for_hang();
+}
+
+Status Queue::wait(gantry_ticket ticket, uint64_t timeout_nanoseconds) {
+  if (loss_.ok() && ticket > completed_) {
+    const ze_result_t result =
+        ze.zeEventHostSynchronize(first_from(ticket).signal.get(), timeout_nanoseconds);
+    if (result != ZE_RESULT_NOT_READY) {
+      GANTRY_TRY(remember_if_lost(check(result, "zeEventHostSynchronize")));
+    }
+  }
+  return poll();
+}
+
+Status Queue::retire() {
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  auto next = pending_.begin();
+  for (; next != pending_.end(); ++next) {
+    result = ze.zeEventQueryStatus(next->signal.get());
+    // Intel's driver writes what a kernel printed when its own event is synchronised, not queried.
+    if (result == ZE_RESULT_SUCCESS && next->prints) {
+      result = ze.zeEventHostSynchronize(next->signal.get(), UINT64_MAX);
+    }
+    if (result != ZE_RESULT_SUCCESS) {
+      break;
+    }
+    completed_ = next->ticket;
+  }
+  pending_.erase(pending_.begin(), next);
+  return result == ZE_RESULT_NOT_READY ? Status()
+                                       : remember_if_lost(check(result, "zeEventQueryStatus"));
+}
+
+// The event of a kernel that has hung or faulted may just stay unsignalled.
+Status Queue::check_for_hang() {
+  const Clock::time_point now = Clock::now();
+  if (next_hang_check_ == Clock::time_point()) {
+    next_hang_check_ = now + kHangCheckInterval;
+  }
+  if (now < next_hang_check_) {
+    return {};
+  }
+  next_hang_check_ = {};
+  Status status = ZE_CALL(zeDeviceGetStatus, device_.gpu.handle);
+  return status.is(GANTRY_ERROR_DEVICE_LOST) ? remember_if_lost(std::move(status)) : Status();
+}
+
+Status Queue::remember_if_lost(Status status) {
+  if (!status.is(GANTRY_ERROR_DEVICE_LOST)) {
+    return status;
+  }
+  const std::string place =
+      last_kernel_ticket_ > completed_ ? ", in or before kernel " + last_kernel_ : "";
+  loss_ = error(GANTRY_ERROR_DEVICE_LOST,
+                "{}{}: a kernel faulted, or ran so long that the driver's hang check ended it",
+                status.message(), place);
+  return loss_.clone();
+}
+
+}  // namespace gantry::level_zero

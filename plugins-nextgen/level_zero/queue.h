@@ -1,0 +1,124 @@
+// An in-order queue, made of an immediate command list for a compute engine and, once it is needed,
+// another for a copy engine.
+//
+// Level Zero orders commands only within a list that has the in-order flag. Everywhere else, a
+// command waits for the event of the one before it. Progress is read from events too, so with that
+// flag only the commands that somebody will wait for have one.
+//
+// Calls on one queue never overlap.
+#pragma once
+
+#include <string>
+
+#include "plugins-nextgen/level_zero/device.h"
+#include "support/spin.h"
+
+namespace gantry::level_zero {
+
+enum class Engine { kCompute, kCopy };
+
+struct Command {
+  Engine engine = Engine::kCompute;
+  uint32_t work_flags = 0;
+  const gantry_kernel* kernel = nullptr;
+  EventReference also_after;  // an event of another queue
+};
+
+// Where to append a command, and the three arguments with which every append ends.
+struct Placement {
+  ze_command_list_handle_t list;
+  ze_event_handle_t signal;
+  uint32_t wait_count;
+  ze_event_handle_t* waits;
+};
+
+class Queue {
+ public:
+  // An exclusive queue is its compute list alone, to which the application appends too.
+  Queue(gantry_device& device, bool exclusive) : device_(device), exclusive_(exclusive) {}
+  Queue(const Queue&) = delete;
+  ~Queue();
+
+  const gantry_device& device() const { return device_; }
+  bool has_copy_engine() const { return !exclusive_ && device_.gpu.copy_engines.has_value(); }
+  Result<ze_command_list_handle_t> list(Engine engine);
+
+  // Has `append(placement)` append the command, after all earlier ones.
+  template <class Append>
+  Status submit(Command command, gantry_ticket* ticket, Append append) {
+    GANTRY_TRY(hand_over_to(command.engine));
+    GANTRY_TRY(enqueue(std::move(command), submitted_ + 1, append));
+    *ticket = ++submitted_;
+    return options().command_mode == CommandMode::kSync ? wait(*ticket, UINT64_MAX) : Status();
+  }
+  Status mark(uint32_t work_flags, gantry_ticket* ticket);
+  Status depend_on(Queue& other, gantry_ticket ticket);
+
+  gantry_ticket completed() const { return completed_; }
+  // These two raise `completed`.
+  Status poll();
+  Status wait(gantry_ticket ticket, uint64_t timeout_nanoseconds);
+
+ private:
+  // A command that has an event, and is not known to be complete.
+  struct Pending {
+    gantry_ticket ticket = 0;
+    EventReference signal;
+    std::array<EventReference, 2> waits;
+    bool reaches_host = false;
+    bool prints = false;
+  };
+
+  struct List {
+    ze_command_list_handle_t handle = nullptr;
+    bool in_order = false;
+  };
+
+  template <class Append>
+  Status enqueue(Command command, gantry_ticket ticket, Append append) {
+    GANTRY_ASSIGN(ze_command_list_handle_t handle, list(command.engine));
+    GANTRY_ASSIGN(Pending pending, plan(command, ticket));
+    std::array<ze_event_handle_t, 2> waits{};
+    uint32_t count = 0;
+    for (const EventReference& event : pending.waits) {
+      waits[count] = event.get();
+      count += event.get() != nullptr ? 1 : 0;
+    }
+    const Placement placement = {handle, pending.signal.get(), count,
+                                 count > 0 ? waits.data() : nullptr};
+    GANTRY_TRY(remember_if_lost(append(placement)));
+    record(command, std::move(pending));
+    return {};
+  }
+
+  Result<List> create_list(Engine engine);
+  Result<Pending> plan(const Command& command, gantry_ticket ticket);
+  void record(const Command& command, Pending pending);
+  Status hand_over_to(Engine engine);
+  const Pending& first_from(gantry_ticket ticket) const;
+  Status retire();
+  Status check_for_hang();
+  Status remember_if_lost(Status status);
+
+  gantry_device& device_;
+  const bool exclusive_;
+  std::array<List, 2> lists_;  // by Engine
+
+  gantry_ticket submitted_ = 0;
+  gantry_ticket completed_ = 0;
+  std::vector<Pending> pending_;  // oldest first
+  Engine last_engine_ = Engine::kCompute;
+  bool last_reaches_host_ = true;
+
+  // For the report of a fault. It is a copy, because the kernel's module may be unloaded.
+  std::string last_kernel_;
+  gantry_ticket last_kernel_ticket_ = 0;
+  Clock::time_point next_hang_check_;
+  Status loss_;
+};
+
+}  // namespace gantry::level_zero
+
+struct gantry_queue : gantry::level_zero::Queue {
+  using Queue::Queue;
+};
