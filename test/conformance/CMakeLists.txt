@@ -37,6 +37,7 @@ if(GANTRY_KERNEL_CLANG_V6)
     add_kernel_image(${chip}-v6.hsaco "${GANTRY_KERNEL_CLANG_V6}" ${amdgpu} -mcpu=${chip}
                      -mcode-object-version=6)
   endforeach()
+  add_kernel_image(spirv64.spv "${GANTRY_KERNEL_CLANG_V6}" --target=spirv64v1.3 -c)
 endif()
 
 add_kernel_image(sm_90.ptx "${GANTRY_KERNEL_CLANG}" --target=nvptx64-nvidia-cuda -march=sm_90 -S

@@ -1,4 +1,4 @@
-// The conformance suite's kernels, for x86-64, NVPTX and AMDGPU. They use no library.
+// The conformance suite's kernels, for x86-64, NVPTX, AMDGPU and SPIR-V. They use no library.
 //
 // On the CPU a kernel is called once, whatever the grid, and every argument has 8 bytes.
 
@@ -63,6 +63,34 @@ static void barrier(void) {
   __syncthreads();
 }
 
+#elif defined(__SPIRV__)
+#define GPU 1
+// The back end makes invalid code of the list of what is `used`.
+#undef EXPORTED
+#define EXPORTED
+#define KERNEL __attribute__((device_kernel)) void
+#define GLOBAL __attribute__((address_space(1)))
+
+// The back end makes instructions of these, by their mangled names.
+#define BUILT_IN __attribute__((overloadable))
+BUILT_IN unsigned long __spirv_BuiltInLocalInvocationId(int axis);
+BUILT_IN unsigned long __spirv_BuiltInWorkgroupId(int axis);
+BUILT_IN unsigned long __spirv_BuiltInWorkgroupSize(int axis);
+BUILT_IN unsigned long __spirv_BuiltInNumWorkgroups(int axis);
+BUILT_IN void __spirv_ControlBarrier(int execution_scope, int memory_scope, int semantics);
+BUILT_IN u64 __spirv_AtomicLoad(GLOBAL u64* address, int scope, int semantics);
+BUILT_IN void __spirv_AtomicStore(GLOBAL u64* address, int scope, int semantics, u64 value);
+
+#define thread_id(axis) ((u32)__spirv_BuiltInLocalInvocationId(axis))
+#define block_id(axis) ((u32)__spirv_BuiltInWorkgroupId(axis))
+#define threads(axis) ((u32)__spirv_BuiltInWorkgroupSize(axis))
+#define blocks(axis) ((u32)__spirv_BuiltInNumWorkgroups(axis))
+
+static void barrier(void) {
+  enum { kWorkgroup = 2, kAcquireReleaseWorkgroupMemory = 0x108 };
+  __spirv_ControlBarrier(kWorkgroup, kWorkgroup, kAcquireReleaseWorkgroupMemory);
+}
+
 #else
 #define GPU 0
 #define KERNEL EXPORTED void
@@ -81,11 +109,16 @@ static u32 blocks(int axis) {
 }
 #endif
 
+// SPIR-V alone must be told which memory a kernel's pointers and variables are in.
+#ifndef GLOBAL
+#define GLOBAL
+#endif
+
 // ---- Data and order -----------------------------------------------------------------------------
 
 KERNEL nothing(void) {}
 
-KERNEL add(u64* to, const u64* from, u64 addend, u64 count) {
+KERNEL add(GLOBAL u64* to, const GLOBAL u64* from, u64 addend, u64 count) {
   u64 stride = (u64)blocks(0) * threads(0);
   for (u64 i = (u64)block_id(0) * threads(0) + thread_id(0); i < count; i += stride) {
     to[i] = from[i] + addend;
@@ -93,7 +126,7 @@ KERNEL add(u64* to, const u64* from, u64 addend, u64 count) {
 }
 
 // The result depends on the order of launches, and the delay lets a later one overtake if it can.
-KERNEL append_digit(volatile u64* number, u64 digit, u64 delay) {
+KERNEL append_digit(volatile GLOBAL u64* number, u64 digit, u64 delay) {
   u64 before = *number;
   for (u64 i = 0; i < delay; ++i) {
     before = *number;
@@ -102,14 +135,27 @@ KERNEL append_digit(volatile u64* number, u64 digit, u64 delay) {
 }
 
 // Says that it has started, then waits for the host's answer.
-KERNEL handshake(u64* started, u64* answer) {
+KERNEL handshake(GLOBAL u64* started, GLOBAL u64* answer) {
+#ifdef __SPIRV__
+  // The back end would make plain accesses of the other two.
+  enum { kCrossDevice = 0, kRelaxed = 0 };
+  __spirv_AtomicStore(started, kCrossDevice, kRelaxed, 1);
+  while (__spirv_AtomicLoad(answer, kCrossDevice, kRelaxed) == 0) {
+  }
+#else
   __atomic_store_n(started, 1, __ATOMIC_RELAXED);
   while (__atomic_load_n(answer, __ATOMIC_RELAXED) == 0) {
   }
+#endif
 }
 
 KERNEL trap(void) {
+#ifdef __SPIRV__
+  // There is no instruction for it.
+  *(volatile GLOBAL u64*)8 = 0;
+#else
   __builtin_trap();
+#endif
 }
 
 // ---- Arguments ----------------------------------------------------------------------------------
@@ -119,24 +165,38 @@ KERNEL trap(void) {
 #define PARAMETER(name) , u64 name
 #define STORE(name) *to++ = name;
 
-KERNEL store_forty(u64* to FORTY(PARAMETER)){FORTY(STORE)}
+KERNEL store_forty(GLOBAL u64* to FORTY(PARAMETER)){FORTY(STORE)}
 
 // ---- Globals ------------------------------------------------------------------------------------
 
-EXPORTED u64 counter = 42;
-EXPORTED u64 zeroed[100];
-EXPORTED u64* counter_address = &counter;
-EXPORTED u64 constructed;
-EXPORTED u64* farewell;
+EXPORTED GLOBAL u64 counter = 42;
+EXPORTED GLOBAL u64 zeroed[100];
+EXPORTED GLOBAL u64* GLOBAL counter_address = &counter;
+EXPORTED GLOBAL u64 constructed;
+EXPORTED GLOBAL u64 farewell;  // an address
 
 KERNEL bump_counter(u64 step) {
   *counter_address += step;
 }
 
-static void append_to(volatile u64* number, u64 digit) {
+static void append_to(volatile GLOBAL u64* number, u64 digit) {
   *number = *number * 10 + digit;
 }
 
+#ifdef __SPIRV__
+// SPIR-V has no priorities: the link step sorts the calls into these two kernels.
+KERNEL __gantry_construct(void) {
+  append_to(&constructed, 1);
+  append_to(&constructed, 2);
+}
+
+KERNEL __gantry_destruct(void) {
+  if (farewell) {
+    append_to((GLOBAL u64*)farewell, 1);
+    append_to((GLOBAL u64*)farewell, 2);
+  }
+}
+#else
 // Defined out of order, so that only their priorities can sort them.
 __attribute__((constructor(2000))) static void construct_second(void) {
   append_to(&constructed, 2);
@@ -148,20 +208,21 @@ __attribute__((constructor(1000))) static void construct_first(void) {
 
 __attribute__((destructor(1000))) static void destruct_second(void) {
   if (farewell) {
-    append_to(farewell, 2);
+    append_to((GLOBAL u64*)farewell, 2);
   }
 }
 
 __attribute__((destructor(2000))) static void destruct_first(void) {
   if (farewell) {
-    append_to(farewell, 1);
+    append_to((GLOBAL u64*)farewell, 1);
   }
 }
+#endif
 
 // ---- What only a GPU has ------------------------------------------------------------------------
 
 #if GPU
-KERNEL store_mixed(u8 a, u64* to, u16 b, u32 c, u8 d, double e) {
+KERNEL store_mixed(u8 a, GLOBAL u64* to, u16 b, u32 c, u8 d, double e) {
   to[0] = a;
   to[1] = b;
   to[2] = c;
@@ -170,7 +231,7 @@ KERNEL store_mixed(u8 a, u64* to, u16 b, u32 c, u8 d, double e) {
 }
 
 // Each thread stores the launch's shape at its own place in the grid, a byte per number.
-KERNEL store_shape(u64* to) {
+KERNEL store_shape(GLOBAL u64* to) {
   u64 place = 0;
   u64 shape = 0;
 #pragma unroll
@@ -182,10 +243,15 @@ KERNEL store_shape(u64* to) {
 }
 
 static SHARED u64 fixed_shared[128] __attribute__((loader_uninitialized));
+#ifdef __SPIRV__
+#define AND_DYNAMIC_SHARED , SHARED u64* dynamic_shared
+#else
+#define AND_DYNAMIC_SHARED
 extern SHARED u64 dynamic_shared[];
+#endif
 
 // One block of 128 threads. Each value passes through both kinds of shared memory.
-KERNEL reverse(u64* values, u64 count) {
+KERNEL reverse(GLOBAL u64* values, u64 count AND_DYNAMIC_SHARED) {
   for (u64 i = thread_id(0); i < count; i += 128) {
     dynamic_shared[i] = values[i];
   }
@@ -204,7 +270,7 @@ __attribute__((noinline)) static u64 sum_down_from(u64 depth) {
   return below + frame[depth % 32];
 }
 
-KERNEL recurse(u64* to, u64 depth) {
+KERNEL recurse(GLOBAL u64* to, u64 depth) {
   to[thread_id(0)] = sum_down_from(depth);
 }
 #endif
