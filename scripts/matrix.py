@@ -17,7 +17,7 @@ class Row:
 
 
 def row(target: str, *, quick: int = 0, conformance: bool = False, **parameters: str) -> Row:
-    return Row(Configuration(target=target, **parameters), quick, conformance)
+    return Row(Configuration.from_parameters({"target": target, **parameters}), quick, conformance)
 
 
 # Rows that differ only in seed, wrapper or library share their binaries, and so cost little.

@@ -1,7 +1,7 @@
 """One point of the test matrix, as lit's -D parameters spell it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 
 @dataclass(frozen=True)
@@ -9,13 +9,19 @@ class Target:
     plugin: str
     default_chip: str
     simulated: bool = False
+    fixed: Mapping[str, str] = field(default_factory=dict)  # parameters that have one value here
 
+
+# No other compiler and no other device runtime can build for it.
+SPIRV = {"clang": "22", "runtime": "gantry"}
 
 TARGETS = {
     "host": Target("host", "host"),
     "cuda": Target("cuda", "native"),
     "amdgpu": Target("amdgpu", "native"),
     "amdgpu-sim": Target("amdgpu", "gfx90a", simulated=True),
+    "level_zero": Target("level_zero", "spirv64", fixed=SPIRV),
+    "level_zero-sim": Target("level_zero", "spirv64", simulated=True, fixed=SPIRV),
 }
 
 WRAPPER_MODES = ("delay", "staging", "no-peer", "minimal", "twice")
@@ -26,6 +32,8 @@ CHOICES = {
     "opt": ("O0", "O1", "O2", "O3"),
     "runtime": ("gantry", "stock"),
     "library": ("gantry", "stock"),
+    "driver": ("new", "old"),
+    "loader": ("debian", "conda"),
 }
 
 
@@ -39,11 +47,16 @@ class Configuration:
     library: str = "gantry"  # whose libomptarget runs the programs
     wrap: str = ""  # the wrapper plugin's modes, with commas between
     seed: str = "1"  # the simulator's
+    driver: str = "new"  # the Level Zero driver that the simulator plays
+    loader: str = "debian"  # the Level Zero loader that it runs under
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name}={getattr(self, name)}: choose from {', '.join(choices)}")
+        for name, value in TARGETS[self.target].fixed.items():
+            if getattr(self, name) != value:
+                raise ValueError(f"target={self.target} needs {name}={value}")
         for mode in self.wrapper_modes:
             if mode not in WRAPPER_MODES:
                 raise ValueError(f"wrap={mode}: choose from {', '.join(WRAPPER_MODES)}")
@@ -54,10 +67,12 @@ class Configuration:
 
     @classmethod
     def parameters(cls) -> list[str]:
-        return [field.name for field in fields(cls)]
+        return [each.name for each in fields(cls)]
 
     @classmethod
     def from_parameters(cls, given: Mapping[str, str]) -> "Configuration":
+        if target := TARGETS.get(given.get("target", "")):
+            given = {**target.fixed, **given}
         return cls(**{name: given[name] for name in cls.parameters() if name in given})
 
     @property
@@ -81,6 +96,12 @@ class Configuration:
         return self.wrap.split(",") if self.wrap else []
 
     @property
+    def level_zero_stack(self) -> list[str]:
+        if self.target != "level_zero-sim":
+            return []
+        return [f"{self.driver}-driver", f"{self.loader}-loader"]
+
+    @property
     def build_name(self) -> str:
         """Configurations that agree in this run the same binaries."""
         parts = [self.arch, f"clang{self.clang}", self.opt]
@@ -94,6 +115,7 @@ class Configuration:
         parts.append(self.build_name)
         if self.simulated:
             parts.append(f"seed{self.seed}")
+        parts += self.level_zero_stack
         if self.library == "stock":
             parts.append("stock-library")
         return "-".join(parts + self.wrapper_modes)
@@ -104,6 +126,7 @@ class Configuration:
         if self.is_gpu:
             words |= {"gpu", f"{self.runtime}-runtime"}
             words.add("simulator" if self.simulated else "hardware")
+        words.update(self.level_zero_stack)
         if self.wrap:
             words |= {"wrapped", *(f"wrap-{mode}" for mode in self.wrapper_modes)}
         if not self.is_gpu or self.simulated or "twice" in self.wrapper_modes:

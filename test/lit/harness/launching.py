@@ -10,7 +10,11 @@ STOCK_WAIVERS: tuple[str, ...] = ()
 
 def simulator_command(chosen: Configuration, build: Path) -> list[str]:
     command = [str(build / "bin/gantry-sim"), chosen.plugin]
-    command += ["--arch", chosen.arch, "--seed", chosen.seed]
+    command += ["--seed", chosen.seed]
+    if chosen.plugin == "level_zero":
+        command += ["--driver", chosen.driver, "--loader", chosen.loader]
+    else:
+        command += ["--arch", chosen.arch]
     if chosen.library == "stock":
         command += [f"--waive={rule}" for rule in STOCK_WAIVERS]
     return command

@@ -24,7 +24,11 @@ SUITE = Path(__file__).resolve().parent.parent
 # Parameters that say where and how to run, beside those of a Configuration.
 RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
 
-PASSED_ON = ("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HSA_XNACK", "ROCM_PATH", "CUDA_PATH")
+PASSED_ON = (
+    *("CUDA_VISIBLE_DEVICES", "CUDA_PATH"),
+    *("ROCR_VISIBLE_DEVICES", "HSA_XNACK", "ROCM_PATH"),
+    *("ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY"),
+)
 
 
 def words(*arguments: object) -> str:
@@ -159,6 +163,7 @@ def configure(config: Any, lit_config: Any) -> None:
         "LD_LIBRARY_PATH": search_path(libraries, os.environ.get("LD_LIBRARY_PATH")),
         "PATH": search_path(build / "bin", LLVM_TOOLS, os.environ["PATH"]),
         "OMP_TARGET_OFFLOAD": "mandatory",
+        "GANTRY_MODULE_CACHE": "off",
         "LIT_FEATURES": " ".join(sorted(config.available_features)),
         "LIT_TIMEOUT": parameters.get("timeout", "300"),
     }
