@@ -1,0 +1,126 @@
+#include "plugins-nextgen/level_zero/program.h"
+
+#include <elf.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace gantry::level_zero {
+namespace {
+
+using namespace std::string_literals;
+using Words = std::vector<uint32_t>;
+
+template <class T>
+std::string bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+// SPIR-V 1.4, with the Kernel capability and then `instructions`.
+std::string spirv(const Words& instructions = {}) {
+  std::string module;
+  for (const Words& words : {Words{0x07230203, 0x10400, 0, 9, 0, 0x20011, 6}, instructions}) {
+    module.append(reinterpret_cast<const char*>(words.data()), words.size() * 4);
+  }
+  return module;
+}
+
+// As clang wraps a module. `fields` is the text of its note.
+std::string wrapped(const std::string& code, std::string fields) {
+  const std::string names = "\0.note\0__openmp_offload_spirv_0\0"s;
+  std::string note = bytes_of(Elf64_Nhdr{19, static_cast<uint32_t>(fields.size()), 3});
+  fields.resize(align_up(fields.size(), 4));
+  note += "INTELONEOMPOFFLOAD\0\0"s + fields;
+
+  std::string body;
+  std::string table = bytes_of(Elf64_Shdr{});
+  auto add = [&](uint32_t name, uint32_t type, const std::string& contents) {
+    table += bytes_of(Elf64_Shdr{.sh_name = name,
+                                 .sh_type = type,
+                                 .sh_offset = sizeof(Elf64_Ehdr) + body.size(),
+                                 .sh_size = contents.size()});
+    body += contents;
+  };
+  add(1, SHT_NOTE, note);
+  add(7, SHT_PROGBITS, code);
+  add(0, SHT_STRTAB, names);
+  const Elf64_Ehdr header = {.e_ident = {ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, 1},
+                             .e_type = ET_DYN,
+                             .e_machine = EM_INTELGT,
+                             .e_shoff = sizeof(Elf64_Ehdr) + body.size(),
+                             .e_shentsize = sizeof(Elf64_Shdr),
+                             .e_shnum = 4,
+                             .e_shstrndx = 3};
+  return bytes_of(header) + body + table;
+}
+
+std::string note_fields(const char* index, const char* format) {
+  return fmt::format("{1}{0}{2}{0}-compile{0}-link", '\0', index, format);
+}
+
+Result<Program> read(const std::string& image) {
+  return read_program(as_bytes(image.data(), image.size()));
+}
+
+TEST(Programs, ComeOutOfClangsWrapperWithTheirFlags) {
+  const std::string image = wrapped(spirv(), note_fields("0", "1"));
+  const Result<Program> program = read(image);
+  ASSERT_TRUE(program.ok()) << program.status().message();
+  EXPECT_EQ(program->format, ZE_MODULE_FORMAT_IL_SPIRV);
+  EXPECT_EQ(as_text(program->code), spirv());
+  EXPECT_TRUE(build_flags(*program, "-user").ends_with("-required -compile -link -user"));
+}
+
+TEST(Programs, MayBeNativeAndThenMayPrint) {
+  const std::string image = wrapped("machine code", note_fields("0", "0"));
+  const Result<Program> program = read(image);
+  ASSERT_TRUE(program.ok()) << program.status().message();
+  EXPECT_EQ(program->format, ZE_MODULE_FORMAT_NATIVE);
+  EXPECT_EQ(as_text(program->code), "machine code");
+  EXPECT_TRUE(program->calls_printf);
+}
+
+TEST(Programs, PrintOnlyIfTheyCallPrintf) {
+  constexpr uint32_t kSine = 57;
+  constexpr uint32_t kPrintf = 184;
+  EXPECT_FALSE(read(spirv({0x6000c, 1, 2, 3, kSine, kPrintf}))->calls_printf);
+  EXPECT_TRUE(read(spirv({0x6000c, 1, 2, 3, kPrintf, 4}))->calls_printf);
+}
+
+TEST(Programs, NameWhatAGpuLacks) {
+  const std::string image = spirv({0x20011, 10, 0x20011, 12});
+  ze_device_module_properties_t gpu = {.spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
+                                       .flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS};
+  EXPECT_EQ(shortcomings(*read(image), gpu), "SPIR-V 1.4 and double precision");
+  gpu.spirvVersionSupported = ZE_MAKE_VERSION(1, 4);
+  gpu.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
+  EXPECT_EQ(shortcomings(*read(image), gpu), "");
+}
+
+TEST(Programs, AreRefusedUnlessWhole) {
+  for (const std::string& image :
+       {spirv().substr(0, 20), spirv().substr(0, 24), spirv() + "x", spirv({0}), spirv({0x90001}),
+        wrapped("BC\xc0\xde", note_fields("0", "1")), wrapped("", note_fields("0", "0")),
+        wrapped(spirv(), note_fields("1", "1")), wrapped(spirv(), note_fields("0", "2")),
+        wrapped(spirv(), "0")}) {
+    EXPECT_TRUE(read(image).status().is(GANTRY_ERROR_INVALID_IMAGE));
+  }
+}
+
+TEST(Programs, StayInsideAnImageThatIsDamagedAtRandom) {
+  const std::string whole = wrapped(spirv({0x6000c, 1, 2, 3, 4, 5}), note_fields("0", "1"));
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must be repeatable
+  for (int round = 0; round < 5000; ++round) {
+    std::string image = whole;
+    for (int count = 0; count < 3; ++count) {
+      image[random() % image.size()] = static_cast<char>(random());
+    }
+    if (const Result<Program> program = read(image); program.ok()) {
+      const size_t offset = as_address(program->code.data()) - as_address(image.data());
+      ASSERT_TRUE(slice(as_bytes(image.data(), image.size()), offset, program->code.size()));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gantry::level_zero
