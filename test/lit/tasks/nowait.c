@@ -110,7 +110,8 @@ static void attached_pointers_are_restored_before_the_task_ends(void) {
 // The kernel cannot end until the thread that launched it lets it. A second thread lets it go at
 // last, so that a runtime which blocks fails and does not hang.
 static void the_launching_thread_goes_on_while_the_kernel_runs(void) {
-  SKIP_ON_STOCK_CPU("blocks");
+  SKIP_IF(has_feature("host") && getenv("LIBOMP_USE_HIDDEN_HELPER_TASK"),
+          "on the CPU device a kernel occupies the thread that runs its task");
   enum { kStarted, kReleased, kFlags };
   volatile int* flags = llvm_omp_target_alloc_host(kFlags * sizeof(int), DEVICE);
   flags[kStarted] = flags[kReleased] = 0;
