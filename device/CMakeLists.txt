@@ -34,11 +34,13 @@ set(nvptx_triple nvptx64-nvidia-cuda)
 set(nvptx_flags -march=sm_70 --cuda-feature=+ptx63 -Wno-unknown-cuda-version)
 set(amdgpu_triple amdgcn-amd-amdhsa)
 set(amdgpu_flags -Xclang -mcode-object-version=none)
+set(spirv_triple spirv64-intel)
+set(spirv_sources arch/spirv_maths.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.
 function(gantry_add_device_bitcode clang architecture output)
   set(unit "${CMAKE_CURRENT_BINARY_DIR}/${architecture}.cpp")
-  set(includes arch/${architecture}.cpp ${sources})
+  set(includes arch/${architecture}.cpp ${${architecture}_sources} ${sources})
   list(TRANSFORM includes REPLACE ".+" "#include \"device/\\0\"\n")
   string(JOIN "" text ${includes})
   file(CONFIGURE OUTPUT "${unit}" CONTENT "${text}")
@@ -72,6 +74,12 @@ if(GANTRY_CLANG_22)
     gantry_add_device_archive("${GANTRY_AR_22}"
       "${GANTRY_PRIVATE_DIR}/clang-22/${${architecture}_triple}/libompdevice.a" "${bitcode}")
   endforeach()
+
+  # utils/spirv-link reads this one from its own folder.
+  set(spirv_runtime "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}/runtime.bc")
+  file(MAKE_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}")
+  gantry_add_device_bitcode("${GANTRY_CLANG_22}" spirv "${spirv_runtime}")
+  list(APPEND archives "${spirv_runtime}")
 endif()
 
 # clang 19 takes one archive of empty host objects, each with one triple's bitcode embedded.

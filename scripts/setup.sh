@@ -11,7 +11,7 @@ product_packages=(
   libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
   libxxhash-dev libze-dev
   clang-19 clang-tools-19 libomp-19-dev lld-19 llvm-19
-  clang-22 clang-tools-22 lld-22 llvm-22
+  clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev
 )
 test_packages=(
   ccache git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils

@@ -1,2 +1,3 @@
 add_subdirectory(gantry-cc)
 add_subdirectory(gantry-info)
+add_subdirectory(spirv-link)

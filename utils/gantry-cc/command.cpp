@@ -14,6 +14,8 @@ std::string triple_of(Vendor vendor) {
       return "nvptx64-nvidia-cuda";
     case Vendor::kAmd:
       return "amdgcn-amd-amdhsa";
+    case Vendor::kIntel:
+      return "spirv64-intel";
     case Vendor::kHost:
       break;
   }
@@ -42,6 +44,7 @@ class CommandBuilder {
     add_targets();
     add_nvidia_options();
     add_amd_options();
+    add_intel_options();
     if (links()) {
       add_link_options();
     }
@@ -91,6 +94,18 @@ class CommandBuilder {
                    "NVIDIA targets need the CUDA toolkit; install it and set CUDA_PATH, or pass "
                    "--gantry-ptx to leave the last step to the driver");
     }
+    return request_.targets_vendor(Vendor::kIntel) ? check_intel() : Status();
+  }
+
+  Status check_intel() const {
+    if (old_clang_ || stock_) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "spirv64 needs clang 22 and Gantry's device runtime");
+    }
+    if (links() && !toolchain_.has_spirv_link) {
+      return error(GANTRY_ERROR_NOT_FOUND,
+                   "this Gantry was built without its spirv64 link step; install llvm-22-dev and "
+                   "build it again");
+    }
     return {};
   }
 
@@ -98,7 +113,7 @@ class CommandBuilder {
   // would silently build everything for the CPU.
   void add_targets() {
     std::string triples;
-    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd, Vendor::kHost}) {
+    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd, Vendor::kIntel, Vendor::kHost}) {
       if (request_.targets_vendor(vendor)) {
         triples += (triples.empty() ? "" : ",") + triple_of(vendor);
       }
@@ -107,12 +122,12 @@ class CommandBuilder {
       add({"-fopenmp-targets=" + triples});
     }
     for (const Target& target : request_.targets) {
-      if (target.vendor != Vendor::kHost) {
+      if (target.vendor == Vendor::kNvidia || target.vendor == Vendor::kAmd) {
         add_for_compiler(target.vendor, "--offload-arch=" + target.architecture);
       }
     }
     // The device runtime is fast only once it is inlined into the kernels.
-    if (may_target(Vendor::kNvidia) || may_target(Vendor::kAmd)) {
+    if (may_target(Vendor::kNvidia) || may_target(Vendor::kAmd) || may_target(Vendor::kIntel)) {
       add({"-foffload-lto"});
     }
   }
@@ -141,6 +156,22 @@ class CommandBuilder {
     command_.failure_notes.emplace_back(
         "AMD's maths library (ocml, which defines __ocml_*) was not found; install "
         "rocm-device-libs 6.2 or later, from ROCm or conda-forge, and set ROCM_PATH");
+  }
+
+  // Clang's optimiser is unsafe for this target until our link step has repaired the code.
+  void add_intel_options() {
+    if (old_clang_) {
+      return;
+    }
+    if (may_target(Vendor::kIntel)) {
+      add_for_compiler(Vendor::kIntel, "-nogpulib");
+      add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
+    }
+    if (links()) {
+      const std::string triple = triple_of(Vendor::kIntel);
+      add({"-Xlinker",
+           fmt::format("--device-compiler={}=-B{}", triple, (files_ / triple).string())});
+    }
   }
 
   // These do not depend on the targets: a link is often given only objects, and must serve

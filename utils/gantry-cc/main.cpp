@@ -15,8 +15,9 @@ constexpr const char* kHelp = R"(Usage: {0} [OPTION]... FILE...
 Compile and link OpenMP offload programs with clang and Gantry.
 
   --offload-arch=LIST    The devices to build for, with commas between them: host (the CPU), an
-                         NVIDIA chip such as sm_90, an AMD chip such as gfx90a, or native (the
-                         default: this machine's GPUs, or the CPU if it has none).
+                         NVIDIA chip such as sm_90, an AMD chip such as gfx90a, spirv64 (any
+                         Intel GPU), or native (the default: this machine's GPUs, or the CPU if it
+                         has none).
   --gantry-device-runtime=gantry|stock
                          The OpenMP runtime inside GPU kernels: Gantry's, or that of clang 19.
   --gantry-ptx           Embed PTX for NVIDIA chips, which the driver compiles on first use.

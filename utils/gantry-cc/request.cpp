@@ -97,10 +97,14 @@ Result<Target> parse_target(std::string_view architecture) {
   if (architecture.starts_with("gfx")) {
     return Target{Vendor::kAmd, std::string(architecture)};
   }
-  return error(GANTRY_ERROR_INVALID_ARGUMENT,
-               "unknown architecture '{}'; --offload-arch takes host, native, an NVIDIA chip such "
-               "as sm_90, an AMD chip such as gfx90a, or a list of these with commas",
-               architecture);
+  if (architecture == "spirv64") {
+    return Target{Vendor::kIntel, std::string(architecture)};
+  }
+  return error(
+      GANTRY_ERROR_INVALID_ARGUMENT,
+      "unknown architecture '{}'; --offload-arch takes host, native, an NVIDIA chip such "
+      "as sm_90, an AMD chip such as gfx90a, spirv64 for Intel, or a list of these with commas",
+      architecture);
 }
 
 Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments) {

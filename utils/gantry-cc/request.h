@@ -15,7 +15,7 @@ using Arguments = std::vector<std::string>;
 enum class Action { kCompile, kHelp, kVersion };
 enum class DeviceRuntime { kGantry, kStock };
 
-enum class Vendor { kNvidia, kAmd, kHost };
+enum class Vendor { kNvidia, kAmd, kIntel, kHost };
 
 struct Target {
   Vendor vendor;

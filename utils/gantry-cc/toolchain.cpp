@@ -56,7 +56,10 @@ Result<fs::path> find_clang(const Request& request) {
     }
     return error(GANTRY_ERROR_NOT_FOUND, "GANTRY_CLANG names '{}', which is not a program", *name);
   }
-  std::string name = request.device_runtime != DeviceRuntime::kGantry ? "clang-19" : "clang-22";
+  std::string name =
+      request.device_runtime != DeviceRuntime::kGantry && !request.targets_vendor(Vendor::kIntel)
+          ? "clang-19"
+          : "clang-22";
   if (std::optional<fs::path> path = find_program(name)) {
     return *path;
   }
@@ -102,6 +105,9 @@ Result<Toolchain> find_toolchain(const Request& request) {
   toolchain.library_dir = resolved("/proc/self/exe").parent_path().parent_path() / "lib";
   toolchain.cuda = find_cuda(request);
   toolchain.amd_math = find_amd_math(toolchain.library_dir);
+  toolchain.has_spirv_link =
+      first_holding({toolchain.library_dir}, "gantry/clang-22/spirv64-intel/spirv-link")
+          .has_value();
   return toolchain;
 }
 

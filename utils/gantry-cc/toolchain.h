@@ -16,6 +16,7 @@ struct Toolchain {
   std::filesystem::path library_dir;              // holds libomptarget.so and gantry/
   std::optional<std::filesystem::path> cuda;      // a toolkit, with ptxas and libdevice
   std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
+  bool has_spirv_link = true;                     // it is built only where LLVM's headers are
 };
 
 // Reads GANTRY_CLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.

@@ -11,6 +11,7 @@ from .configuration import Configuration
 
 DEPS = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
 LLVM_TOOLS = Path(os.environ.get("LIT_TOOLS_DIR", "/usr/lib/llvm-22/bin"))
+SPIRV_LINK = "lib/gantry/clang-22/spirv64-intel/spirv-link"
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 
 
@@ -47,6 +48,8 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     inputs = [Path(__file__).with_name("compile.py")]
     for folder in ("include", "lib/gantry"):
         inputs += sorted(path for path in (build / folder).rglob("*") if path.suffix in suffixes)
+    if configuration.arch == "spirv64":
+        inputs.append(build / SPIRV_LINK)
 
     # Only gantry-cc's code counts: its debug information names the checkout.
     code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", str(build / "bin/gantry-cc")]

@@ -1,0 +1,37 @@
+// What the SPIR-V primitives and the link step, utils/spirv-link, expect of each other.
+#pragma once
+
+#include <stdint.h>
+
+namespace gantry::device {
+
+// Why a thread gives way to the rest of its block. A barrier holds its threads for as long as
+// another thread gives a later reason.
+enum class Wait : uint32_t {
+  kFinished,
+  kAlignedBarrier,
+  kBlockBarrier,
+  kPartialBarrier,
+  kLanes,
+  kPause,
+  kTrap,
+};
+
+// What a thread does after a meeting. The whole block leaves together.
+enum class Verdict : uint32_t { kStay, kResume, kLeave };
+
+extern "C" {
+
+// The link step replaces the calls of these.
+void __gantry_wait(Wait reason);
+void* __gantry_dynamic_shared();
+bool __gantry_is_private(const void* object);
+uint64_t __gantry_largest_local();
+
+// The link step adds the calls of these. Rounds count from 1.
+void __gantry_hardware_barrier();
+void __gantry_prepare_meetings();
+Verdict __gantry_meet(uint32_t round, Wait reason);
+
+}  // extern "C"
+}  // namespace gantry::device

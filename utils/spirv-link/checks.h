@@ -1,0 +1,14 @@
+// Refuses, in the program's own terms, what would otherwise crash the back end or run wrongly.
+#pragma once
+
+#include "utils/spirv-link/ir.h"
+
+namespace gantry::spirv {
+
+// Clang 22's optimiser deletes the code of kernels for this target, so it must not have run.
+Status check_unoptimized(llvm::Module& object);
+
+// For the whole program, once it is optimised and what is unused has gone.
+Status check_supported(llvm::Module& module);
+
+}  // namespace gantry::spirv

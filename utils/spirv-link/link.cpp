@@ -1,0 +1,185 @@
+#include "utils/spirv-link/link.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include "utils/spirv-link/address_spaces.h"
+#include "utils/spirv-link/atomics.h"
+#include "utils/spirv-link/calls.h"
+#include "utils/spirv-link/checks.h"
+#include "utils/spirv-link/compiler.h"
+#include "utils/spirv-link/instructions.h"
+#include "utils/spirv-link/integers.h"
+#include "utils/spirv-link/symbols.h"
+#include "utils/spirv-link/variables.h"
+#include "utils/spirv-link/waits.h"
+
+namespace gantry::spirv {
+namespace {
+
+using namespace llvm;
+using OwnedModule = std::unique_ptr<Module>;
+
+[[noreturn]] void end_with(std::string_view fault) {
+  errs() << "spirv-link: error: LLVM cannot turn this program into SPIR-V: " << fault << '\n';
+  std::_Exit(EXIT_FAILURE);
+}
+
+void report_faults_of_llvm() {
+  install_fatal_error_handler([](void*, const char* reason, bool) { end_with(reason); });
+  sys::AddSignalHandler([](void*) { end_with("it crashed"); }, nullptr);
+}
+
+class Link {
+ public:
+  explicit Link(const Job& job) : job_(job) {
+    context_.setDiagnosticHandlerCallBack(note_diagnostic, this);
+  }
+
+  Status run() {
+    GANTRY_TRY(read_program());
+    GANTRY_TRY(add_runtime());
+    GANTRY_TRY(lower_flat_form());
+    GANTRY_TRY(lower_to_spirv_form());
+    return write();
+  }
+
+ private:
+  static void note_diagnostic(const DiagnosticInfo* diagnostic, void* link) {
+    if (diagnostic->getSeverity() == DS_Error) {
+      raw_string_ostream stream(static_cast<Link*>(link)->diagnostics_);
+      DiagnosticPrinterRawOStream printer(stream);
+      diagnostic->print(printer);
+    }
+  }
+
+  Status reported() const {
+    return diagnostics_.empty() ? Status() : Status(GANTRY_ERROR_INVALID_IMAGE, diagnostics_);
+  }
+
+  Result<OwnedModule> read(const std::string& path) {
+    SMDiagnostic fault;
+    OwnedModule module = parseIRFile(path, fault, context_);
+    if (module == nullptr) {
+      return error(GANTRY_ERROR_INVALID_IMAGE,
+                   "cannot read {} as LLVM bitcode ({}); compile every file that has spirv64 code "
+                   "with gantry-cc",
+                   path, fault.getMessage().str());
+    }
+    if (!module->getTargetTriple().isSPIRV()) {
+      return error(GANTRY_ERROR_INVALID_IMAGE, "{} is for {}, not for spirv64", path,
+                   module->getTargetTriple().str());
+    }
+    StripDebugInfo(*module);
+    return module;
+  }
+
+  static OwnedModule flatten(Module& module) {
+    OwnedModule flat = flatten_address_spaces(module);
+    lower_variadic_calls(*flat);
+    prepare_functions(*flat);
+    return flat;
+  }
+
+  // As for the other GPUs, the OpenMP pass first sees the program without the runtime.
+  Status read_program() {
+    OwnedModule program;
+    for (const std::string& path : job_.objects) {
+      GANTRY_ASSIGN(OwnedModule object, read(path));
+      GANTRY_TRY(check_unoptimized(*object));
+      if (program == nullptr) {
+        program = std::move(object);
+      } else {
+        Linker::linkModules(*program, std::move(object));
+        GANTRY_TRY(reported());
+      }
+    }
+    module_ = flatten(*program);
+    mark_region_wrappers(*module_);
+    return optimize(*module_, "lto-pre-link<O2>");
+  }
+
+  Status add_runtime() {
+    GANTRY_ASSIGN(OwnedModule runtime, read(job_.runtime));
+    Linker::linkModules(*module_, flatten(*runtime), Linker::LinkOnlyNeeded);
+    GANTRY_TRY(reported());
+    keep_only_exports(*module_);
+    return optimize(*module_, "lto<O2>");
+  }
+
+  Status lower_flat_form() {
+    Module& module = *module_;
+    release_optimizer_records(module);
+    lower_constructors(module);
+    GANTRY_TRY(optimize(module, "globaldce"));
+    lower_by_value_parameters(module);
+    lower_function_pointers(module);
+    GANTRY_TRY(inline_waits(module));
+    GANTRY_TRY(optimize(module,
+                        "globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,"
+                        "simplifycfg,adce),globaldce"));
+    lower_intrinsics(module);
+    GANTRY_TRY(check_supported(module));
+    lower_dynamic_shared_memory(module);
+    lower_initializers(module);
+    return {};
+  }
+
+  Status lower_to_spirv_form() {
+    module_ = assign_address_spaces(*module_);
+    Module& module = *module_;
+    GANTRY_TRY(optimize(module, "function(infer-address-spaces)"));
+    for (Function& function : module) {
+      GANTRY_TRY(lower_atomics(function));
+    }
+    GANTRY_TRY(optimize(module, "function(instsimplify,dce,unreachableblockelim)"));
+    lower_stack_queries(module);
+    lower_waits(module);
+    simplify_memory_accesses(module);
+    for (Function& function : module) {
+      if (!function.isDeclaration()) {
+        GANTRY_TRY(widen_odd_integers(function));
+      }
+    }
+    finish_symbols(module);
+    return optimize(module, "globaldce,function(dce)");
+  }
+
+  Status write() {
+    std::string contents;
+    if (job_.emit_llvm) {
+      raw_string_ostream(contents) << *module_;
+    } else {
+      GANTRY_ASSIGN(contents, generate_spirv(*module_));
+    }
+    GANTRY_TRY(reported());
+    Error fault = writeToOutput(job_.output, [&](raw_ostream& stream) {
+      stream << contents;
+      return Error::success();
+    });
+    if (fault) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT, "cannot write {}", toString(std::move(fault)));
+    }
+    return {};
+  }
+
+  const Job& job_;
+  LLVMContext context_;
+  std::string diagnostics_;
+  OwnedModule module_;
+};
+
+}  // namespace
+
+Status link(const Job& job) {
+  report_faults_of_llvm();
+  start_llvm();
+  return Link(job).run();
+}
+
+}  // namespace gantry::spirv
