@@ -82,8 +82,9 @@ Result<Gpu> examine_gpu(const std::shared_ptr<Driver>& driver, ze_device_handle_
   // The structure's type decides whether the timer's resolution is in hertz or in nanoseconds.
   const bool in_hertz = driver->api_version >= ZE_API_VERSION_1_2;
   Gpu gpu = {driver, handle};
-  gpu.properties.stype =
-      in_hertz ? ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2 : ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES;
+  if (in_hertz) {
+    gpu.properties.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2;
+  }
   GANTRY_TRY(ZE_CALL(zeDeviceGetProperties, handle, &gpu.properties));
   if (gpu.properties.type != ZE_DEVICE_TYPE_GPU) {
     return Status(GANTRY_ERROR_UNSUPPORTED, "it is not a GPU");
@@ -143,7 +144,9 @@ Status add_gpus_of(ze_driver_handle_t handle, bool use_subdevices, std::vector<G
     ++driver->gpu_count;
     driver->shares_across_gpus &=
         (gpu->access.sharedCrossDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
-    gpus.push_back(std::move(*gpu));
+    const auto place =
+        gpu->is_integrated() ? gpus.end() : std::ranges::find_if(gpus, &Gpu::is_integrated);
+    gpus.insert(place, std::move(*gpu));
   }
   return {};
 }
@@ -176,7 +179,6 @@ Result<std::vector<Gpu>> find_gpus(bool use_subdevices) {
       report_left_out("driver", added);
     }
   }
-  std::ranges::stable_sort(gpus, {}, &Gpu::is_integrated);
   return gpus;
 }
 

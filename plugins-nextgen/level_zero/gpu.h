@@ -21,7 +21,7 @@ class Driver {
   Result<ze_context_handle_t> context();
 
   ze_driver_handle_t handle = nullptr;
-  ze_api_version_t api_version{};
+  ze_api_version_t api_version = ZE_API_VERSION_1_0;
   ze_driver_properties_t properties = {ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   bool relaxes_allocation_limits = false;
   size_t gpu_count = 0;
@@ -51,7 +51,8 @@ struct Gpu {
 
   std::shared_ptr<Driver> driver;
   ze_device_handle_t handle;
-  ze_device_properties_t properties;
+  ze_device_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES,
+                                       .type = ZE_DEVICE_TYPE_GPU};
   ze_device_compute_properties_t compute = {ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES};
   ze_device_module_properties_t modules = {ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
   ze_device_memory_access_properties_t access = {ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};

@@ -34,7 +34,9 @@ Status scan_spirv(Program& program) {
   if (word(0) != kSpirvMagic) {
     return {GANTRY_ERROR_INVALID_IMAGE, "the image's module is not SPIR-V"};
   }
-  program.spirv_version = ZE_MAKE_VERSION(word(1) >> 16 & 0xff, word(1) >> 8 & 0xff);
+  const uint32_t major = word(1) >> 16 & 0xff;
+  const uint32_t minor = word(1) >> 8 & 0xff;
+  program.spirv_version = ZE_MAKE_VERSION(major, minor);
   program.calls_printf = false;
 
   size_t at = kHeaderWords;

@@ -45,9 +45,9 @@ class Queue {
 
   // Has `append(placement)` append the command, after all earlier ones.
   template <class Append>
-  Status submit(Command command, gantry_ticket* ticket, Append append) {
+  Status submit(const Command& command, gantry_ticket* ticket, Append append) {
     GANTRY_TRY(hand_over_to(command.engine));
-    GANTRY_TRY(enqueue(std::move(command), submitted_ + 1, append));
+    GANTRY_TRY(enqueue(command, submitted_ + 1, append));
     *ticket = ++submitted_;
     return options().command_mode == CommandMode::kSync ? wait(*ticket, UINT64_MAX) : Status();
   }
@@ -75,7 +75,7 @@ class Queue {
   };
 
   template <class Append>
-  Status enqueue(Command command, gantry_ticket ticket, Append append) {
+  Status enqueue(const Command& command, gantry_ticket ticket, Append append) {
     GANTRY_ASSIGN(ze_command_list_handle_t handle, list(command.engine));
     GANTRY_ASSIGN(Pending pending, plan(command, ticket));
     std::array<ze_event_handle_t, 2> waits{};
