@@ -11,7 +11,7 @@ from functools import partial
 import dev_lint
 import matrix
 from harness.toolchain import DEPS
-from machine import BUILD, CORES, ROOT, cards, version
+from machine import BUILD, CORES, ROOT, cards, intel_cards, version
 from report import Outcome, Report, Step
 from suites import add_step_options, capture, chosen_steps, run_ctest, steps_of
 
@@ -36,10 +36,12 @@ def build_sanitized() -> Outcome:
 
 def plan(arguments: argparse.Namespace) -> list[Step]:
     filtering = [f"--filter={arguments.filter}"] if arguments.filter else []
-    rows = [row for target, chip in cards().items() for row in matrix.rows_for(target, chip)]
+    # Many laptops have an Intel GPU that lacks the double precision which the suites use.
+    present = cards() | (intel_cards() if arguments.hardware else {})
+    rows = [row for target, chip in present.items() for row in matrix.rows_for(target, chip)]
     steps = []
     if arguments.hardware and not rows:
-        sys.exit("dev: --hardware: neither amdgpu-arch nor nvptx-arch found a card")
+        sys.exit("dev: --hardware: no card was found by amdgpu-arch, nvptx-arch or gantry-info")
     if not arguments.hardware:
         rows = matrix.ANY_MACHINE + rows
         steps += dev_lint.steps()

@@ -1,5 +1,6 @@
 """Where things are on this machine, and which cards it has."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -19,6 +20,17 @@ def cards() -> dict[str, str]:
         if listing.returncode == 0 and listing.stdout.split():
             found[target] = listing.stdout.split()[0]
     return found
+
+
+def intel_cards() -> dict[str, str]:
+    """As `cards`. LLVM has no tool for these, so the plugin is asked, if it has been built."""
+    tool = BUILD / "bin/gantry-info"
+    if not tool.exists():
+        return {}
+    environment = {**os.environ, "GANTRY_PLUGINS": "level_zero"}
+    listing = subprocess.run([tool, "--json"], env=environment, capture_output=True, text=True)
+    found = listing.returncode == 0 and json.loads(listing.stdout)["devices"]
+    return {"level_zero": "spirv64"} if found else {}
 
 
 def version() -> str:

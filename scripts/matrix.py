@@ -38,6 +38,11 @@ ON_A_CARD = [
     row("cuda", clang="19", wrap="no-peer,minimal,twice"),
 ]
 
+ON_AN_INTEL_CARD = [
+    row("level_zero", conformance=True),
+    row("level_zero", wrap="delay,staging,twice", conformance=True),
+]
+
 # With AddressSanitizer and UndefinedBehaviorSanitizer, under --full.
 SANITIZED = [
     row("host", clang="19", conformance=True),
@@ -50,6 +55,8 @@ def rows_for(target: str, chip: str) -> list[Row]:
     """The rows for one card, or for the CPU device."""
     if target == "host":
         return [each for each in ANY_MACHINE if each.configuration.target == "host"]
+    if target == "level_zero":
+        return ON_AN_INTEL_CARD
     return [
         replace(each, configuration=replace(each.configuration, target=target, chip=chip))
         for each in ON_A_CARD
