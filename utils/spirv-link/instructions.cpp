@@ -146,6 +146,10 @@ void simplify(Instruction* instruction) {
   } else if (auto* store = dyn_cast<StoreInst>(instruction)) {
     Value* value = store->getValueOperand();
     store->setOperand(0, convert(builder, value, stored_type(value->getType())));
+  } else if (isa<ICmpInst>(instruction) && instruction->getOperand(0)->getType()->isPointerTy()) {
+    for (Use& side : instruction->operands()) {
+      side.set(builder.CreatePtrToInt(side, builder.getInt64Ty()));
+    }
   } else if (isa<FreezeInst>(instruction)) {
     replace(instruction, instruction->getOperand(0));
   }
@@ -171,17 +175,12 @@ void expand_constant_expressions(Instruction* user) {
   }
 }
 
-// So it would the conversion of a variable's address to a number, which Intel's compiler rejects.
-void hide_variables(Instruction* user) {
-  if (!isa<PtrToIntInst, ICmpInst>(user)) {
-    return;
-  }
-  for (Use& use : user->operands()) {
-    if (isa<GlobalVariable>(use)) {
-      IRBuilder<> builder(user);
-      use.set(
-          builder.Insert(GetElementPtrInst::Create(builder.getInt8Ty(), use, builder.getInt64(0))));
-    }
+// It would do the same with the conversion of a variable's address to a number.
+void hide_variable(PtrToIntInst* conversion) {
+  if (auto* variable = dyn_cast<GlobalVariable>(conversion->getOperand(0))) {
+    IRBuilder<> builder(conversion);
+    auto* same = GetElementPtrInst::Create(builder.getInt8Ty(), variable, builder.getInt64(0));
+    conversion->setOperand(0, builder.Insert(same));
   }
 }
 
@@ -209,7 +208,7 @@ void simplify_memory_accesses(Module& module) {
   for_each(all(module), expand_constant_expressions);
   for_each(all(module), simplify);
   for_each(all(module), expand_constant_expressions);
-  for_each(all(module), hide_variables);
+  for_each(all<PtrToIntInst>(module), hide_variable);
 }
 
 void lower_stack_queries(Module& module) {

@@ -147,7 +147,8 @@ class Link {
       }
     }
     finish_symbols(module);
-    return optimize(module, "globaldce,function(dce)");
+    // Intel's compiler crashes on a phi that several cases of one switch lead to.
+    return optimize(module, "globaldce,function(lower-switch,dce)");
   }
 
   Status write() {
