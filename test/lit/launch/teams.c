@@ -162,6 +162,7 @@ int main(int argc, char** argv) {
   CASE(num_teams_is_honoured);
   CASE(thread_limit_is_honoured);
   CASE(num_threads_is_honoured);
+  CASE(the_environment_limits_the_shape);
   CASE(serial_code_lies_between_parallel_regions);
   CASE(a_barrier_orders_a_teams_threads);
   return finish();

@@ -112,6 +112,9 @@ static void attached_pointers_are_restored_before_the_task_ends(void) {
 static void the_launching_thread_goes_on_while_the_kernel_runs(void) {
   SKIP_IF(has_feature("host") && getenv("LIBOMP_USE_HIDDEN_HELPER_TASK"),
           "on the CPU device a kernel occupies the thread that runs its task");
+  if (getenv("LIBOMP_USE_HIDDEN_HELPER_TASK")) {
+    SKIP_ON_STOCK("waits for the kernel unless a helper thread runs the task");
+  }
   enum { kStarted, kReleased, kFlags };
   volatile int* flags = llvm_omp_target_alloc_host(kFlags * sizeof(int), DEVICE);
   flags[kStarted] = flags[kReleased] = 0;
