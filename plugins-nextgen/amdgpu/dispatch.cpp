@@ -17,6 +17,17 @@ uint16_t dimensions(const gantry_launch& launch) {
   return uses(1) ? 2 : 1;
 }
 
+// Zero unless the launch's one argument is a C struct of all the kernel's several parameters, which
+// the block lays out in the same way.
+uint32_t packed_bytes(const gantry_launch& launch) {
+  const std::vector<ArgumentSlot>& slots = launch.kernel->metadata.arguments;
+  if (launch.argument_count != 1 || slots.size() < 2) {
+    return 0;
+  }
+  const uint32_t bytes = slots.back().offset + slots.back().bytes;
+  return launch.argument_sizes[0] >= bytes ? bytes : 0;
+}
+
 Status check_shape(const gantry_launch& launch, const gantry_device_info& info) {
   const KernelMetadata& kernel = launch.kernel->metadata;
   const uint64_t most_threads = std::min(kernel.max_threads, info.max_threads_per_block);
@@ -46,7 +57,7 @@ Status check_shape(const gantry_launch& launch, const gantry_device_info& info) 
 
 Status check_arguments(const gantry_launch& launch) {
   const KernelMetadata& kernel = launch.kernel->metadata;
-  if (launch.argument_count != kernel.arguments.size()) {
+  if (launch.argument_count != kernel.arguments.size() && packed_bytes(launch) == 0) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the kernel takes {} arguments, but was given {}",
                  kernel.arguments.size(), launch.argument_count);
   }
@@ -70,9 +81,10 @@ Status check_launch(const gantry_launch& launch, const gantry_device_info& info)
 void write_arguments(const gantry_launch& launch, const hsa_queue_t* queue, std::byte* block) {
   const KernelMetadata& kernel = launch.kernel->metadata;
   std::memset(block, 0, kernel.argument_bytes);
+  const uint32_t packed = packed_bytes(launch);
   for (uint32_t index = 0; index < launch.argument_count; ++index) {
+    const ArgumentSlot slot = packed != 0 ? ArgumentSlot{0, packed} : kernel.arguments[index];
     // OpenMP passes every argument in 8 bytes, even where the kernel declares fewer.
-    const ArgumentSlot slot = kernel.arguments[index];
     std::memcpy(block + slot.offset, launch.argument_values[index],
                 std::min(slot.bytes, launch.argument_sizes[index]));
   }

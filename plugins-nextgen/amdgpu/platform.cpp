@@ -104,7 +104,7 @@ Result<std::vector<TargetId>> read_isas(hsa_agent_t agent) {
   if (isas.empty()) {
     return error(GANTRY_ERROR_UNSUPPORTED, "it has no instruction set that is known here");
   }
-  std::ranges::stable_sort(isas, {}, &TargetId::is_generic);
+  std::ranges::sort(isas, {}, &TargetId::is_generic);
   return isas;
 }
 

@@ -33,7 +33,7 @@ foreach(chip IN ITEMS gfx90a gfx942 gfx1030 gfx1100)
                    -mcode-object-version=5)
 endforeach()
 if(GANTRY_KERNEL_CLANG_V6)
-  foreach(chip IN ITEMS gfx90a gfx942)
+  foreach(chip IN ITEMS gfx90a gfx942 gfx9-4-generic)
     add_kernel_image(${chip}-v6.hsaco "${GANTRY_KERNEL_CLANG_V6}" ${amdgpu} -mcpu=${chip}
                      -mcode-object-version=6)
   endforeach()
@@ -81,3 +81,28 @@ endfunction()
 add_conformance_test(host host x86-64.so)
 add_conformance_test(host-delayed host x86-64.so WRAP delay,staging,twice)
 add_conformance_test(host-minimal host x86-64.so WRAP minimal)
+
+# The plain configurations, with several seeds, are rows of scripts/matrix.py.
+if(TARGET gantry_plugin_amdgpu AND TARGET gantry-sim)
+  function(add_simulated_test name image)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "MACHINE;SETTINGS")
+    string(REGEX MATCH "^gfx[0-9a-f]+" chip "${image}")
+    add_conformance_test(amdgpu-${name} amdgpu ${image}.hsaco SETTINGS ${arg_SETTINGS} LAUNCHER
+                         $<TARGET_FILE:gantry-sim> amdgpu --devices 2 --arch ${chip} ${arg_MACHINE} --)
+  endfunction()
+
+  add_simulated_test(apu gfx942-v5 MACHINE --apu SETTINGS HSA_XNACK=1)
+  add_simulated_test(old-rocr gfx90a-v5 MACHINE --old-rocr --no-peer-access)
+  add_simulated_test(cramped gfx90a-v5 SETTINGS LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES=1
+                     LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE=64
+                     LIBOMPTARGET_AMDGPU_NUM_INITIAL_HSA_SIGNALS=0)
+  add_simulated_test(in-turn gfx942-v5 SETTINGS LIBOMPTARGET_AMDGPU_HSA_QUEUE_BUSY_TRACKING=0
+                     LIBOMPTARGET_AMDGPU_USE_MULTIPLE_SDMA_ENGINES=1
+                     LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE=8192)
+  if(GANTRY_KERNEL_CLANG_V6)
+    add_simulated_test(gfx90a-v6 gfx90a-v6 SETTINGS LIBOMPTARGET_AMDGPU_USE_MULTIPLE_SDMA_ENGINES=1)
+    add_simulated_test(gfx942-v6 gfx942-v6)
+    add_conformance_test(amdgpu-generic amdgpu gfx9-4-generic-v6.hsaco LAUNCHER
+                         $<TARGET_FILE:gantry-sim> amdgpu --arch gfx942 --generic-isa --)
+  endif()
+endif()

@@ -3,6 +3,11 @@
 
 #include "test/conformance/fixture.h"
 
+#define NEEDS_TIMELY_REFUSALS()                                          \
+  if (std::getenv("WRAPPER_PLUGIN") != nullptr) {                        \
+    CANNOT("the wrapper may accept work before the plugin has seen it"); \
+  }
+
 namespace gantry::conformance {
 namespace {
 
@@ -50,6 +55,21 @@ TEST_F(Launches, PassArgumentsOfEverySize) {
   EXPECT_EQ(device.read(result, 5), (Words{a, b, c, d, std::bit_cast<uint64_t>(e)}));
 }
 
+TEST_F(Launches, TakeAStructOfAllParametersOrRefuseIt) {
+  NEEDS_TIMELY_REFUSALS();
+  uint64_t* cell = device.on_device({5});
+  uint64_t parameters[] = {word(cell), word(cell), 10, 1};
+  void* const value = parameters;
+  const uint32_t size = sizeof(parameters);
+  gantry_launch request{device.kernel("add"), {1, 1, 1}, {1, 1, 1}, 0, 1, &value, &size};
+  gantry_ticket ticket = 0;
+  if (code_of(plugin.launch(queue, &request, 0, &ticket)) != 0) {
+    EXPECT_EQ(device.read(cell, 1), Words{5});
+    CANNOT("the plugin does not take a struct apart");
+  }
+  EXPECT_EQ(device.read(cell, 1), Words{15});
+}
+
 TEST_F(Launches, HaveThreeDimensions) {
   NEEDS_GPU("a kernel is called once");
   constexpr size_t kThreads = 2 * 3 * 4 * 5 * 6 * 7;
@@ -78,9 +98,7 @@ TEST_F(Launches, GetAllTheSharedMemoryThatTheDeviceReports) {
 
 TEST_F(Launches, ARefusedLaunchSubmitsNothing) {
   NEEDS_GPU("there is no shared memory to ask too much of");
-  if (std::getenv("WRAPPER_PLUGIN") != nullptr) {
-    CANNOT("the wrapper may accept work before the plugin has seen it");
-  }
+  NEEDS_TIMELY_REFUSALS();
   uint64_t* values = device.on_device({1, 2});
   EXPECT_THROW(launch(queue, device.kernel("reverse"), {word(values), 2}, 0,
                       {.threads = {128, 1, 1}, .dynamic_shared_bytes = info.max_shared_bytes + 8}),
