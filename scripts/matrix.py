@@ -29,6 +29,17 @@ ANY_MACHINE = [
     row("host", clang="22", wrap="delay,staging,no-peer,minimal,twice", quick=1, conformance=True),
     row("host", clang="22", wrap="delay"),
     row("host", clang="22", opt="O0", quick=6),
+
+    row("amdgpu-sim", chip="gfx90a", quick=1, conformance=True),
+    row("amdgpu-sim", chip="gfx90a", seed="2", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", seed="3", wrap="delay,twice", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", seed="4", wrap="no-peer,minimal", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", library="stock", quick=4),
+    row("amdgpu-sim", chip="gfx90a", seed="5", opt="O0"),
+    row("amdgpu-sim", chip="gfx942", seed="6", conformance=True),
+    row("amdgpu-sim", chip="gfx942", seed="7", conformance=True),
+    row("amdgpu-sim", chip="gfx942", library="stock"),
+    row("amdgpu-sim", chip="gfx942", seed="8", opt="O0", quick=6),
 ]
 
 # These run on every kind of card that is present; the chip is filled in.

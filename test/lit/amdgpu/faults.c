@@ -1,0 +1,62 @@
+// What goes wrong on the GPU or in ROCr ends the program with a message that names the cause.
+// RUN: %cc -gline-tables-only %s -o %t && %run %t works
+
+// RUN: not --crash %run %t traps 2>&1 | FileCheck %s --check-prefix=TRAP
+// TRAP: a queue fault in kernel '__omp_offloading_{{.*}}_traps_l{{[0-9]+}}': HSA_STATUS_ERROR_EXCEPTION
+
+// RUN: not --crash %run %t writes_to_nowhere 2>&1 | FileCheck %s --check-prefix=PAGE
+// PAGE: a memory fault in kernel '{{[^']*}}_writes_to_nowhere_l{{[0-9]+}}': address 0x7000 is not mapped
+
+// The kernel behind a failed copy never starts, and nothing wakes the host.
+// RUN: not --crash %sim --fail copy:6 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
+// RUN: not --crash %sim --fail copy:7 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
+// COPY: error: {{.*}}a copy failed
+
+// The first use of each of these calls fails, and the error names it.
+// RUN: for call in hsa_init hsa_iterate_agents hsa_signal_create hsa_queue_create \
+// RUN:     hsa_executable_symbol_get_info hsa_amd_memory_async_copy; do \
+// RUN:   not --crash %sim --fail $call:1 -- %witness %t works 2>&1 \
+// RUN:     | FileCheck %s --check-prefix=NAMED -DFUNCTION=$call; \
+// RUN: done
+// NAMED: [[FUNCTION]]: HSA_STATUS_ERROR
+
+// These run out of memory. They leave nothing behind, so the second try succeeds.
+// RUN: for call in hsa_amd_memory_pool_allocate hsa_amd_agents_allow_access \
+// RUN:     hsa_code_object_reader_create_from_memory hsa_executable_create_alt \
+// RUN:     hsa_executable_load_agent_code_object hsa_executable_freeze; do \
+// RUN:   %sim --fail $call:1 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=SURVIVED; \
+// RUN: done
+// SURVIVED: injecting the failure
+
+#include "expect.h"
+
+static void works(void) {
+  int value = 0;
+  for (int round = 0; round < 5; round++) {
+#pragma omp target map(tofrom : value)
+    value += 1;
+  }
+  EXPECT_EQ(value, 5);
+}
+
+// Each of these first runs other kernels, which must not take the blame.
+
+static void traps(void) {
+  works();
+#pragma omp target
+  __builtin_trap();
+}
+
+static void writes_to_nowhere(void) {
+  works();
+  int* nowhere = (int*)0x7000;
+#pragma omp target is_device_ptr(nowhere)
+  *nowhere = 1;
+}
+
+int main(int argc, char** argv) {
+  CASE(works);
+  CASE(traps);
+  CASE(writes_to_nowhere);
+  return finish();
+}
