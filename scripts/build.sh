@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Sets up, then builds in build/.
-#   build.sh product|all
+#   build.sh product|all [PART]
+# PART is `runtime`, which is what a program needs, or `pack`, which adds what its tests need.
 set -euo pipefail
 scope=${1:?product or all}
 cd "$(dirname "$0")/.."
@@ -25,4 +26,13 @@ if [[ ! -e build/build.ninja || $deps/last-provided -nt build/configured ]]; the
   cmake -B build "${options[@]}" >&2
   touch build/configured
 fi
-cmake --build build --parallel "$(nproc)" >&2
+
+# Some targets exist only where their vendor's headers do, so they are chosen from ninja's list.
+runtime='omptarget|gantry-cc|gantry-info|spirv-link|gantry_plugin_[a-z_]+|gantry_device_runtime'
+case ${2:-} in
+  runtime) wanted=$runtime ;;
+  pack) wanted="$runtime|witness|conformance" ;;
+  *) wanted=all ;;
+esac
+mapfile -t targets < <(ninja -C build -t targets all | cut -d: -f1 | grep -xE "$wanted")
+cmake --build build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${targets[@]}" >&2

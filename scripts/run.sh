@@ -19,7 +19,7 @@ if [[ ! -f $source ]]; then
   exit 2
 fi
 
-"$root/scripts/build.sh" product
+"$root/scripts/build.sh" product runtime
 program=$root/build/run/$(basename -- "${source%.*}")
 mkdir -p "$root/build/run"
 "$root/build/bin/$compiler" --offload-arch=native -O2 -gline-tables-only \
