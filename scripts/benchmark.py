@@ -17,6 +17,7 @@ from suites import capture
 
 # "drop-in" is the program that was built for stock, running on our library.
 COLUMNS = ("gantry", "drop-in", "stock", "native")
+RATIOS = (("drop-in", "stock"), ("gantry", "stock"), ("gantry", "native"))
 RUN_SECONDS = 180
 
 Figures = dict[str, dict[str, float]]  # by column, then by row
@@ -80,9 +81,9 @@ def run_once(program: Path, libraries: Path, groups: list[str]) -> dict[str, flo
 
 def print_table(figures: Figures, targets: list[Target]) -> None:
     columns = [column for column in COLUMNS if figures[column]]
-    ratios = [column for column in ("stock", "native") if column in columns]
+    ratios = [pair for pair in RATIOS if figures[pair[0]] and figures[pair[1]]]
     heading = "".join(f"{column:>11}" for column in columns)
-    heading += "".join(f"{'/' + column:>9}" for column in ratios)
+    heading += "".join(f"{'/'.join(pair):>15}" for pair in ratios)
     print(f"{'':21}{heading}")
 
     verdicts = []
@@ -90,9 +91,9 @@ def print_table(figures: Figures, targets: list[Target]) -> None:
         line = f"{row:<21}"
         for column in columns:
             line += f"{figures[column][row]:11.2f}" if row in figures[column] else f"{'':11}"
-        for column in ratios:
-            ours, theirs = figures["gantry"].get(row), figures[column].get(row)
-            line += f"{ours / theirs:9.3f}" if ours and theirs else f"{'':9}"
+        for pair in ratios:
+            ours, theirs = (figures[column].get(row) for column in pair)
+            line += f"{ours / theirs:15.3f}" if ours and theirs else f"{'':15}"
         judged = [target.judge(figures) for target in targets if target.row == row]
         verdicts += [met for met, _ in judged if met is not None]
         print(f"{line}  {'; '.join(text for _, text in judged)}".rstrip())

@@ -57,7 +57,8 @@ def build_for_cpu_device(folder: Path) -> None:
 
 def build_yardstick(target: str, chip: str, folder: Path) -> None:
     source = BENCH / "yardstick/openmp.cpp"
-    build_with_gantry(source, Configuration(target, chip=chip), folder / "gantry")
+    ours = Configuration(target, clang="22", chip=chip, runtime="gantry")
+    build_with_gantry(source, ours, folder / "gantry")
     shutil.copy(BENCH / "yardstick/targets.tsv", folder)
 
     stock = ["clang++-19", "-std=c++20", "-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
