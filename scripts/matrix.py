@@ -21,7 +21,6 @@ def row(target: str, *, quick: int = 0, conformance: bool = False, **parameters:
 
 
 # Rows that differ only in seed, wrapper or library share their binaries, and so cost little.
-# fmt: off
 ANY_MACHINE = [
     row("host", clang="19", quick=1),
     row("host", clang="22", quick=1),
@@ -30,6 +29,7 @@ ANY_MACHINE = [
     row("host", clang="22", wrap="delay"),
     row("host", clang="22", opt="O0", quick=6),
 
+    # Stock's device runtime. Stock's library, run on the same binaries, checks the simulator.
     row("amdgpu-sim", chip="gfx90a", quick=1, conformance=True),
     row("amdgpu-sim", chip="gfx90a", seed="2", conformance=True),
     row("amdgpu-sim", chip="gfx90a", seed="3", wrap="delay,twice", conformance=True),
@@ -40,6 +40,13 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx942", seed="7", conformance=True),
     row("amdgpu-sim", chip="gfx942", library="stock"),
     row("amdgpu-sim", chip="gfx942", seed="8", opt="O0", quick=6),
+
+    row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", quick=1),
+    row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", seed="2",
+        wrap="delay,staging,no-peer", quick=4),
+    row("amdgpu-sim", chip="gfx942", clang="22", opt="O0", runtime="gantry", seed="3", quick=10),
+    row("amdgpu-sim", chip="gfx942", clang="19", opt="O3", runtime="gantry", seed="4", quick=10),
+    row("amdgpu-sim", chip="gfx90a", clang="19", opt="O0", runtime="gantry", seed="5"),
 ]
 
 # These run on every kind of card that is present; the chip is filled in.
@@ -47,6 +54,10 @@ ON_A_CARD = [
     row("cuda", clang="19", quick=1, conformance=True),
     row("cuda", clang="19", wrap="delay,staging,twice", quick=1, conformance=True),
     row("cuda", clang="19", wrap="no-peer,minimal,twice"),
+    row("cuda", clang="22", opt="O3", runtime="gantry", quick=1),
+    row("cuda", clang="22", opt="O0", runtime="gantry"),
+    row("cuda", clang="19", opt="O3", runtime="gantry"),
+    row("cuda", clang="19", opt="O0", runtime="gantry"),
 ]
 
 ON_AN_INTEL_CARD = [
@@ -59,7 +70,6 @@ SANITIZED = [
     row("host", clang="19", conformance=True),
     row("host", clang="22", wrap="delay,staging,no-peer,twice", conformance=True),
 ]
-# fmt: on
 
 
 def rows_for(target: str, chip: str) -> list[Row]:
