@@ -20,7 +20,6 @@ add_subdirectory(plugins-nextgen)
 add_subdirectory(libomptarget)
 add_subdirectory(simulators)
 add_subdirectory(utils)
-add_subdirectory(utils/gantry-sim)
 
 if(GANTRY_BUILD_TESTS)
   add_subdirectory(test)

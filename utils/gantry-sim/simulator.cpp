@@ -1,5 +1,7 @@
 #include "utils/gantry-sim/simulator.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdlib>
 
@@ -13,7 +15,9 @@ Status check_failures(const std::vector<Failure>& failures, const std::filesyste
     GANTRY_ASSIGN(SharedLibrary opened, SharedLibrary::open(library));
     void (*function)() = nullptr;
     opened.bind_optional(failure.call.c_str(), function);
-    if (function == nullptr && std::ranges::count(events, failure.call) == 0) {
+    // The look-up also finds what the library merely links against, as we do.
+    bool is_exported = function != nullptr && dlsym(RTLD_DEFAULT, failure.call.c_str()) == nullptr;
+    if (!is_exported && std::ranges::count(events, failure.call) == 0) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT,
                    "cannot fail '{}': the simulator has no such call", failure.call);
     }

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from .configuration import Configuration
 
-# The simulator's rules that stock's AMDGPU plugin breaks.
-STOCK_WAIVERS: tuple[str, ...] = ()
+# The simulator's rules that stock's AMDGPU plugin breaks: 19 the first, and 22 the second.
+STOCK_WAIVERS: tuple[str, ...] = ("locked-pool-memory", "reader-lifetime")
 
 
 def simulator_command(chosen: Configuration, build: Path) -> list[str]:

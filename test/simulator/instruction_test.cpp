@@ -1,0 +1,313 @@
+// Single instructions on a bare wave, for what compiled C does not reach or cannot tell apart.
+// The expected values were worked out by a model from the instructions' definitions; no
+// hardware produced them.
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "simulators/common/options.h"
+#include "simulators/hsa/isa/disassembler.h"
+#include "simulators/hsa/isa/fault.h"
+#include "simulators/hsa/isa/parser.h"
+#include "simulators/hsa/isa/wave.h"
+
+namespace gantry::sim {
+
+const Options& options() {
+  static const Options kDefaults;
+  return kDefaults;
+}
+
+namespace hsa {
+namespace {
+
+constexpr uint32_t kOld = 0xaaaabbbb;
+
+uint32_t bits(float value) {
+  return std::bit_cast<uint32_t>(value);
+}
+
+class InstructionTest : public testing::Test {
+ protected:
+  InstructionTest() {
+    wave_->lds = lds_;
+    wave_->set_pair(kExec, kAllLanes);
+  }
+
+  void run(const std::string& text, uint16_t immediate = 0) {
+    Instruction instruction = parse_instruction(text, 4, immediate);
+    try {
+      instruction.run(*wave_, instruction);
+    } catch (const Fault& fault) {
+      ADD_FAILURE() << text << " " << fault.what;
+    }
+  }
+
+  // v0 and v1 start as kOld, and v2 as the lane's number plus 100.
+  const Row& run_on_lane_numbers(const std::string& text, uint16_t immediate = 0) {
+    wave_->vector[0].fill(kOld);
+    wave_->vector[1].fill(kOld);
+    std::ranges::generate(wave_->vector[2], [next = 100]() mutable { return next++; });
+    run(text, immediate);
+    return wave_->vector[0];
+  }
+
+  std::unique_ptr<Wave> wave_ = std::make_unique<Wave>();
+  alignas(8) std::array<std::byte, 1024> lds_{};
+};
+
+struct VectorCase {
+  const char* text;
+  std::vector<uint32_t> inputs;  // v2 and on
+  uint32_t v0;
+  uint32_t v1 = kOld;
+};
+
+TEST_F(InstructionTest, VectorArithmetic) {
+  const std::vector<VectorCase> cases{
+      // Constants.
+      {"v_mov_b32_e32 v0, -16", {}, 0xfffffff0},
+      {"v_mov_b32_e32 v0, 0.15915494", {}, 0x3e22f983},
+      {"v_mov_b64_e32 v[0:1], 0.15915494309189532", {}, 0x6dc9c882, 0x3fc45f30},
+      {"v_mov_b64_e32 v[0:1], 0x80000000", {}, 0x80000000, 0},
+      {"v_add_f64 v[0:1], 0x40590000, 1.0", {}, 0, 0x40594000},
+      {"v_add_f16_e32 v0, 1.0, v2", {0xffff4000}, 0x4200},
+      // Modifiers.
+      {"v_add_f32_e64 v0, -|v2|, neg(1.0) mul:2", {bits(-3)}, bits(-8)},
+      {"v_mul_f32_e64 v0, v2, v2 clamp", {bits(3)}, bits(1)},
+      {"v_mul_f32_e64 v0, v2, v2 clamp", {0x7fc00000}, 0},
+      {"v_add_u32_e64 v0, v2, v2 clamp", {0x90000000}, 0xffffffff},
+      {"v_sub_i32 v0, v2, 1 clamp", {0x80000000}, 0x80000000},
+      {"v_cndmask_b32_e64 v0, v2, -v2, exec", {5}, 0x80000005},
+      // Halves of registers.
+      {"v_add_u16_e32 v0, v2, v2", {0x1234ffff}, 0xfffe},
+      {"v_mad_u16 v0, v2, v2, v2", {0x00050003}, 0xaaaa000c},
+      {"v_mad_u16 v0, v2, v2, v2 op_sel:[1,0,0,1]", {0x00050003}, 0x0012bbbb},
+      {"v_pack_b32_f16 v0, v2, v2 op_sel:[1,0,0]", {0x3c004000}, 0x40003c00},
+      {"v_fma_mix_f32 v0, -v2, v2, v3 op_sel:[1,0,0] op_sel_hi:[1,1,0]",
+       {0x42004000, bits(10)},
+       bits(4)},
+      {"v_fma_mixhi_f16 v0, v2, v2, 1.0", {bits(2)}, 0x4500bbbb},
+      // SDWA.
+      {"v_add_u32_sdwa v0, sext(v2), v2 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1 "
+       "src1_sel:WORD_1",
+       {0x0010fe00},
+       14},
+      {"v_mov_b32_sdwa v0, v2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0",
+       {0x1ff},
+       0xaaffbbbb},
+      {"v_mov_b32_sdwa v0, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:DWORD",
+       {0x80},
+       0xffff8000},
+      {"v_mov_b32_sdwa v0, v2 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:DWORD",
+       {0x12345},
+       0x23450000},
+      // Packed.
+      {"v_pk_add_u16 v0, v2, -1 op_sel_hi:[1,0]", {0x00050000}, 0x0004ffff},
+      {"v_pk_add_f16 v0, v2, 1.0 op_sel_hi:[1,0] neg_hi:[1,0]", {0x42004000}, 0xc0004200},
+      {"v_pk_mul_f32 v[0:1], v[2:3], v[2:3] op_sel:[1,0] neg_lo:[0,1]",
+       {bits(2), bits(3)},
+       bits(-6),
+       bits(9)},
+      {"v_pk_mov_b32 v[0:1], v[2:3], v[2:3] op_sel:[1,0]", {1, 2}, 2, 1},
+      // Integers.
+      {"v_perm_b32 v0, v2, v3, v4", {0x80112233, 0x44556677, 0x0c0b0401}, 0x00ff3366},
+      {"v_bfe_i32 v0, v2, 4, 4", {0xf0}, 0xffffffff},
+      {"v_bfe_u32 v0, v2, 4, 32", {0xf0}, 0},
+      {"v_ffbh_i32_e32 v0, v2", {0xffff0000}, 16},
+      {"v_mul_hi_i32_i24_e32 v0, v2, v3", {0x800000, 0x7fffff}, 0xffffc000},
+      {"v_sad_u8 v0, v2, v3, 1", {0x01020304, 0x04030201}, 9},
+      {"v_dot4_i32_i8 v0, v2, v2, 1", {0xfe030001}, 15},
+      // Reals.
+      {"v_min_f32_e32 v0, v2, v3", {bits(0), bits(-0.0F)}, bits(-0.0F)},
+      {"v_max_f32_e32 v0, v2, v3", {0x7fc00000, bits(-2)}, bits(-2)},
+      {"v_med3_f32 v0, v2, v3, 1.0", {bits(7), bits(3)}, bits(3)},
+      {"v_cvt_i32_f32_e32 v0, v2", {bits(3e9)}, 0x7fffffff},
+      {"v_cvt_u32_f32_e32 v0, v2", {bits(-1)}, 0},
+      {"v_cvt_i32_f32_e32 v0, v2", {0x7fc00000}, 0},
+      {"v_cvt_pkrtz_f16_f32 v0, v2, v3", {bits(1.0009F), bits(1e9)}, 0x7bff3c00},
+      {"v_fract_f32_e32 v0, v2", {bits(-1e-20F)}, 0x3f7fffff},
+      {"v_sin_f32_e32 v0, v2", {bits(0.25)}, bits(1)},
+      {"v_frexp_exp_i32_f32_e32 v0, v2", {bits(8)}, 4},
+      {"v_mad_f32 v0, v2, 1.0, 0", {1}, 0},
+      // 2/pi, cut off after 53 bits.
+      {"v_trig_preop_f64 v[0:1], 1.0, 0", {}, 0x6dc9c882, 0x3fe45f30},
+  };
+  // All lanes and one lane take different loops.
+  for (LaneMask lanes : {kAllLanes, LaneMask{1} << 40}) {
+    wave_->set_pair(kExec, lanes);
+    for (const VectorCase& each : cases) {
+      wave_->vector[0].fill(kOld);
+      wave_->vector[1].fill(kOld);
+      for (size_t index = 0; index < each.inputs.size(); ++index) {
+        wave_->vector[2 + index].fill(each.inputs[index]);
+      }
+      run(each.text);
+      EXPECT_EQ(wave_->vector[0][40], each.v0) << each.text;
+      EXPECT_EQ(wave_->vector[1][40], each.v1) << each.text;
+      EXPECT_EQ(wave_->vector[0][41], lanes == kAllLanes ? each.v0 : kOld) << each.text;
+    }
+  }
+}
+
+TEST_F(InstructionTest, ScalarArithmeticAndScc) {
+  struct Case {
+    const char* text;
+    uint32_t s0;
+    bool scc;  // which starts as true
+    uint16_t immediate = 0;
+  };
+  for (const Case& each : std::vector<Case>{
+           {"s_add_u32 s0, -1, 1", 0, true},
+           {"s_add_i32 s0, -1, 1", 0, false},
+           {"s_add_i32 s0, 0x7fffffff, 1", 0x80000000, true},
+           {"s_addc_u32 s0, 1, 1", 3, false},
+           {"s_subb_u32 s0, 1, 1", 0xffffffff, true},
+           {"s_mul_i32 s0, 0, 1", 0, true},
+           {"s_andn2_b32 s0, 6, 6", 0, false},
+           {"s_min_i32 s0, 1, -1", 0xffffffff, false},
+           {"s_bfe_i32 s0, 0xf00, 0x40008", 0xffffffff, true},
+           {"s_bfm_b32 s0, 4, 8", 0xf00, true},
+           {"s_lshr_b64 s[0:1], -1, 60", 0xf, true},
+           {"s_ff1_i32_b64 s0, 0", 0xffffffff, true},
+           {"s_bitset0_b32 s0, 0", kOld - 1, true},
+           {"s_lshl2_add_u32 s0, 0x40000000, 1", 1, true},
+           {"s_movk_i32 s0, 0xfffe", 0xfffffffe, true, 0xfffe},
+           {"s_addk_i32 s0, 0xffff", kOld - 1, false, 0xffff},
+           {"s_cmpk_lt_u32 s0, 0xffff", kOld, false, 0xffff},
+           {"s_cmpk_lt_i32 s0, 0xffff", kOld, true, 0xffff},
+           {"s_bitcmp1_b32 s0, 2", kOld, false},
+       }) {
+    wave_->scalar[0] = kOld;
+    wave_->scc = true;
+    run(each.text, each.immediate);
+    EXPECT_EQ(wave_->scalar[0], each.s0) << each.text;
+    EXPECT_EQ(wave_->scc, each.scc) << each.text;
+  }
+}
+
+TEST_F(InstructionTest, MasksAreZeroForInactiveLanes) {
+  wave_->set_pair(kExec, 0xff00'0000'0000'00ff);
+  run_on_lane_numbers("v_cmp_lt_u32_e32 vcc, 0x65, v2");
+  EXPECT_EQ(wave_->pair(kVcc), 0xff00'0000'0000'00fc);
+  run("v_add_co_u32_e64 v0, s[2:3], -1, v2");
+  EXPECT_EQ(wave_->pair(2), wave_->exec());
+  run("v_cmpx_gt_u32_e32 vcc, 0x66, v2");
+  EXPECT_EQ(wave_->exec(), 3);
+}
+
+TEST_F(InstructionTest, LanesReadOtherLanes) {
+  struct Case {
+    std::string text;
+    std::array<uint32_t, 4> expected;  // in lanes 0, 15, 17 and 63
+    uint16_t immediate = 0;
+  };
+  std::string move = "v_mov_b32_dpp v0, v2 ";
+  std::string all = " row_mask:0xf bank_mask:0xf";
+  for (const Case& each : std::vector<Case>{
+           {move + "quad_perm:[1,0,3,2]" + all, {101, 114, 116, 162}},
+           {move + "row_shl:1" + all, {101, kOld, 118, kOld}},
+           {move + "row_shr:2" + all + " bound_ctrl:1", {0, 113, 0, 161}},
+           {move + "row_ror:1" + all, {115, 114, 116, 162}},
+           {move + "wave_shl:1" + all, {101, 116, 118, kOld}},
+           {move + "wave_ror:1" + all, {163, 114, 116, 162}},
+           {move + "row_mirror" + all, {115, 100, 130, 148}},
+           {move + "row_half_mirror row_mask:0xf bank_mask:0x1", {107, kOld, 122, kOld}},
+           {move + "row_bcast:15 row_mask:0xa bank_mask:0xf", {kOld, kOld, 115, 147}},
+           {move + "row_bcast:31 row_mask:0xc bank_mask:0xf", {kOld, kOld, kOld, 131}},
+           {move + "row_newbcast:3" + all, {103, 103, 119, 151}},
+           {"v_add_u32_dpp v0, v2, v2 row_shr:1" + all, {kOld, 229, 233, 325}},
+           {"ds_swizzle_b32 v0, v2 offset:swizzle(SWAP,16)", {116, 131, 101, 147}, 0x401f},
+           {"ds_bpermute_b32 v0, v2, v2 offset:4", {126, 129, 130, 141}},
+           {"v_mbcnt_hi_u32_b32 v0, -1, 1", {1, 1, 1, 32}},
+       }) {
+    const Row& row = run_on_lane_numbers(each.text, each.immediate);
+    EXPECT_EQ((std::array{row[0], row[15], row[17], row[63]}), each.expected) << each.text;
+  }
+}
+
+TEST_F(InstructionTest, InactiveLanesGiveNothingExceptToReadlane) {
+  wave_->set_pair(kExec, 1);
+  EXPECT_EQ(run_on_lane_numbers("ds_bpermute_b32 v0, v2, v2")[0], 0);
+  EXPECT_EQ(run_on_lane_numbers("v_mov_b32_dpp v0, v2 row_shl:1 row_mask:0xf bank_mask:0xf")[0],
+            kOld);
+  run("v_readlane_b32 s0, v2, 9");
+  EXPECT_EQ(wave_->scalar[0], 109);
+}
+
+TEST_F(InstructionTest, LdsTransfersAndAtomics) {
+  wave_->set_pair(kExec, 1);
+  auto first_lane = [&](const char* text) { return run_on_lane_numbers(text)[0]; };
+  run("v_mov_b32_e32 v3, 0x8001fe02");
+  first_lane("ds_write2_b32 v2, v2, v3 offset0:1 offset1:2");
+  EXPECT_EQ(first_lane("ds_read_b32 v0, v2 offset:4"), 100);
+  EXPECT_EQ(first_lane("ds_read_i8 v0, v2 offset:9"), 0xfffffffe);
+  EXPECT_EQ(first_lane("ds_read_u16_d16_hi v0, v2 offset:10"), 0x80010000);
+  EXPECT_EQ(first_lane("ds_cmpst_rtn_b32 v0, v2, v2, v3 offset:4"), 100);
+  EXPECT_EQ(first_lane("ds_inc_rtn_u32 v0, v2, v2 offset:4"), 0x8001fe02);
+  EXPECT_EQ(first_lane("ds_dec_rtn_u32 v0, v2, v2 offset:4"), 0);
+  EXPECT_EQ(first_lane("ds_min_rtn_i32 v0, v2, v3 offset:4"), 100);
+  run("s_mov_b64 s[0:1], src_shared_base");
+  run("v_mov_b32_e32 v3, s1");
+  EXPECT_EQ(first_lane("flat_load_dword v0, v[2:3] offset:4"), 0x8001fe02);
+}
+
+// An encoding: its fixed bits, and where its opcode lies.
+struct Encoding {
+  uint64_t fixed;
+  unsigned shift;
+  unsigned width;
+};
+
+// Asks LLVM for every opcode of both chips, so that a gap in the tables is a known one.
+TEST(Tables, LackOnlyWhatTheManualLists) {
+  constexpr std::array<Encoding, 17> kEncodings{{
+      {0x80000000, 23, 6},
+      {0xb0000000, 23, 5},
+      {0xbe800000, 8, 8},
+      {0xbf000000, 16, 7},
+      {0xbf800000, 16, 7},
+      {0xc0020000, 18, 8},
+      {0x00000100, 25, 6},
+      {0x7e000100, 9, 8},
+      {0x7c000100, 17, 8},
+      {0xd0000000, 16, 10},
+      {0x0000'0100'd000'0000, 16, 10},
+      {0x1800'4000'd380'4000, 16, 7},
+      {0xd8000000, 17, 8},
+      {0xdc000000, 18, 7},
+      {0xdc004000, 18, 7},
+      {0xdc008000, 18, 7},
+      {0xe0000000, 18, 7},
+  }};
+  const auto not_simulated = testing::ContainsRegex(
+      "mfma|_bf8|_fp8|format|_lds_|_store_lds|v_cube|sad_(hi|.*pk)|v_msad|v_lerp|v_cvt_pkaccum|_"
+      "legacy_f32|v_clrexcp|v_screen|"
+      "s_(buffer|scratch|store|atomic|atc|dcache_discard|sendmsg|ttrace|sethalt|setkill|setvskip|"
+      "rfe|quadmask|bitreplicate)|"
+      "s_cbranch_(cdbg|._fork|join)|s_set_gpr_idx_mode|s_endpgm_|ds_(gws|append|consume|wrxchg2|"
+      "wrap|condxchg|.*addtid)");
+  std::set<std::string> simulated;
+  for (const Chip& chip : kChips) {
+    for (auto [fixed, shift, width] : kEncodings) {
+      for (uint64_t opcode = 0; opcode >> width == 0; ++opcode) {
+        uint64_t word = fixed | opcode << shift;
+        auto line = Disassembler::for_chip(chip).read(as_bytes(&word, sizeof(word)));
+        if (!line || line->text.find("/*") != std::string::npos) {
+          continue;
+        }
+        std::string mnemonic = line->text.substr(0, line->text.find(' '));
+        if (parse_instruction(line->text, line->size, 0).opcode != nullptr) {
+          simulated.insert(mnemonic);
+        } else {
+          EXPECT_THAT(mnemonic, not_simulated) << line->text;
+        }
+      }
+    }
+  }
+  EXPECT_GT(simulated.size(), 1000);
+}
+
+}  // namespace
+}  // namespace hsa
+}  // namespace gantry::sim
