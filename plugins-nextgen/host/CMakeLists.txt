@@ -2,7 +2,8 @@ find_library(GANTRY_FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
 
 gantry_add_plugin(host
   image_bindings.cpp
-  initial_threads.cpp
+  initial_thread.cpp
   loaded_image.cpp
-  plugin.cpp)
+  plugin.cpp
+  queue.cpp)
 target_link_libraries(gantry_plugin_host PRIVATE "${GANTRY_FFI_LIBRARY}")

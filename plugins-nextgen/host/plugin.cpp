@@ -1,29 +1,19 @@
-// The CPU as a device. All work is done before the call that submits it returns, so a queue is only
-// a counter.
-#include <ffi.h>
+// The CPU as a device: its table, its memory and its modules.
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <mutex>
-#include <vector>
 
 #include "plugins-nextgen/host/image_bindings.h"
-#include "plugins-nextgen/host/initial_threads.h"
 #include "plugins-nextgen/host/loaded_image.h"
+#include "plugins-nextgen/host/queue.h"
 #include "support/image_format.h"
 #include "support/plugin_slot.h"
 
 struct gantry_device {
   int32_t number;
-  gantry::host::InitialThreads threads;
-};
-
-// Either a function of the image, or else the image's destructors.
-struct gantry_kernel {
-  void (*function)();
-  const gantry::host::LoadedImage* image;
 };
 
 struct gantry_module {
@@ -31,14 +21,6 @@ struct gantry_module {
   gantry_kernel destructors;
   std::mutex mutex;  // guards `kernels`
   std::map<void*, gantry_kernel> kernels;
-};
-
-struct gantry_queue {
-  gantry_device* device;
-  gantry_ticket last = 0;
-  // The signature of the last launch, which the next often shares.
-  std::vector<ffi_type*> argument_types;
-  ffi_cif signature{};
 };
 
 namespace gantry::host {
@@ -153,82 +135,6 @@ Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
   return {};
 }
 
-Status queue_create(gantry_device* device, uint32_t /*flags*/, gantry_queue** queue) {
-  *queue = new gantry_queue{device};
-  return {};
-}
-
-Status queue_mark(gantry_queue* queue, uint32_t /*flags*/, gantry_ticket* ticket) {
-  *ticket = ++queue->last;
-  return {};
-}
-
-Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
-  *completed = queue->last;
-  return {};
-}
-
-Status prepare_signature(gantry_queue& queue, const gantry_launch& launch) {
-  for (uint32_t i = 0; i < launch.argument_count; ++i) {
-    if (launch.argument_sizes[i] != sizeof(void*)) {
-      return error(GANTRY_ERROR_UNSUPPORTED, "argument {} has {} bytes; CPU kernels take only {}",
-                   i, launch.argument_sizes[i], sizeof(void*));
-    }
-  }
-  if (queue.signature.rtype != nullptr && queue.signature.nargs == launch.argument_count) {
-    return {};
-  }
-  queue.argument_types.resize(launch.argument_count, &ffi_type_pointer);
-  ffi_status code = ffi_prep_cif(&queue.signature, FFI_DEFAULT_ABI, launch.argument_count,
-                                 &ffi_type_void, queue.argument_types.data());
-  if (code != FFI_OK) {
-    queue.signature = {};
-    return error(GANTRY_ERROR_FAILED, "ffi_prep_cif: error {}", static_cast<int>(code));
-  }
-  return {};
-}
-
-// The grid means nothing here: the kernel asks libomp for its teams and threads.
-Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
-              gantry_ticket* ticket) {
-  GANTRY_TRY(prepare_signature(*queue, *launch));
-  struct Call {
-    ffi_cif* signature;
-    const gantry_launch* launch;
-  } call = {&queue->signature, launch};
-  auto make_call = [](void* argument) {
-    auto [signature, work] = *static_cast<Call*>(argument);
-    if (work->kernel->function == nullptr) {
-      work->kernel->image->run_destructors();
-      return;
-    }
-    ffi_call(signature, work->kernel->function, nullptr, const_cast<void**>(work->argument_values));
-  };
-  GANTRY_TRY(queue->device->threads.run({make_call, &call}));
-  return queue_mark(queue, flags, ticket);
-}
-
-Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket) {
-  std::memcpy(copy->to, copy->from, copy->bytes);
-  return queue_mark(queue, flags, ticket);
-}
-
-Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t flags,
-                 gantry_ticket* ticket) {
-  for (size_t row = 0; row < copy->rows; ++row) {
-    std::memcpy(static_cast<std::byte*>(copy->row.to) + row * copy->to_pitch,
-                static_cast<const std::byte*>(copy->row.from) + row * copy->from_pitch,
-                copy->row.bytes);
-  }
-  return queue_mark(queue, flags, ticket);
-}
-
-Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
-            gantry_ticket* ticket) {
-  std::memset(address, value, bytes);
-  return queue_mark(queue, flags, ticket);
-}
-
 template <class... Args>
 gantry_status nothing_to_do(Args...) {
   return nullptr;
@@ -258,7 +164,8 @@ constexpr gantry_plugin_table kTable = {
     .queue_destroy = [](gantry_queue* queue) { delete queue; },
     .queue_mark = slot<queue_mark>,
     .queue_poll = slot<queue_poll>,
-    .queue_depend = nothing_to_do,
+    .queue_wait = slot<queue_wait>,
+    .queue_depend = slot<queue_depend>,
     .launch = slot<launch>,
     .copy = slot<copy>,
     .copy_rect = slot<copy_rect>,

@@ -110,8 +110,7 @@ static void attached_pointers_are_restored_before_the_task_ends(void) {
 // The kernel cannot end until the thread that launched it lets it. A second thread lets it go at
 // last, so that a runtime which blocks fails and does not hang.
 static void the_launching_thread_goes_on_while_the_kernel_runs(void) {
-  SKIP_IF(has_feature("host") && getenv("LIBOMP_USE_HIDDEN_HELPER_TASK"),
-          "on the CPU device a kernel occupies the thread that runs its task");
+  SKIP_ON_STOCK_CPU("blocks");
   if (getenv("LIBOMP_USE_HIDDEN_HELPER_TASK")) {
     SKIP_ON_STOCK("waits for the kernel unless a helper thread runs the task");
   }

@@ -1,0 +1,60 @@
+#include "plugins-nextgen/host/initial_thread.h"
+
+#include <cstring>
+
+// Weak, because a process that only drives the plugin's table has no libomp.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_num_teams();
+
+namespace gantry::host {
+
+bool on_initial_thread() {
+  return omp_get_level == nullptr || (omp_get_level() == 0 && omp_get_num_teams() == 1);
+}
+
+InitialThread::~InitialThread() {
+  wait();
+  if (thread_) {
+    job_ = {};
+    submitted_.release();
+    pthread_join(*thread_, nullptr);
+  }
+}
+
+Status InitialThread::start(Job job) {
+  if (!thread_) {
+    pthread_t thread;
+    if (int code = pthread_create(&thread, nullptr, serve, this); code != 0) {
+      return error(GANTRY_ERROR_FAILED, "cannot start a thread for the region: {}",
+                   std::strerror(code));
+    }
+    pthread_setname_np(thread, "gantry-region");
+    thread_ = thread;
+  }
+  job_ = job;
+  busy_ = true;
+  submitted_.release();
+  return {};
+}
+
+bool InitialThread::wait(Duration timeout) {
+  busy_ = busy_ && !finished_.try_acquire_for(timeout);
+  return !busy_;
+}
+
+void InitialThread::wait() {
+  if (std::exchange(busy_, false)) {
+    finished_.acquire();
+  }
+}
+
+void* InitialThread::serve(void* self) {
+  auto& thread = *static_cast<InitialThread*>(self);
+  for (thread.submitted_.acquire(); thread.job_.function != nullptr; thread.submitted_.acquire()) {
+    thread.job_.function(thread.job_.argument);
+    thread.finished_.release();
+  }
+  return nullptr;
+}
+
+}  // namespace gantry::host
