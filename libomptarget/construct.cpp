@@ -47,6 +47,7 @@ Result<bool> Construct::start(const ConstructCall& call) {
   nowait_ = call.nowait;
   kernel_ = {};
   claims_variables_ = false;
+  reads_ahead_ = false;
   if (kind_ == ConstructKind::kRegion) {
     GANTRY_ASSIGN(bool found, find_kernel(call.kernel_key));
     if (!found) {
@@ -123,10 +124,15 @@ Status Construct::start_data() {
     }
     publish_or_release(access);
   }
-  if (!plan_.upload.empty()) {
-    GANTRY_TRY(stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload, GANTRY_WORK_HOST_WAITS));
-  }
+  GANTRY_TRY(submit_uploads(GANTRY_WORK_HOST_WAITS));
   return submit_downloads();
+}
+
+Status Construct::submit_uploads(uint32_t work_flags) {
+  if (plan_.upload.empty()) {
+    return {};
+  }
+  return stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload, work_flags);
 }
 
 Status Construct::submit_downloads() {
@@ -149,7 +155,7 @@ Status Construct::start_region(const ConstructCall& call) {
     GANTRY_TRY(enter_region());
   }
   GANTRY_TRY(launch(call, shape));
-  if (claims_variables_) {
+  if (published_ && !plan_.transit.fence()) {
     plan_.transit.seal(stream_->queue->end());
   }
   return {};
@@ -173,26 +179,32 @@ Status Construct::enter_region() {
   for (const Transfer::Rect& move : variable_moves_) {
     GANTRY_TRY(stream_->copier.copy_on_device(move, nullptr));
   }
-  if (plan_.upload.empty()) {
-    return {};
+  if (!published_) {
+    return submit_uploads(0);
+  }
+  if (is_alone()) {
+    reads_ahead_ = stream_->copier.should_read_ahead(plan_.returning().bytes());
+    return submit_uploads(0);
   }
 
-  // Whoever wants this data too should wait for the upload alone, and not for our kernel. That
-  // takes a signal of its own, which a serial program on a GPU is spared.
-  const bool immediate = device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING);
-  const bool signal = published_ && (immediate || nowait_ || environment_.is_contended() ||
-                                     abi::omp_in_parallel() != 0);
-  GANTRY_TRY(stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload,
-                                  signal ? GANTRY_WORK_HOST_WAITS : 0));
+  // Whoever wants this data too should wait for the upload, and not for our kernel.
+  GANTRY_TRY(submit_uploads(GANTRY_WORK_HOST_WAITS));
   const Fence uploaded = stream_->queue->end();
-  // Where copies are immediate so are kernels, and nobody can poll the queue while one runs.
-  if (signal && immediate) {
+  // Where copies are immediate a kernel may be too, and nobody can poll the queue while it runs.
+  if (device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING)) {
     GANTRY_TRY(uploaded.queue->wait(uploaded.ticket, Duration::zero()).take_status());
   }
   if (!claims_variables_) {
     plan_.transit.seal(uploaded);
   }
   return {};
+}
+
+// A guess that no other construct will want our data, which saves a signal and a wait. If it is
+// wrong, the other one waits for our kernel, and the guess is not made again on this device.
+bool Construct::is_alone() const {
+  return !nowait_ && !device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING) &&
+         !environment_.is_contended() && abi::omp_in_parallel() == 0;
 }
 
 Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
@@ -211,11 +223,10 @@ Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
   // What comes back cannot be decided until the kernel is over: others may map the same data
   // meanwhile. Reading it ahead anyway leaves one wait for the whole region.
   const AddressRange returning = plan_.returning();
-  const bool read_ahead = stream_->copier.should_read_ahead(returning.bytes());
   GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_.kernel, shape,
-                               read_ahead ? 0 : GANTRY_WORK_HOST_WAITS));
+                               reads_ahead_ ? 0 : GANTRY_WORK_HOST_WAITS));
   kernel_running_ = true;
-  return read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
+  return reads_ahead_ ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
 }
 
 Status Construct::leave_region() {

@@ -54,6 +54,8 @@ class Construct {
   Status enter_region();
   Status launch(const ConstructCall& call, const LaunchShape& shape);
   Status leave_region();
+  bool is_alone() const;
+  Status submit_uploads(uint32_t work_flags);
   Status submit_downloads();
   void publish_or_release(const Access& access);
   void withdraw(const Access& access);
@@ -69,6 +71,7 @@ class Construct {
   ReadyKernel kernel_{};
   bool kernel_running_ = false;
   bool claims_variables_ = false;
+  bool reads_ahead_ = false;
   bool published_ = false;
   StreamLease stream_;
 

@@ -53,8 +53,9 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
       copy(upload, *item.mapping, item.range(), item.name);
     }
   }
-  // A packed upload may write across any of the new mappings.
-  for (size_t i = 0; i < made_count_ && !upload.empty(); ++i) {
+  // A packed upload, or a read-ahead, may reach across any of the new mappings.
+  const bool moves_data = !upload.empty() || returning_.bytes() > 0;
+  for (size_t i = 0; i < made_count_ && moves_data; ++i) {
     transit.add(placements_[i].host);
   }
   end_visits();
