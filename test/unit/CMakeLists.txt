@@ -1,7 +1,15 @@
 gantry_add_gtest(unit_tests
+  ${PROJECT_SOURCE_DIR}/libomptarget/program.cpp
+  ${PROJECT_SOURCE_DIR}/libomptarget/strided.cpp
+  allocator_test.cpp
   elf_file_test.cpp
   module_cache_test.cpp
-  settings_test.cpp)
+  program_test.cpp
+  settings_test.cpp
+  strided_test.cpp)
 target_link_libraries(unit_tests PRIVATE gantry_common)
 target_link_options(unit_tests PRIVATE "LINKER:--wrap=write")
 add_test(NAME unit COMMAND unit_tests)
+
+add_test(NAME settings-page COMMAND python3 "${PROJECT_SOURCE_DIR}/scripts/settings_page.py" --check
+         --gantry-info $<TARGET_FILE:gantry-info>)
