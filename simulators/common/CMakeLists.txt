@@ -1,5 +1,6 @@
 add_library(gantry_sim_common STATIC
   counter.cpp
   options.cpp
-  report.cpp)
+  report.cpp
+  virtual_memory.cpp)
 target_link_libraries(gantry_sim_common PUBLIC gantry_support)

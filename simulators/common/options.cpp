@@ -36,6 +36,16 @@ Result<Options> Options::read(const Environment& environment) {
   return found;
 }
 
+Status check_waivers(const Options& options, std::span<const Rule> rules) {
+  for (const std::string& name : options.waived) {
+    if (std::ranges::count(rules, name, &Rule::name) == 0) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                   "cannot waive '{}': no rule has that name (see --rules)", name);
+    }
+  }
+  return {};
+}
+
 std::string Environment::full_name(std::string_view variable) const {
   return fmt::format("GANTRY_SIM_{}_{}", simulator_, variable);
 }

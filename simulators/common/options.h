@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "simulators/common/report.h"
 #include "support/status.h"
 
 namespace gantry::sim {
@@ -55,6 +57,9 @@ struct Options {
 
   static Result<Options> read(const Environment& environment);
 };
+
+// Fails unless every rule that is waived is one of `rules`.
+Status check_waivers(const Options& options, std::span<const Rule> rules);
 
 // Each simulator's library defines this, to read its options once.
 const Options& options();

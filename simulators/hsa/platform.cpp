@@ -20,14 +20,6 @@ Result<const Chip*> find_chip(std::string_view name, bool apu) {
   return chip;
 }
 
-Status check_rule_name(std::string_view name) {
-  if (std::ranges::count(kRules, name, &Rule::name) == 0) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "cannot waive '{}': no rule has that name (see gantry-sim amdgpu --rules)", name);
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<Platform> Platform::read(const Options& common) {
@@ -53,9 +45,7 @@ Result<Platform> Platform::read(const Options& common) {
   for (unsigned index = 0; index < common.devices; ++index) {
     found.gpus.push_back(chips[index % chips.size()]);
   }
-  for (const std::string& name : common.waived) {
-    GANTRY_TRY(check_rule_name(name));
-  }
+  GANTRY_TRY(check_waivers(common, kRules));
   return found;
 }
 

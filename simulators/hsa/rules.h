@@ -5,6 +5,7 @@
 #include <array>
 
 #include "simulators/common/report.h"
+#include "simulators/common/virtual_memory.h"
 
 namespace gantry::sim::hsa {
 
@@ -51,8 +52,6 @@ inline constexpr Rule kMissingAcquire{
     "writes, at system scope for anyone else's."};
 
 // Memory
-inline constexpr Rule kHostTouchedDeviceMemory{
-    "host-touched-device-memory", "The host does not read or write through a device's addresses."};
 inline constexpr Rule kNoAccessGrant{
     "no-access-grant",
     "A device touches only the pool memory and locked ranges that it owns or was granted."};

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "simulators/common/virtual_memory.h"
 #include "simulators/hsa/isa/global_memory.h"
 
 namespace gantry::sim::hsa {
@@ -26,18 +27,6 @@ class Pages {
   size_t size_ = 0;
 };
 
-// The addresses that stand for device memory and for the aliases of locked ranges. Nothing is ever
-// mapped there, and a host access to one stops the program.
-struct DeviceWindow {
-  uint64_t begin;
-  uint64_t end;
-
-  // Reserves the window on first use.
-  static const DeviceWindow& get();
-  bool contains(uint64_t address) const { return address >= begin && address < end; }
-};
-
-bool host_has_mapped(uint64_t address, size_t size);
 // Whether the page could be touched in this way without a signal.
 bool host_allows(uint64_t page, Access access);
 

@@ -1,9 +1,8 @@
 #include "simulators/hsa/machine/worker.h"
 
-#include <pthread.h>
-
 #include <cfenv>
-#include <csignal>
+
+#include "simulators/common/thread.h"
 
 namespace gantry::sim::hsa {
 namespace {
@@ -65,14 +64,7 @@ void Worker::wake() {
     wake_.notify_one();
     return;
   }
-  // The program's signals are not for our threads, which inherit this mask.
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  thread_ = std::thread([this] { run(); });
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  thread_ = start_thread(name_, [this] { run(); });
 }
 
 bool Worker::sleep_if_held(const Hold& hold, Lock& lock) {
@@ -84,7 +76,6 @@ bool Worker::sleep_if_held(const Hold& hold, Lock& lock) {
 }
 
 void Worker::run() {
-  pthread_setname_np(pthread_self(), name_);
   // A program built with -ffast-math would pass on its flushing of subnormal numbers.
   std::fesetenv(FE_DFL_ENV);
   Lock lock(machine_mutex());
