@@ -133,6 +133,10 @@ fi
 if [[ $scope == all ]]; then
   provide rocr-6.3 from_conda_forge rocr-runtime=6.3.3 ||
     say "skipped ROCr 6.3: the AMDGPU plugin is loaded against Debian's ROCr only"
+  provide llvm-spirv-19 from_conda_forge llvm-spirv-19=19.1.13 ||
+    say "skipped Khronos's SPIR-V translator: there will be no Level Zero simulator"
+  provide level-zero from_conda_forge level-zero=1.33.1 ||
+    say "skipped conda-forge's Level Zero loader: the simulator runs under Debian's only"
   provide_cuda_12 ||
     say "skipped CUDA 12: there will be no test of its cubins, and no stock column on NVIDIA"
 fi

@@ -1,2 +1,3 @@
 add_subdirectory(common)
 add_subdirectory(hsa)
+add_subdirectory(level_zero)

@@ -30,7 +30,11 @@ class Command {
     add_list("--waive", kWaiveVariable, "RULE", "Do not stop for these rules");
     parser_->add_flag("--rules", lists_rules_, "List the rules, and run nothing");
     for (const OwnOption& option : simulator.own_options) {
-      if (option.most == 0) {
+      if (option.words != nullptr) {
+        parser_->add_option(option.flag, values_[option.variable], option.help)
+            ->type_name(option.words)
+            ->take_last();
+      } else if (option.most == 0) {
         add_switch(option.flag, option.variable, option.help);
       } else {
         add_number(option.flag, option.variable, option.help, 1, option.most);
@@ -43,9 +47,6 @@ class Command {
 
   // Returns only if the program could not be started, or none was to be.
   int run(char** program) const {
-    if (simulator_.prepare == nullptr) {
-      return fail(kUsageStatus, fmt::format("the {} simulator is not built yet", simulator_.name));
-    }
     if (lists_rules_) {
       for (const Rule& rule : simulator_.rules) {
         fmt::print("{:<28}{}\n", rule.name, rule.demand);
@@ -113,10 +114,8 @@ int run(int argc, char** argv) {
       "gantry-sim");
   app.set_version_flag("--version", "gantry-sim " GANTRY_VERSION);
   app.require_subcommand(1);
-  const Simulator level_zero{"level_zero", "Intel GPUs (not built yet)", "The device",
-                             Environment("LEVEL_ZERO")};
   Command amdgpu_command(app, amdgpu_simulator());
-  Command level_zero_command(app, level_zero);
+  Command level_zero_command(app, level_zero_simulator());
 
   // The program's own arguments are none of the parser's business.
   char** separator = std::find(argv, argv + argc, std::string_view("--"));

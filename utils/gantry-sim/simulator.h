@@ -14,7 +14,8 @@ struct OwnOption {
   const char* flag;
   const char* variable;
   const char* help;
-  uint64_t most = 0;  // it takes a number from 1 to this; 0 for a switch
+  uint64_t most = 0;            // it takes a number from 1 to this; 0 for a switch
+  const char* words = nullptr;  // or it takes text, which the help shows so
 };
 
 struct Simulator {
@@ -25,11 +26,12 @@ struct Simulator {
   std::span<const Rule> rules;
   std::span<const OwnOption> own_options;
   // Checks the options, and sets the variables that make a program load the simulator from under
-  // `folder`. Null for a simulator that is not built.
+  // `folder`.
   Status (*prepare)(const Options& options, const std::filesystem::path& folder);
 };
 
 const Simulator& amdgpu_simulator();
+const Simulator& level_zero_simulator();
 
 // Fails unless each of `failures` is a function that `library` exports, or one of `events`.
 Status check_failures(const std::vector<Failure>& failures, const std::filesystem::path& library,

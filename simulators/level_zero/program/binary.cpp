@@ -1,0 +1,99 @@
+#include "simulators/level_zero/program/binary.h"
+
+#include <algorithm>
+
+#include "simulators/level_zero/program/seal.h"
+#include "simulators/level_zero/program/translation.h"
+#include "support/text.h"
+
+namespace gantry::sim::ze {
+namespace {
+
+constexpr std::string_view kLargeBuffersOption = "-ze-opt-greater-than-4GB-buffer-required";
+
+// From the SPIR-V specification.
+constexpr uint32_t kMagic = 0x07230203;
+constexpr size_t kHeaderBytes = 20;
+constexpr uint32_t kOpCapability = 17;
+constexpr uint32_t kOpFunctionEnd = 56;
+constexpr uint32_t kOpFunction = 54;
+constexpr uint32_t kFloat64 = 10;
+constexpr uint32_t kInt64Atomics = 12;
+
+template <class... Args>
+Status refusal(fmt::format_string<Args...> format, Args&&... arguments) {
+  return error(GANTRY_ERROR_INVALID_IMAGE, format, std::forward<Args>(arguments)...)
+      .within("error");
+}
+
+Status check_capability(uint32_t capability, const Chip& chip) {
+  if (capability == kFloat64 && !chip.has_double) {
+    return refusal("the module uses double precision, which {} lacks", chip.name);
+  }
+  if (capability == kInt64Atomics && !chip.has_64_bit_atomics) {
+    return refusal("the module uses 64-bit atomics, which {} lacks", chip.name);
+  }
+  return {};
+}
+
+Status check_spirv(Bytes module, Target target) {
+  auto word = [&](size_t offset) { return read_at<uint32_t>(module, offset).value_or(0); };
+  if (module.size() < kHeaderBytes || word(0) != kMagic) {
+    return refusal("the input is not SPIR-V");
+  }
+  uint32_t major = word(4) >> 16;
+  uint32_t minor = word(4) >> 8 & 0xff;
+  uint32_t highest = target.generation.spirv_version;
+  if (version(major, minor) > highest) {
+    return refusal("the module is SPIR-V {}.{}, and this driver takes at most {}.{}", major, minor,
+                   highest >> 16, highest & 0xffff);
+  }
+  bool is_inside_function = false;
+  for (size_t offset = kHeaderBytes; offset < module.size() || is_inside_function;) {
+    size_t bytes = (word(offset) >> 16) * sizeof(uint32_t);
+    if (bytes == 0 || !slice(module, offset, bytes)) {
+      return refusal("the module is cut off or damaged at byte {}", offset);
+    }
+    uint32_t opcode = word(offset) & 0xffff;
+    if (opcode == kOpCapability) {
+      GANTRY_TRY(check_capability(word(offset + 4), target.chip));
+    }
+    is_inside_function = opcode == kOpFunction || (is_inside_function && opcode != kOpFunctionEnd);
+    offset += bytes;
+  }
+  return {};
+}
+
+std::string heading(Target target) {
+  return fmt::format("gantry-sim {} {} {}\n", target.chip.name, target.generation.name,
+                     translator_identity());
+}
+
+}  // namespace
+
+Result<Binary> Binary::build(std::string_view spirv, std::string_view options, Target target) {
+  GANTRY_TRY(check_spirv(as_bytes(spirv.data(), spirv.size()), target));
+  Binary binary;
+  binary.large_buffers = std::ranges::count(split(options, ' '), kLargeBuffersOption) != 0;
+  GANTRY_ASSIGN(binary.object, translate(spirv));
+  return binary;
+}
+
+Result<Binary> Binary::from_native(std::string_view native, Target target) {
+  std::optional<std::string_view> contents = unseal(native);
+  if (!contents) {
+    return refusal("the native binary is damaged");
+  }
+  std::string expected = heading(target);
+  if (contents->size() <= expected.size() || !contents->starts_with(expected)) {
+    return refusal("the native binary is for another device or driver");
+  }
+  return Binary{(*contents)[expected.size()] == '1',
+                std::string(contents->substr(expected.size() + 1))};
+}
+
+std::string Binary::to_native(Target target) const {
+  return seal(heading(target) + (large_buffers ? '1' : '0') + object);
+}
+
+}  // namespace gantry::sim::ze
