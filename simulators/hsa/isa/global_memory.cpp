@@ -4,6 +4,28 @@
 
 namespace gantry::sim::hsa {
 
+bool GlobalMemory::load_block(uint64_t address, void* values, size_t size) {
+  const Translation& cached = translation_for(address);
+  if (!cached.holds(address, size)) {
+    return false;
+  }
+  mark_range(address, size, Access::kRead);
+  std::memcpy(values, cached.locate(address), size);
+  return true;
+}
+
+bool GlobalMemory::store_block(uint64_t address, const void* values, size_t size) {
+  const Translation& cached = translation_for(address);
+  if (!cached.holds(address, size) || !cached.mapping.writable) {
+    return false;
+  }
+  if (std::memcmp(cached.locate(address), values, size) != 0) {
+    mark_range(address, size, Access::kWrite);
+    std::memcpy(cached.locate(address), values, size);
+  }
+  return true;
+}
+
 std::byte* GlobalMemory::locate_for_atomic(uint64_t address, size_t size) {
   Mapping mapping = translate_and_cache(address, size, Access::kWrite);
   synchronizes_ = true;
@@ -26,10 +48,8 @@ void GlobalMemory::mark_range(uint64_t address, size_t size, Access access) {
 GlobalMemory::Mapping GlobalMemory::translate_and_cache(uint64_t address, size_t size,
                                                         Access access) {
   Translation& cached = translation_for(address);
-  const Mapping& known = cached.mapping;
-  if (address >= known.begin && address < known.end && size <= known.end - address &&
-      (access == Access::kRead || known.writable)) {
-    return known;
+  if (cached.holds(address, size) && (access == Access::kRead || cached.mapping.writable)) {
+    return cached.mapping;
   }
   Mapping whole = translate(address, size, access);
   uint64_t page = address - address % kPageBytes;

@@ -61,6 +61,11 @@ class GlobalMemory {
     }
   }
 
+  // For a whole wave's consecutive values. They do nothing, and return false, unless the block
+  // lies in a page that the kernel has touched before.
+  bool load_block(uint64_t address, void* values, size_t size);
+  bool store_block(uint64_t address, const void* values, size_t size);
+
   std::byte* locate_for_atomic(uint64_t address, size_t size);
 
   // Whether the kernel used atomics or coherent loads, with which it may order itself against
@@ -82,10 +87,12 @@ class GlobalMemory {
     Mapping mapping;  // cut down to one page
     PageFootprint* footprint = nullptr;
 
+    bool holds(uint64_t address, size_t size) const {
+      return address >= mapping.begin && address < mapping.end && size <= mapping.end - address;
+    }
     // An access that straddles two words of the footprint takes the slow way too.
     bool covers(uint64_t address, size_t size) const {
-      return address >= mapping.begin && address < mapping.end && size <= mapping.end - address &&
-             address % 64 + size <= 64;
+      return holds(address, size) && address % 64 + size <= 64;
     }
     std::byte* locate(uint64_t address) const {
       return mapping.backing + (address - mapping.begin);

@@ -37,6 +37,19 @@ bool moves_whole_rows(const LaneAddresses& at) {
   return kBytes % 4 == 0 && at.uniform && at.scratch != 0 && at.address[0] % 4 == 0;
 }
 
+// Neighbouring lanes usually touch neighbouring values, which can then be checked all at once.
+template <size_t kBytes>
+bool is_one_block(const LaneAddresses& at) {
+  if (kBytes % 4 != 0 || at.uniform || at.global != kAllLanes) {
+    return false;
+  }
+  u64 differences = 0;
+  for (u64 lane = 0; lane < kLanes; ++lane) {
+    differences |= at.address[lane] ^ (at.address[0] + lane * kBytes);
+  }
+  return differences == 0;
+}
+
 template <size_t kBytes>
 void load_lanes(Wave& wave, const LaneAddresses& at, Row* rows) {
   constexpr size_t kRows = Value<kBytes>().size();
@@ -44,6 +57,15 @@ void load_lanes(Wave& wave, const LaneAddresses& at, Row* rows) {
     const Row* from = wave.scratch.rows_at(at.address[0], kBytes);
     for (size_t row = 0; row < kRows; ++row) {
       copy_lanes(rows[row], from[row], at.scratch);
+    }
+    return;
+  }
+  if (std::array<Value<kBytes>, kLanes> block;
+      is_one_block<kBytes>(at) &&
+      wave.memory->load_block(at.address[0], block.data(), sizeof(block))) {
+    for (size_t row = 0; row < kRows; ++row) {
+      std::ranges::transform(block, rows[row].begin(),
+                             [&](const auto& value) { return value[row]; });
     }
     return;
   }
@@ -56,7 +78,11 @@ void load_lanes(Wave& wave, const LaneAddresses& at, Row* rows) {
   for_each_lane(wave.exec() & ~(at.global | at.lds | at.scratch), deliver);
   if (at.uniform && at.global != 0) {
     wave.memory->load(at.address[0], value.data(), kBytes);
-    for_each_lane(at.global, deliver);
+    for (size_t row = 0; row < kRows; ++row) {
+      Row same;
+      same.fill(value[row]);
+      copy_lanes(rows[row], same, at.global);
+    }
     return;
   }
   GlobalMemory& memory = *wave.memory;
@@ -94,6 +120,15 @@ void store_lanes(Wave& wave, const LaneAddresses& at, const Row* rows) {
     return value;
   };
   GlobalMemory& memory = *wave.memory;
+  if (is_one_block<kBytes>(at)) {
+    std::array<Value<kBytes>, kLanes> block;
+    for (unsigned lane = 0; lane < kLanes; ++lane) {
+      block[lane] = value_of(lane);
+    }
+    if (memory.store_block(at.address[0], block.data(), sizeof(block))) {
+      return;
+    }
+  }
   for_each_lane(at.global,
                 [&](unsigned lane) { memory.store(at.of(lane), value_of(lane).data(), kBytes); });
   for_each_lane(at.lds, [&](unsigned lane) {
