@@ -33,6 +33,7 @@ Status ask_driver(gantry_queue& queue) {
     // It returns at once, having written what the kernels printed, even before a fault.
     driver.cuStreamSynchronize(queue.stream);
   }
+  queue.fault = result;
   GANTRY_TRY(check(result, "cuStreamQuery"));
   queue.completed = queue.submitted;
   return {};
@@ -84,6 +85,7 @@ Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
 }
 
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
+  GANTRY_TRY(check(queue->fault, "cuStreamQuery"));
   gantry_ticket reached = std::atomic_ref(*queue->progress).load(std::memory_order_acquire);
   // A kernel that prints is not over until its text is out, which takes an idle stream.
   const bool output_due = queue->output > queue->completed && reached >= queue->output;

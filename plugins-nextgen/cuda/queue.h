@@ -18,6 +18,7 @@ struct gantry_queue {
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   bool writes_progress = false;
 
+  CUresult fault = CUDA_SUCCESS;
   gantry_ticket submitted = 0;
   gantry_ticket completed = 0;
   // The last launch that may have left text in the driver's printf buffer.

@@ -11,8 +11,7 @@ Result<std::vector<std::string>> names_in_cubin(Bytes image, std::string_view st
   GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(image));
   GANTRY_ASSIGN(std::vector<ElfSymbol> symbols, elf.symbols(SHT_SYMTAB));
   std::erase_if(symbols, [&](const ElfSymbol& symbol) { return !symbol.name.starts_with(start); });
-  // The linker lays them out in link order, whatever it does to the symbol table.
-  std::ranges::stable_sort(symbols, {}, [](const ElfSymbol& each) { return each.entry.st_value; });
+  // The table keeps the order of definition, which the addresses do not.
   std::vector<std::string> names;
   names.reserve(symbols.size());
   for (const ElfSymbol& symbol : symbols) {
