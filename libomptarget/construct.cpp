@@ -2,9 +2,29 @@
 
 #include "libomptarget/libomp.h"
 #include "libomptarget/report.h"
+#include "support/settings.h"
 
 namespace gantry {
 namespace {
+
+// In the order of GANTRY_IN_PLACE's values.
+enum class InPlaceChoice { kAuto, kNever, kAlways };
+
+// A few scalars, each on its own cache line at worst.
+constexpr size_t kMostResultBytes = 256;
+
+uint64_t work_signature(const MapItems& items, uint64_t trip_count) {
+  constexpr uint64_t kPrime = 0x100000001b3;
+  uint64_t signature = trip_count;
+  for (const MapItem& item : items.items) {
+    // A scalar that is shorter than its slot leaves garbage in the rest.
+    const uint64_t mask =
+        item.bytes < sizeof item.base ? (uint64_t{1} << 8 * item.bytes) - 1 : ~0ULL;
+    signature =
+        signature * kPrime + (item.role == MapItem::Role::kLiteral ? item.base & mask : item.bytes);
+  }
+  return signature;
+}
 
 std::string_view describe_motion(const MapItem& item) {
   constexpr std::string_view kMotions[] = {"alloc", "to", "from", "tofrom"};
@@ -22,8 +42,8 @@ std::string_view describe_motion(const MapItem& item) {
 }  // namespace
 
 std::string Construct::describe() const {
-  if (kind_ == ConstructKind::kRegion && kernel_.kernel != nullptr) {
-    return describe_kernel(kernel_.kernel->name);
+  if (kind_ == ConstructKind::kRegion && kernel_ != nullptr) {
+    return describe_kernel(kernel_->kernel->name);
   }
   constexpr const char* kNames[] = {"entering target data", "leaving target data", "target update",
                                     "the target region"};
@@ -45,9 +65,9 @@ Result<bool> Construct::start(const ConstructCall& call) {
   kind_ = call.kind;
   where_ = call.where;
   nowait_ = call.nowait;
-  kernel_ = {};
+  kernel_ = nullptr;
   claims_variables_ = false;
-  reads_ahead_ = false;
+  alone_ = false;
   if (kind_ == ConstructKind::kRegion) {
     GANTRY_ASSIGN(bool found, find_kernel(call.kernel_key));
     if (!found) {
@@ -78,9 +98,9 @@ Result<bool> Construct::find_kernel(const void* key) {
     if (!ready) {
       return false;
     }
-    known = known_kernels_.emplace(key, *ready).first;
+    known = known_kernels_.emplace(key, KnownKernel{*ready}).first;
   }
-  kernel_ = known->second;
+  kernel_ = &known->second;
   return true;
 }
 
@@ -91,7 +111,7 @@ Result<Construct::Access> Construct::lock_when_settled() {
       return false;
     }
     return items_.any_range(in_transit) ||
-           (claims_variables_ && std::ranges::any_of(kernel_.variables->contested, in_transit,
+           (claims_variables_ && std::ranges::any_of(kernel_->variables->contested, in_transit,
                                                      &DeclaredVariables::Copy::host));
   });
 }
@@ -145,30 +165,56 @@ Status Construct::submit_downloads() {
 
 Status Construct::start_region(const ConstructCall& call) {
   GANTRY_ASSIGN(LaunchShape shape,
-                choose_shape(device_.handle().info(), kernel_.kernel->traits, call.launch));
-  claims_variables_ = kernel_.variables->has_contested;
+                choose_shape(device_.handle().info(), kernel_->kernel->traits, call.launch));
+  claims_variables_ = kernel_->variables->has_contested;
   const bool only_literals = std::ranges::all_of(
       items_.items, [](const MapItem& item) { return item.role == MapItem::Role::kLiteral; });
   if (only_literals && !claims_variables_) {
     plan_.skip(items_);
   } else {
-    GANTRY_TRY(enter_region());
+    GANTRY_TRY(enter_region(call.launch.trip_count));
   }
   GANTRY_TRY(launch(call, shape));
-  if (published_ && !plan_.transit.fence()) {
+  if (claims_variables_ && !alone_) {
     plan_.transit.seal(stream_->queue->end());
   }
   return {};
 }
 
-Status Construct::enter_region() {
+// Empty if the small mappings are to be copied.
+Result<AddressRange> Construct::offer_in_place(uint64_t trip_count) {
+  const auto choice = static_cast<InPlaceChoice>(settings().number(Setting::kInPlace));
+  if (!alone_ || choice == InPlaceChoice::kNever || !stream_->copier.allows_in_place()) {
+    return AddressRange();
+  }
+  if (choice == InPlaceChoice::kAuto) {
+    trial_started_ = Clock::now();
+    if (!kernel_->trial.choose_in_place(work_signature(items_, trip_count))) {
+      return AddressRange();
+    }
+  }
+  GANTRY_ASSIGN(uintptr_t space, stream_->stager.lend_in_place());
+  return AddressRange::of(space, Stager::kInPlaceLimit);
+}
+
+void Construct::record_trial() {
+  const size_t bytes = plan_.pack().bytes;
+  if (const auto started = std::exchange(trial_started_, {}); started && bytes > 0) {
+    const bool reduces = kernel_->kernel->traits.environment.reduction_record_bytes > 0;
+    kernel_->trial.record(Clock::now() - *started, reduces && bytes <= kMostResultBytes);
+  }
+}
+
+Status Construct::enter_region(uint64_t trip_count) {
+  alone_ = is_alone();
+  GANTRY_ASSIGN(AddressRange offered, offer_in_place(trip_count));
   variable_moves_.clear();
   {
     GANTRY_ASSIGN(Access access, lock_when_settled());
-    DeclaredVariables::claim(access, *kernel_.variables, variable_moves_);
-    GANTRY_TRY(plan_.enter(access, items_, where_));
-    claims_variables_ = !kernel_.variables->contested.empty();
-    for (const DeclaredVariables::Copy& copy : kernel_.variables->contested) {
+    DeclaredVariables::claim(access, *kernel_->variables, variable_moves_);
+    GANTRY_TRY(plan_.enter(access, items_, where_, offered));
+    claims_variables_ = !kernel_->variables->contested.empty();
+    for (const DeclaredVariables::Copy& copy : kernel_->variables->contested) {
       plan_.transit.add(copy.host);
     }
     published_ = !plan_.transit.empty();
@@ -179,11 +225,7 @@ Status Construct::enter_region() {
   for (const Transfer::Rect& move : variable_moves_) {
     GANTRY_TRY(stream_->copier.copy_on_device(move, nullptr));
   }
-  if (!published_) {
-    return submit_uploads(0);
-  }
-  if (is_alone()) {
-    reads_ahead_ = stream_->copier.should_read_ahead(plan_.returning().bytes());
+  if (!published_ || alone_) {
     return submit_uploads(0);
   }
 
@@ -217,16 +259,17 @@ Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
   }
   if (info_wanted(kInfoLaunches)) {
     inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
-           kernel_.kernel->name, uint64_t{shape.blocks[0]} * shape.blocks[1] * shape.blocks[2],
+           kernel_->kernel->name, uint64_t{shape.blocks[0]} * shape.blocks[1] * shape.blocks[2],
            shape.threads[0] * shape.threads[1] * shape.threads[2]);
   }
-  // What comes back cannot be decided until the kernel is over: others may map the same data
-  // meanwhile. Reading it ahead anyway leaves one wait for the whole region.
-  const AddressRange returning = plan_.returning();
-  GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_.kernel, shape,
-                               reads_ahead_ ? 0 : GANTRY_WORK_HOST_WAITS));
+  // What comes back is decided after the kernel. Reading it ahead leaves one wait for the region.
+  const AddressRange returning = plan_.pack().returning;
+  const bool read_ahead =
+      alone_ && !plan_.pack().in_place && stream_->copier.should_mirror(returning.bytes());
+  GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_->kernel, shape,
+                               read_ahead ? 0 : GANTRY_WORK_HOST_WAITS));
   kernel_running_ = true;
-  return reads_ahead_ ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
+  return read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
 }
 
 Status Construct::leave_region() {
@@ -237,9 +280,6 @@ Status Construct::leave_region() {
   {
     GANTRY_ASSIGN(Access access, lock_when_settled());
     withdraw(access);
-    if (plan_.new_mappings_were_shared()) {
-      stream_->stager.forget_read_ahead();
-    }
     plan_.exit_region(access, items_);
     publish_or_release(access);
   }
@@ -254,6 +294,7 @@ Result<bool> Construct::advance(Duration timeout) {
       return kernel_finished;
     }
     kernel_running_ = false;
+    record_trial();
     GANTRY_TRY(leave_region());
   }
   GANTRY_ASSIGN(bool copied, queue.wait(queue.end().ticket, timeout));

@@ -9,6 +9,7 @@
 
 #include "libomptarget/device_images.h"
 #include "libomptarget/mapping/map_plan.h"
+#include "plugins-nextgen/common/in_place_trial.h"
 
 namespace gantry {
 
@@ -47,11 +48,17 @@ class Construct {
  private:
   using Access = DataEnvironment::Access;
 
+  struct KnownKernel : ReadyKernel {
+    InPlaceTrial trial;
+  };
+
   Result<bool> find_kernel(const void* key);
   Result<Access> lock_when_settled();
   Status start_data();
   Status start_region(const ConstructCall& call);
-  Status enter_region();
+  Result<AddressRange> offer_in_place(uint64_t trip_count);
+  void record_trial();
+  Status enter_region(uint64_t trip_count);
   Status launch(const ConstructCall& call, const LaunchShape& shape);
   Status leave_region();
   bool is_alone() const;
@@ -68,10 +75,12 @@ class Construct {
   ConstructKind kind_{};
   const abi::Ident* where_ = nullptr;
   bool nowait_ = false;
-  ReadyKernel kernel_{};
+  KnownKernel* kernel_ = nullptr;
   bool kernel_running_ = false;
   bool claims_variables_ = false;
-  bool reads_ahead_ = false;
+  // Then its transit stays open until it leaves, so nothing else ever sees its new mappings.
+  bool alone_ = false;
+  std::optional<Clock::time_point> trial_started_;
   bool published_ = false;
   StreamLease stream_;
 
@@ -81,7 +90,7 @@ class Construct {
   std::vector<Transfer::Rect> variable_moves_;
 
   // Each construct has its own, so that a launch needs no lock to find its kernel.
-  std::unordered_map<const void*, ReadyKernel> known_kernels_;
+  std::unordered_map<const void*, KnownKernel> known_kernels_;
   uint64_t known_generation_ = 0;
 };
 

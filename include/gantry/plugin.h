@@ -92,6 +92,9 @@ enum {
   GANTRY_FEATURE_NEEDS_NO_STAGING = 1 << 3,
   // The driver serves malloc() in kernels. Otherwise the common layer supplies a heap.
   GANTRY_FEATURE_DRIVER_HEAP = 1 << 4,
+  // Kernels can do in GANTRY_MEMORY_PINNED all that they can in device memory, every atomic
+  // included.
+  GANTRY_FEATURE_COMPUTES_IN_PINNED = 1 << 5,
 };
 
 #define GANTRY_MEMORY_KINDS 4

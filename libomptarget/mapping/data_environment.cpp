@@ -55,12 +55,8 @@ Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_poi
 Result<uintptr_t> DataEnvironment::device_address(uintptr_t host) {
   const auto byte = AddressRange::of(host, 1);
   GANTRY_ASSIGN(Access access, lock_when_settled(byte));
-  Mapping* mapping = table_.find_containing(byte);
-  if (mapping == nullptr) {
-    return uintptr_t{0};
-  }
-  mapping->shared = true;
-  return mapping->translate(host);
+  const Mapping* mapping = table_.find_containing(byte);
+  return mapping != nullptr ? mapping->translate(host) : uintptr_t{0};
 }
 
 Status DataEnvironment::associate(AddressRange host, uintptr_t device) {

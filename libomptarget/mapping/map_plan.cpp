@@ -19,7 +19,6 @@ void MapPlan::hold(Mapping& mapping) {
     return;
   }
   mapping.visit.seen = true;
-  mapping.shared |= !mapping.visit.made;
   ++mapping.users;
   held_.push_back(&mapping);
 }
@@ -38,12 +37,7 @@ void MapPlan::release(const Access& access) {
     access.table().release(*storage, access.freed());
   }
   held_.clear();
-  made_count_ = 0;
   private_storage_.clear();
-}
-
-bool MapPlan::new_mappings_were_shared() const {
-  return std::ranges::any_of(std::span(held_).first(made_count_), &Mapping::shared);
 }
 
 bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {

@@ -19,8 +19,9 @@ class MapPlan {
 
   // Each of these first empties the transfers and the transit. One that fails has changed nothing.
 
-  // Also sets each item's `device_base`.
-  Status enter(const Access& access, MapItems& items, const abi::Ident* where);
+  // Also sets each item's `device_base`. `offered` is as for `place`.
+  Status enter(const Access& access, MapItems& items, const abi::Ident* where,
+               AddressRange offered = {});
   // For a construct of its own, which looks its items up.
   Status exit(const Access& access, MapItems& items);
   // For the items that `enter` has seen.
@@ -34,10 +35,8 @@ class MapPlan {
   void release(const Access& access);
   bool holds_anything() const { return !held_.empty() || !private_storage_.empty(); }
 
-  // The small mappings that `enter` made and that will be copied back, as one device range.
-  AddressRange returning() const { return returning_; }
-  // Whether anything else has seen one of the mappings that `enter` made.
-  bool new_mappings_were_shared() const;
+  // Of the last `enter`.
+  const Pack& pack() const { return pack_; }
 
   Transfer upload;
   Transfer download;
@@ -79,9 +78,8 @@ class MapPlan {
   DataEnvironment& environment_;
   MappingTable* table_ = nullptr;  // during a call
   std::vector<Mapping*> held_;
-  size_t made_count_ = 0;  // the first of `held_`
   std::vector<Storage*> private_storage_;
-  AddressRange returning_;
+  Pack pack_;
 
   // Kept for their capacity.
   std::vector<Need> needs_;

@@ -7,18 +7,19 @@ namespace gantry {
 
 using Role = MapItem::Role;
 
-Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* where) {
+Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* where,
+                      AddressRange offered) {
   begin(access);
   needs_.clear();
   placements_.clear();
-  returning_ = {};
+  pack_ = {};
   for (MapItem& item : items.items) {
     if (item.role == Role::kMapped) {
       GANTRY_TRY(look_up(item));
     }
   }
   GANTRY_TRY(merge_needs());
-  made_count_ = placements_.size();
+  const size_t made_count = placements_.size();
   for (const MapItem& item : items.items) {
     if (item.is_private()) {
       const uintptr_t base = item.role == Role::kPrivate ? item.base : item.slot;
@@ -27,11 +28,11 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   }
   if (!placements_.empty()) {
     Allocator& allocator = environment_.device().memory(GANTRY_MEMORY_DEVICE);
-    GANTRY_ASSIGN(returning_, place(placements_, allocator, *table_));
+    GANTRY_ASSIGN(pack_, place(placements_, offered, allocator, *table_));
   }
 
   make_mappings(where);
-  const auto privates = std::span(placements_).subspan(made_count_);
+  const auto privates = std::span(placements_).subspan(made_count);
   auto next_private = privates.begin();
   for (MapItem& item : items.items) {
     item.device_base = item.base;
@@ -54,8 +55,8 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
     }
   }
   // A packed upload, or a read-ahead, may reach across any of the new mappings.
-  const bool moves_data = !upload.empty() || returning_.bytes() > 0;
-  for (size_t i = 0; i < made_count_ && moves_data; ++i) {
+  const bool moves_data = !upload.empty() || pack_.returning.bytes() > 0 || pack_.in_place;
+  for (size_t i = 0; i < made_count && moves_data; ++i) {
     transit.add(placements_[i].host);
   }
   end_visits();
@@ -63,7 +64,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
 }
 
 void MapPlan::skip(MapItems& items) {
-  returning_ = {};
+  pack_ = {};
   for (MapItem& item : items.items) {
     item.device_base = item.base;
   }

@@ -41,8 +41,6 @@ struct Mapping {
   uint32_t users = 0;
   Kind kind = Kind::kCounted;
   bool present = false;
-  // Something besides the construct that made it has seen it.
-  bool shared = false;
 
   // What the construct that holds the lock has done to it. All false between constructs.
   struct Visit {

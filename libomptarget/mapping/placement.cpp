@@ -46,8 +46,8 @@ Status place_alone(Placement& placement, Allocator& allocator, MappingTable& tab
   return {};
 }
 
-Result<AddressRange> place_packed(std::span<Placement> placements, Allocator& allocator,
-                                  MappingTable& table) {
+Result<Pack> place_packed(std::span<Placement> placements, AddressRange offered,
+                          Allocator& allocator, MappingTable& table) {
   constexpr uint64_t kBoth = abi::kTo | abi::kFrom;
   size_t bytes = 0;
   size_t alignment = 1;
@@ -68,45 +68,49 @@ Result<AddressRange> place_packed(std::span<Placement> placements, Allocator& al
     }
   }
   if (first == nullptr) {
-    return returning;
+    return Pack();
   }
-  Result<Allocator::Block> block = allocator.allocate(std::max<size_t>(bytes, 1), alignment);
+  const bool in_place = bytes < offered.bytes();
+  Result<Allocator::Block> block = in_place
+                                       ? Allocator::Block{as_pointer(offered.begin)}
+                                       : allocator.allocate(std::max<size_t>(bytes, 1), alignment);
   if (!block.ok()) {
     return block.status().within(describe_variable(first->name, first->host));
   }
+  const uintptr_t start = as_address(block->address);
   Storage* storage = table.adopt(*block);
   for (Placement& placement : placements) {
     if (placement.storage == nullptr) {
       placement.storage = storage;
-      placement.device += as_address(block->address);
+      placement.device += start;
     }
   }
-  return AddressRange::of(as_address(block->address) + returning.begin, returning.bytes());
+  return Pack{bytes, in_place, AddressRange::of(start + returning.begin, returning.bytes())};
 }
 
-Result<AddressRange> place_all(std::span<Placement> placements, Allocator& allocator,
-                               MappingTable& table) {
+Result<Pack> place_all(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
+                       MappingTable& table) {
   for (Placement& placement : placements) {
     if (!is_packed(placement)) {
       GANTRY_TRY(place_alone(placement, allocator, table));
     }
   }
-  return place_packed(placements, allocator, table);
+  return place_packed(placements, offered, allocator, table);
 }
 
 }  // namespace
 
-Result<AddressRange> place(std::span<Placement> placements, Allocator& allocator,
-                           MappingTable& table) {
-  Result<AddressRange> returning = place_all(placements, allocator, table);
-  if (!returning.ok()) {
+Result<Pack> place(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
+                   MappingTable& table) {
+  Result<Pack> pack = place_all(placements, offered, allocator, table);
+  if (!pack.ok()) {
     for (const Placement& placement : placements) {
       if (placement.storage != nullptr) {
         allocator.release(table.disown(*placement.storage));
       }
     }
   }
-  return returning;
+  return pack;
 }
 
 }  // namespace gantry

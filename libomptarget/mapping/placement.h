@@ -21,8 +21,16 @@ struct Placement {
   uintptr_t device = 0;
 };
 
-// Gives the device range that holds the small things that come back. On failure nothing is kept.
-Result<AddressRange> place(std::span<Placement> placements, Allocator& allocator,
-                           MappingTable& table);
+// Where the small things went.
+struct Pack {
+  size_t bytes = 0;
+  bool in_place = false;   // in the space that was offered
+  AddressRange returning;  // the part that comes back, as device addresses
+};
+
+// The small things go in `offered` if they fit. It is aligned to a page, and its owner frees it. On
+// failure nothing is kept.
+Result<Pack> place(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
+                   MappingTable& table);
 
 }  // namespace gantry

@@ -8,6 +8,7 @@ add_library(gantry_common STATIC
   device_handle.cpp
   device_report.cpp
   device_runtime.cpp
+  in_place_trial.cpp
   launch_environment.cpp
   launch_shape.cpp
   module.cpp

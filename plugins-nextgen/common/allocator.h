@@ -40,7 +40,7 @@ class Allocator {
 
   // `bytes` is not zero. `alignment` is a power of two, up to GANTRY_MAX_ALIGNMENT.
   Result<Block> allocate(size_t bytes, size_t alignment);
-  // An empty block is ignored.
+  // A block with no slab is ignored.
   void release(Block block);
   // Gives every idle slab back to the plugin.
   void trim();

@@ -78,7 +78,7 @@ Status Copier::move(gantry_direction direction, Transfer& transfer, uint32_t wor
   alone_.clear();
   for (const Transfer::Item& item : transfer.items) {
     const Route route = choose_route(direction, item.host, item.bytes, item.bytes);
-    if (route.synchronous || route.pinned_address != 0) {
+    if ((route.synchronous || route.pinned_address != 0) && !stager_.mirrors(item)) {
       alone_.emplace_back(item, route);
     } else {
       cut_around_pointers(direction, item, pointers);
@@ -167,9 +167,13 @@ Status Copier::send_pieces(gantry_direction direction, uint32_t work_flags) {
     }
     return {};
   }
-  if (direction == GANTRY_DEVICE_TO_HOST) {
-    std::erase_if(pieces_, [&](const auto& piece) { return stager_.serve_from_read_ahead(piece); });
-  }
+  std::erase_if(pieces_, [&](const Transfer::Item& piece) {
+    const bool mirrored = stager_.mirrors(piece);
+    if (mirrored) {
+      stager_.move_through_mirror(direction, piece);
+    }
+    return mirrored;
+  });
   sort_by_device(pieces_);
   for (std::span<const Transfer::Item> rest = pieces_; !rest.empty();) {
     uintptr_t end = rest.front().device + rest.front().bytes;
@@ -278,7 +282,11 @@ Status Copier::fill(uintptr_t device, uint8_t value, size_t bytes) {
   return sent;
 }
 
-bool Copier::should_read_ahead(size_t bytes) const {
+bool Copier::allows_in_place() const {
+  return device_.has(GANTRY_FEATURE_COMPUTES_IN_PINNED) && should_mirror(Stager::kInPlaceLimit);
+}
+
+bool Copier::should_mirror(size_t bytes) const {
   return bytes > 0 && bytes <= Stager::kReadAheadLimit &&
          bytes < device_.info().max_async_copy_bytes && !skips_staging(device_, bytes) &&
          !device_.has(GANTRY_FEATURE_NEEDS_NO_STAGING);

@@ -22,8 +22,10 @@ class Copier {
   Status copy_on_device(const Transfer::Rect& rect, gantry_device* source);
   Status fill(uintptr_t device, uint8_t value, size_t bytes);
 
-  // Whether a download of this many bytes is worth a Stager::read_ahead.
-  bool should_read_ahead(size_t bytes) const;
+  // Whether this many bytes would be staged and queued, and so gain from the stager's mirror.
+  bool should_mirror(size_t bytes) const;
+  // Whether kernels may be given the stager's memory in place of the device's.
+  bool allows_in_place() const;
 
  private:
   struct Route {

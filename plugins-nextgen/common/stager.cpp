@@ -41,7 +41,7 @@ Result<Stager::Space> Stager::reserve(size_t bytes) {
     return Space{data, std::move(loan), GANTRY_WORK_HOST_WAITS};
   }
   if (own_buffer_.address == nullptr) {
-    GANTRY_ASSIGN(own_buffer_, pinned_.allocate(kOwnBufferBytes, kSpaceAlignment));
+    GANTRY_ASSIGN(own_buffer_, pinned_.allocate(kOwnBufferBytes, GANTRY_MAX_ALIGNMENT));
   }
   std::byte* data = static_cast<std::byte*>(own_buffer_.address) + own_used_;
   own_used_ += align_up(bytes, kSpaceAlignment);
@@ -114,6 +114,12 @@ Status Stager::move_rect(gantry_direction direction, const Transfer::Rect& rect)
   return {};
 }
 
+Result<uintptr_t> Stager::lend_in_place() {
+  GANTRY_ASSIGN(Space space, reserve(kInPlaceLimit));
+  mirror_ = {as_address(space.data), kInPlaceLimit, space.data};
+  return mirror_.device;
+}
+
 Status Stager::read_ahead(uintptr_t device, size_t bytes) {
   // A pool's buffer could be lent again before the download.
   if (bytes > kOwnBufferBytes - own_used_) {
@@ -121,16 +127,17 @@ Status Stager::read_ahead(uintptr_t device, size_t bytes) {
   }
   GANTRY_ASSIGN(Space space, reserve(bytes));
   GANTRY_TRY(submit(GANTRY_DEVICE_TO_HOST, space.data, device, bytes, GANTRY_WORK_HOST_WAITS));
-  ahead_ = {device, bytes, space.data};
+  mirror_ = {device, bytes, space.data};
   return {};
 }
 
-bool Stager::serve_from_read_ahead(const Transfer::Item& piece) {
-  if (piece.device < ahead_.device || piece.device + piece.bytes > ahead_.device + ahead_.bytes) {
-    return false;
+void Stager::move_through_mirror(gantry_direction direction, const Transfer::Item& piece) {
+  std::byte* mirrored = mirror_.data + (piece.device - mirror_.device);
+  if (direction == GANTRY_HOST_TO_DEVICE) {
+    std::memcpy(mirrored, as_pointer(piece.host), piece.bytes);
+  } else {
+    queue_.then({as_pointer(piece.host), mirrored, piece.bytes});
   }
-  queue_.then({as_pointer(piece.host), ahead_.data + (piece.device - ahead_.device), piece.bytes});
-  return true;
 }
 
 }  // namespace gantry

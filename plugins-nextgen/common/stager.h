@@ -13,7 +13,8 @@ namespace gantry {
 
 class Stager {
  public:
-  // The most that `read_ahead` takes.
+  // The most that `lend_in_place` gives, and that `read_ahead` takes.
+  static constexpr size_t kInPlaceLimit = 64 * kKiB;
   static constexpr size_t kReadAheadLimit = 128 * kKiB;
 
   Stager(DeviceHandle& device, Queue& queue, Allocator& pinned, StagingPool& pool)
@@ -24,7 +25,7 @@ class Stager {
   // The stream is idle, and about to serve another construct.
   void reset() {
     own_used_ = 0;
-    forget_read_ahead();
+    mirror_ = {};
   }
 
   // Moves all of the device's range from the first piece to `device_end`, gaps included. The pieces
@@ -34,12 +35,18 @@ class Stager {
   // GANTRY_ERROR_UNSUPPORTED if the plugin cannot, in which case some rows may have been moved.
   Status move_rect(gantry_direction direction, const Transfer::Rect& rect);
 
-  // Queues a copy of device memory that a download will probably ask for, so that one wait serves
-  // both it and the kernel before it. The caller forgets it if other work may have written there.
+  // These two set up the mirror: device memory that the host can reach in the stream's own buffer.
+  // Nothing but this stream's next kernel may write it.
+
+  // Pinned memory for a kernel to use as if it were the device's. It comes first after `reset`.
+  Result<uintptr_t> lend_in_place();
+  // Queues a copy of what a download will ask for, so that one wait serves it and the kernel.
   Status read_ahead(uintptr_t device, size_t bytes);
-  void forget_read_ahead() { ahead_ = {}; }
-  // Does the download of `piece` from what was read ahead, if that holds it.
-  bool serve_from_read_ahead(const Transfer::Item& piece);
+  bool mirrors(const Transfer::Item& piece) const {
+    return piece.device >= mirror_.device &&
+           piece.device + piece.bytes <= mirror_.device + mirror_.bytes;
+  }
+  void move_through_mirror(gantry_direction direction, const Transfer::Item& piece);
 
  private:
   struct Space {
@@ -48,10 +55,10 @@ class Stager {
     uint32_t work_flags;     // that the copy must have, for the space to be reused
   };
 
-  struct ReadAhead {
+  struct Mirror {
     uintptr_t device = 0;
     size_t bytes = 0;
-    const std::byte* data = nullptr;
+    std::byte* data = nullptr;
   };
 
   Result<Space> reserve(size_t bytes);
@@ -64,7 +71,7 @@ class Stager {
   StagingPool& pool_;
   Allocator::Block own_buffer_;  // for small copies, which then take no lock
   size_t own_used_ = 0;
-  ReadAhead ahead_;
+  Mirror mirror_;
 };
 
 }  // namespace gantry

@@ -57,7 +57,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   GANTRY_TRY(CUDA_CALL(cuDeviceGetUuid, &uuid, device));
   *info = {
       .type = GANTRY_DEVICE_GPU,
-      .features = GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_DRIVER_HEAP,
+      .features = GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_DRIVER_HEAP |
+                  GANTRY_FEATURE_COMPUTES_IN_PINNED,
       .vendor = "nvidia",
       .vendor_id = kVendorNvidia,
       .foreign_runtime = "cuda_driver",

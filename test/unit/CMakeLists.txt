@@ -3,6 +3,7 @@ gantry_add_gtest(unit_tests
   ${PROJECT_SOURCE_DIR}/libomptarget/strided.cpp
   allocator_test.cpp
   elf_file_test.cpp
+  in_place_trial_test.cpp
   module_cache_test.cpp
   program_test.cpp
   settings_test.cpp

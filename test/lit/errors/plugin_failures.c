@@ -7,6 +7,11 @@
 // RUN: env WRAPPER_FAIL=mem_alloc:1 %run %t 2>&1 | FileCheck %s --implicit-check-not=gantry:
 // CHECK: result 3
 //
+// A mapping that is left in pinned memory needs no copy; one that is not, does.
+// RUN: %if host && wrap-staging %{ env WRAPPER_FAIL=copy:1+ GANTRY_IN_PLACE=always %run %t | FileCheck %s %}
+// RUN: env WRAPPER_FAIL=copy:1+ GANTRY_IN_PLACE=never %{stops}=COPY
+// COPY: gantry: error: {{.*}} failed on device 0
+//
 // RUN: env WRAPPER_FAIL=mem_alloc:1+ %{stops}=MEMORY
 // MEMORY: gantry: error: {{.*}} failed on device 0 {{.*}} out of memory
 // RUN: env WRAPPER_FAIL=device_open:1 %{stops}=OPEN

@@ -1,5 +1,6 @@
 // Reductions and atomics, as far as the host's launch takes part in them.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include "device_memory.h"
 

@@ -1,5 +1,6 @@
 // What C++ adds to mapping: lambdas, `this`, references and base classes.
 // RUN: %cxx %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include "device_memory.h"
 

@@ -1,5 +1,6 @@
 // User-defined mappers: default and named, nested, over arrays, and in target update.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 //
 // Stock never releases a single structure that a mapper has mapped.
 // UNSUPPORTED: stock-library

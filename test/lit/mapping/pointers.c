@@ -1,5 +1,6 @@
 // How a pointer reaches a kernel, and how the host learns a device address.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include <stdint.h>
 

@@ -1,5 +1,6 @@
 // firstprivate, private and defaultmap, kernel arguments, and the alignment of device copies.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include <stdint.h>
 

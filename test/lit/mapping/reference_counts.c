@@ -1,5 +1,6 @@
 // When storage is allocated, copied and freed: map types, their modifiers, and reference counts.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include "device_memory.h"
 

@@ -1,5 +1,6 @@
 // Whole structures, some of their members, and the pointers in them.
 // RUN: %cc %s -o %t && %run %t
+// RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 
 #include <stdint.h>
 
