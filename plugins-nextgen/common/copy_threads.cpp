@@ -3,6 +3,9 @@
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -22,6 +25,30 @@ constexpr size_t kSmallestSharedCopy = 128 * kKiB;
 constexpr size_t kSmallestPart = 32 * kKiB;
 // Long enough to bridge the gap between two chunks of one transfer.
 constexpr auto kIdleSpin = std::chrono::microseconds(200);
+constexpr size_t kPartsPerThread = 4;
+
+void copy_for(Reader reader, std::byte* to, const std::byte* from, size_t bytes) {
+  size_t done = 0;
+#if defined(__x86_64__)
+  constexpr size_t kLine = 64;
+  if (reader == Reader::kDevice) {
+    done = std::min(bytes, align_up(as_address(to), kLine) - as_address(to));
+    std::memcpy(to, from, done);
+    for (; done + kLine <= bytes; done += kLine) {
+      auto* target = reinterpret_cast<__m128i*>(to + done);
+      const auto* source = reinterpret_cast<const __m128i*>(from + done);
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kLine / sizeof(__m128i); ++i) {
+        _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
+      }
+    }
+    _mm_sfence();
+  }
+#else
+  (void)reader;
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
 
 class CopyThreads {
  public:
@@ -34,7 +61,7 @@ class CopyThreads {
 
   size_t count() const { return count_; }
 
-  bool try_copy(std::byte* to, const std::byte* from, size_t bytes) {
+  bool try_copy(std::byte* to, const std::byte* from, size_t bytes, Reader reader) {
     std::unique_lock lock(caller_, std::try_to_lock);
     if (!lock) {
       return false;
@@ -42,7 +69,9 @@ class CopyThreads {
     if (!std::exchange(started_, true)) {
       start_helpers();
     }
-    job_ = {to, from, bytes, std::max(kSmallestPart, align_up(bytes / (2 * count_), 4 * kKiB))};
+    job_ = {to, from, bytes,
+            std::max(kSmallestPart, align_up(bytes / (kPartsPerThread * count_), 4 * kKiB)),
+            reader};
     const size_t parts = divide_up(bytes, job_.part_bytes);
     unfinished_ = parts;
     unclaimed_ = parts;
@@ -63,6 +92,7 @@ class CopyThreads {
     const std::byte* from;
     size_t bytes;
     size_t part_bytes;
+    Reader reader;
   };
 
   // A helper that cannot start only makes copies slower.
@@ -108,8 +138,8 @@ class CopyThreads {
       if (unclaimed_.compare_exchange_weak(left, left - 1)) {
         // The job cannot change until this part is finished.
         const size_t offset = (left - 1) * job_.part_bytes;
-        std::memcpy(job_.to + offset, job_.from + offset,
-                    std::min(job_.part_bytes, job_.bytes - offset));
+        copy_for(job_.reader, job_.to + offset, job_.from + offset,
+                 std::min(job_.part_bytes, job_.bytes - offset));
         --unfinished_;
       }
     }
@@ -137,10 +167,10 @@ size_t copy_thread_count() {
   return copy_threads().count();
 }
 
-void parallel_memcpy(void* to, const void* from, size_t bytes) {
+void parallel_memcpy(void* to, const void* from, size_t bytes, Reader reader) {
   if (bytes < kSmallestSharedCopy || copy_thread_count() == 1 ||
       !copy_threads().try_copy(static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
-                               bytes)) {
+                               bytes, reader)) {
     std::memcpy(to, from, bytes);
   }
 }

@@ -12,6 +12,9 @@ namespace gantry {
 // How many threads, the caller included, share a large copy.
 size_t copy_thread_count();
 
-void parallel_memcpy(void* to, const void* from, size_t bytes);
+// Who reads the destination next. A device reads faster what is not in the processor's caches.
+enum class Reader { kHost, kDevice };
+
+void parallel_memcpy(void* to, const void* from, size_t bytes, Reader reader);
 
 }  // namespace gantry

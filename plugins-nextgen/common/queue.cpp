@@ -13,8 +13,8 @@ constexpr Duration kLongestSleep = std::chrono::milliseconds(10);
 void perform(const HostCopy& copy) {
   for (size_t row = 0; row < copy.rows; ++row) {
     parallel_memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
-                    static_cast<const std::byte*>(copy.from) + row * copy.row_bytes,
-                    copy.row_bytes);
+                    static_cast<const std::byte*>(copy.from) + row * copy.row_bytes, copy.row_bytes,
+                    Reader::kHost);
   }
 }
 
