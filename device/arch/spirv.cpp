@@ -147,7 +147,7 @@ void block_barrier() {
   __gantry_wait(Wait::kBlockBarrier);
 }
 
-[[gnu::noinline, omp::assume("ompx_aligned_barrier")]] void aligned_block_barrier() {
+void aligned_block_barrier() {
   __gantry_wait(Wait::kAlignedBarrier);
 }
 

@@ -68,6 +68,8 @@ GANTRY_FORWARD(ldexp, ldexp, double, (double x, int n), (x, n))
 GANTRY_FORWARD(ldexpf, ldexp, float, (float x, int n), (x, n))
 GANTRY_FORWARD(scalbn, ldexp, double, (double x, int n), (x, n))
 GANTRY_FORWARD(scalbnf, ldexp, float, (float x, int n), (x, n))
+GANTRY_FORWARD(remquo, remquo, double, (double x, double y, int* quotient), (x, y, quotient))
+GANTRY_FORWARD(remquof, remquo, float, (float x, float y, int* quotient), (x, y, quotient))
 
 namespace gantry::device {
 namespace {
@@ -76,6 +78,11 @@ template <class T>
 T split_exponent(T x, int* exponent) {
   *exponent = x == 0 || !__builtin_isfinite(x) ? 0 : __spirv_ocl_ilogb(x) + 1;
   return __spirv_ocl_ldexp(x, -*exponent);
+}
+
+int as_exponent(long n) {
+  constexpr long kPastEveryRange = 1 << 16;
+  return __builtin_elementwise_max(-kPastEveryRange, __builtin_elementwise_min(n, kPastEveryRange));
 }
 
 template <class T>
@@ -173,6 +180,9 @@ auto from_c(C z) {
 #define GANTRY_FOR_PRECISION(T, suffix, mode)                   \
   [[gnu::weak]] T frexp##suffix(T x, int* exponent) {           \
     return split_exponent(x, exponent);                         \
+  }                                                             \
+  [[gnu::weak]] T scalbln##suffix(T x, long n) {                \
+    return __spirv_ocl_ldexp(x, as_exponent(n));                \
   }                                                             \
   [[gnu::weak]] void sincos##suffix(T x, T* sine, T* cosine) {  \
     *sine = __spirv_ocl_sin(x);                                 \

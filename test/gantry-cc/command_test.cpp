@@ -87,6 +87,21 @@ TEST_F(CommandTest, UserWhoNamesTriplesKeepsTheirTargetOptions) {
   EXPECT_THAT(command(given), HasRun(given));
 }
 
+TEST_F(CommandTest, SpirvIsOptimisedOnlyByOurLinkStep) {
+  EXPECT_THAT(command({"--offload-arch=gfx90a,spirv64", "-O3", "-c", "a.c"}),
+              HasRun(Arguments{"-Xopenmp-target=spirv64-intel", "-Xclang=-disable-llvm-passes"}));
+  EXPECT_THAT(
+      command({"a.o"}),
+      Contains("--device-compiler=spirv64-intel=-B/my prefix/lib/gantry/clang-22/spirv64-intel"));
+}
+
+TEST_F(CommandTest, SpirvSaysWhatItLacks) {
+  toolchain_.has_spirv_link = false;
+  EXPECT_THAT(refusal({"--offload-arch=spirv64", "a.c"}), HasSubstr("install llvm-22-dev"));
+  toolchain_.clang_version = 19;
+  EXPECT_THAT(refusal({"--offload-arch=spirv64", "-c", "a.c"}), HasSubstr("needs clang 22"));
+}
+
 TEST_F(CommandTest, Clang19LinksAtO2AtLeast) {
   toolchain_.clang_version = 19;
   EXPECT_THAT(command({"-O3", "-O0", "a.o"}), Contains("-Wl,--opt-level=O2"));

@@ -166,6 +166,8 @@ class CommandBuilder {
     if (may_target(Vendor::kIntel)) {
       add_for_compiler(Vendor::kIntel, "-nogpulib");
       add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
+      // As text: a taskloop's call has operands of the wrong type, which bitcode cannot hold.
+      add_for_compiler(Vendor::kIntel, "-Xclang=-emit-llvm");
     }
     if (links()) {
       const std::string triple = triple_of(Vendor::kIntel);

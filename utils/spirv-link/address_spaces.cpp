@@ -15,7 +15,7 @@ constexpr const char* kLayout =
 struct Form {
   const char* triple;
   unsigned pointer_space;  // of every pointer but those to work-group memory
-  unsigned global_space;   // of variables, and of the parameters of kernels
+  unsigned global_space;   // of variables, and of what the parameters of kernels point to
   CallingConv::ID convention;
 };
 
@@ -119,10 +119,11 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
           Intrinsic::getOrInsertDeclaration(result_.get(), function.getIntrinsicID(), overloads);
       return;
     }
-    if (is_kernel(function)) {
+    // Intel's older drivers refuse a pointer argument that lies in no allocation, as OpenMP's may.
+    if (is_kernel(function) && form_.global_space != form_.pointer_space) {
       SmallVector<Type*> parameters(type->params());
       std::ranges::replace(parameters, PointerType::get(context_, form_.pointer_space),
-                           PointerType::get(context_, form_.global_space));
+                           Type::getInt64Ty(context_));
       type = FunctionType::get(type->getReturnType(), parameters, false);
     }
     Function* copy = Function::Create(type, function.getLinkage(), kFlatSpace, function.getName(),
@@ -154,14 +155,17 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
     for (auto [argument, parameter] : zip(function.args(), copy->args())) {
       values_[&argument] = &parameter;
       if (Type* type = remapType(argument.getType()); type != parameter.getType()) {
-        values_[&argument] = casts.emplace_back(new AddrSpaceCastInst(&parameter, type));
+        casts.push_back(
+            new IntToPtrInst(&parameter, PointerType::get(context_, form_.global_space)));
+        casts.push_back(new AddrSpaceCastInst(casts.back(), type));
+        values_[&argument] = casts.back();
       }
     }
     SmallVector<ReturnInst*> returns;
     CloneFunctionInto(copy, &function, values_, CloneFunctionChangeType::DifferentModule, returns,
                       "", nullptr, this, this);
     set_convention(*copy);
-    for (Instruction* cast : casts) {
+    for (Instruction* cast : reverse(casts)) {
       cast->insertBefore(copy->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     }
     for (Instruction* instruction : all(*copy)) {

@@ -5,8 +5,8 @@ namespace {
 
 using namespace llvm;
 
-constexpr const char* kWrapperAttribute = "gantry-region-wrapper";
-constexpr unsigned kWrapperOperand = 6;  // of __kmpc_parallel_60
+constexpr const char* kCallbackAttribute = "gantry-callback";
+constexpr const char* kRuntimeAttribute = "gantry-runtime";
 
 // An odd number would read as a virtual function in a pointer to a member.
 constexpr uint64_t kAddressStep = 16;
@@ -91,9 +91,12 @@ class Dispatcher {
 
   void run() {
     for (Function& function : module_) {
-      const FunctionSet reachable = is_kernel(function) ? reachable_from(function) : FunctionSet();
+      FunctionSet reachable;
       for (CallInst* call : all<CallInst>(function)) {
         if (call->getCalledFunction() == nullptr && !call->isInlineAsm()) {
+          if (reachable.empty()) {
+            reachable = reachable_from(function);
+          }
           dispatch(call, reachable);
         }
       }
@@ -112,10 +115,11 @@ class Dispatcher {
     return ConstantInt::get(Type::getInt64Ty(module_.getContext()), (index + 1) * kAddressStep);
   }
 
-  // A kernel's workers run only its own regions. Without this rule each kernel would hold them all.
-  static bool belongs_elsewhere(Function* target, const FunctionSet& reachable) {
-    return target->hasFnAttribute(kWrapperAttribute) && !reachable.empty() &&
-           !reachable.contains(target);
+  static bool may_be_target(const CallInst& call, Function* target, const FunctionSet& reachable) {
+    if (isa<Function>(call.getCalledOperand())) {
+      return call.getCalledOperand() == target;
+    }
+    return !is_callback(*target) || reachable.contains(target);
   }
 
   void dispatch(CallInst* call, const FunctionSet& reachable) {
@@ -136,9 +140,7 @@ class Dispatcher {
     builder.CreateUnreachable();
 
     for (auto [index, target] : enumerate(targets_)) {
-      const bool named = call->getCalledOperand() == target;
-      if (!can_call(*call, *target) || belongs_elsewhere(target, reachable) ||
-          (isa<Function>(call->getCalledOperand()) && !named)) {
+      if (!may_be_target(*call, target, reachable) || !can_call(*call, *target)) {
         continue;
       }
       builder.SetInsertPoint(new_block());
@@ -204,12 +206,41 @@ void lower_by_value_parameters(Module& module) {
   }
 }
 
-void mark_region_wrappers(Module& module) {
-  for (CallInst* call : calls_of(module.getFunction("__kmpc_parallel_60"))) {
-    if (auto* wrapper = dyn_cast<Function>(call->getArgOperand(kWrapperOperand))) {
-      wrapper->addFnAttr(kWrapperAttribute);
+void mark_callbacks(Module& program, Module& runtime) {
+  for (Function& function : runtime) {
+    if (!function.isDeclaration()) {
+      function.addFnAttr(kRuntimeAttribute);
     }
   }
+  for (const char* name : {"__kmpc_parallel_60", "__kmpc_omp_task_alloc"}) {
+    for (CallInst* call : calls_of(program.getFunction(name))) {
+      for (Value* argument : call->args()) {
+        if (auto* callback = dyn_cast<Function>(argument)) {
+          callback->addFnAttr(kCallbackAttribute);
+        }
+      }
+    }
+  }
+}
+
+void inline_callers_of_callbacks(Module& module) {
+  auto calls_back = [](Function& function) {
+    return function.hasFnAttribute(kRuntimeAttribute) && !calls_of(&function).empty() &&
+           any_of(all<CallInst>(function), std::mem_fn(&CallInst::isIndirectCall));
+  };
+  // Its callers then call back in turn.
+  for (auto found = find_if(module, calls_back); found != module.end();
+       found = find_if(module, calls_back)) {
+    found->removeFnAttr(kRuntimeAttribute);
+    for (CallInst* call : calls_of(&*found)) {
+      InlineFunctionInfo info;
+      InlineFunction(*call, info);
+    }
+  }
+}
+
+bool is_callback(const Function& function) {
+  return function.hasFnAttribute(kCallbackAttribute);
 }
 
 void lower_function_pointers(Module& module) {

@@ -11,9 +11,12 @@ void lower_variadic_calls(llvm::Module& module);
 // Has callees copy the structures that they take by value.
 void lower_by_value_parameters(llvm::Module& module);
 
-// Marks the functions through which a team's workers enter parallel regions. Call it while the
-// calls of the OpenMP runtime are still there to see.
-void mark_region_wrappers(llvm::Module& module);
+// The runtime calls a parallel region or a task only below the function that starts it. These two
+// steps let lower_function_pointers use that, without which every kernel would seem to run every
+// region, and tasks would all seem recursive. The first comes before the two are linked.
+void mark_callbacks(llvm::Module& program, llvm::Module& runtime);
+void inline_callers_of_callbacks(llvm::Module& module);
+bool is_callback(const llvm::Function& function);
 
 // Makes the address of a function a number, and an indirect call a choice among direct ones.
 // Function pointers are an extension in SPIR-V, and the back end cannot put them in a table.

@@ -7,8 +7,6 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <array>
-
 namespace gantry::spirv {
 namespace {
 
@@ -43,7 +41,7 @@ Status verify(const llvm::Module& module) {
 
 }  // namespace
 
-void start_llvm() {
+void start_llvm(const std::vector<std::string>& further_options) {
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
@@ -51,20 +49,21 @@ void start_llvm() {
   LLVMInitializeSPIRVTarget();
   LLVMInitializeSPIRVTargetMC();
   LLVMInitializeSPIRVAsmPrinter();
-  constexpr std::array kOptions = {
+  std::vector<const char*> options = {
       "spirv-link",
       "--spirv-ext=+SPV_KHR_shader_clock",
       // It would fix a loop's default chunk, which the runtime chooses for each launch.
       "--openmp-opt-disable-folding",
-      // The closed form of a loop's sum can need 65 bits.
-      "--replexitval=never",
       // SPIR-V has vectors of only a few shapes, and the driver's compiler takes them apart anyway.
       "--disable-vector-combine",
       // The driver's compiler unrolls loops, knowing the hardware.
       "--unroll-runtime=false",
       "--unroll-allow-partial=false",
   };
-  LLVMParseCommandLineOptions(kOptions.size(), kOptions.data(), nullptr);
+  for (const std::string& option : further_options) {
+    options.push_back(option.c_str());
+  }
+  LLVMParseCommandLineOptions(options.size(), options.data(), nullptr);
 }
 
 Status optimize(llvm::Module& module, const char* passes) {

@@ -7,8 +7,8 @@
 
 namespace gantry::spirv {
 
-// Once, before the others.
-void start_llvm();
+// Once, before the others. `further_options` are LLVM's own, as `opt` takes them.
+void start_llvm(const std::vector<std::string>& further_options);
 
 // `passes` is a pipeline as `opt -passes=` takes it.
 Status optimize(llvm::Module& module, const char* passes);

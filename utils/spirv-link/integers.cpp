@@ -3,12 +3,12 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
+#include "utils/spirv-link/arithmetic.h"
+
 namespace gantry::spirv {
 namespace {
 
 using namespace llvm;
-
-constexpr unsigned kWidest = 64;
 
 bool is_odd(Type* type) {
   return type->isIntegerTy() && !is_contained({1U, 8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
@@ -20,17 +20,14 @@ bool touches_odd(const Instruction& instruction) {
 }
 
 Type* widened(Type* type) {
-  if (!is_odd(type)) {
-    return type;
-  }
-  return IntegerType::get(type->getContext(),
-                          std::max<unsigned>(PowerOf2Ceil(type->getIntegerBitWidth()), CHAR_BIT));
+  return is_odd(type) ? holder_for(type->getContext(), type->getIntegerBitWidth()) : type;
 }
 
 // Each odd value gets a wider twin, whose upper bits are zero.
 class Widener {
  public:
-  explicit Widener(Function& function) : function_(function), builder_(function.getContext()) {}
+  explicit Widener(Function& function)
+      : function_(function), builder_(function.getContext()), arithmetic_(builder_) {}
 
   Status run() {
     std::vector<Instruction*> old;
@@ -43,8 +40,9 @@ class Widener {
       builder_.SetInsertPoint(instruction);
       Value* twin = rebuild(*instruction);
       if (twin == nullptr) {
-        return refuse(function_, fmt::format("applies '{}' to an integer of unusual width",
-                                             instruction->getOpcodeName()));
+        return refuse(function_,
+                      fmt::format("applies '{}' to an integer of over 64 bits or of unusual width",
+                                  instruction->getOpcodeName()));
       }
       twins_[instruction] = twin;
     }
@@ -66,10 +64,10 @@ class Widener {
   Status check(Instruction& instruction) const {
     auto unfit = [](Value* value) {
       return is_odd(value->getType()) &&
-             (value->getType()->getIntegerBitWidth() > kWidest || isa<Argument>(value));
+             (value->getType()->getIntegerBitWidth() > 2 * kHalfBits || isa<Argument>(value));
     };
     if (unfit(&instruction) || any_of(instruction.operands(), unfit)) {
-      return refuse(function_, "uses an integer wider than 64 bits, or a _BitInt parameter");
+      return refuse(function_, "has an integer of over 128 bits, or a parameter of unusual width");
     }
     return {};
   }
@@ -80,7 +78,7 @@ class Widener {
     }
     Type* type = widened(value->getType());
     if (auto* constant = dyn_cast<ConstantInt>(value)) {
-      return ConstantInt::get(type, constant->getZExtValue());
+      return Arithmetic::number(type, constant->getValue());
     }
     return isa<Constant>(value) ? Constant::getNullValue(type) : twins_[value];
   }
@@ -91,12 +89,17 @@ class Widener {
       return twin;
     }
     const unsigned spare =
-        twin->getType()->getIntegerBitWidth() - value->getType()->getIntegerBitWidth();
-    return builder_.CreateAShr(builder_.CreateShl(twin, spare), spare);
+        twin->getType()->getPrimitiveSizeInBits() - value->getType()->getIntegerBitWidth();
+    return arithmetic_.shift(Instruction::AShr, arithmetic_.shift(Instruction::Shl, twin, spare),
+                             spare);
   }
 
   Value* masked(Value* value, Type* type) {
-    return is_odd(type) ? builder_.CreateAnd(value, cast<IntegerType>(type)->getBitMask()) : value;
+    if (value == nullptr || !is_odd(type)) {
+      return value;
+    }
+    return builder_.CreateAnd(
+        value, Arithmetic::number(value->getType(), cast<IntegerType>(type)->getMask()));
   }
 
   Value* byte_address(Instruction& access, unsigned index) {
@@ -111,8 +114,9 @@ class Widener {
     Value* sum = Constant::getNullValue(type);
     for (unsigned i = 0; i < bytes_of(load.getType()); ++i) {
       Value* byte = builder_.CreateLoad(builder_.getInt8Ty(), byte_address(load, i));
-      sum =
-          builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(byte, type), i * CHAR_BIT), sum);
+      byte =
+          arithmetic_.shift(Instruction::Shl, arithmetic_.resize(byte, type, false), i * CHAR_BIT);
+      sum = builder_.CreateOr(byte, sum);
     }
     return masked(sum, load.getType());
   }
@@ -120,14 +124,17 @@ class Widener {
   Value* store_bytes(StoreInst& store) {
     Value* value = zero_extended(store.getValueOperand());
     for (unsigned i = 0; i < bytes_of(store.getValueOperand()->getType()); ++i) {
-      Value* byte =
-          builder_.CreateTrunc(builder_.CreateLShr(value, i * CHAR_BIT), builder_.getInt8Ty());
-      builder_.CreateStore(byte, byte_address(store, i));
+      Value* rest = arithmetic_.shift(Instruction::LShr, value, i * CHAR_BIT);
+      builder_.CreateStore(arithmetic_.resize(rest, builder_.getInt8Ty(), false),
+                           byte_address(store, i));
     }
     return value;
   }
 
   Value* rebuild_switch(SwitchInst& old) {
+    if (widened(old.getCondition()->getType())->isVectorTy()) {
+      return nullptr;
+    }
     SwitchInst* twin =
         builder_.CreateSwitch(zero_extended(old.getCondition()), old.getDefaultDest());
     for (const auto& choice : old.cases()) {
@@ -141,13 +148,21 @@ class Widener {
     const bool from_signed = isa<SExtInst, SIToFPInst>(old);
     Value* source = extended(old.getOperand(0), from_signed);
     Type* type = widened(old.getType());
-    if (isa<BitCastInst>(old)) {
+    if (isa<TruncInst, ZExtInst, SExtInst>(old)) {
+      return masked(arithmetic_.resize(source, type, from_signed), old.getType());
+    }
+    if (isa<BitCastInst>(old) || source->getType()->isVectorTy() || type->isVectorTy()) {
       return nullptr;
     }
-    if (old.isIntegerCast()) {
-      return masked(builder_.CreateIntCast(source, type, from_signed), old.getType());
-    }
     return masked(builder_.CreateCast(old.getOpcode(), source, type), old.getType());
+  }
+
+  // SPIR-V 1.3 wants a condition for each element.
+  Value* select(Value* condition, Value* first, Value* second) {
+    if (first->getType()->isVectorTy()) {
+      condition = builder_.CreateVectorSplat(2, condition);
+    }
+    return builder_.CreateSelect(condition, first, second);
   }
 
   // Null if there is no rule for it.
@@ -158,22 +173,22 @@ class Widener {
     if (auto* binary = dyn_cast<BinaryOperator>(&old)) {
       const bool divides = is_contained({Instruction::SDiv, Instruction::SRem}, old.getOpcode());
       Value* left = operand(0, divides || old.isArithmeticShift());
-      return masked(builder_.CreateBinOp(binary->getOpcode(), left, operand(1, divides)),
+      return masked(arithmetic_.binary(binary->getOpcode(), left, operand(1, divides)),
                     old.getType());
     }
     if (auto* compare = dyn_cast<ICmpInst>(&old)) {
       Value* left = operand(0, compare->isSigned());
-      return builder_.CreateICmp(compare->getPredicate(), left, operand(1, compare->isSigned()));
+      return arithmetic_.compare(compare->getPredicate(), left, operand(1, compare->isSigned()));
     }
     if (auto* extreme = dyn_cast<MinMaxIntrinsic>(&old)) {
       Value* left = operand(0, extreme->isSigned());
       Value* right = operand(1, extreme->isSigned());
-      return masked(builder_.CreateBinaryIntrinsic(extreme->getIntrinsicID(), left, right),
-                    old.getType());
+      Value* is_left = arithmetic_.compare(extreme->getPredicate(), left, right);
+      return select(is_left, operand(0), operand(1));
     }
     switch (old.getOpcode()) {
       case Instruction::Select:
-        return builder_.CreateSelect(operand(0), operand(1), operand(2));
+        return select(operand(0), operand(1), operand(2));
       case Instruction::Freeze:
         return operand(0);
       case Instruction::PHI:
@@ -191,6 +206,7 @@ class Widener {
 
   Function& function_;
   IRBuilder<> builder_;
+  Arithmetic arithmetic_;
   DenseMap<Value*, Value*> twins_;
 };
 

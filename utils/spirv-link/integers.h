@@ -1,4 +1,5 @@
-// Integers of widths that SPIR-V lacks, such as those of bit-fields and of narrowed switches.
+// Integers of widths that SPIR-V lacks, such as those of bit-fields, of narrowed switches, and of
+// the closed form of a loop's sum.
 #pragma once
 
 #include "utils/spirv-link/ir.h"

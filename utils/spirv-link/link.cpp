@@ -13,9 +13,11 @@
 #include "utils/spirv-link/calls.h"
 #include "utils/spirv-link/checks.h"
 #include "utils/spirv-link/compiler.h"
-#include "utils/spirv-link/instructions.h"
 #include "utils/spirv-link/integers.h"
+#include "utils/spirv-link/intrinsics.h"
+#include "utils/spirv-link/memory.h"
 #include "utils/spirv-link/symbols.h"
+#include "utils/spirv-link/team_state.h"
 #include "utils/spirv-link/variables.h"
 #include "utils/spirv-link/waits.h"
 
@@ -24,6 +26,10 @@ namespace {
 
 using namespace llvm;
 using OwnedModule = std::unique_ptr<Module>;
+
+constexpr const char* kTidy =
+    "globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
+    "globaldce";
 
 [[noreturn]] void end_with(std::string_view fault) {
   errs() << "spirv-link: error: LLVM cannot turn this program into SPIR-V: " << fault << '\n';
@@ -67,7 +73,7 @@ class Link {
     OwnedModule module = parseIRFile(path, fault, context_);
     if (module == nullptr) {
       return error(GANTRY_ERROR_INVALID_IMAGE,
-                   "cannot read {} as LLVM bitcode ({}); compile every file that has spirv64 code "
+                   "cannot read {} as LLVM IR ({}); compile every file that has spirv64 code "
                    "with gantry-cc",
                    path, fault.getMessage().str());
     }
@@ -86,7 +92,6 @@ class Link {
     return flat;
   }
 
-  // As for the other GPUs, the OpenMP pass first sees the program without the runtime.
   Status read_program() {
     OwnedModule program;
     for (const std::string& path : job_.objects) {
@@ -100,15 +105,24 @@ class Link {
       }
     }
     module_ = flatten(*program);
-    mark_region_wrappers(*module_);
-    return optimize(*module_, "lto-pre-link<O2>");
+    return {};
   }
 
+  // As for the other GPUs, the OpenMP pass sees the program before the runtime is in it.
   Status add_runtime() {
     GANTRY_ASSIGN(OwnedModule runtime, read(job_.runtime));
+    mark_callbacks(*module_, *runtime);
+    GANTRY_TRY(optimize(*module_, "lto-pre-link<O2>"));
     Linker::linkModules(*module_, flatten(*runtime), Linker::LinkOnlyNeeded);
     GANTRY_TRY(reported());
     keep_only_exports(*module_);
+    end_openmp_optimization(*module_);
+    GANTRY_TRY(optimize(*module_, "always-inline,globaldce"));
+    // What one round removes lets the next fold more.
+    for (int round = 0; round < 2; ++round) {
+      GANTRY_TRY(optimize(*module_, kTidy));
+      fold_team_state(*module_);
+    }
     return optimize(*module_, "lto<O2>");
   }
 
@@ -116,13 +130,13 @@ class Link {
     Module& module = *module_;
     release_optimizer_records(module);
     lower_constructors(module);
+    inline_callers_of_callbacks(module);
     GANTRY_TRY(optimize(module, "globaldce"));
     lower_by_value_parameters(module);
     lower_function_pointers(module);
     GANTRY_TRY(inline_waits(module));
-    GANTRY_TRY(optimize(module,
-                        "globaldce,function(sroa,early-cse,instcombine<no-verify-fixpoint>,"
-                        "simplifycfg,adce),globaldce"));
+    fold_team_state(module);
+    GANTRY_TRY(optimize(module, kTidy));
     lower_intrinsics(module);
     GANTRY_TRY(check_supported(module));
     lower_dynamic_shared_memory(module);
@@ -179,7 +193,7 @@ class Link {
 
 Status link(const Job& job) {
   report_faults_of_llvm();
-  start_llvm();
+  start_llvm(job.llvm_options);
   return Link(job).run();
 }
 

@@ -1,4 +1,4 @@
-// The whole link: a program's unoptimised bitcode and the device runtime in, one SPIR-V module out.
+// The whole link: a program's unoptimised IR and the device runtime in, one SPIR-V module out.
 #pragma once
 
 #include <string>
@@ -12,6 +12,7 @@ struct Job {
   std::vector<std::string> objects;
   std::string runtime;
   std::string output;
+  std::vector<std::string> llvm_options;
   bool emit_llvm = false;  // write what the back end would be given
 };
 

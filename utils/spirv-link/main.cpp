@@ -10,11 +10,12 @@
 namespace gantry::spirv {
 namespace {
 
-constexpr const char* kHelp = R"(Usage: spirv-link [OPTION]... -o OUTPUT BITCODE...
-Link a program's spirv64 device code with Gantry's device runtime, and write one SPIR-V module.
+constexpr const char* kHelp = R"(Usage: spirv-link [OPTION]... -o OUTPUT FILE...
+Link spirv64 device code, as unoptimised LLVM IR, with Gantry's device runtime into a SPIR-V module.
 gantry-cc runs this. To pass it an option, use -Xoffload-linker-spirv64-intel OPTION.
 
   --emit-llvm    Write the LLVM IR that would become SPIR-V.
+  -mllvm=OPTION  Pass an option to LLVM, such as -print-after=openmp-opt.
   --help, --version
 )";
 
@@ -27,6 +28,8 @@ Result<Job> parse_job(std::span<const std::string> arguments) {
     const std::string& argument = arguments[i];
     if (argument == "-o" && i + 1 < arguments.size()) {
       job.output = arguments[++i];
+    } else if (argument.starts_with("-mllvm=")) {
+      job.llvm_options.push_back(argument.substr(argument.find('=') + 1));
     } else if (argument == "--emit-llvm") {
       job.emit_llvm = true;
     } else if (argument == "--create-library" || argument == "--allow-partial-linkage") {

@@ -43,7 +43,9 @@ void prepare_functions(Module& module) {
       function.removeFnAttr(Attribute::OptimizeNone);
       function.removeFnAttr(Attribute::NoInline);
     }
-    if (!function.doesNotAccessMemory()) {
+    if (function.doesNotAccessMemory()) {
+      function.setNotConvergent();
+    } else {
       function.setConvergent();
     }
     function.setDoesNotThrow();
@@ -55,6 +57,8 @@ void prepare_functions(Module& module) {
   for (CallInst* call : all<CallInst>(module)) {
     if (call->isIndirectCall()) {
       call->setConvergent();
+    } else if (call->doesNotAccessMemory()) {
+      call->setNotConvergent();
     }
   }
 }
@@ -70,6 +74,15 @@ void keep_only_exports(Module& module) {
       }
     } else {
       symbol.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+}
+
+void end_openmp_optimization(Module& module) {
+  module.eraseNamedMetadata(module.getOrInsertModuleFlagsMetadata());
+  for (Function& function : module) {
+    if (function.getName().starts_with("__kmpc_")) {
+      function.removeFnAttr(Attribute::NoInline);
     }
   }
 }

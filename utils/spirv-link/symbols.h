@@ -11,6 +11,9 @@ void prepare_functions(llvm::Module& module);
 // Makes everything internal but the kernels and the variables that the host may look up.
 void keep_only_exports(llvm::Module& module);
 
+// Keeps LLVM's OpenMP pass from running again, and frees what the runtime kept whole for it.
+void end_openmp_optimization(llvm::Module& module);
+
 // Lets go of what was kept only for the optimiser's sake.
 void release_optimizer_records(llvm::Module& module);
 
