@@ -1,0 +1,28 @@
+// Each macro adds one thing that cannot be built for spirv64.
+#pragma omp begin declare target
+int work(int* cells, int count) {
+#if defined(ASSEMBLY)
+  __asm__ volatile("nop");
+#elif defined(ALLOCA)
+  volatile int* scratch = __builtin_alloca(count * sizeof(int));
+  scratch[cells[0]] = 1;
+#elif defined(RECURSIVE_BARRIER)
+  if (count > 1) {
+    cells[count] = work(cells, count - 1) * work(cells, count - 2);
+  }
+#pragma omp barrier
+#elif defined(WIDE_INTEGER)
+  return (_BitInt(100))count * cells[0] * cells[1] * cells[2] / cells[3];
+#elif defined(UNDEFINED_BEHAVIOUR)
+  __builtin_unreachable();
+#endif
+  return cells[count];
+}
+#pragma omp end declare target
+
+int main(int argc, char** argv) {
+  int cells[8] = {0};
+#pragma omp target parallel map(cells)
+  cells[0] = work(cells, argc);
+  return cells[0];
+}
