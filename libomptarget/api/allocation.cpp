@@ -115,7 +115,32 @@ Result<bool> is_accessible(const void* address, size_t bytes, int number) {
   return range.ok() && Runtime::get().memory_of(target).is_accessible(*range);
 }
 
+// Only what is idle goes, so a hard pause loses no more than a soft one.
+Status release_caches(int number) {
+  constexpr int kEveryDevice = -11;
+  Runtime& runtime = Runtime::get();
+  const int count = runtime.device_count();
+  if (number != kEveryDevice && (number < 0 || number >= count)) {
+    return runtime.open_device(number).take_status();
+  }
+  for (int each = 0; each < count; ++each) {
+    Device& device = runtime.device(each).device;
+    if ((number == each || number == kEveryDevice) && !device.handle().is_lost()) {
+      for (gantry_memory_kind kind : {GANTRY_MEMORY_DEVICE, GANTRY_MEMORY_PINNED,
+                                      GANTRY_MEMORY_COHERENT, GANTRY_MEMORY_SHARED}) {
+        device.memory(kind).trim();
+      }
+    }
+  }
+  return {};
+}
+
 }  // namespace
+
+// What libomp calls for omp_pause_resource and omp_pause_resource_all.
+GANTRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
+  return outcome("omp_pause_resource", release_caches(device));
+}
 
 #define GANTRY_ALLOCATOR(allocate_name, free_name, kind)                 \
   GANTRY_EXPORT void* allocate_name(size_t bytes, int device) noexcept { \
