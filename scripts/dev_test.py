@@ -27,6 +27,8 @@ def check_library() -> Outcome:
 def build_sanitized() -> Outcome:
     configure = ["cmake", "-B", str(SANITIZED_BUILD), "-G", "Ninja", f"-DGANTRY_DEPS_DIR={DEPS}"]
     configure += ["-DGANTRY_SANITIZE=address,undefined", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
+    # Unoptimised, it is quickest to build.
+    configure += ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1"]
     status, output = capture(configure)
     if status == 0:
         targets = SANITIZED_TARGETS.split()
