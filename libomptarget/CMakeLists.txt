@@ -33,6 +33,10 @@ add_library(omptarget SHARED
 target_include_directories(omptarget SYSTEM PRIVATE
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(omptarget PRIVATE gantry_common "${GANTRY_LIBOMP}")
+if(GANTRY_SANITIZE)
+  # Under AddressSanitizer the B-tree checks its iterators, and reports through this.
+  target_link_libraries(omptarget PRIVATE absl::raw_logging_internal)
+endif()
 target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions")
 gantry_seal_library(omptarget "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
