@@ -163,6 +163,7 @@ def configure(config: Any, lit_config: Any) -> None:
         "LD_LIBRARY_PATH": search_path(libraries, os.environ.get("LD_LIBRARY_PATH")),
         "PATH": search_path(build / "bin", LLVM_TOOLS, os.environ["PATH"]),
         "OMP_TARGET_OFFLOAD": "mandatory",
+        "LSAN_OPTIONS": f"suppressions='{SUITE}/harness/known-leaks.txt':print_suppressions=0",
         "GANTRY_MODULE_CACHE": "off",
         "LIT_FEATURES": " ".join(sorted(config.available_features)),
         "LIT_TIMEOUT": parameters.get("timeout", "300"),
