@@ -24,26 +24,32 @@ struct Configuration {
 };
 
 // The call pushes it, and the kernel's stub pops it. Evaluating an argument in between may launch.
-thread_local std::vector<Configuration> pushed;
+// Not a vector, which would be destroyed before the exit handlers that may still launch.
+constinit thread_local std::array<Configuration, 8> pushed{};
+constinit thread_local size_t depth = 0;
 
 }  // namespace
 
 GANTRY_EXPORT unsigned __llvmPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared_bytes,
                                                    void* stream) noexcept {
-  pushed.push_back({grid, block, shared_bytes, stream});
+  if (depth == pushed.size()) {
+    return outcome(__func__,
+                   error(GANTRY_ERROR_UNSUPPORTED, "launches are nested over {} deep", depth));
+  }
+  pushed[depth++] = {grid, block, shared_bytes, stream};
   return 0;
 }
 
 GANTRY_EXPORT unsigned __llvmPopCallConfiguration(Dim3* grid, Dim3* block, size_t* shared_bytes,
                                                   void** stream) noexcept {
-  if (pushed.empty()) {
+  if (depth == 0) {
     return outcome(__func__, {GANTRY_ERROR_INVALID_ARGUMENT, "no launch has been configured"});
   }
-  *grid = pushed.back().grid;
-  *block = pushed.back().block;
-  *shared_bytes = pushed.back().shared_bytes;
-  *stream = pushed.back().stream;
-  pushed.pop_back();
+  const Configuration& configuration = pushed[--depth];
+  *grid = configuration.grid;
+  *block = configuration.block;
+  *shared_bytes = configuration.shared_bytes;
+  *stream = configuration.stream;
   return 0;
 }
 
