@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "plugins-nextgen/level_zero/module.h"
+#include "support/bytes.h"
 
 namespace gantry::level_zero {
 namespace {
@@ -42,8 +43,11 @@ Status set_arguments(const gantry_launch& launch) {
   }
   // Every one is set every time, because an address may have been freed and allocated again.
   for (uint32_t index = 0; index < launch.argument_count; ++index) {
-    GANTRY_TRY(ZE_CALL(zeKernelSetArgumentValue, kernel.handle, index, launch.argument_sizes[index],
-                       launch.argument_values[index]));
+    const Bytes value = as_bytes(launch.argument_values[index], launch.argument_sizes[index]);
+    // Older drivers take a null pointer only as a missing value, which any type reads as zero.
+    const bool is_null = value.size() == sizeof(uintptr_t) && read_at<uintptr_t>(value, 0) == 0;
+    GANTRY_TRY(ZE_CALL(zeKernelSetArgumentValue, kernel.handle, index, value.size(),
+                       is_null ? nullptr : value.data()));
   }
   if (!takes_shared_memory(launch)) {
     return {};
