@@ -106,3 +106,22 @@ if(TARGET gantry_plugin_amdgpu AND TARGET gantry-sim)
                          $<TARGET_FILE:gantry-sim> amdgpu --arch gfx942 --generic-isa --)
   endif()
 endif()
+
+if(TARGET gantry_plugin_level_zero AND TARGET gantry_sim_level_zero)
+  function(add_intel_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "MACHINE;SETTINGS")
+    add_conformance_test(level_zero-${name} level_zero spirv64.spv SETTINGS ${arg_SETTINGS}
+                         LAUNCHER $<TARGET_FILE:gantry-sim> level_zero ${arg_MACHINE} --)
+  endfunction()
+
+  # Most of the suite's copies are too small to reach a copy engine otherwise.
+  set(copy_engine GANTRY_LEVEL_ZERO_COPY_ENGINE_BYTES=0)
+  add_intel_test(old-driver MACHINE --devices 2 --driver old --no-peer-access --seed 11
+                 SETTINGS ${copy_engine})
+  add_intel_test(tiles MACHINE --seed 12 SETTINGS GANTRY_LEVEL_ZERO_SUBDEVICES=on)
+  add_intel_test(integrated MACHINE --arch skl --seed 13)
+  # Only this loader lets the in-order flag through its validation.
+  if(EXISTS "${GANTRY_DEPS_DIR}/level-zero/lib/libze_loader.so.1")
+    add_intel_test(in-order MACHINE --devices 2 --loader conda --seed 14 SETTINGS ${copy_engine})
+  endif()
+endif()
