@@ -16,6 +16,7 @@ Counter work_items("work-items");
 constexpr uint64_t kTicksPerAdvance = 20000;
 constexpr uint64_t kMaxResidentGroups = 64;
 constexpr uint64_t kMaxResidentItems = 4096;
+constexpr uint32_t kOddsOfMoreGroups = 256;
 
 // The thread that runs kernels may be the program's, with -ffast-math or traps in force.
 class DefaultFloatingPoint {
@@ -65,13 +66,13 @@ Launch::State Launch::advance() {
     }
     std::erase_if(resident_, [](const auto& group) { return group->is_finished(); });
   }
-  if (has_progressed_) {
-    return State::kWorking;
+  // Few groups at a time keep the caches warm, but these may be waiting for one that has not begun,
+  // perhaps in a way that does not look like spinning.
+  if (!has_progressed_ || random_.one_in(kOddsOfMoreGroups)) {
+    uint64_t room = std::min(kMaxResidentGroups, kMaxResidentItems / volume(dispatch_.group_size));
+    wanted_resident_ = std::min(2 * wanted_resident_, room);
   }
-  // Few groups at a time keep the caches warm, but these may be waiting for one that has not begun.
-  uint64_t room = std::min(kMaxResidentGroups, kMaxResidentItems / volume(dispatch_.group_size));
-  wanted_resident_ = std::min(2 * wanted_resident_, room);
-  return State::kSpinning;
+  return has_progressed_ ? State::kWorking : State::kSpinning;
 }
 
 }  // namespace gantry::sim::ze

@@ -14,6 +14,8 @@ using abi::Space;
 
 // A GPU faults on these too, and device runtimes trap that way, so it is no broken rule.
 constexpr uint64_t kNullBytes = 64 * kKiB;
+// A turn this short may end before a spin loop has gone round once.
+constexpr int32_t kLongestSpinTicks = 100;
 
 std::string_view name_of(Space space) {
   constexpr std::string_view kNames[] = {"private", "global", "constant", "work-group", "generic"};
@@ -42,7 +44,7 @@ uint64_t WorkItem::take_turn(int32_t ticks) {
   running_ = this;
   ticks_left_ = ticks;
   fiber_.resume();
-  if (state_ != State::kSpinning) {
+  if (state_ != State::kSpinning && (state_ != State::kRunnable || ticks > kLongestSpinTicks)) {
     launch_->note_progress();
   }
   if (state_ == State::kFinished) {
@@ -118,16 +120,21 @@ void* WorkItem::reach(uint64_t address, uint64_t bytes, Space space, Access acce
 
 // One that finds a value again is waiting for another, so it gives up its turn.
 void WorkItem::watch_for_spinning(uint64_t address, const std::byte* storage, uint64_t bytes) {
-  uint64_t value = 0;
-  std::memcpy(&value, storage, std::min(bytes, sizeof value));
+  auto look = [&] {
+    uint64_t value = 0;
+    std::memcpy(&value, storage, std::min(bytes, sizeof value));
+    return value;
+  };
   auto* last = std::ranges::find(sightings_, address, &Sighting::address);
   if (last == sightings_.end()) {
     last = &sightings_[sighted_++ % sightings_.size()];
-  } else if (last->value == value) {
+  } else if (last->value == look()) {
     suspend(State::kSpinning);
-    return;
+    if (last->value == look()) {
+      return;
+    }
   }
-  *last = {address, value};
+  *last = {address, look()};
   launch_->note_progress();
 }
 

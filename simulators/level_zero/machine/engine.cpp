@@ -12,6 +12,8 @@ constexpr auto kLateness = 3ms;
 constexpr uint32_t kStepsBeforeNapping = 16;
 constexpr auto kNap = 300us;
 constexpr auto kDoorHeldOpen = 50us;
+// A thread that wakes from a wait needs the lock too, and cannot be counted.
+constexpr auto kLongestHold = 2ms;
 constexpr uint64_t kLongestTimeoutNanoseconds = uint64_t{1} << 60;
 
 }  // namespace
@@ -47,6 +49,7 @@ Scheduler::Step Engine::step() {
 
 void Engine::drive(Lock& lock, Clock::time_point deadline, const std::function<bool()>& is_done) {
   is_driven_ = true;
+  Clock::time_point next_pause = Clock::now() + kLongestHold;
   while (scheduler_.has_ready_work()) {
     step();
     if (is_done() || Clock::now() >= deadline) {
@@ -55,8 +58,9 @@ void Engine::drive(Lock& lock, Clock::time_point deadline, const std::function<b
     // A mutex is not fair: without the pause, a long kernel would keep other threads out.
     if (idle_steps_ > kStepsBeforeNapping) {
       changed_.wait_for(lock, kNap);
-    } else if (callers_at_the_door_ != 0) {
+    } else if (callers_at_the_door_ != 0 || Clock::now() >= next_pause) {
       changed_.wait_for(lock, kDoorHeldOpen);
+      next_pause = Clock::now() + kLongestHold;
     }
   }
   is_driven_ = false;
