@@ -1,6 +1,8 @@
 find_path(GANTRY_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(gantry_support STATIC
+  disk_cache.cpp
   elf_file.cpp
   fmt_instance.cpp
   image_format.cpp
@@ -12,3 +14,4 @@ add_library(gantry_support STATIC
   text.cpp)
 target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")
 target_link_libraries(gantry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(gantry_support SYSTEM PRIVATE "${GANTRY_XXHASH_INCLUDE_DIR}")

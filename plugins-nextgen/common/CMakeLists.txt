@@ -1,5 +1,3 @@
-find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-
 add_library(gantry_common STATIC
   allocator.cpp
   copier.cpp
@@ -21,4 +19,3 @@ add_library(gantry_common STATIC
   stager.cpp
   staging_pool.cpp)
 target_link_libraries(gantry_common PUBLIC gantry_support)
-target_include_directories(gantry_common SYSTEM PRIVATE "${GANTRY_XXHASH_INCLUDE_DIR}")

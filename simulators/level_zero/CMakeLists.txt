@@ -3,14 +3,13 @@ add_library(gantry_sim_level_zero_platform STATIC platform.cpp)
 target_link_libraries(gantry_sim_level_zero_platform PUBLIC gantry_sim_common)
 
 find_path(GANTRY_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_ddi.h)
-find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h)
 find_path(GANTRY_LLVM_22_INCLUDE_DIR llvm/IR/Module.h PATHS /usr/lib/llvm-22/include NO_DEFAULT_PATH)
 find_library(GANTRY_LLVM_22_LIBRARY LLVM-22 HINTS /usr/lib/llvm-22/lib)
 find_program(GANTRY_LLVM_SPIRV llvm-spirv-19 HINTS "${GANTRY_DEPS_DIR}/llvm-spirv-19/bin")
-if(NOT (GANTRY_LEVEL_ZERO_INCLUDE_DIR AND GANTRY_XXHASH_INCLUDE_DIR AND GANTRY_LLVM_22_INCLUDE_DIR
-        AND GANTRY_LLVM_22_LIBRARY AND GANTRY_LLVM_SPIRV AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64))
-  message(STATUS "Skipping the Level Zero simulator: it needs x86-64, libze-dev, libxxhash-dev, "
-                 "llvm-22-dev and conda-forge's llvm-spirv-19")
+if(NOT (GANTRY_LEVEL_ZERO_INCLUDE_DIR AND GANTRY_LLVM_22_INCLUDE_DIR AND GANTRY_LLVM_22_LIBRARY
+        AND GANTRY_LLVM_SPIRV AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64))
+  message(STATUS "Skipping the Level Zero simulator: it needs x86-64, libze-dev, llvm-22-dev and "
+                 "conda-forge's llvm-spirv-19")
   return()
 endif()
 
@@ -29,8 +28,8 @@ target_include_directories(gantry_sim_level_zero_translator SYSTEM PRIVATE
                            "${GANTRY_LLVM_22_INCLUDE_DIR}")
 target_compile_definitions(gantry_sim_level_zero_translator PRIVATE
                            GANTRY_VERSION="${PROJECT_VERSION}")
-# Its time is spent inside LLVM's library, whose objects the sanitizers would misread. Without debug
-# information it is the same file in every checkout, so they all share cached translations.
+# Its time is spent inside LLVM's library, whose objects the sanitizers would misread. Stripped,
+# it is the same file in every checkout, so they all share cached translations.
 target_compile_options(gantry_sim_level_zero_translator PRIVATE -O0 -fno-sanitize=all)
 target_link_options(gantry_sim_level_zero_translator PRIVATE -s "LINKER:--build-id=none"
                     "LINKER:--gc-sections")
@@ -63,14 +62,11 @@ add_library(gantry_sim_level_zero MODULE
   memory/address_space.cpp
   memory/ranges.cpp
   program/binary.cpp
-  program/cache.cpp
   program/program.cpp
-  program/seal.cpp
   program/translation.cpp)
 set_target_properties(gantry_sim_level_zero PROPERTIES PREFIX "" OUTPUT_NAME driver
                       LIBRARY_OUTPUT_DIRECTORY "${folder}")
-target_include_directories(gantry_sim_level_zero SYSTEM PRIVATE "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}"
-                           "${GANTRY_XXHASH_INCLUDE_DIR}")
+target_include_directories(gantry_sim_level_zero SYSTEM PRIVATE "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}")
 set_source_files_properties(program/translation.cpp PROPERTIES
                             COMPILE_DEFINITIONS GANTRY_LLVM_SPIRV="${GANTRY_LLVM_SPIRV}")
 # Sanitizers cannot follow fibers, and neither can a shadow stack.

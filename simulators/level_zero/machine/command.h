@@ -102,7 +102,7 @@ struct Submission {
   std::vector<Submission*> successors;
   size_t waits_passed = 0;
   Knowledge knowledge;
-  std::optional<std::string> source_digest;  // dropped if the source may rightly change
+  std::optional<std::array<uint64_t, 2>> source_digest;  // dropped if the source may rightly change
   std::unique_ptr<Launch> launch;
   bool is_spinning = false;
   uint64_t start_tick = 0;

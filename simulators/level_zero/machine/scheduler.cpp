@@ -5,8 +5,8 @@
 #include "simulators/common/counter.h"
 #include "simulators/common/virtual_memory.h"
 #include "simulators/level_zero/executor/imports.h"
-#include "simulators/level_zero/program/seal.h"
 #include "simulators/level_zero/rules.h"
+#include "support/disk_cache.h"
 
 namespace gantry::sim::ze {
 namespace {
@@ -16,13 +16,13 @@ Counter kernels("kernel");
 // Of a long source, only this much at each end is watched.
 constexpr size_t kWatchedBytes = 16 * kKiB;
 
-// Empty if the source is not there.
-std::string digest_of(Bytes source) {
+// Zero if the source is not there.
+std::array<uint64_t, 2> digest_of(Bytes source) {
   if (!host_has_mapped(as_address(source.data()), source.size())) {
-    return "";
+    return {};
   }
   size_t part = std::min(source.size(), kWatchedBytes);
-  return digest(as_text(source.first(part))) + digest(as_text(source.last(part)));
+  return {DiskCache::hash(source.first(part))[0], DiskCache::hash(source.last(part))[0]};
 }
 
 void follow(Submission& later, Submission& earlier) {

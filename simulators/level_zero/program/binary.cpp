@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "simulators/level_zero/program/seal.h"
 #include "simulators/level_zero/program/translation.h"
+#include "support/disk_cache.h"
 #include "support/text.h"
 
 namespace gantry::sim::ze {
@@ -64,6 +64,12 @@ Status check_spirv(Bytes module, Target target) {
   return {};
 }
 
+// A native binary is this, then a heading, a digit for `large_buffers`, and the object.
+std::string checksum(std::string_view rest) {
+  DiskCache::Digest digest = DiskCache::hash(as_bytes(rest.data(), rest.size()));
+  return {reinterpret_cast<const char*>(digest.data()), sizeof digest};
+}
+
 std::string heading(Target target) {
   return fmt::format("gantry-sim {} {} {}\n", target.chip.name, target.generation.name,
                      translator_identity());
@@ -80,20 +86,21 @@ Result<Binary> Binary::build(std::string_view spirv, std::string_view options, T
 }
 
 Result<Binary> Binary::from_native(std::string_view native, Target target) {
-  std::optional<std::string_view> contents = unseal(native);
-  if (!contents) {
+  std::string_view contents = native.substr(std::min(native.size(), sizeof(DiskCache::Digest)));
+  if (!native.starts_with(checksum(contents))) {
     return refusal("the native binary is damaged");
   }
   std::string expected = heading(target);
-  if (contents->size() <= expected.size() || !contents->starts_with(expected)) {
+  if (contents.size() <= expected.size() || !contents.starts_with(expected)) {
     return refusal("the native binary is for another device or driver");
   }
-  return Binary{(*contents)[expected.size()] == '1',
-                std::string(contents->substr(expected.size() + 1))};
+  return Binary{contents[expected.size()] == '1',
+                std::string(contents.substr(expected.size() + 1))};
 }
 
 std::string Binary::to_native(Target target) const {
-  return seal(heading(target) + (large_buffers ? '1' : '0') + object);
+  std::string contents = heading(target) + (large_buffers ? '1' : '0') + object;
+  return checksum(contents) + contents;
 }
 
 }  // namespace gantry::sim::ze

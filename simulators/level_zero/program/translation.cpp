@@ -4,24 +4,58 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <tuple>
 #include <vector>
 
 #include "simulators/common/counter.h"
 #include "simulators/common/report.h"
-#include "simulators/level_zero/program/cache.h"
-#include "simulators/level_zero/program/file.h"
-#include "simulators/level_zero/program/seal.h"
+#include "support/disk_cache.h"
 #include "support/text.h"
 
 namespace gantry::sim::ze {
 namespace {
 
 Counter translations("translations");
+
+constexpr uint64_t kCacheBytes = 512 * kMiB;
+
+// An open file, read and written whole. Neither moves its position.
+class File {
+ public:
+  // Takes what open() returned. If that was a failure, reading gives nothing and writing fails.
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  // Its number is never that of a standard stream, even if the program has closed those.
+  static File in_memory() {
+    File lowest(memfd_create("gantry-sim", MFD_CLOEXEC));
+    return File(fcntl(lowest.descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  }
+
+  int descriptor() const { return descriptor_; }
+
+  std::string read_all() const {
+    struct stat status{};
+    std::string contents(fstat(descriptor_, &status) == 0 ? status.st_size : 0, '\0');
+    ssize_t bytes = pread(descriptor_, contents.data(), contents.size(), 0);
+    return bytes == std::ssize(contents) ? contents : "";
+  }
+
+  [[nodiscard]] bool write_all(std::string_view contents) const {
+    return pwrite(descriptor_, contents.data(), contents.size(), 0) == std::ssize(contents);
+  }
+
+ private:
+  int descriptor_;
+};
 
 std::string translator_path() {
   Dl_info driver{};
@@ -66,26 +100,39 @@ Result<std::string> run_filter(std::vector<const char*> command, std::string_vie
   return output;
 }
 
-}  // namespace
-
-const std::string& translator_identity() {
-  static const auto* const kIdentity = new std::string(digest(
-      File(open(translator_path().c_str(), O_RDONLY | O_CLOEXEC)).read_all() + GANTRY_LLVM_SPIRV));
-  return *kIdentity;
-}
-
-Result<std::string> translate(std::string_view spirv) {
-  std::string key = digest(translator_identity() + digest(spirv));
-  if (std::optional<std::string> cached = read_cache(key)) {
-    return std::move(*cached);
-  }
+Result<std::string> translate_afresh(std::string_view spirv) {
   translations.add();
   GANTRY_ASSIGN(std::string bitcode,
                 run_filter({GANTRY_LLVM_SPIRV, "-r", "--spirv-target-env=SPV-IR", "/proc/self/fd/0",
                             "-o", "-"},
                            spirv));
-  GANTRY_ASSIGN(std::string object, run_filter({translator_path().c_str()}, bitcode));
-  write_cache(key, object);
+  return run_filter({translator_path().c_str()}, bitcode);
+}
+
+}  // namespace
+
+uint64_t translator_identity() {
+  static const uint64_t kIdentity = [] {
+    std::string tools =
+        File(open(translator_path().c_str(), O_RDONLY | O_CLOEXEC)).read_all() + GANTRY_LLVM_SPIRV;
+    return DiskCache::hash(as_bytes(tools.data(), tools.size()))[0];
+  }();
+  return kIdentity;
+}
+
+Result<std::string> translate(std::string_view spirv) {
+  DiskCache cache(DiskCache::default_folder("sim-level-zero"), kCacheBytes, "the cache's size");
+  if (cache.folder().empty()) {
+    return translate_afresh(spirv);
+  }
+  DiskCache::Digest key = DiskCache::key_for(std::to_string(translator_identity()),
+                                             as_bytes(spirv.data(), spirv.size()));
+  if (Result<std::vector<std::byte>> cached = cache.find(key); cached.ok()) {
+    return std::string(as_text(*cached));
+  }
+  GANTRY_ASSIGN(std::string object, translate_afresh(spirv));
+  // If this fails, the next run is only slower.
+  std::ignore = cache.store(key, as_bytes(object.data(), object.size()));
   return object;
 }
 

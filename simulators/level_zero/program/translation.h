@@ -14,6 +14,6 @@ namespace gantry::sim::ze {
 Result<std::string> translate(std::string_view spirv);
 
 // Differs whenever translations, or what they expect of the driver, may differ.
-const std::string& translator_identity();
+uint64_t translator_identity();
 
 }  // namespace gantry::sim::ze

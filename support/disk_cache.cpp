@@ -1,0 +1,214 @@
+#include "support/disk_cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+using Digest = DiskCache::Digest;
+
+// An entry is this, and then the binary. A file of another version is replaced.
+struct Header {
+  std::array<char, 8> magic = {'G', 'A', 'N', 'T', 'R', 'Y', 'M', 'C'};
+  uint64_t version = 1;
+  Digest key;
+  Digest checksum;
+
+  bool operator==(const Header&) const = default;
+};
+
+constexpr size_t kNameDigits = 32;
+constexpr std::string_view kSuffix = ".module";
+// A writer that has taken this long was killed.
+constexpr time_t kAbandonedAfterSeconds = 3600;
+
+Status system_failure(std::string_view path) {
+  const int code = errno;
+  return error(code == ENOENT ? GANTRY_ERROR_NOT_FOUND : GANTRY_ERROR_FAILED, "{}: {}",
+               quoted(path), std::generic_category().message(code));
+}
+
+class File {
+ public:
+  explicit File(int descriptor) : descriptor_(descriptor) {}
+  File(const File&) = delete;
+  ~File() {
+    if (descriptor_ >= 0) {
+      close(descriptor_);
+    }
+  }
+
+  int get() const { return descriptor_; }
+
+  // `transfer` is read or write.
+  template <class Byte, class Transfer>
+  bool transfer_all(std::span<Byte> bytes, Transfer transfer) const {
+    while (!bytes.empty()) {
+      const ssize_t done = transfer(descriptor_, bytes.data(), bytes.size());
+      if (done > 0) {
+        bytes = bytes.subspan(done);
+      } else if (done == 0 || errno != EINTR) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  int descriptor_;
+};
+
+bool is_users_file(const struct stat& file) {
+  return S_ISREG(file.st_mode) && file.st_uid == geteuid();
+}
+
+// Finished or not. The folder may hold other files too.
+bool is_entry_name(std::string_view name) {
+  return name.find_first_not_of("0123456789abcdef") == kNameDigits &&
+         name.substr(kNameDigits).starts_with(kSuffix);
+}
+
+// A failure shows when a file is made there.
+void make_private_folders(const std::string& folder) {
+  for (size_t end = 0; end != std::string::npos;) {
+    end = folder.find('/', end + 1);
+    mkdir(folder.substr(0, end).c_str(), S_IRWXU);
+  }
+}
+
+// Writing past this limit would end the process with SIGXFSZ.
+uint64_t largest_file() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+}  // namespace
+
+Digest DiskCache::hash(Bytes bytes) {
+  const XXH128_hash_t digest = XXH3_128bits(bytes.data(), bytes.size());
+  return {digest.high64, digest.low64};
+}
+
+std::string DiskCache::default_folder(std::string_view name) {
+  for (auto [variable, below] : {std::pair{"XDG_CACHE_HOME", ""}, std::pair{"HOME", "/.cache"}}) {
+    if (const char* base = secure_getenv(variable); base != nullptr && base[0] == '/') {
+      return fmt::format("{}{}/gantry/{}", base, below, name);
+    }
+  }
+  return "";
+}
+
+// With the user in the key, two users of one folder never want the same name.
+Digest DiskCache::key_for(std::string_view build_key, Bytes image) {
+  const Digest of_image = hash(image);
+  const std::string all =
+      fmt::format("{} {:x} {:x} {}", geteuid(), of_image[0], of_image[1], build_key);
+  return hash(as_bytes(all.data(), all.size()));
+}
+
+std::string DiskCache::path_of(const Digest& key) const {
+  return fmt::format("{}/{:016x}{:016x}{}", folder_, key[0], key[1], kSuffix);
+}
+
+Result<std::vector<std::byte>> DiskCache::find(const Digest& key) const {
+  const std::string path = path_of(key);
+  const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  struct stat status{};
+  if (file.get() < 0 || fstat(file.get(), &status) != 0) {
+    return system_failure(path);
+  }
+  if (!is_users_file(status) || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    return error(GANTRY_ERROR_FAILED, "{} is not a file that only this user can write",
+                 quoted(path));
+  }
+  const uint64_t bytes = status.st_size;
+  if (bytes > limit_bytes_) {
+    return error(GANTRY_ERROR_FAILED, "{} exceeds {}", quoted(path), limit_name_);
+  }
+  Header header{};
+  std::vector<std::byte> binary(bytes - std::min<uint64_t>(bytes, sizeof header));
+  if (!file.transfer_all(std::as_writable_bytes(std::span(&header, 1)), read) ||
+      !file.transfer_all(std::span(binary), read) ||
+      header != Header{.key = key, .checksum = hash(binary)}) {
+    return error(GANTRY_ERROR_FAILED, "{} is damaged, or of another version", quoted(path));
+  }
+  futimens(file.get(), nullptr);  // `make_room` goes by this
+  return binary;
+}
+
+Status DiskCache::store(const Digest& key, Bytes binary) const {
+  const Header header = {.key = key, .checksum = hash(binary)};
+  const uint64_t bytes = sizeof header + binary.size();
+  if (bytes > std::min(limit_bytes_, largest_file())) {
+    return error(GANTRY_ERROR_FAILED, "a binary of {} exceeds {} or the limit on a file's size",
+                 format_size(binary.size()), limit_name_);
+  }
+  make_private_folders(folder_);
+  make_room(bytes);
+
+  const std::string path = path_of(key);
+  std::string unfinished = path + ".XXXXXX";
+  const File file(mkostemp(unfinished.data(), O_CLOEXEC));
+  if (file.get() < 0) {
+    return system_failure(folder_);
+  }
+  // There is no fsync: the checksum catches what a crash leaves.
+  if (!file.transfer_all(as_bytes(&header, sizeof header), write) ||
+      !file.transfer_all(binary, write) || rename(unfinished.c_str(), path.c_str()) != 0) {
+    Status failure = system_failure(path);
+    unlink(unfinished.c_str());
+    return failure;
+  }
+  return {};
+}
+
+void DiskCache::make_room(uint64_t bytes) const {
+  struct Entry {
+    std::pair<time_t, long> last_used;
+    uint64_t bytes;
+    std::string name;
+  };
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(folder_.c_str()), closedir);
+  if (folder == nullptr) {
+    return;
+  }
+  std::vector<Entry> entries;
+  while (const dirent* found = readdir(folder.get())) {
+    struct stat file{};
+    if (!is_entry_name(found->d_name) ||
+        fstatat(dirfd(folder.get()), found->d_name, &file, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !is_users_file(file)) {
+      continue;
+    }
+    if (std::string_view(found->d_name).ends_with(kSuffix)) {
+      entries.push_back({{file.st_mtim.tv_sec, file.st_mtim.tv_nsec},
+                         static_cast<uint64_t>(file.st_size),
+                         found->d_name});
+    } else if (time(nullptr) - file.st_mtime > kAbandonedAfterSeconds) {
+      unlinkat(dirfd(folder.get()), found->d_name, 0);
+    }
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::last_used);
+  for (const Entry& entry : entries) {
+    bytes += entry.bytes;
+    if (bytes > limit_bytes_) {
+      unlinkat(dirfd(folder.get()), entry.name.c_str(), 0);
+    }
+  }
+}
+
+}  // namespace gantry
