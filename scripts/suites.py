@@ -14,7 +14,7 @@ from xml.etree import ElementTree
 
 from harness.configuration import Configuration
 from harness.launching import plugin_environment, simulator_command
-from harness.toolchain import LLVM_TOOLS
+from harness.toolchain import DEPS, LLVM_TOOLS
 from machine import BUILD, CORES, ROOT
 from matrix import Row
 from report import Outcome, Step
@@ -107,12 +107,17 @@ def run_conformance(configuration: Configuration, build: Path) -> Outcome:
 
 def absent(configuration: Configuration) -> Outcome | None:
     """The outcome where the plugin or the simulator was not built."""
-    needed = [BUILD / f"lib/gantry/plugin-{configuration.plugin}.so"]
+    built = [BUILD / f"lib/gantry/plugin-{configuration.plugin}.so"]
     if configuration.simulated:
-        needed.append(BUILD / "bin/gantry-sim")
-    for path in needed:
+        built.append(BUILD / "bin/gantry-sim")
+    needed = {path: f"{path.relative_to(ROOT)} was not built" for path in built}
+    if configuration.target == "level_zero-sim":
+        without = "is missing: it comes from conda-forge, through micromamba, mamba or conda"
+        needed[BUILD / "lib/gantry/sim/level_zero/driver.so"] = f"llvm-spirv-19 {without}"
+        if configuration.loader == "conda":
+            needed[DEPS / "level-zero/lib/libze_loader.so.1"] = f"the newer loader {without}"
+    for path, reason in needed.items():
         if not path.exists():
-            reason = f"{path.relative_to(ROOT)} was not built"
             if os.environ.get("CI"):
                 return Outcome(failures={"set-up": reason})
             return Outcome(skipped=1, note=reason)

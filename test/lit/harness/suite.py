@@ -28,6 +28,7 @@ PASSED_ON = (
     *("CUDA_VISIBLE_DEVICES", "CUDA_PATH"),
     *("ROCR_VISIBLE_DEVICES", "HSA_XNACK", "ROCM_PATH"),
     *("ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY"),
+    *("HOME", "XDG_CACHE_HOME"),  # where the Level Zero simulator keeps its translations
 )
 
 
