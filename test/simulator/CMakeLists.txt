@@ -47,3 +47,5 @@ add_test(NAME simulator-instructions COMMAND hsa_instruction_tests --gtest_brief
 
 add_test(NAME simulator-command-line
          COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/command_line_test.sh" $<TARGET_FILE:gantry-sim>)
+
+add_subdirectory(level_zero)

@@ -41,4 +41,18 @@ expect 2 "'hsa_init:0' is not a failure" amdgpu --fail hsa_init:0 -- true
 expect 2 "cannot fail 'hsa_inti'" amdgpu --fail hsa_inti:1 -- true
 expect 2 "cannot fail 'malloc'" amdgpu --fail malloc:1 -- true
 
+expect 0 '--driver.*--loader' level_zero --help
+expect 0 'not-resident +Memory that' level_zero --rules
+expect 2 "cannot simulate 'gfx90a': the chips are pvc" level_zero --arch gfx90a -- true
+expect 2 "cannot simulate 'newer': the drivers are new, old" level_zero --driver newer -- true
+expect 2 "cannot waive 'missing-barrier'" level_zero --waive missing-barrier -- true
+if [[ -e ${sim%/*}/../lib/gantry/sim/level_zero/driver.so ]]; then
+  expect 0 $'^1\n1$' level_zero -- \
+    printenv ZE_ENABLE_VALIDATION_LAYER ZE_ENABLE_PARAMETER_VALIDATION
+  expect 0 $'^5\n6$' amdgpu --seed 5 -- "$sim" level_zero --seed 6 -- \
+    printenv GANTRY_SIM_AMDGPU_SEED GANTRY_SIM_LEVEL_ZERO_SEED
+  expect 2 "there is no libze_loader.so.1 in '/nowhere'" level_zero --loader /nowhere -- true
+  expect 2 "cannot fail 'zeMemAloc'" level_zero --fail zeMemAloc:1 -- true
+fi
+
 exit $((failures != 0))
