@@ -6,9 +6,12 @@ import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+import bench_programs
 import benchmark
+from bench_programs import Program
 from harness.configuration import Configuration
 from harness.toolchain import DEPS, fingerprint, stock_library_folder
 from machine import BUILD, ROOT, cards, version
@@ -22,73 +25,78 @@ def stock_version(target: str) -> str:
     return "22" if target == "host" else "19"
 
 
-def compile_if_stale(command: list[str], output: Path, stamp: str = "", **settings: str) -> None:
+def compile_if_stale(
+    command: list[str], source: Path, output: Path, stamp: str = "", **settings: str
+) -> None:
     digest = hashlib.sha256(repr([command, stamp, settings]).encode())
-    for source in sorted(BENCH.rglob("*")):
-        if source.suffix in (".c", ".cpp", ".cu", ".h"):
-            digest.update(source.read_bytes())
-    record = output.with_suffix(".key")
+    for path in [source, *sorted(BENCH.glob("*.h")), *source.parent.glob(f"{source.stem}.h")]:
+        digest.update(path.read_bytes())
+    record = output.with_name(f"{output.name}.key")
     if not (output.exists() and record.exists() and record.read_text() == digest.hexdigest()):
         print(f"building {output.relative_to(ROOT)}", file=sys.stderr)
         record.unlink(missing_ok=True)
-        arguments = [*command, "-O3", f"-I{ROOT}", "-o", str(output)]
+        arguments = [*command, str(source), "-O3", f"-I{ROOT}", "-o", str(output)]
         subprocess.run(arguments, env={**os.environ, **settings}, check=True)
         record.write_text(digest.hexdigest())
 
 
-def build_with_gantry(source: Path, configuration: Configuration, output: Path) -> None:
+def build_with_gantry(
+    source: Path, defines: Sequence[str], target: str, chip: str, output: Path
+) -> None:
+    configuration = Configuration(target, clang="22", chip=chip, runtime="gantry")
     is_c = source.suffix == ".c"
-    command = [str(BUILD / "bin" / ("gantry-cc" if is_c else "gantry-c++")), str(source)]
-    command += [f"--offload-arch={configuration.arch}", "-std=c17" if is_c else "-std=c++20"]
+    command = [str(BUILD / "bin" / ("gantry-cc" if is_c else "gantry-c++")), *defines]
+    command += [f"--offload-arch={chip}", "-std=c17" if is_c else "-std=c++20"]
     if configuration.is_gpu:
         command.append(f"--gantry-device-runtime={configuration.runtime}")
     stamp = fingerprint(configuration, BUILD)
-    compile_if_stale(command, output, stamp, GANTRY_CLANG=f"clang-{configuration.clang}")
+    compile_if_stale(command, source, output, stamp, GANTRY_CLANG=f"clang-{configuration.clang}")
 
 
-def build_for_cpu_device(folder: Path) -> None:
-    """One binary serves both columns."""
-    configuration = Configuration(clang="22")
-    build_with_gantry(BENCH / "cpu-device/costs.cpp", configuration, folder / "gantry")
-    build_with_gantry(BENCH / "cpu-device/start.c", configuration, folder / "start")
-    shutil.copy(folder / "gantry", folder / "stock")
-    shutil.copy(BENCH / "cpu-device/targets.tsv", folder)
-
-
-def build_yardstick(target: str, chip: str, folder: Path) -> None:
-    source = BENCH / "yardstick/openmp.cpp"
-    ours = Configuration(target, clang="22", chip=chip, runtime="gantry")
-    build_with_gantry(source, ours, folder / "gantry")
-    shutil.copy(BENCH / "yardstick/targets.tsv", folder)
-
-    stock = ["clang++-19", "-std=c++20", "-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
-    stock.append(str(source))
+def build_with_stock(source: Path, target: str, chip: str, output: Path) -> None:
+    command = ["clang++-19", "-std=c++20", "-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
     if target == "amdgpu":
-        compile_if_stale([*stock, "-nogpulib", "-lomptarget.devicertl"], folder / "stock")
+        compile_if_stale([*command, "-nogpulib", "-lomptarget.devicertl"], source, output)
     elif CUDA_12.exists():
-        stock += [f"--cuda-path={CUDA_12}", "-Wno-unknown-cuda-version"]
-        path = f"{CUDA_12}/bin:{os.environ['PATH']}"
-        compile_if_stale(stock, folder / "stock", PATH=path)
+        command += [f"--cuda-path={CUDA_12}", "-Wno-unknown-cuda-version"]
+        compile_if_stale(command, source, output, PATH=f"{CUDA_12}/bin:{os.environ['PATH']}")
     else:
-        print("no stock column: stock 19 needs cubins from CUDA 12", file=sys.stderr)
-    if (folder / "stock").exists():
-        shutil.copy(folder / "stock", folder / "drop-in")
-
-    if target == "cuda" and shutil.which("nvcc"):
-        native = ["nvcc", "-std=c++17", f"-arch={chip}", str(BENCH / "yardstick/native.cu")]
-        compile_if_stale(native, folder / "native")
-    elif target == "cuda":
-        print("no native column: nvcc is not on PATH", file=sys.stderr)
+        print(f"no {output.name}: stock 19 needs cubins from CUDA 12", file=sys.stderr)
 
 
-def build(target: str, chip: str) -> Path:
+def build_program(
+    program: Program, columns: set[str], target: str, chip: str, folder: Path
+) -> None:
+    source = BENCH / program.source
+    ours, stock, native = (program.binary(folder, name) for name in ("gantry", "stock", "native"))
+    if program.helper:
+        helper = BENCH / program.helper
+        build_with_gantry(helper, (), target, chip, folder / helper.stem)
+    if target == "host":
+        build_with_gantry(source, program.defines, target, chip, ours)
+        shutil.copy(ours, stock)
+        return
+
+    if "gantry" in columns:
+        build_with_gantry(source, program.defines, target, chip, ours)
+    if columns & {"stock", "drop-in"}:
+        build_with_stock(source, target, chip, stock)
+    if "native" in columns and target == "cuda":
+        if shutil.which("nvcc"):
+            compile_if_stale(["nvcc", "-std=c++17", f"-arch={chip}"], BENCH / program.twin, native)
+        else:
+            print(f"no {native.name}: nvcc is not on PATH", file=sys.stderr)
+
+
+def build(target: str, chip: str, groups: Sequence[str], columns: Sequence[str]) -> Path:
     """Returns the folder that holds the programs and their targets."""
+    programs = bench_programs.chosen(target, groups)
     folder = BUILD / "bench" / chip
     folder.mkdir(parents=True, exist_ok=True)
-    if target == "host":
-        build_for_cpu_device(folder)
-    else:
-        build_yardstick(target, chip, folder)
+    for program in programs:
+        build_program(program, set(columns) & set(program.columns), target, chip, folder)
+    tables = dict.fromkeys((BENCH / each.source).with_name("targets.tsv") for each in programs)
+    (folder / "targets.tsv").write_text("".join(table.read_text() for table in tables))
     return folder
 
 
@@ -101,12 +109,11 @@ def main() -> int:
 
     present = {} if options.cpu else cards()
     target, chip = next(iter(present.items()), ("host", "host"))
-    folder = build(target, chip)
+    folder = build(target, chip, options.groups, options.columns)
     stock = stock_library_folder(stock_version(target))
-    os.environ["GANTRY_PLUGINS"] = target
-    failures = benchmark.compare(folder, BUILD / "lib", stock, options).failures
-    for column, output in failures.items():
-        print(f"FAILED {column}\n{output}")
+    failures = benchmark.compare(target, folder, stock, options).failures
+    for name, output in failures.items():
+        print(f"FAILED {name}\n{output}")
     return 1 if failures else 0
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import dev_bench
 import matrix
+from bench_results import COLUMNS
 from harness.configuration import Configuration
 from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint
 from machine import BUILD, ROOT, version
@@ -84,7 +85,7 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
 
 def pack_benchmark(target: str, chip: str) -> Path:
-    built = dev_bench.build(target, chip)
+    built = dev_bench.build(target, chip, (), COLUMNS)
     return kept_archive(
         f"bench-{chip}",
         built.iterdir(),

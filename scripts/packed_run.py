@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 import tarfile
 import warnings
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import benchmark
 import matrix
-from machine import BUILD, ROOT
+from machine import ROOT
 from report import Outcome, Report, Step
 from suites import add_step_options, chosen_steps, steps_of
 
@@ -45,12 +44,11 @@ def main() -> int:
             steps += chosen_steps(steps_of(row, options), arguments)
 
     def measure() -> Outcome:
-        os.environ["GANTRY_PLUGINS"] = packed["target"]
         programs = unpack(pack / "bench.tar.xz", ROOT / "bench")
         stock = ROOT / "stock"
         if "stock" in arguments.columns:
             unpack(pack / "stock.tar.xz", stock)
-        return benchmark.compare(programs, BUILD / "lib", stock, arguments)
+        return benchmark.compare(packed["target"], programs, stock, arguments)
 
     if packed["bench"] and (arguments.bench or not tests_only):
         steps.append(Step("benchmark", measure))

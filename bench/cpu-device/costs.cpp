@@ -9,7 +9,7 @@
 #include <fstream>
 #include <string>
 
-#include "bench/measure.h"
+#include "bench/offload.h"
 
 struct Item {
   int key;
@@ -117,10 +117,7 @@ static void mapper() {
 }
 
 int main(int argc, char** argv) {
-  int on_host = 1;
-#pragma omp target map(from : on_host)
-  on_host = omp_is_initial_device();
-  require(!on_host, "no device ran the region");
+  require_device();
   run_groups(argc, argv,
              {{"start", start}, {"launch", launch}, {"mappings", mappings}, {"mapper", mapper}});
 }
