@@ -53,7 +53,7 @@
 
 // RUN: not %run %t deep_recursion 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 // OVERFLOW: stack-overflow
-// RUN: env LIBOMPTARGET_STACK_SIZE=64K %run %t deep_recursion
+// RUN: env LIBOMPTARGET_STACK_SIZE=100K %run %t deep_recursion
 // RUN: env LIBOMPTARGET_STACK_SIZE=1G %run %t deep_recursion 2>&1 | FileCheck %s --check-prefix=CAP
 // CAP: a thread's stack cannot have 1073741824 bytes; it gets 131056
 
@@ -103,19 +103,17 @@ static void count_teams(void) {
   EXPECT(teams > 0);
 }
 
-// A frame takes a little over 1 KiB.
-__attribute__((noinline)) static int sum_down_from(int depth) {
-  volatile int frame[256];
-  frame[depth] = depth;
-  int below = depth > 0 ? sum_down_from(depth - 1) : 0;
-  return below + frame[depth];
+// A frame takes between 16 and 48 bytes, depending on the optimisation level.
+__attribute__((noinline)) static unsigned descend(unsigned depth) {
+  return depth > 0 ? descend(depth - 1) * 3 ^ depth : 0;
 }
 
 static void deep_recursion(void) {
-  int sum = 30;
-#pragma omp target map(tofrom : sum)
-  sum = sum_down_from(sum);
-  EXPECT_EQ(sum, 30 * 31 / 2);
+  enum { kDepth = 2000 };
+  unsigned value = kDepth;
+#pragma omp target map(tofrom : value)
+  value = descend(value);
+  EXPECT_EQ(value, descend(kDepth));
 }
 
 int main(int argc, char** argv) {
