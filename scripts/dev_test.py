@@ -16,7 +16,9 @@ from report import Outcome, Report, Step
 from suites import add_step_options, capture, chosen_steps, run_ctest, steps_of
 
 SANITIZED_BUILD = ROOT / "build-sanitized"
-SANITIZED_TARGETS = "omptarget gantry_plugin_host gantry_plugin_wrapper conformance unit_tests"
+SANITIZED_TARGETS = (
+    "omptarget gantry_plugin_host gantry_plugin_wrapper conformance unit_tests amdgpu_tests"
+)
 CACHE_DAYS = 7
 
 

@@ -10,7 +10,7 @@ gantry_add_gtest(amdgpu_tests
 target_link_libraries(amdgpu_tests PRIVATE gantry_amdgpu_images)
 target_compile_definitions(amdgpu_tests PRIVATE KERNEL_DIR="${PROJECT_BINARY_DIR}/test/kernels")
 add_dependencies(amdgpu_tests conformance_kernels)
-add_test(NAME amdgpu-unit COMMAND amdgpu_tests --gtest_brief=1)
+add_test(NAME unit-amdgpu COMMAND amdgpu_tests --gtest_brief=1)
 
 function(add_real_rocr_test name library include_dir)
   if(NOT EXISTS "${library}")
@@ -35,4 +35,5 @@ set(recent "${GANTRY_DEPS_DIR}/rocr-6.3")
 # That prefix has other packages' headers too, which must not hide the system's.
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/recent")
 file(CREATE_LINK "${recent}/include/hsa" "${CMAKE_CURRENT_BINARY_DIR}/recent/hsa" SYMBOLIC)
-add_real_rocr_test(recent "${recent}/lib/libhsa-runtime64.so.1" "${CMAKE_CURRENT_BINARY_DIR}/recent")
+add_real_rocr_test(recent "${recent}/lib/libhsa-runtime64.so.1"
+                   "${CMAKE_CURRENT_BINARY_DIR}/recent")

@@ -87,8 +87,9 @@ if(TARGET gantry_plugin_amdgpu AND TARGET gantry-sim)
   function(add_simulated_test name image)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "MACHINE;SETTINGS")
     string(REGEX MATCH "^gfx[0-9a-f]+" chip "${image}")
-    add_conformance_test(amdgpu-${name} amdgpu ${image}.hsaco SETTINGS ${arg_SETTINGS} LAUNCHER
-                         $<TARGET_FILE:gantry-sim> amdgpu --devices 2 --arch ${chip} ${arg_MACHINE} --)
+    add_conformance_test(amdgpu-${name} amdgpu ${image}.hsaco SETTINGS ${arg_SETTINGS}
+                         LAUNCHER $<TARGET_FILE:gantry-sim> amdgpu --devices 2 --arch ${chip}
+                                  ${arg_MACHINE} --)
   endfunction()
 
   add_simulated_test(apu gfx942-v5 MACHINE --apu SETTINGS HSA_XNACK=1)

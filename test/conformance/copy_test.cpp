@@ -79,8 +79,8 @@ TEST_F(Copies, ReachPresentAndFutureMemoryOfAPeer) {
     uint64_t* future = source.on_device(pattern(500, 2));
     uint64_t* block = target.allocate(GANTRY_MEMORY_DEVICE, 500);
     for (const auto& [from, expected] : {std::pair{present, pattern(500, 1)},
-                                  std::pair{future + 100, source.read(future + 100, 400)},
-                                  std::pair{source.global("counter"), Words{42}}}) {
+                                         std::pair{future + 100, source.read(future + 100, 400)},
+                                         std::pair{source.global("counter"), Words{42}}}) {
       gantry_copy request{GANTRY_DEVICE_TO_DEVICE, block, from, expected.size() * 8,
                           source.handle()};
       gantry_ticket ticket = 0;
