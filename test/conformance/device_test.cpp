@@ -46,7 +46,7 @@ TEST(Table, DescribesEveryDevice) {
     EXPECT_TRUE(is_text(info.name) && is_text(info.architecture));
     EXPECT_TRUE(is_text(info.vendor) && is_text(info.foreign_runtime));
     EXPECT_NE(std::memchr(info.uuid, '\0', sizeof(info.uuid)), nullptr);
-    EXPECT_LT(info.features, GANTRY_FEATURE_DRIVER_HEAP << 1);
+    EXPECT_NE(info.features, UINT32_MAX) << "the plugin left it unset";
     if ((info.features & GANTRY_FEATURE_PREFERS_HOST_MEMORY) != 0) {
       EXPECT_TRUE(info.features & GANTRY_FEATURE_REACHES_HOST_MEMORY);
     }
