@@ -13,15 +13,21 @@ enum class InPlaceChoice { kAuto, kNever, kAlways };
 // A few scalars, each on its own cache line at worst.
 constexpr size_t kMostResultBytes = 256;
 
-uint64_t work_signature(const MapItems& items, uint64_t trip_count) {
+bool reduces(const Kernel& kernel) {
+  return kernel.traits.environment.reduction_record_bytes > 0;
+}
+
+// A scalar may be a count of passes. In a reduction it is more likely a solver's coefficient, which
+// differs every time.
+uint64_t work_signature(const Kernel& kernel, const MapItems& items, uint64_t trip_count) {
   constexpr uint64_t kPrime = 0x100000001b3;
   uint64_t signature = trip_count;
   for (const MapItem& item : items.items) {
+    const bool counts_scalar = item.role == MapItem::Role::kLiteral && !reduces(kernel);
     // A scalar that is shorter than its slot leaves garbage in the rest.
     const uint64_t mask =
         item.bytes < sizeof item.base ? (uint64_t{1} << 8 * item.bytes) - 1 : ~0ULL;
-    signature =
-        signature * kPrime + (item.role == MapItem::Role::kLiteral ? item.base & mask : item.bytes);
+    signature = signature * kPrime + (counts_scalar ? item.base & mask : item.bytes);
   }
   return signature;
 }
@@ -189,7 +195,7 @@ Result<AddressRange> Construct::offer_in_place(uint64_t trip_count) {
   }
   if (choice == InPlaceChoice::kAuto) {
     trial_started_ = Clock::now();
-    if (!kernel_->trial.choose_in_place(work_signature(items_, trip_count))) {
+    if (!kernel_->trial.choose_in_place(work_signature(*kernel_->kernel, items_, trip_count))) {
       return AddressRange();
     }
   }
@@ -200,8 +206,8 @@ Result<AddressRange> Construct::offer_in_place(uint64_t trip_count) {
 void Construct::record_trial() {
   const size_t bytes = plan_.pack().bytes;
   if (const auto started = std::exchange(trial_started_, {}); started && bytes > 0) {
-    const bool reduces = kernel_->kernel->traits.environment.reduction_record_bytes > 0;
-    kernel_->trial.record(Clock::now() - *started, reduces && bytes <= kMostResultBytes);
+    kernel_->trial.record(Clock::now() - *started,
+                          reduces(*kernel_->kernel) && bytes <= kMostResultBytes);
   }
 }
 

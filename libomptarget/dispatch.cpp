@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "libomptarget/report.h"
+#include "support/settings.h"
 
 namespace gantry {
 namespace {
@@ -65,9 +66,41 @@ bool libomp_can_resume() {
   return visible;
 }
 
+// libomp numbers its helper threads from one, and has no routine that counts them.
+int32_t helper_thread_count() {
+  static const int32_t count = [] {
+    auto read = [](const char* name, SettingType::Kind kind, uint64_t fallback) {
+      const char* text = std::getenv(name);
+      return text != nullptr ? SettingType{kind}.parse(text).value_or(0) : fallback;
+    };
+    return static_cast<int32_t>(
+        read("LIBOMP_USE_HIDDEN_HELPER_TASK", SettingType::kSwitch, 1) *
+        std::min<uint64_t>(read("LIBOMP_NUM_HIDDEN_HELPER_THREADS", SettingType::kNumber, 8), 16));
+  }();
+  return count;
+}
+
+// Handing a task back wakes another helper each time, and all that are awake spin until it is over.
+// So a helper waits for its construct itself, as long as half of the others stay free.
+class HelperWait {
+ public:
+  explicit HelperWait(int32_t thread)
+      : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && thread >= 1 &&
+                 thread <= helper_thread_count()) {
+    waiting -= granted_ ? 0 : 1;
+  }
+  HelperWait(const HelperWait&) = delete;
+  ~HelperWait() { waiting -= granted_ ? 1 : 0; }
+
+  bool granted() const { return granted_; }
+
+ private:
+  static inline constinit std::atomic<int32_t> waiting = 0;
+  const bool granted_;
+};
+
 // Null if the current task cannot outlive its routine.
-void** handle_slot_of_task(const abi::Ident* where) {
-  const int32_t thread = abi::__kmpc_global_thread_num(where);
+void** handle_slot_of_task(int32_t thread) {
   if (!abi::__kmpc_omp_has_task_team(thread) || !libomp_can_resume()) {
     return nullptr;
   }
@@ -119,7 +152,12 @@ bool dispatch(int64_t device_number, const ConstructCall& call) {
     return false;
   }
 
-  void** slot = call.nowait ? handle_slot_of_task(call.where) : nullptr;
+  if (!call.nowait) {
+    return succeeded(construct->advance(Queue::kForever), *target, *construct);
+  }
+  const int32_t thread = abi::__kmpc_global_thread_num(call.where);
+  const HelperWait helper_wait(thread);
+  void** slot = helper_wait.granted() ? nullptr : handle_slot_of_task(thread);
   if (slot == nullptr || target->pending_nowaits >= kMostPendingNowaits) {
     return succeeded(construct->advance(Queue::kForever), *target, *construct);
   }
