@@ -10,6 +10,7 @@ from functools import partial
 
 import dev_lint
 import matrix
+import spirv_modules
 from harness.toolchain import DEPS
 from machine import BUILD, CORES, ROOT, cards, intel_cards, version
 from report import Outcome, Report, Step
@@ -59,6 +60,8 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
             share = [f"--num-shards={row.quick}", f"--run-shard={index % row.quick + 1}"]
             steps += steps_of(row, filtering + share)
 
+    if not arguments.hardware:
+        steps += spirv_modules.steps(arguments.full)
     if arguments.full and not arguments.hardware:
         steps.append(Step("build sanitized", build_sanitized))
         steps.append(Step("ctest sanitized", partial(run_ctest, SANITIZED_BUILD, ["-R", "^unit"])))

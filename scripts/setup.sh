@@ -16,6 +16,7 @@ product_packages=(
 test_packages=(
   ccache git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
   clang-format-22 clang-tidy-22 mypy shellcheck
+  intel-opencl-icd
 )
 
 say() { echo "setup: $*" >&2; }
@@ -137,6 +138,8 @@ if [[ $scope == all ]]; then
     say "skipped Khronos's SPIR-V translator: there will be no Level Zero simulator"
   provide level-zero from_conda_forge level-zero=1.33.1 ||
     say "skipped conda-forge's Level Zero loader: the simulator runs under Debian's only"
+  provide spirv-tools from_conda_forge "spirv-tools>=2025" ||
+    say "skipped spirv-val: SPIR-V modules will not be validated"
   provide_cuda_12 ||
     say "skipped CUDA 12: there will be no test of its cubins, and no stock column on NVIDIA"
 fi

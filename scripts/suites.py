@@ -105,6 +105,13 @@ def run_conformance(configuration: Configuration, build: Path) -> Outcome:
         return read_junit(results, *capture(command, environment))
 
 
+def missing(reason: str) -> Outcome:
+    """The outcome of a step that lacks a tool, which CI must not."""
+    if os.environ.get("CI"):
+        return Outcome(failures={"set-up": reason})
+    return Outcome(skipped=1, note=reason)
+
+
 def absent(configuration: Configuration) -> Outcome | None:
     """The outcome where the plugin or the simulator was not built."""
     built = [BUILD / f"lib/gantry/plugin-{configuration.plugin}.so"]
@@ -118,9 +125,7 @@ def absent(configuration: Configuration) -> Outcome | None:
             needed[DEPS / "level-zero/lib/libze_loader.so.1"] = f"the newer loader {without}"
     for path, reason in needed.items():
         if not path.exists():
-            if os.environ.get("CI"):
-                return Outcome(failures={"set-up": reason})
-            return Outcome(skipped=1, note=reason)
+            return missing(reason)
     return None
 
 
