@@ -1,5 +1,6 @@
 #include "utils/gantry-cc/command.h"
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace gantry::cc {
@@ -20,6 +21,12 @@ std::string triple_of(Vendor vendor) {
       break;
   }
   return GANTRY_HOST_TRIPLE;
+}
+
+// With these, a run of the front end stops early, unless we name another action for it.
+bool stops_before_code(std::string_view option) {
+  return option == "-E" || option == "-M" || option == "-MM" || option == "-fsyntax-only" ||
+         option.starts_with("-save-temps") || option.starts_with("--save-temps");
 }
 
 class CommandBuilder {
@@ -167,7 +174,9 @@ class CommandBuilder {
       add_for_compiler(Vendor::kIntel, "-nogpulib");
       add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
       // As text: a taskloop's call has operands of the wrong type, which bitcode cannot hold.
-      add_for_compiler(Vendor::kIntel, "-Xclang=-emit-llvm");
+      if (std::ranges::none_of(request_.passed_through, stops_before_code)) {
+        add_for_compiler(Vendor::kIntel, "-Xclang=-emit-llvm");
+      }
     }
     if (links()) {
       const std::string triple = triple_of(Vendor::kIntel);

@@ -149,7 +149,8 @@ bool is_only_a_hint(const CallInst& call) {
   }
   const auto* intrinsic = dyn_cast<IntrinsicInst>(&call);
   return intrinsic != nullptr && call.use_empty() &&
-         (intrinsic->isAssumeLikeIntrinsic() || call.getIntrinsicID() == Intrinsic::prefetch);
+         (intrinsic->isAssumeLikeIntrinsic() ||
+          is_contained({Intrinsic::prefetch, Intrinsic::debugtrap}, call.getIntrinsicID()));
 }
 
 }  // namespace

@@ -124,7 +124,8 @@ std::string describe(const GlobalValue& symbol) {
           .match(symbol.getName(), &parts)) {
     return fmt::format("the target region in '{}' at line {}", demangle(parts[1]), parts[2].str());
   }
-  return fmt::format("'{}'", demangle(symbol.getName()));
+  // The optimiser names its copies with a suffix.
+  return fmt::format("'{}'", demangle(symbol.getName().split('.').first));
 }
 
 Status refuse(const GlobalValue& culprit, std::string_view deed) {

@@ -159,6 +159,10 @@ void lower_constructors(Module& module) {
 }
 
 void lower_initializers(Module& module) {
+  // The back end drops the variables of a module that has no function.
+  if (kernels(module).empty()) {
+    start_of_kernel(module, kConstructKernel);
+  }
   for (GlobalVariable& variable : module.globals()) {
     if (variable.hasInitializer()) {
       lower_initializer(variable);

@@ -7,7 +7,7 @@
 namespace gantry::spirv {
 
 // Gathers constructors and destructors into the kernels __gantry_construct and __gantry_destruct,
-// which the plugin runs with one thread. A kernel with nothing to do is left out.
+// which the plugin runs with one thread. Either may be absent.
 void lower_constructors(llvm::Module& module);
 
 // Turns every initialiser into plain numbers, and has __gantry_construct store the addresses that

@@ -20,8 +20,7 @@ bool calls(const CallInst& call, StringRef name) {
 }
 
 bool is_trap(const CallInst& call) {
-  return is_contained({Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
-                      call.getIntrinsicID());
+  return is_contained({Intrinsic::trap, Intrinsic::ubsantrap}, call.getIntrinsicID());
 }
 
 template <class Enumeration>
