@@ -1,5 +1,9 @@
 #include "utils/spirv-link/checks.h"
 
+#include <llvm/Analysis/CFG.h>
+
+#include "utils/spirv-link/calls.h"
+
 namespace gantry::spirv {
 namespace {
 
@@ -55,6 +59,23 @@ Status check_instruction(const Instruction& instruction) {
   return {};
 }
 
+bool is_emptied(Function& function) {
+  if (function.isDeclaration() || !(is_kernel(function) || is_callback(function))) {
+    return false;
+  }
+  // A kernel that starts the runtime goes on to stop it, to fail, or to loop for ever.
+  bool starts = false;
+  bool ends = false;
+  for (CallInst* call : all<CallInst>(function)) {
+    const StringRef callee = call->getCalledOperand()->getName();
+    starts = starts || callee == "__kmpc_target_init";
+    ends = ends || callee == "__kmpc_target_deinit" || call->doesNotReturn();
+  }
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
+  FindFunctionBackedges(function, loops);
+  return isa<UnreachableInst>(function.front().front()) || (starts && !ends && loops.empty());
+}
+
 }  // namespace
 
 Status check_unoptimized(Module& object) {
@@ -77,19 +98,23 @@ Status check_unoptimized(Module& object) {
   return {};
 }
 
+Status check_not_emptied(Module& program) {
+  for (Function& function : program) {
+    if (is_emptied(function)) {
+      return error(GANTRY_ERROR_UNSUPPORTED,
+                   "{} always has undefined behaviour, so the optimiser left nothing of it",
+                   describe(function));
+    }
+  }
+  return {};
+}
+
 Status check_supported(Module& module) {
   for (GlobalObject& symbol : module.global_objects()) {
     GANTRY_TRY(check_defined(symbol));
   }
   for (Instruction* instruction : all(module)) {
     GANTRY_TRY(check_instruction(*instruction));
-  }
-  for (Function* kernel : kernels(module)) {
-    if (isa<UnreachableInst>(kernel->getEntryBlock().front())) {
-      return error(GANTRY_ERROR_UNSUPPORTED,
-                   "{} always has undefined behaviour, so the optimiser left nothing of it",
-                   describe(*kernel));
-    }
   }
   return {};
 }

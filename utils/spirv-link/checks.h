@@ -8,6 +8,9 @@ namespace gantry::spirv {
 // Clang 22's optimiser deletes the code of kernels for this target, so it must not have run.
 Status check_unoptimized(llvm::Module& object);
 
+// For the optimised program, before the runtime is in it.
+Status check_not_emptied(llvm::Module& program);
+
 // For the whole program, once it is optimised and what is unused has gone.
 Status check_supported(llvm::Module& module);
 

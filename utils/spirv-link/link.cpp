@@ -113,6 +113,7 @@ class Link {
     GANTRY_ASSIGN(OwnedModule runtime, read(job_.runtime));
     mark_callbacks(*module_, *runtime);
     GANTRY_TRY(optimize(*module_, "lto-pre-link<O2>"));
+    GANTRY_TRY(check_not_emptied(*module_));
     Linker::linkModules(*module_, flatten(*runtime), Linker::LinkOnlyNeeded);
     GANTRY_TRY(reported());
     keep_only_exports(*module_);

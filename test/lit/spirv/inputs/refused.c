@@ -22,7 +22,11 @@ int work(int* cells, int count) {
 
 int main(int argc, char** argv) {
   int cells[8] = {0};
+#ifdef SERIAL
+#pragma omp target map(cells)
+#else
 #pragma omp target parallel map(cells)
+#endif
   cells[0] = work(cells, argc);
   return cells[0];
 }
