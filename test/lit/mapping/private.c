@@ -50,6 +50,8 @@ static void a_kernel_takes_forty_arguments(void) {
 }
 
 static void firstprivate_aggregates_are_copies(void) {
+  SKIP_IF(has_feature("stock-library") && has_feature("amdgpu"),
+          "stock may upload small firstprivate values from a stack frame that has ended");
   enum { kLarge = 3000 };
   static int large[kLarge];
   int small[N];
