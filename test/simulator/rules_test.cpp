@@ -208,6 +208,11 @@ const std::vector<Scenario> kScenarios{
   {"out-of-bounds", "kernel", [](Session& s, bool wrong) {
     s.run("fill", {s.device_buffer(kBufferBytes - (wrong ? 1 : 0)), nullptr, 1});
   }},
+  {"out-of-bounds", "last_of_many_waves", [](Session& s, bool wrong) {
+    auto packet = s.dispatch("fill", {s.device_buffer(8 * kBufferBytes - (wrong ? 4 : 0)), nullptr, 1});
+    packet.grid_size_x = 8 * 64;
+    s.wait(s.submit(packet));
+  }},
   {"out-of-bounds", "kernel_before_the_start", [](Session& s, bool wrong) {
     s.run("copy", {s.host_buffer(), s.device_buffer() - (wrong ? 1 : 0)});
   }},
