@@ -38,6 +38,44 @@ Status validate(const MapItem& item) {
   return {};
 }
 
+using Records = std::span<const abi::StridedDimension>;
+
+Status cannot_place(const MapItem& item, std::string_view reason) {
+  return error(GANTRY_ERROR_UNSUPPORTED, "a strided section of {} cannot be located: {}",
+               describe_variable(item.name, {item.base, item.base}), reason);
+}
+
+// The item's size should be the number of records. But where the last length is not a constant,
+// clang passes the bytes of that dimension instead, so we look for the record that ends the list.
+Result<Records> find_records(const MapItem& item) {
+  constexpr size_t kMostRecords = 32;
+  const auto* records = static_cast<const abi::StridedDimension*>(as_pointer(item.begin));
+  for (size_t count = 2; count <= kMostRecords; ++count) {
+    const abi::StridedDimension& last = records[count - 1];
+    if (last.offset == 0 && last.count == 1 &&
+        (item.bytes == count || item.bytes == records[count - 2].count * last.stride)) {
+      return Records(records, count);
+    }
+  }
+  return cannot_place(item, "the compiler's description of it has no end");
+}
+
+int64_t parent_of(uint64_t flags) {
+  return static_cast<int64_t>(flags >> 48) - 1;
+}
+
+// A member's base is the struct's. Only the parent item says where the lowest member starts.
+Result<uintptr_t> start_of_member(const abi::MapArrays& arrays, int32_t index,
+                                  const MapItem& item) {
+  const int64_t parent = parent_of(item.flags);
+  const auto members =
+      std::ranges::count(arrays.types, arrays.types + arrays.count, parent, parent_of);
+  if (parent >= index || members > 1) {
+    return cannot_place(item, "update it in a construct that names no other member of its struct");
+  }
+  return as_address(arrays.begins[parent]);
+}
+
 }  // namespace
 
 void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type,
@@ -75,7 +113,7 @@ Status MapItems::read(const abi::MapArrays& arrays) {
     MapItem& item = items.back();
     item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
     if (item.has(abi::kNonContiguous)) {
-      add_strided(item);
+      GANTRY_TRY(add_strided(arrays, i));
       items.pop_back();
     } else if (arrays.mappers != nullptr && arrays.mappers[i] != nullptr &&
                item.role == Role::kMapped) {
@@ -113,12 +151,19 @@ void MapItems::expand_mapper(abi::Mapper mapper, void* base) {
   }
 }
 
-void MapItems::add_strided(const MapItem& item) {
-  const std::span records(static_cast<const abi::StridedDimension*>(as_pointer(item.begin)),
-                          item.bytes);
-  if (records.empty()) {
-    return;
+// For the last item, which is `index` in the compiler's arrays.
+Status MapItems::add_strided(const abi::MapArrays& arrays, int32_t index) {
+  const MapItem& item = items.back();
+  if (item.bytes == 0) {
+    if (parent_of(item.flags) >= 0) {
+      log(GANTRY_LOG_WARN,
+          "nothing is copied for a strided section of a struct's member, {}: it is empty, or was "
+          "compiled by clang 19, which loses its description",
+          describe_variable(item.name, {item.base, item.base}));
+    }
+    return {};
   }
+  GANTRY_ASSIGN(Records records, find_records(item));
   const size_t element_bytes = records.back().stride;
   uintptr_t first = item.base;
   std::vector<Dimension> dimensions;
@@ -129,11 +174,15 @@ void MapItems::add_strided(const MapItem& item) {
     first += records[i].offset * (innermost ? element_bytes : records[i].stride);
     dimensions.push_back({records[i].count, records[i].stride, records[i].stride});
   }
+  if (parent_of(item.flags) >= 0 && item.slot == 0) {
+    GANTRY_ASSIGN(first, start_of_member(arrays, index, item));
+  }
   std::vector<Transfer::Rect> rects;
   append_rects(first, first, element_bytes, dimensions, rects);
   for (const Transfer::Rect& rect : rects) {
     strided.push_back({rect, item.flags, item.name});
   }
+  return {};
 }
 
 }  // namespace gantry

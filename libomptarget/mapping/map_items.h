@@ -88,7 +88,7 @@ class MapItems {
 
  private:
   void expand_mapper(abi::Mapper mapper, void* base);
-  void add_strided(const MapItem& item);
+  Status add_strided(const abi::MapArrays& arrays, int32_t index);
 };
 
 }  // namespace gantry
