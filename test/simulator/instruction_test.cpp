@@ -198,25 +198,26 @@ TEST_F(InstructionTest, MasksAreZeroForInactiveLanes) {
 
 TEST_F(InstructionTest, LanesReadOtherLanes) {
   struct Case {
-    std::string text;
+    const char* text;
     std::array<uint32_t, 4> expected;  // in lanes 0, 15, 17 and 63
     uint16_t immediate = 0;
   };
-  std::string move = "v_mov_b32_dpp v0, v2 ";
-  std::string all = " row_mask:0xf bank_mask:0xf";
+  // Masks that are left out enable every lane.
   for (const Case& each : std::vector<Case>{
-           {move + "quad_perm:[1,0,3,2]" + all, {101, 114, 116, 162}},
-           {move + "row_shl:1" + all, {101, kOld, 118, kOld}},
-           {move + "row_shr:2" + all + " bound_ctrl:1", {0, 113, 0, 161}},
-           {move + "row_ror:1" + all, {115, 114, 116, 162}},
-           {move + "wave_shl:1" + all, {101, 116, 118, kOld}},
-           {move + "wave_ror:1" + all, {163, 114, 116, 162}},
-           {move + "row_mirror" + all, {115, 100, 130, 148}},
-           {move + "row_half_mirror row_mask:0xf bank_mask:0x1", {107, kOld, 122, kOld}},
-           {move + "row_bcast:15 row_mask:0xa bank_mask:0xf", {kOld, kOld, 115, 147}},
-           {move + "row_bcast:31 row_mask:0xc bank_mask:0xf", {kOld, kOld, kOld, 131}},
-           {move + "row_newbcast:3" + all, {103, 103, 119, 151}},
-           {"v_add_u32_dpp v0, v2, v2 row_shr:1" + all, {kOld, 229, 233, 325}},
+           {"v_mov_b32_dpp v0, v2 quad_perm:[1,0,3,2]", {101, 114, 116, 162}},
+           {"v_mov_b32_dpp v0, v2 row_shl:1", {101, kOld, 118, kOld}},
+           {"v_mov_b32_dpp v0, v2 row_shr:2 bound_ctrl:1", {0, 113, 0, 161}},
+           {"v_mov_b32_dpp v0, v2 row_ror:1", {115, 114, 116, 162}},
+           {"v_mov_b32_dpp v0, v2 wave_shl:1", {101, 116, 118, kOld}},
+           {"v_mov_b32_dpp v0, v2 wave_ror:1", {163, 114, 116, 162}},
+           {"v_mov_b32_dpp v0, v2 row_mirror", {115, 100, 130, 148}},
+           {"v_mov_b32_dpp v0, v2 row_half_mirror row_mask:0xf bank_mask:0x1",
+            {107, kOld, 122, kOld}},
+           {"v_mov_b32_dpp v0, v2 row_bcast:15 row_mask:0xa bank_mask:0xf", {kOld, kOld, 115, 147}},
+           {"v_mov_b32_dpp v0, v2 row_bcast:31 row_mask:0xc bank_mask:0xf",
+            {kOld, kOld, kOld, 131}},
+           {"v_mov_b32_dpp v0, v2 row_newbcast:3", {103, 103, 119, 151}},
+           {"v_add_u32_dpp v0, v2, v2 row_shr:1", {kOld, 229, 233, 325}},
            {"ds_swizzle_b32 v0, v2 offset:swizzle(SWAP,16)", {116, 131, 101, 147}, 0x401f},
            {"ds_bpermute_b32 v0, v2, v2 offset:4", {126, 129, 130, 141}},
            {"v_mbcnt_hi_u32_b32 v0, -1, 1", {1, 1, 1, 32}},

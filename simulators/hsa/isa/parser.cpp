@@ -62,7 +62,7 @@ Field parse_field(std::string_view name) {
 
 // The lane that `lane` reads under a DPP control. Empty if `control` is not one.
 std::optional<int> dpp_source(std::string_view control, int amount, int lane) {
-  constexpr int kNone = LaneShuffle::kNoLane;
+  constexpr int8_t kNone = LaneShuffle::kNoLane;
   int row = lane & ~15;
   int column = lane & 15;
   const std::array<std::pair<std::string_view, int>, 12> sources{{
