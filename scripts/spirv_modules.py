@@ -25,7 +25,9 @@ OCLOC: Command = [
 SAMPLE = r":: (spirv/(language|waits)|launch/reductions)\."
 
 # By tool and program, why it refuses that program's module. An entry that no longer holds fails.
-EXCEPTIONS: dict[tuple[str, str], str] = {}
+EXCEPTIONS: dict[tuple[str, str], str] = {
+    ("ocloc", "device/parallel.cpp.tmp"): "22.43 lacks SPV_KHR_shader_clock, for omp_get_wtime",
+}
 
 ELF_MAGIC = b"\x7fELF"
 SPIRV_MAGIC = b"\x03\x02\x23\x07"

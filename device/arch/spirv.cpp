@@ -5,7 +5,7 @@
 // and the link step takes it to the kernel's one meeting place. Warps are a fiction kept for clang,
 // whose reductions assume 64 lanes. Nothing depends on the hardware's sub-groups.
 #include "device/arch/spirv_interface.h"
-#include "device/primitives.h"
+#include "device/kernel.h"
 
 // The back end turns these into instructions, by their C++ names.
 [[gnu::const]] size_t __spirv_BuiltInLocalInvocationId(int axis);
@@ -188,8 +188,13 @@ void* dynamic_shared_memory() {
   return __gantry_dynamic_shared();
 }
 
+// The back end gives SPIR-V's test for a private pointer a type that Intel's compiler rejects. So a
+// local counts as private unless it is on the heap, which at worst costs a copy.
 uint64_t private_extent(const void* object) {
-  return __gantry_is_private(object) ? __gantry_largest_local() : 0;
+  const Heap& heap = __gantry_device_environment.heap;
+  uint64_t position =
+      reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(heap.granules);
+  return position < heap.words * kBytesPerHeapWord ? 0 : __gantry_largest_local();
 }
 
 }  // namespace gantry::device

@@ -25,7 +25,6 @@ extern "C" {
 // The link step replaces the calls of these.
 void __gantry_wait(Wait reason);
 void* __gantry_dynamic_shared();
-bool __gantry_is_private(const void* object);
 uint64_t __gantry_largest_local();
 
 // The link step adds the calls of these. Rounds count from 1.

@@ -96,16 +96,15 @@ void lower_stack_queries(Module& module) {
     largest = std::max<uint64_t>(
         largest, local->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
   }
+  // The optimiser moves some locals to work-group memory.
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == kWorkgroupSpace) {
+      largest = std::max<uint64_t>(
+          largest, module.getDataLayout().getTypeAllocSize(variable.getValueType()));
+    }
+  }
   for (CallInst* call : calls_of(module.getFunction("__gantry_largest_local"))) {
     replace(call, ConstantInt::get(call->getType(), largest));
-  }
-  for (CallInst* call : calls_of(module.getFunction("__gantry_is_private"))) {
-    IRBuilder<> builder(call);
-    constexpr uint32_t kFunctionStorage = 7;
-    Value* cast =
-        call_builtin(builder, "GenericCastToPtrExplicit_ToPrivate", builder.getPtrTy(kPrivateSpace),
-                     {call->getArgOperand(0), builder.getInt32(kFunctionStorage)});
-    replace(call, builder.CreateIsNotNull(cast));
   }
 }
 

@@ -9,7 +9,7 @@ namespace gantry::spirv {
 // computed in bytes, and memory holds only numbers. Address spaces must have been assigned.
 void simplify_memory_accesses(llvm::Module& module);
 
-// Answers the runtime's questions about locals. Address spaces must have been assigned.
+// Tells the runtime the size of the largest local.
 void lower_stack_queries(llvm::Module& module);
 
 }  // namespace gantry::spirv
