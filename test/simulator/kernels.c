@@ -4,8 +4,8 @@
 #include "expressions.h"
 
 #define GLOBAL __attribute__((address_space(1)))
-#define KERNEL(name)                                                       \
-  __attribute__((amdgpu_kernel, visibility("protected"))) void name(       \
+#define KERNEL(name)                                                 \
+  __attribute__((amdgpu_kernel, visibility("protected"))) void name( \
       GLOBAL uint32_t* to, GLOBAL uint32_t* from, uint64_t value)
 
 static uint32_t item(void) {
@@ -16,13 +16,21 @@ static __attribute__((address_space(3), loader_uninitialized)) uint32_t shared[2
 __attribute__((visibility("protected"))) uint32_t variable = 41;
 __attribute__((visibility("protected"))) uint32_t* pointer_to_variable = &variable;
 
-KERNEL(fill) { to[item()] = value; }
+KERNEL(fill) {
+  to[item()] = value;
+}
 
-KERNEL(copy) { to[item()] = from[item()]; }
+KERNEL(copy) {
+  to[item()] = from[item()];
+}
 
-KERNEL(read_variable) { *to = *pointer_to_variable + 1; }
+KERNEL(read_variable) {
+  *to = *pointer_to_variable + 1;
+}
 
-KERNEL(trap) { __builtin_trap(); }
+KERNEL(trap) {
+  __builtin_trap();
+}
 
 KERNEL(index_lds) {
   ((volatile __attribute__((address_space(3))) uint32_t*)shared)[value] = 1;
@@ -33,7 +41,9 @@ KERNEL(index_stack) {
   local[value] = 1;
 }
 
-KERNEL(matrix_instruction) { __asm__ volatile("v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[4:5], 0"); }
+KERNEL(matrix_instruction) {
+  __asm__ volatile("v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[4:5], 0");
+}
 
 // Raises `to`, and then waits for `from`.
 KERNEL(handshake) {
@@ -49,7 +59,9 @@ KERNEL(meet) {
   }
 }
 
-KERNEL(take_tickets) { to[item()] = __atomic_fetch_add(from, 1, __ATOMIC_RELAXED); }
+KERNEL(take_tickets) {
+  to[item()] = __atomic_fetch_add(from, 1, __ATOMIC_RELAXED);
+}
 
 // For a group of 256.
 KERNEL(reverse_through_lds) {
@@ -69,8 +81,11 @@ KERNEL(mark_position) {
   to[(z * 8 + y) * 8 + x] += 1;
 }
 
-KERNEL(read_clock) { *(GLOBAL uint64_t*)to = __builtin_amdgcn_s_memrealtime(); }
+KERNEL(read_clock) {
+  *(GLOBAL uint64_t*)to = __builtin_amdgcn_s_memrealtime();
+}
 
 KERNEL(evaluate) {
-  evaluate_expressions((uint64_t*)from + item() * kInputCount, (uint64_t*)to + item() * kResultCount);
+  evaluate_expressions((uint64_t*)from + item() * kInputCount,
+                       (uint64_t*)to + item() * kResultCount);
 }

@@ -362,14 +362,17 @@ class RuleDeathTest : public testing::TestWithParam<size_t> {};
 TEST_P(RuleDeathTest, StopsOnlyTheMistake) {
   const Scenario& scenario = kScenarios[GetParam()];
   EXPECT_EXIT(play(scenario, false), testing::ExitedWithCode(0), "^$");
-  EXPECT_EXIT(play(scenario, true), testing::ExitedWithCode(kStoppedStatus), "^gantry-sim: broken rule '" + scenario.rule + "'");
+  EXPECT_EXIT(play(scenario, true), testing::ExitedWithCode(kStoppedStatus),
+              "^gantry-sim: broken rule '" + scenario.rule + "'");
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, RuleDeathTest, testing::Range<size_t>(0, kScenarios.size()), [](const auto& parameter) {
-  std::string name = kScenarios[parameter.param].rule + "_" + kScenarios[parameter.param].mistake;
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(Each, RuleDeathTest, testing::Range<size_t>(0, kScenarios.size()),
+                         [](const auto& parameter) {
+                           std::string name = kScenarios[parameter.param].rule + "_" +
+                                              kScenarios[parameter.param].mistake;
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
 
 TEST(Rules, EachHasAScenarioAndIsInTheManual) {
   std::ifstream file(MANUAL);
@@ -390,7 +393,8 @@ TEST(RulesDeathTest, WaivingOneLeavesTheOthers) {
     must_hold(pinned[63] == 7);
     s.copy(s.device_buffer(4), pinned);
   };
-  EXPECT_EXIT(unpinned_then_too_long(), testing::ExitedWithCode(kStoppedStatus), "^gantry-sim: broken rule 'out-of-bounds'");
+  EXPECT_EXIT(unpinned_then_too_long(), testing::ExitedWithCode(kStoppedStatus),
+              "^gantry-sim: broken rule 'out-of-bounds'");
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ constexpr uint32_t kCoarseGrained = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAIN
 // Shows the failures of a test's own process, where GoogleTest is silent.
 [[noreturn]] void run_and_exit(void (*body)()) {
   body();
-  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+  const testing::TestResult& result =
+      *testing::UnitTest::GetInstance()->current_test_info()->result();
   for (int part = 0; part < result.total_part_count(); ++part) {
     std::cerr << result.GetTestPartResult(part);
   }
@@ -54,7 +55,8 @@ T agent_info(hsa_agent_t agent, int attribute) {
 
 std::string isa_name(hsa_agent_t gpu) {
   std::array<char, 100> name{};
-  must(hsa_isa_get_info_alt(agent_info<hsa_isa_t>(gpu, HSA_AGENT_INFO_ISA), HSA_ISA_INFO_NAME, name.data()));
+  must(hsa_isa_get_info_alt(agent_info<hsa_isa_t>(gpu, HSA_AGENT_INFO_ISA), HSA_ISA_INFO_NAME,
+                            name.data()));
   return name.data();
 }
 
@@ -62,8 +64,10 @@ hsa_status_t load(const Session& s, const std::string& image) {
   hsa_code_object_reader_t reader{};
   hsa_executable_t executable{};
   must(hsa_code_object_reader_create_from_memory(image.data(), image.size(), &reader));
-  must(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, "", &executable));
-  hsa_status_t status = hsa_executable_load_agent_code_object(executable, s.gpus[0], reader, "", nullptr);
+  must(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, "",
+                                 &executable));
+  hsa_status_t status =
+      hsa_executable_load_agent_code_object(executable, s.gpus[0], reader, "", nullptr);
   must(hsa_executable_destroy(executable));
   must(hsa_code_object_reader_destroy(reader));
   return status;
@@ -79,7 +83,8 @@ uint64_t interesting_bits(Random& random) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   constexpr std::array kSpecial{0.0, -0.0, 0.5, 1.0, -2.5, kInfinity, -kInfinity, 1e-40, 1e-310};
   double real = random.one_in(4) ? kSpecial[random.below(kSpecial.size())]
-                                 : std::ldexp(static_cast<int64_t>(random.next()), -static_cast<int>(random.below(70)));
+                                 : std::ldexp(static_cast<int64_t>(random.next()),
+                                              -static_cast<int>(random.below(70)));
   switch (random.below(6)) {
     case 0:
       return uint64_t{random.below(20)} - 10;
@@ -111,8 +116,9 @@ void compare_with_host(const std::string& image) {
     evaluate_on_host(inputs, expected.data());
     for (size_t index = 0; index < expected.size(); ++index) {
       if (results[index] != expected[index] && reported.insert(index).second) {
-        ADD_FAILURE() << image << ", expression " << index << std::hex << " of " << inputs[0] << ", " << inputs[1]
-                      << ", " << inputs[2] << ": " << results[index] << ", not " << expected[index];
+        ADD_FAILURE() << image << ", expression " << index << std::hex << " of " << inputs[0]
+                      << ", " << inputs[1] << ", " << inputs[2] << ": " << results[index]
+                      << ", not " << expected[index];
       }
     }
   }
@@ -152,7 +158,8 @@ ISOLATED_TEST(CoversAGridWithPartialGroupsOnce, "^$") {
   uint32_t* marks = s.host_buffer(512 * 4);
   auto packet = s.dispatch("mark_position", {marks});
   packet.setup = 3;
-  std::tie(packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z) = std::tuple(4, 3, 2);
+  std::tie(packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z) =
+      std::tuple(4, 3, 2);
   std::tie(packet.grid_size_x, packet.grid_size_y, packet.grid_size_z) = std::tuple(7, 8, 5);
   s.wait(s.submit(packet));
   for (uint32_t index = 0; index < 512; ++index) {
@@ -203,7 +210,8 @@ ISOLATED_TEST(RealtimeCounterRunsAtTheReportedFrequency, "^$") {
   std::this_thread::sleep_for(50ms);
   s.run("read_clock", {ticks + 1});
   std::chrono::duration<double> on_host = std::chrono::steady_clock::now() - start;
-  double on_device = static_cast<double>(ticks[1] - ticks[0]) / agent_info<uint64_t>(s.gpus[0], kTimestampFrequency);
+  double on_device = static_cast<double>(ticks[1] - ticks[0]) /
+                     agent_info<uint64_t>(s.gpus[0], kTimestampFrequency);
   EXPECT_GE(on_device, 0.05);
   EXPECT_LE(on_device, on_host.count());
 }
@@ -254,12 +262,14 @@ ISOLATED_TEST(CopiesARectangle, "^$") {
   hsa_dim3_t origin{};
   hsa_dim3_t range{8, 2, 1};
   hsa_signal_t done = s.new_signal();
-  must(hsa_amd_memory_async_copy_rect(&destination, &origin, &source, &source_offset, &range, s.gpus[0], hsaHostToDevice, 0, nullptr, done));
+  must(hsa_amd_memory_async_copy_rect(&destination, &origin, &source, &source_offset, &range,
+                                      s.gpus[0], hsaHostToDevice, 0, nullptr, done));
   s.wait(done);
   EXPECT_EQ(std::vector(to, to + 6), (std::vector<uint32_t>{9, 10, 0, 17, 18, 0}));
 }
 
-ISOLATED_TEST(TrapGoesToTheQueueCallback, "kernel trap .* trapped, .* at trap\\+0x[0-9a-f]+: s_trap 2") {
+ISOLATED_TEST(TrapGoesToTheQueueCallback,
+              "kernel trap .* trapped, .* at trap\\+0x[0-9a-f]+: s_trap 2") {
   Session s;
   hsa_signal_t done = s.submit(s.dispatch("trap", {}));
   EXPECT_EQ(await_queue_error(s), HSA_STATUS_ERROR_EXCEPTION);
@@ -279,7 +289,8 @@ ISOLATED_TEST(PageFaultGoesToTheEventHandler, "pageable host memory, and XNACK i
   Session s;
   hsa_signal_t address = s.new_signal();
   auto on_event = [](const hsa_amd_event_t* event, void* data) {
-    hsa_signal_store_screlease(*static_cast<hsa_signal_t*>(data), -static_cast<int64_t>(event->memory_fault.virtual_address));
+    hsa_signal_store_screlease(*static_cast<hsa_signal_t*>(data),
+                               -static_cast<int64_t>(event->memory_fault.virtual_address));
     return HSA_STATUS_SUCCESS;
   };
   must(hsa_amd_register_system_event_handler(on_event, &address));
@@ -290,11 +301,13 @@ ISOLATED_TEST(PageFaultGoesToTheEventHandler, "pageable host memory, and XNACK i
 }
 
 TEST(RuntimeDeathTest, UnhandledPageFaultAborts) {
-  EXPECT_EXIT(Session().run("fill", {}), testing::KilledBySignal(SIGABRT), "wrote 4 bytes at 0x0.*no system event handler");
+  EXPECT_EXIT(Session().run("fill", {}), testing::KilledBySignal(SIGABRT),
+              "wrote 4 bytes at 0x0.*no system event handler");
 }
 
 TEST(RuntimeDeathTest, UnknownInstructionStopsWithItsName) {
-  EXPECT_EXIT(Session().run("matrix_instruction", {}), testing::ExitedWithCode(70), "not simulated.*v_mfma_f64_4x4x4");
+  EXPECT_EXIT(Session().run("matrix_instruction", {}), testing::ExitedWithCode(70),
+              "not simulated.*v_mfma_f64_4x4x4");
 }
 
 TEST(RuntimeDeathTest, OtherCrashesStayCrashes) {
@@ -317,7 +330,8 @@ ISOLATED_TEST(RunsOutOfMemoryAndRecovers, "^$") {
   auto available = agent_info<uint64_t>(s.gpus[0], kMemoryAvailable);
   void* all = s.device_buffer(available);
   void* more = nullptr;
-  EXPECT_EQ(hsa_amd_memory_pool_allocate(s.pool(s.gpus[0], kCoarseGrained), 1, 0, &more), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+  EXPECT_EQ(hsa_amd_memory_pool_allocate(s.pool(s.gpus[0], kCoarseGrained), 1, 0, &more),
+            HSA_STATUS_ERROR_OUT_OF_RESOURCES);
   must(hsa_amd_memory_pool_free(all));
   EXPECT_EQ(agent_info<uint64_t>(s.gpus[0], kMemoryAvailable), available);
 }
@@ -344,7 +358,8 @@ ISOLATED_TEST(ApuSharesItsMemory, "^$") {
 ISOLATED_TEST(PeerAccessCanBeAbsent, "^$") {
   set_option("NO_PEER_ACCESS", "1");
   Session s;
-  EXPECT_EQ(hsa_amd_agents_allow_access(1, &s.gpus.at(1), nullptr, s.device_buffer()), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+  EXPECT_EQ(hsa_amd_agents_allow_access(1, &s.gpus.at(1), nullptr, s.device_buffer()),
+            HSA_STATUS_ERROR_INVALID_ARGUMENT);
 }
 
 ISOLATED_TEST(VisibleDevicesFiltersAndReorders, "^$") {
@@ -361,7 +376,8 @@ ISOLATED_TEST(FailsTheNthCallOnly, "injecting the failure hsa_signal_create:3") 
   must(hsa_init());
   hsa_signal_t signal{};
   for (int call = 1; call <= 4; ++call) {
-    EXPECT_EQ(hsa_signal_create(0, 0, nullptr, &signal), call == 3 ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_SUCCESS);
+    EXPECT_EQ(hsa_signal_create(0, 0, nullptr, &signal),
+              call == 3 ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_SUCCESS);
   }
 }
 
@@ -379,7 +395,8 @@ ISOLATED_TEST(FailsACopyAndADispatch, "copy:2.*dispatch:1") {
 
 ISOLATED_TEST(StatsCountWorkAndARunOfPollsOnce,
               "stats: copy 1\n.*stats: copy-bytes 256\n.*stats: dispatch 2\n.*"
-              "stats: hsa_signal_wait_scacquire 3\n.*stats: signals-created 4\n.*stats: wave-instructions [1-9]") {
+              "stats: hsa_signal_wait_scacquire 3\n.*stats: signals-created 4\n.*stats: "
+              "wave-instructions [1-9]") {
   set_option("STATS", "1");
   Session s;
   s.run("index_lds", {});
@@ -438,12 +455,14 @@ ISOLATED_TEST(HasTheNewerCallsUnlessOld, "^$") {
   const char* option = std::getenv("GANTRY_SIM_AMDGPU_OLD_ROCR");
   bool is_new = option == nullptr || *option == '\0';
   Session s;
-  for (const char* name : {"hsa_amd_memory_async_copy_on_engine", "hsa_amd_memory_copy_engine_status"}) {
+  for (const char* name :
+       {"hsa_amd_memory_async_copy_on_engine", "hsa_amd_memory_copy_engine_status"}) {
     EXPECT_EQ(dlsym(RTLD_DEFAULT, name) != nullptr, is_new) << name;
   }
   for (int attribute : {kMemoryAvailable, kTimestampFrequency, kMemoryProperties}) {
     uint64_t value = 0;
-    hsa_status_t status = hsa_agent_get_info(s.gpus[0], static_cast<hsa_agent_info_t>(attribute), &value);
+    hsa_status_t status =
+        hsa_agent_get_info(s.gpus[0], static_cast<hsa_agent_info_t>(attribute), &value);
     EXPECT_EQ(status == HSA_STATUS_SUCCESS, is_new) << attribute;
   }
 }

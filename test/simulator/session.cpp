@@ -43,7 +43,8 @@ void set_option(const std::string& name, const std::string& value) {
 }
 
 uint16_t Header::bits(hsa_packet_type_t type) const {
-  return type | int{barrier} << HSA_PACKET_HEADER_BARRIER | acquire << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+  return type | int{barrier} << HSA_PACKET_HEADER_BARRIER |
+         acquire << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
          release << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
 }
 
@@ -57,7 +58,8 @@ Session::Session(const std::string& image_name) : image(read_image(image_name)) 
   cpu = gpus.front();
   gpus.erase(gpus.begin());
   must(hsa_code_object_reader_create_from_memory(image.data(), image.size(), &reader));
-  must(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, "", &executable));
+  must(hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, "",
+                                 &executable));
   must(hsa_executable_load_agent_code_object(executable, gpus.at(0), reader, "", nullptr));
   must(hsa_executable_freeze(executable, ""));
   queue_error = new_signal();
@@ -110,13 +112,16 @@ hsa_signal_t Session::new_signal(hsa_signal_value_t value) {
 }
 
 void Session::wait(hsa_signal_t signal) {
-  while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX, HSA_WAIT_STATE_BLOCKED) >= 1) {
+  while (hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_LT, 1, UINT64_MAX,
+                                   HSA_WAIT_STATE_BLOCKED) >= 1) {
   }
 }
 
-hsa_kernel_dispatch_packet_t Session::dispatch(const std::string& kernel, const Arguments& arguments, Header header) const {
+hsa_kernel_dispatch_packet_t Session::dispatch(const std::string& kernel,
+                                               const Arguments& arguments, Header header) const {
   hsa_executable_symbol_t symbol{};
-  must(hsa_executable_get_symbol_by_name(executable, (kernel + ".kd").c_str(), gpus.data(), &symbol));
+  must(hsa_executable_get_symbol_by_name(executable, (kernel + ".kd").c_str(), gpus.data(),
+                                         &symbol));
   uint32_t size = kernel_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE);
   void* block = allocate(cpu, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT, size);
   must(hsa_amd_agents_allow_access(1, gpus.data(), nullptr, block));
@@ -124,18 +129,27 @@ hsa_kernel_dispatch_packet_t Session::dispatch(const std::string& kernel, const 
   hsa_kernel_dispatch_packet_t packet{
       .header = header.bits(HSA_PACKET_TYPE_KERNEL_DISPATCH),
       .setup = 1,
-      .workgroup_size_x = 64, .workgroup_size_y = 1, .workgroup_size_z = 1,
-      .grid_size_x = 64, .grid_size_y = 1, .grid_size_z = 1,
-      .private_segment_size = kernel_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE),
-      .group_segment_size = kernel_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE),
+      .workgroup_size_x = 64,
+      .workgroup_size_y = 1,
+      .workgroup_size_z = 1,
+      .grid_size_x = 64,
+      .grid_size_y = 1,
+      .grid_size_z = 1,
+      .private_segment_size =
+          kernel_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE),
+      .group_segment_size =
+          kernel_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE),
       .kernarg_address = block,
       .completion_signal = new_signal()};
-  must(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT, &packet.kernel_object));
+  must(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+                                      &packet.kernel_object));
   return packet;
 }
 
 hsa_barrier_and_packet_t Session::barrier(hsa_signal_t dependency, Header header) {
-  return {.header = header.bits(HSA_PACKET_TYPE_BARRIER_AND), .dep_signal = {dependency}, .completion_signal = new_signal()};
+  return {.header = header.bits(HSA_PACKET_TYPE_BARRIER_AND),
+          .dep_signal = {dependency},
+          .completion_signal = new_signal()};
 }
 
 void Session::publish(hsa_queue_t* target, uint64_t index, const void* packet) {
@@ -160,9 +174,11 @@ hsa_signal_t Session::block_queue() const {
   return gate;
 }
 
-hsa_signal_t Session::copy(void* to, const void* from, const std::vector<hsa_signal_t>& after, size_t size) const {
+hsa_signal_t Session::copy(void* to, const void* from, const std::vector<hsa_signal_t>& after,
+                           size_t size) const {
   hsa_signal_t done = new_signal();
-  must(hsa_amd_memory_async_copy(to, gpus[0], from, gpus[0], size, after.size(), after.empty() ? nullptr : after.data(), done));
+  must(hsa_amd_memory_async_copy(to, gpus[0], from, gpus[0], size, after.size(),
+                                 after.empty() ? nullptr : after.data(), done));
   return done;
 }
 

@@ -47,7 +47,8 @@ class Session {
   static void wait(hsa_signal_t signal);
 
   // For one group of 64, with a completion signal of its own.
-  hsa_kernel_dispatch_packet_t dispatch(const std::string& kernel, const Arguments& arguments, Header header = {}) const;
+  hsa_kernel_dispatch_packet_t dispatch(const std::string& kernel, const Arguments& arguments,
+                                        Header header = {}) const;
   static hsa_barrier_and_packet_t barrier(hsa_signal_t dependency, Header header = {});
   // Writes a packet at `index`, header last.
   static void publish(hsa_queue_t* target, uint64_t index, const void* packet);
@@ -57,12 +58,15 @@ class Session {
     submit_bytes(&packet, target != nullptr ? target : queue);
     return packet.completion_signal;
   }
-  void run(const std::string& kernel, const Arguments& arguments) const { wait(submit(dispatch(kernel, arguments))); }
+  void run(const std::string& kernel, const Arguments& arguments) const {
+    wait(submit(dispatch(kernel, arguments)));
+  }
   // Holds the queue until the returned signal is set to 0.
   hsa_signal_t block_queue() const;
 
   // On the first GPU's engines. Returns the completion signal.
-  hsa_signal_t copy(void* to, const void* from, const std::vector<hsa_signal_t>& after = {}, size_t size = kBufferBytes) const;
+  hsa_signal_t copy(void* to, const void* from, const std::vector<hsa_signal_t>& after = {},
+                    size_t size = kBufferBytes) const;
 
   std::string image;
   hsa_agent_t cpu{};
