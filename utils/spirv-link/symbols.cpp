@@ -61,6 +61,12 @@ void prepare_functions(Module& module) {
       call->setNotConvergent();
     }
   }
+  // Clang 22's optimiser can leave the range of a bool on the runtime's load of a pointer.
+  for (LoadInst* load : all<LoadInst>(module)) {
+    if (load->getType()->isPointerTy() && load->hasMetadata(LLVMContext::MD_range)) {
+      load->dropUnknownNonDebugMetadata();
+    }
+  }
 }
 
 void keep_only_exports(Module& module) {
