@@ -1,13 +1,12 @@
 // What the runtime keeps for speed is bounded, starts on first need, and can be given back.
 // UNSUPPORTED: stock-library
 // Stock has no copy threads, and no way to release its cache.
-// RUN: %cc %s -o %t
+// RUN: %cc -D_GNU_SOURCE %s -o %t
 // RUN: env GANTRY_LOG=trace %run %t pausing_releases_the_cache 2>&1 | FileCheck %s
 // RUN: %if (host && wrap-staging) || cuda %{ %run %t copy_threads_are_few_and_idle %}
 // RUN: %if (host && wrap-staging) || cuda %{ env GANTRY_COPY_THREADS=1 %run %t copy_threads_are_few_and_idle %}
 // RUN: %if (host && wrap-staging) || cuda %{ %run %t one_core_needs_no_copy_thread %}
 
-#define _GNU_SOURCE
 #include <glob.h>
 #include <sched.h>
 #include <unistd.h>
