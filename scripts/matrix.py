@@ -47,6 +47,14 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx942", clang="22", opt="O0", runtime="gantry", seed="3", quick=10),
     row("amdgpu-sim", chip="gfx942", clang="19", opt="O3", runtime="gantry", seed="4", quick=10),
     row("amdgpu-sim", chip="gfx90a", clang="19", opt="O0", runtime="gantry", seed="5"),
+
+    # Debian's loader refuses the in-order flag, so lists have it only under conda-forge's.
+    row("level_zero-sim", driver="new", loader="conda", conformance=True),
+    row("level_zero-sim", driver="new", loader="debian", seed="2", conformance=True),
+    row("level_zero-sim", driver="old", loader="conda", seed="3", conformance=True),
+    row("level_zero-sim", driver="old", loader="debian", seed="4", conformance=True),
+    row("level_zero-sim", driver="new", loader="conda", seed="5", wrap="delay,staging,no-peer,twice",
+        conformance=True),
 ]
 
 # These run on every kind of card that is present; the chip is filled in.
