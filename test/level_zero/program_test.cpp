@@ -89,7 +89,8 @@ TEST(Programs, PrintOnlyIfTheyCallPrintf) {
 
 TEST(Programs, NameWhatAGpuLacks) {
   const std::string image = spirv({0x20011, 10, 0x20011, 12});
-  ze_device_module_properties_t gpu = {.spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
+  ze_device_module_properties_t gpu = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES,
+                                       .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
                                        .flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS};
   EXPECT_EQ(shortcomings(*read(image), gpu), "SPIR-V 1.4 and double precision");
   gpu.spirvVersionSupported = ZE_MAKE_VERSION(1, 4);
