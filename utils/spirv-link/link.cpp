@@ -111,6 +111,7 @@ class Link {
   // As for the other GPUs, the OpenMP pass sees the program before the runtime is in it.
   Status add_runtime() {
     GANTRY_ASSIGN(OwnedModule runtime, read(job_.runtime));
+    share_lastprivates(*module_);
     mark_callbacks(*module_, *runtime);
     GANTRY_TRY(optimize(*module_, "lto-pre-link<O2>"));
     GANTRY_TRY(check_not_emptied(*module_));

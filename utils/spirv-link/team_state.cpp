@@ -1,5 +1,7 @@
 #include "utils/spirv-link/team_state.h"
 
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
 #include "utils/spirv-link/calls.h"
 
 namespace gantry::spirv {
@@ -52,7 +54,43 @@ void fold(GlobalVariable& variable, Function& kernel, const FunctionSet& runnabl
   }
 }
 
+// Only in a kernel that was born SPMD does a parallel region have no wrapper for the workers.
+bool is_team_level_of_spmd_loop(Function& function) {
+  constexpr unsigned kWrapperOperand = 6;
+  bool distributes = false;
+  bool forks = false;
+  for (CallInst* call : all<CallInst>(function)) {
+    const StringRef callee = call->getCalledOperand()->getName();
+    distributes = distributes || callee.starts_with("__kmpc_distribute_static_init");
+    forks = forks || (callee == "__kmpc_parallel_60" &&
+                      isa<ConstantPointerNull>(call->getArgOperand(kWrapperOperand)));
+  }
+  return distributes && forks;
+}
+
 }  // namespace
+
+void share_lastprivates(Module& program) {
+  for (CallInst* allocation : calls_of(program.getFunction("__kmpc_alloc_shared"))) {
+    auto* bytes = dyn_cast<ConstantInt>(allocation->getArgOperand(0));
+    if (bytes == nullptr || !is_team_level_of_spmd_loop(*allocation->getFunction())) {
+      continue;
+    }
+    for (CallInst* release : calls_of(program.getFunction("__kmpc_free_shared"))) {
+      if (release->getArgOperand(0) == allocation) {
+        release->eraseFromParent();
+      }
+    }
+    Type* type = ArrayType::get(Type::getInt8Ty(program.getContext()), bytes->getZExtValue());
+    auto* shared = new GlobalVariable(program, type, false, GlobalValue::InternalLinkage,
+                                      UndefValue::get(type), "lastprivate", nullptr,
+                                      GlobalValue::NotThreadLocal, kWorkgroupSpace);
+    shared->setAlignment(allocation->getRetAlign());
+    // Or the OpenMP pass may forward each thread's own store to its load.
+    appendToCompilerUsed(program, shared);
+    replace(allocation, ConstantExpr::getAddrSpaceCast(shared, allocation->getType()));
+  }
+}
 
 void fold_team_state(Module& module) {
   FunctionSet through_pointers;

@@ -60,9 +60,21 @@ static void a_lock_is_held_across_a_barrier(void) {
   EXPECT_EACH(i, 2, order[i], 2 - i);
 }
 
+static void a_team_has_one_copy_of_a_lastprivate(void) {
+  for (int count = 1; count < 1000; count = 3 * count + 1) {
+    int last = -1;
+#pragma omp target teams distribute parallel for map(last) lastprivate(last) num_teams(2)
+    for (int i = 0; i < count; i++) {
+      last = i;
+    }
+    EXPECT_EQ(last, count - 1);
+  }
+}
+
 int main(int argc, char** argv) {
   CASE(workers_run_each_region_of_their_main_thread);
   CASE(neighbours_contend_for_a_lock);
   CASE(a_lock_is_held_across_a_barrier);
+  CASE(a_team_has_one_copy_of_a_lastprivate);
   return finish();
 }
