@@ -75,6 +75,7 @@ class Call {
   template <class Structure>
   Structure& blank(Structure* structure, ze_structure_type_t type) const {
     expect(structure, type);
+    // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the caller fills them in.
     *structure = Structure{type, structure->pNext};
     return *structure;
   }

@@ -157,8 +157,8 @@ Scheduler::Step Scheduler::step() {
   if (submission.start_tick == 0) {
     submission.start_tick = device_nanoseconds();
   }
-  if (submission.command->dispatch) {
-    return advance_kernel(submission);
+  if (const std::optional<Dispatch>& dispatch = submission.command->dispatch) {
+    return advance_kernel(submission, *dispatch);
   }
   run_action(submission);
   submission.footprint = submission.command->footprint;
@@ -166,14 +166,14 @@ Scheduler::Step Scheduler::step() {
   return Step::kFinishedOne;
 }
 
-Scheduler::Step Scheduler::advance_kernel(Submission& submission) {
+Scheduler::Step Scheduler::advance_kernel(Submission& submission, const Dispatch& dispatch) {
   if (submission.launch == nullptr) {
     if (kernels.add_and_check_failure()) {
       lose(*submission.device->root, submission.command->name + " was made to fail");
       return Step::kFinishedOne;
     }
-    submission.launch = std::make_unique<Launch>(*submission.command->dispatch, space_,
-                                                 Random(options().seed, submission.number));
+    submission.launch =
+        std::make_unique<Launch>(dispatch, space_, Random(options().seed, submission.number));
   }
   Launch& launch = *submission.launch;
   Launch::State state = launch.advance();

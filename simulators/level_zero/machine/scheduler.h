@@ -44,7 +44,7 @@ class Scheduler {
   void pass_waits(Submission& submission);
   void set(Signal& signal, const Knowledge& knowledge);
   void reset_from_device(const Submission& submission, Signal& signal);
-  Step advance_kernel(Submission& submission);
+  Step advance_kernel(Submission& submission, const Dispatch& dispatch);
   void finish(Submission& submission);
   void lose(Device& root, std::string_view cause);
   void tell_host(const Knowledge& knowledge);

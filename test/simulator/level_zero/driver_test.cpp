@@ -42,7 +42,8 @@ std::string output_of(const std::function<void()>& body) {
 // Prints each device's name, its kind, and how many sub-devices and queue groups it has.
 void list_devices() {
   for (ze_device_handle_t device : Session().devices) {
-    ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+    ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, nullptr,
+                                      ZE_DEVICE_TYPE_GPU};
     MUST(zeDeviceGetProperties(device, &properties));
     uint32_t parts = 0;
     MUST(zeDeviceGetSubDevices(device, &parts, nullptr));

@@ -148,9 +148,9 @@ const std::vector<Scenario> kScenarios{
     MUST(zeEventDestroy(wrong ? event : s.new_event()));
     MUST(zeEventHostSignal(event));
   }},
-  {"structure-type", "left_zero", [](Session& s, bool wrong) {
+  {"structure-type", "another_kinds", [](Session& s, bool wrong) {
     // The new loader checks the structure itself, but not the items of an array.
-    ze_command_queue_group_properties_t group{};
+    ze_command_queue_group_properties_t group{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
     if (!wrong) {
       group.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
     }
