@@ -33,8 +33,8 @@ void choose_schedule(DispatchedLoop& loop, int32_t code, int64_t chunk) {
   }
 }
 
-GANTRY_INLINE inline void start_loop(int32_t code, uint64_t lower, uint64_t count, int64_t chunk) {
-  DispatchedLoop& loop = own_task_state().loop;
+[[gnu::noinline]] void start_loop(DispatchedLoop& loop, int32_t code, uint64_t lower,
+                                  uint64_t count, int64_t chunk) {
   loop = {.lower = lower, .count = count};
   choose_schedule(loop, code, chunk);
   loop.chunk = min(loop.chunk, count);
@@ -109,14 +109,14 @@ void wait_for_turn(const DispatchedLoop& loop) {
 }
 
 template <class T>
-GANTRY_INLINE inline int32_t next_chunk(int32_t* is_last, T* lower, T* upper, T* stride) {
+[[gnu::noinline]] int32_t next_chunk(int32_t* is_last, T* lower, T* upper, T* stride) {
   DispatchedLoop& loop = existing_task_state()->loop;
   if (!loop.awaits_turn && !claim_chunk(loop)) {
     return 0;
   }
   *stride = 1;
   // A lane that spun for its turn would hold up the lane before it. It gets empty chunks instead,
-  // which bring it back here.
+  // which bring it back here. Were this inlined, the optimiser would turn that into a spin.
   loop.awaits_turn = lanes_run_in_lockstep() && loop.ordered && !has_turn(loop);
   if (loop.awaits_turn) {
     pause();
@@ -131,7 +131,7 @@ GANTRY_INLINE inline int32_t next_chunk(int32_t* is_last, T* lower, T* upper, T*
 }
 
 // Whether or not it had an ordered region.
-void end_ordered_iteration() {
+[[gnu::noinline]] void end_ordered_iteration() {
   DispatchedLoop& loop = existing_task_state()->loop;
   if (loop.ordered) {
     wait_for_turn(loop);
@@ -146,7 +146,7 @@ void end_ordered_iteration() {
   GANTRY_INLINE void __kmpc_dispatch_init_##suffix(Ident*, int32_t, int32_t schedule, T lower, \
                                                    T upper, T /*step*/, T chunk) {             \
     uint64_t count = upper < lower ? 0 : static_cast<uint64_t>(upper) - lower + 1;             \
-    start_loop(schedule, lower, count, chunk);                                                 \
+    start_loop(own_task_state().loop, schedule, lower, count, chunk);                          \
   }                                                                                            \
   int32_t __kmpc_dispatch_next_##suffix(Ident*, int32_t, int32_t* is_last, T* lower, T* upper, \
                                         T* stride) {                                           \

@@ -85,7 +85,7 @@ GANTRY_INLINE int32_t __kmpc_target_init(const KernelConfiguration* configuratio
 }
 
 GANTRY_INLINE void __kmpc_target_deinit() {
-  end_implicit_task(0);
+  end_implicit_task();
   if (is_generic()) {
     dismiss_workers();
   }
@@ -96,8 +96,13 @@ int32_t __kmpc_global_thread_num(Ident*) {
   return thread_in_block();
 }
 
-uint32_t __kmpc_get_hardware_thread_id_in_block() {
-  return thread_in_block();
+// A converted kernel's serial code calls this just before thread 0 makes a store for everyone. The
+// optimiser puts a barrier only after that store, though others may yet have to load the old value.
+GANTRY_INLINE uint32_t __kmpc_get_hardware_thread_id_in_block() {
+  if (is_converted() && nesting_level() == 0) {
+    aligned_block_barrier();
+  }
+  return pin_here(thread_in_block());
 }
 
 // Compiled code uses this as an upper bound on thread numbers, and as the chunk of a `distribute
@@ -111,7 +116,8 @@ uint32_t __kmpc_get_hardware_num_blocks() {
   return grid_blocks();
 }
 
-[[gnu::noinline]] uint32_t __kmpc_get_warp_size() {
+// A call would not keep this for the optimiser's worker loop, since its result is a constant.
+[[gnu::used]] uint32_t __kmpc_get_warp_size() {
   return warp_size();
 }
 

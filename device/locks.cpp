@@ -30,7 +30,9 @@ uint64_t try_lock(uint64_t* lock) {
   return found;
 }
 
-void wait_for_lock(uint64_t* lock) {
+// Inlined, its two ways to fail would be exits from the caller's loops, which lanes in lockstep
+// take only when the others have finished.
+[[gnu::noinline]] void wait_for_lock(uint64_t* lock) {
   uint64_t self = owner_of(held_by_caller());
   while (uint64_t found = try_lock(lock)) {
     if (owner_of(found) == self) {
@@ -39,7 +41,7 @@ void wait_for_lock(uint64_t* lock) {
     if (lanes_run_in_lockstep() && owner_of(found) / warp_size() == self / warp_size()) {
       fail(
           "a thread would wait for ever for a lock that another thread of its wavefront holds; "
-          "use `omp critical`, or omp_test_lock in a loop");
+          "use `omp critical`");
     }
     pause();
   }
@@ -67,6 +69,7 @@ int32_t set_again(uint64_t* lock) {
 extern "C" {
 
 void omp_init_lock(uint64_t* lock) {
+  keep_kernel_generic();
   atomic_store<Scope::kDevice>(lock, uint64_t{0});
 }
 
@@ -86,11 +89,6 @@ int32_t omp_test_lock(uint64_t* lock) {
 
 void omp_unset_lock(uint64_t* lock) {
   unlock(lock);
-  // Being convergent, this keeps the release inside the caller's loop round omp_test_lock. After
-  // the loop it would wait for the lanes that are still trying.
-  if (lanes_run_in_lockstep()) {
-    sync_lanes(active_lanes());
-  }
 }
 
 void omp_init_nest_lock(uint64_t* lock) {

@@ -156,9 +156,20 @@ template <class Arguments>
   return converted;
 }
 
+// A FILE* is only ever compared.
+void* const kStandardOutput = reinterpret_cast<void*>(1);
+void* const kStandardError = reinterpret_cast<void*>(2);
+
+uint64_t flags_for(const void* stream) {
+  return stream == kStandardError ? OutputBuffer::kToStderr : 0;
+}
+
 }  // namespace
 
 extern "C" {
+
+[[gnu::weak]] void* stdout = kStandardOutput;
+[[gnu::weak]] void* stderr = kStandardError;
 
 // Which of these three a call of printf becomes depends on the compiler and the architecture.
 [[gnu::weak]] int printf(const char* format, ...) {
@@ -181,8 +192,21 @@ int __llvm_omp_vprintf(const char* format, void* arguments, uint32_t /*bytes*/) 
   return send(0, "%s\n", PackedArguments(static_cast<void*>(&text)));
 }
 
+[[gnu::weak]] int putc(int letter, void* stream) {
+  int sent = send(flags_for(stream), "%c", PackedArguments(&letter));
+  return sent < 0 ? sent : static_cast<uint8_t>(letter);
+}
+
 [[gnu::weak]] int putchar(int letter) {
-  return send(0, "%c", PackedArguments(&letter)) < 0 ? -1 : static_cast<uint8_t>(letter);
+  return putc(letter, kStandardOutput);
+}
+
+[[gnu::weak]] int fprintf(void* stream, const char* format, ...) {
+  va_list list;
+  va_start(list, format);
+  int result = send(flags_for(stream), format, VariadicArguments(list));
+  va_end(list);
+  return result;
 }
 
 // The error directive, with at(execution).

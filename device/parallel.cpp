@@ -23,23 +23,29 @@ struct Sequence {};
 template <uint64_t>
 using Argument = void*;
 
+// `square ^ (kCount * kCount)` is zero, which the optimiser learns only when it has inlined this
+// into one region's caller. If it could see the bodies any sooner it would copy all of a program's
+// into this function, and one nested region would make the whole of it recursive.
 template <uint64_t... kIndex>
-GANTRY_INLINE inline void call_with(Sequence<uint64_t, kIndex...>, Region region, int32_t* thread) {
+GANTRY_INLINE inline void call_with(Sequence<uint64_t, kIndex...>, Region region, uint64_t square,
+                                    int32_t* thread) {
   using Body = void (*)(int32_t*, int32_t*, Argument<kIndex>...);
-  reinterpret_cast<Body>(region.body)(thread, thread, region.arguments[kIndex]...);
+  constexpr uint64_t kCount = sizeof...(kIndex);
+  char* body = static_cast<char*>(region.body) + (square ^ (kCount * kCount));
+  reinterpret_cast<Body>(body)(thread, thread, region.arguments[kIndex]...);
 }
 
 // A GPU has no call with a variable number of arguments, so there is one for each number from
 // kFirst to kLast. Inlining leaves only the right one.
 template <uint64_t kFirst, uint64_t kLast>
-GANTRY_INLINE inline void call_body(Region region, int32_t* thread) {
+GANTRY_INLINE inline void call_body(Region region, uint64_t square, int32_t* thread) {
   constexpr uint64_t kMiddle = (kFirst + kLast) / 2;
   if constexpr (kFirst == kLast) {
-    call_with(__make_integer_seq<Sequence, uint64_t, kFirst>{}, region, thread);
+    call_with(__make_integer_seq<Sequence, uint64_t, kFirst>{}, region, square, thread);
   } else if (region.count <= kMiddle) {
-    call_body<kFirst, kMiddle>(region, thread);
+    call_body<kFirst, kMiddle>(region, square, thread);
   } else {
-    call_body<kMiddle + 1, kLast>(region, thread);
+    call_body<kMiddle + 1, kLast>(region, square, thread);
   }
 }
 
@@ -49,8 +55,8 @@ GANTRY_INLINE inline void run_implicit_task(Region region, uint32_t outer_level)
   }
   int32_t thread = thread_in_block();
   set_nesting_level(outer_level + 1);
-  call_body<0, kMaxArguments>(region, &thread);
-  end_implicit_task(outer_level + 1);
+  call_body<0, kMaxArguments>(region, region.count * region.count, &thread);
+  end_implicit_task();
   set_nesting_level(outer_level);
 }
 
@@ -70,7 +76,7 @@ GANTRY_INLINE inline uint32_t threads_wanted(bool condition, int32_t clause) {
 }
 
 GANTRY_INLINE inline void fork(Region region, bool condition, int32_t clause, bool strict) {
-  // The optimiser does not look inside a taskloop, whose tasks always have a state.
+  // The optimiser misses regions inside some tasks, and those always have a state.
   uint32_t level = may_nest() || any_task_states() ? nesting_level() : 0;
   uint32_t wanted = level == 0 ? threads_wanted(condition, clause) : 1;
   uint32_t size = wanted == 0 ? thread_limit() : min(wanted, thread_limit());

@@ -9,7 +9,9 @@
 
 // A variable with one copy for each block, which starts with no value.
 #define GANTRY_PER_BLOCK __attribute__((address_space(3)))
-#define GANTRY_UNINITIALIZED [[clang::loader_uninitialized]]
+// LLVM 19 raises such a variable's alignment on AMDGPU after it has fixed the address, and then
+// stops. So each starts with the most that it would be given.
+#define GANTRY_UNINITIALIZED [[clang::loader_uninitialized, gnu::aligned(16)]]
 #define GANTRY_CONSTANT __attribute__((address_space(4)))
 #define GANTRY_INLINE [[gnu::always_inline]]
 
@@ -54,6 +56,10 @@ void fence(Scope scope);
 void pause();
 uint64_t clock_ticks();
 [[noreturn]] void trap();
+
+// Gives `value`, in such a way that the compiler cannot compute what depends on it any earlier.
+// Hoisted out of a kernel's outer loop, such values would hold registers throughout its inner one.
+uint32_t pin_here(uint32_t value);
 
 void* dynamic_shared_memory();
 // Zero if other threads can reach `object`. Otherwise it is on the caller's stack, and this is an

@@ -9,11 +9,14 @@ namespace gantry::device {
 struct Conversion {
   enum Argument { kNone, kInt, kLong, kDouble, kPointer, kString };
 
+  const char* flags;
+  const char* flags_end;
   const char* end;  // one past the conversion's letter
   Argument argument = kNone;
   bool width_is_argument = false;
   bool precision_is_argument = false;
-  int32_t precision = -1;  // as written in the format
+  int32_t width = 0;  // these two as written in the format
+  int32_t precision = -1;
 };
 
 constexpr bool is_among(char letter, const char* letters) {
@@ -42,12 +45,13 @@ constexpr bool skip(const char*& text, char letter) {
 
 // `text` points at a '%' in a string that ends in a NUL. An unknown conversion takes no argument.
 constexpr Conversion read_conversion(const char* text) {
-  Conversion conversion{};
+  Conversion conversion{.flags = text + 1};
   do {
     ++text;
   } while (is_among(*text, "-+ #0'"));
+  conversion.flags_end = text;
   conversion.width_is_argument = skip(text, '*');
-  read_number(text);
+  conversion.width = read_number(text);
   if (skip(text, '.')) {
     conversion.precision_is_argument = skip(text, '*');
     conversion.precision = read_number(text);

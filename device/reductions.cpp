@@ -25,8 +25,7 @@ struct Reduction {
   GatherWarps gather;
 
   // Leaves the result of the first `holders` lanes in lane 0. All of the team's lanes call it.
-  GANTRY_INLINE void across_warp(uint32_t holders) const {
-    uint32_t lane = thread_in_block() % warp_size();
+  GANTRY_INLINE void across_warp(uint32_t lane, uint32_t holders) const {
 #pragma clang loop unroll(disable)
     for (uint32_t offset = warp_size() / 2; offset > 0; offset /= 2) {
       if (offset < holders) {
@@ -37,15 +36,17 @@ struct Reduction {
 
   // Leaves the result of the first `holders` threads in thread 0. The whole team calls it.
   GANTRY_INLINE void across_team(uint32_t holders) const {
-    uint32_t first_of_warp = thread_in_block() & ~(warp_size() - 1);
+    uint32_t thread = pin_here(thread_in_block());
+    uint32_t lane = thread % warp_size();
+    uint32_t first_of_warp = thread - lane;
     if (first_of_warp < holders) {
-      across_warp(holders - first_of_warp);
+      across_warp(lane, holders - first_of_warp);
     }
     if (holders > warp_size()) {
       uint32_t warps = divide_up(holders, warp_size());
       gather(list, warps);
       if (first_of_warp == 0) {
-        across_warp(warps);
+        across_warp(lane, warps);
       }
     }
   }

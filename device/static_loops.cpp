@@ -78,7 +78,14 @@ struct StaticLoop {
   }
 
   GANTRY_INLINE void share_among_teams(int32_t schedule, T chunk) const {
+    T last = *upper;
     share(schedule, chunk, {block_in_grid(), grid_blocks()});
+    // In an SPMD kernel each thread has its own copy of the team's lastprivate variables. Only that
+    // of the thread which runs the last iteration, by the default schedule, may be written back.
+    if (!is_generic() && !is_converted() && *is_last != 0) {
+      Count place_in_chunk = (static_cast<Count>(last) - *lower) % static_cast<Count>(*stride);
+      *is_last = place_in_chunk % block_threads() == thread_in_block();
+    }
   }
 };
 

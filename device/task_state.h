@@ -65,10 +65,11 @@ TaskState* existing_task_state();
 TaskState& own_task_state();
 const TaskState* outer_task_state(const TaskState& state);
 
-// Round an explicit task.
+// Round an explicit task, after `allow_task_states`.
+void allow_task_states();
 TaskState& push_task_state();
 void pop_task_state();
-// At the end of an implicit task at that nesting level.
-void end_implicit_task(uint32_t level);
+// Before the nesting level goes back down.
+void end_implicit_task();
 
 }  // namespace gantry::device

@@ -58,7 +58,7 @@ void destroy_task(Task* task) {
   release(&header, header.bytes);
 }
 
-GANTRY_INLINE inline TaskState& begin_task(Task* task) {
+[[gnu::noinline]] TaskState& begin_task(Task* task) {
   const TaskState* parent = existing_task_state();
   TaskState& state = push_task_state();
   state.is_explicit = true;
@@ -69,7 +69,7 @@ GANTRY_INLINE inline TaskState& begin_task(Task* task) {
 }
 
 // An untied task's body runs in parts, and asks for the next by submitting the task again.
-GANTRY_INLINE inline void finish_task(Task* task) {
+[[gnu::noinline]] void finish_task(Task* task) {
   while (header_of(task).has_more_parts) {
     header_of(task).has_more_parts = false;
     task->body(thread_in_block(), task);
@@ -86,7 +86,7 @@ struct Taskloop {
   uint64_t* upper;
   DuplicateTask duplicate;
 
-  GANTRY_INLINE void run_slice(uint64_t first, uint64_t length) const {
+  void run_slice(uint64_t first, uint64_t length) const {
     const TaskHeader& header = header_of(pattern);
     uint64_t bytes = header.bytes - sizeof header;
     Task* task = allocate_task(header.flags, bytes);
@@ -103,9 +103,12 @@ struct Taskloop {
   }
 
   // Each task has its own firstprivate variables, so a program can tell how the loop was divided.
-  GANTRY_INLINE void run(TaskloopClause clause, uint64_t value, bool strict) const {
-    // clang does not check for an empty loop here. Its count then wraps, to zero or below.
-    uint64_t count = max<int64_t>(*upper - *lower + 1, 0);
+  [[gnu::noinline]] void run(TaskloopClause clause, uint64_t value, bool strict) const {
+    // Only the body checks for an empty loop, whose count here has wrapped round in 32 or 64 bits.
+    uint64_t count = *upper - *lower + 1;
+    if (count > INT32_MAX) {
+      clause = TaskloopClause::kNone;
+    }
     value = max<uint64_t>(value, 1);
     bool exact_grain = strict && clause == TaskloopClause::kGrainsize;
     uint64_t tasks = 1;
@@ -115,7 +118,7 @@ struct Taskloop {
       tasks = max<uint64_t>(count / value, 1);
     }
     for (uint64_t done = 0; done < count; --tasks) {
-      uint64_t length = exact_grain ? min(value, count - done) : divide_up(count - done, tasks);
+      uint64_t length = exact_grain ? min(value, count - done) : (count - done - 1) / tasks + 1;
       run_slice(*lower + done, length);
       done += length;
     }
@@ -127,8 +130,9 @@ struct Taskloop {
 
 extern "C" {
 
-Task* __kmpc_omp_task_alloc(Ident*, int32_t, int32_t flags, uint64_t task_bytes,
-                            uint64_t shared_bytes, TaskFunction body) {
+GANTRY_INLINE Task* __kmpc_omp_task_alloc(Ident*, int32_t, int32_t flags, uint64_t task_bytes,
+                                          uint64_t shared_bytes, TaskFunction body) {
+  allow_task_states();
   task_bytes = divide_up(task_bytes, kGranuleBytes) * kGranuleBytes;
   Task* task = allocate_task(flags, task_bytes + shared_bytes);
   task->shared_variables = reinterpret_cast<char*>(task) + task_bytes;

@@ -20,7 +20,7 @@ bool team_is_whole_block() {
 
 // The additions of one round sum to the top bit, so it flips when the last thread arrives. No
 // thread has a branch of its own, which lanes in lockstep could be left waiting for.
-void counting_barrier(Team team) {
+[[gnu::noinline]] void counting_barrier(Team team, LaneMask lanes) {
   constexpr uint32_t kTopBit = uint32_t{1} << 31;
   fence(Scope::kBlock);
   uint32_t share = team.rank == 0 ? kTopBit - (team.size - 1) : 1;
@@ -29,7 +29,7 @@ void counting_barrier(Team team) {
     pause();
   }
   fence(Scope::kBlock);
-  sync_lanes(team_lanes());
+  sync_lanes(lanes);
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ GANTRY_INLINE void team_barrier() {
   }
   Team team = outermost_team();
   if (team.size > 1 && !try_partial_barrier(team.size)) {
-    counting_barrier(team);
+    counting_barrier(team, team_lanes());
   }
 }
 

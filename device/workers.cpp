@@ -6,12 +6,12 @@
 
 namespace gantry::device {
 
-// The optimiser builds its loop from these five, and silently drops parallel regions if one is
-// gone by then. So none is inlined beforehand, and our own loop calls them all.
+// The optimiser builds its loop from the first four of these and __kmpc_get_warp_size, and silently
+// drops parallel regions if one is gone by then. So our own loop calls them, and does not inline
+// them.
 extern "C" {
 
 uint32_t __kmpc_get_hardware_num_threads_in_block();
-uint32_t __kmpc_get_warp_size();
 
 [[gnu::noinline]] void __kmpc_barrier_simple_generic(Ident*, int32_t) {
   block_barrier();
@@ -27,7 +27,7 @@ uint32_t __kmpc_get_warp_size();
 }
 
 [[gnu::noinline]] void __kmpc_kernel_end_parallel() {
-  end_implicit_task(1);
+  end_implicit_task();
 }
 
 void __kmpc_get_shared_variables(void*** arguments) {
@@ -40,7 +40,7 @@ namespace {
 
 GANTRY_INLINE inline void worker_loop() {
   using Wrapper = void (*)(uint16_t, uint32_t);
-  if (thread_in_block() + __kmpc_get_warp_size() >= __kmpc_get_hardware_num_threads_in_block()) {
+  if (thread_in_block() + warp_size() >= __kmpc_get_hardware_num_threads_in_block()) {
     return;
   }
   while (true) {

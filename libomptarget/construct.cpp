@@ -275,7 +275,13 @@ Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
   GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_->kernel, shape,
                                read_ahead ? 0 : GANTRY_WORK_HOST_WAITS));
   kernel_running_ = true;
-  return read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
+  Status read =
+      read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
+  if (!read.ok()) {
+    // The kernel may have trapped already.
+    kernel_->kernel->runtime->drain_output();
+  }
+  return read;
 }
 
 Status Construct::leave_region() {
@@ -296,6 +302,7 @@ Result<bool> Construct::advance(Duration timeout) {
   Queue& queue = *stream_->queue;
   if (kernel_running_) {
     Result<bool> kernel_finished = queue.wait(queue.end().ticket, timeout);
+    kernel_->kernel->runtime->drain_output();
     if (!kernel_finished.ok() || !*kernel_finished) {
       return kernel_finished;
     }

@@ -101,6 +101,11 @@ void trap() {
   __builtin_trap();
 }
 
+uint32_t pin_here(uint32_t value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 void* dynamic_shared_memory() {
   return (void*)__gantry_dynamic_shared;
 }

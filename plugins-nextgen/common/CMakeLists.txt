@@ -7,6 +7,7 @@ add_library(gantry_common STATIC
   device_report.cpp
   device_runtime.cpp
   in_place_trial.cpp
+  kernel_output.cpp
   launch_environment.cpp
   launch_shape.cpp
   module.cpp
@@ -14,8 +15,10 @@ add_library(gantry_common STATIC
   pinned_ranges.cpp
   platform.cpp
   plugin_loader.cpp
+  printf_record.cpp
   queue.cpp
   region_copy.cpp
+  runtime_memory.cpp
   stager.cpp
   staging_pool.cpp)
 target_link_libraries(gantry_common PUBLIC gantry_support)

@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "plugins-nextgen/common/runtime_memory.h"
 #include "plugins-nextgen/common/stream.h"
 #include "support/lease_pool.h"
 
@@ -30,6 +31,7 @@ class Device {
 
   Allocator& memory(gantry_memory_kind kind) { return allocators_[kind]; }
   PinnedRanges& pinned_ranges() { return pinned_ranges_; }
+  RuntimeMemory& runtime_memory() { return runtime_memory_; }
 
   // The borrower drains the stream before it lets the lease go.
   Result<StreamLease> borrow_stream();
@@ -60,6 +62,7 @@ class Device {
   StagingPool staging_;
   PinnedRanges pinned_ranges_;
   LeasePool<Stream> streams_;
+  RuntimeMemory runtime_memory_{*this};
 
   std::atomic<State> state_ = State::kClosed;
   std::mutex mutex_;  // held while opening, and guards `peers_`

@@ -7,8 +7,6 @@
 namespace gantry {
 namespace {
 
-constexpr size_t kDefaultHeapBytes = 64 * kMiB;
-
 // The layouts of LLVM's device runtime.
 struct DeviceEnvironment {
   uint32_t debug_bits;
@@ -47,8 +45,32 @@ Result<std::optional<DeviceVariable>> DeviceRuntime::find(const char* name) {
 
 Status DeviceRuntime::start(int device_count) {
   GANTRY_TRY(refuse_rpc());
-  GANTRY_TRY(write_environment(device_count));
-  return lend_heap();
+  GANTRY_ASSIGN(std::optional<DeviceVariable> ours, find(device::kEnvironmentSymbol));
+  if (ours) {
+    return start_gantrys(*ours, device_count);
+  }
+  GANTRY_TRY(write_stock_environment(device_count));
+  return lend_stock_heap();
+}
+
+Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_count) {
+  device::Environment environment{};
+  GANTRY_TRY(device_.download(&environment, variable.address,
+                              std::min(variable.bytes, sizeof environment)));
+  if (environment.interface_version != device::kInterfaceVersion ||
+      variable.bytes != sizeof environment) {
+    return error(GANTRY_ERROR_INVALID_IMAGE,
+                 "it was linked with version {} of Gantry's device runtime, and this library works "
+                 "with version {}; link the program again",
+                 environment.interface_version, device::kInterfaceVersion);
+  }
+  environment.device_number = device_.handle().number();
+  environment.device_count = device_count;
+  environment.clock_hz = device_.handle().info().clock_hz;
+  GANTRY_ASSIGN(environment.heap, device_.runtime_memory().heap());
+  GANTRY_ASSIGN(output_, device_.runtime_memory().output());
+  environment.output = output_->buffer();
+  return device_.upload(variable.address, &environment, sizeof environment);
 }
 
 Status DeviceRuntime::refuse_rpc() {
@@ -63,7 +85,7 @@ Status DeviceRuntime::refuse_rpc() {
   return {};
 }
 
-Status DeviceRuntime::write_environment(int device_count) {
+Status DeviceRuntime::write_stock_environment(int device_count) {
   GANTRY_ASSIGN(std::optional<DeviceVariable> variable, find("__omp_rtl_device_environment"));
   if (!variable) {
     return {};
@@ -81,20 +103,19 @@ Status DeviceRuntime::write_environment(int device_count) {
                         std::min(variable->bytes, sizeof environment));
 }
 
-Status DeviceRuntime::lend_heap() {
+Status DeviceRuntime::lend_stock_heap() {
   if (device_.handle().has(GANTRY_FEATURE_DRIVER_HEAP)) {
     return {};
   }
   GANTRY_ASSIGN(std::optional<DeviceVariable> variable, find("__omp_rtl_device_memory_pool"));
-  const size_t bytes = settings().is_set(Setting::kHeapSize) ? settings().number(Setting::kHeapSize)
-                                                             : kDefaultHeapBytes;
+  const size_t bytes = heap_bytes();
   if (!variable || variable->bytes < sizeof(MemoryPool) || bytes == 0) {
     return {};
   }
   Result<Allocator::Block> heap = device_.memory(GANTRY_MEMORY_DEVICE).allocate(bytes, 256);
   GANTRY_TRY(heap.status().within("the heap of LIBOMPTARGET_HEAP_SIZE"));
-  heap_ = *heap;
-  const MemoryPool pool = {heap_.address, bytes};
+  stock_heap_ = *heap;
+  const MemoryPool pool = {stock_heap_.address, bytes};
   return device_.upload(variable->address, &pool, sizeof pool);
 }
 

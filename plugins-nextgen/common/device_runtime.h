@@ -1,5 +1,6 @@
 // The host's half of the OpenMP runtime that is linked into a GPU image: what it is told at load,
-// and the memory that it is lent. It lives as long as its module.
+// and the memory that it is lent. That runtime is Gantry's or LLVM's. This lives as long as its
+// module.
 #pragma once
 
 #include "plugins-nextgen/common/device.h"
@@ -18,21 +19,32 @@ class DeviceRuntime {
  public:
   DeviceRuntime(Device& device, gantry_module* module) : device_(device), module_(module) {}
   DeviceRuntime(const DeviceRuntime&) = delete;
-  ~DeviceRuntime() { device_.memory(GANTRY_MEMORY_DEVICE).release(heap_); }
+  ~DeviceRuntime() { device_.memory(GANTRY_MEMORY_DEVICE).release(stock_heap_); }
 
   // Before any of the module's kernels runs. `device_count` is what omp_get_num_devices() gives.
   Status start(int device_count);
+
+  bool is_gantrys() const { return output_ != nullptr; }
+  // Writes what finished kernels printed, and why one trapped. Call it after waiting for a kernel,
+  // whether or not the wait succeeded. Any thread may.
+  void drain_output() const {
+    if (output_ != nullptr) {
+      output_->drain(device_.handle().is_lost());
+    }
+  }
 
  private:
   // Empty if the module has no such variable.
   Result<std::optional<DeviceVariable>> find(const char* name);
   Status refuse_rpc();
-  Status write_environment(int device_count);
-  Status lend_heap();
+  Status start_gantrys(const DeviceVariable& variable, int device_count);
+  Status write_stock_environment(int device_count);
+  Status lend_stock_heap();
 
   Device& device_;
   gantry_module* const module_;
-  Allocator::Block heap_;
+  Allocator::Block stock_heap_;
+  KernelOutput* output_ = nullptr;
 };
 
 }  // namespace gantry

@@ -1,11 +1,12 @@
-// What a kernel's hidden first argument points to: the counters and the buffer of a teams
-// reduction.
+// A kernel's hidden first argument, and the counters and buffer of a teams reduction behind it.
 //
-// Each stream has one, since its kernels never overlap. The device runtime leaves the counters at
-// zero, so it is uploaded only when the buffer grows. Only the stream's borrower calls it.
+// Each stream has one, since its kernels never overlap. Both device runtimes leave the counters at
+// zero, so a launch writes nothing unless the buffer must grow. Only the stream's borrower calls
+// it.
 #pragma once
 
 #include "plugins-nextgen/common/copier.h"
+#include "plugins-nextgen/common/launch_shape.h"
 
 namespace gantry {
 
@@ -14,17 +15,32 @@ class LaunchEnvironment {
   LaunchEnvironment(Allocator& memory, Queue& queue, Copier& copier)
       : memory_(memory), queue_(queue), copier_(copier) {}
   LaunchEnvironment(const LaunchEnvironment&) = delete;
-  ~LaunchEnvironment() { memory_.release(block_); }
+  ~LaunchEnvironment();
 
-  // The argument for a kernel whose reduction needs this many bytes, which may be none.
-  Result<void*> prepare(size_t reduction_bytes);
+  Result<uintptr_t> prepare(const KernelTraits& kernel, const LaunchShape& shape);
 
  private:
+  // A block that starts with the counters, and has the teams' records after them.
+  struct Buffer {
+    Allocator::Block block;
+    size_t counter_bytes = 0;
+    size_t record_bytes = 0;
+
+    uintptr_t start() const { return as_address(block.address); }
+    uintptr_t records() const { return start() + counter_bytes; }
+  };
+
+  Result<uintptr_t> prepare_for_gantry(const KernelTraits& kernel, const LaunchShape& shape);
+  Result<uintptr_t> prepare_for_stock(const KernelEnvironment& kernel);
+  // Replaces `buffer` with one at least as large, whose counters `initialize(buffer)` sets.
+  template <class Initialize>
+  Status grow(Buffer& buffer, size_t counter_bytes, size_t record_bytes, Initialize initialize);
+
   Allocator& memory_;
   Queue& queue_;
   Copier& copier_;
-  Allocator::Block block_;  // the record, and then the buffer
-  size_t buffer_bytes_ = 0;
+  Buffer gantry_;
+  Buffer stock_;
 };
 
 }  // namespace gantry

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/host_interface.h"
 #include "support/bytes.h"
 #include "support/settings.h"
 
@@ -63,15 +64,25 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
   if (settings().is_on(Setting::kReuseBlocksForHighTripCount)) {
     teams = std::min(teams, kMostTeamsForALoop);
     // Every team pays for its share of a reduction, so one wave of them is best.
-    if (environment.reduction_records > 0 && environment.reduction_record_bytes > 0) {
-      teams = std::min<uint64_t>(
-          {teams, kernel.resident_teams, static_cast<uint64_t>(environment.reduction_records)});
+    if (environment.has_teams_reduction()) {
+      teams = std::min<uint64_t>(teams, kernel.resident_teams);
+    }
+    // In LLVM's runtime, further teams would wait for a record.
+    if (environment.has_teams_reduction() && !kernel.has_gantry_runtime) {
+      teams = std::min<uint64_t>(teams, environment.reduction_records);
     }
   }
   if (settings().is_set(Setting::kTeamLimit)) {
     teams = std::min(teams, settings().number(Setting::kTeamLimit));
   }
   return teams;
+}
+
+// Each chunk ends in a reduction across its team, so chunks are as few as may be, and equal.
+uint32_t choose_iterations_per_thread(const LaunchShape& shape, uint64_t trip_count) {
+  const uint64_t in_all =
+      std::max<uint64_t>(divide_up(trip_count, uint64_t{shape.blocks[0]} * shape.threads[0]), 1);
+  return divide_up(in_all, divide_up(in_all, device::LaunchWord::kMaxIterationsPerThread));
 }
 
 uint64_t most_blocks(const gantry_device_info& device, size_t dimension, uint32_t threads) {
@@ -142,13 +153,16 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
   uint64_t teams = request.teams[0];
   if (teams == 0) {
     if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(kernel.environment) &&
-        kernel.environment.reduction_record_bytes == 0) {
+        !kernel.environment.has_teams_reduction()) {
       threads = spread_short_loop(device, kernel, threads, request.trip_count);
     }
     teams = choose_teams(device, kernel, threads, request.trip_count);
   }
   shape.threads[0] = threads;
   shape.blocks[0] = std::min(teams, most_blocks(device, 0, threads));
+  if (kernel.environment.has_teams_reduction() && iterates_by_thread(kernel.environment)) {
+    shape.iterations_per_thread = choose_iterations_per_thread(shape, request.trip_count);
+  }
   return shape;
 }
 

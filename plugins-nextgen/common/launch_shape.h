@@ -21,6 +21,8 @@ struct KernelEnvironment {
   int32_t max_teams;
   int32_t reduction_record_bytes;
   int32_t reduction_records;
+
+  bool has_teams_reduction() const { return reduction_record_bytes > 0 && reduction_records > 0; }
 };
 
 // What is known about a kernel before any launch.
@@ -28,6 +30,7 @@ struct KernelTraits {
   gantry_kernel_attributes attributes{};
   KernelEnvironment environment{};  // all zero, and so bare, if the image has none
   uint32_t resident_teams = 1;      // how many of the default size the device holds at once
+  bool has_gantry_runtime = false;
 };
 
 // Zero leaves a figure to the runtime.
@@ -42,6 +45,7 @@ struct LaunchShape {
   std::array<uint32_t, 3> blocks = {1, 1, 1};
   std::array<uint32_t, 3> threads = {1, 1, 1};
   uint32_t dynamic_shared_bytes = 0;
+  uint32_t iterations_per_thread = 1;  // in a chunk, where the program leaves its size open
 };
 
 // The block size of a launch that asks for none.

@@ -22,11 +22,7 @@ Result<uint32_t> resident_teams(DeviceHandle& device, const Kernel& kernel) {
 Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
                                const LaunchShape& shape, uint32_t work_flags) {
   if (hidden_) {
-    const KernelEnvironment& environment = kernel.traits.environment;
-    const size_t reduction_bytes = size_t{1} * std::max(environment.reduction_record_bytes, 0) *
-                                   std::max(environment.reduction_records, 0);
-    GANTRY_ASSIGN(void* address, stream.launch_environment.prepare(reduction_bytes));
-    values_.front() = as_address(address);
+    GANTRY_ASSIGN(values_.front(), stream.launch_environment.prepare(kernel.traits, shape));
   }
   addresses_.clear();
   for (uintptr_t& value : values_) {
@@ -95,7 +91,8 @@ Result<const Kernel*> Module::kernel(const std::string& name) {
 
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
-  Kernel kernel = {name};
+  Kernel kernel = {.name = name, .runtime = &runtime_};
+  kernel.traits.has_gantry_runtime = runtime_.is_gantrys();
   GANTRY_TRY(plugin.check(
       plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle, &kernel.traits.attributes)));
 
@@ -124,6 +121,7 @@ Status Module::run_phase(gantry_module_phase phase) {
   Status ran = device_.run([&](Stream& stream) {
     return none.launch(device_, stream, kernel, LaunchShape(), GANTRY_WORK_HOST_WAITS);
   });
+  runtime_.drain_output();
   return ran.within("the image's " + kernel.name);
 }
 

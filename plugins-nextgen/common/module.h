@@ -16,6 +16,7 @@ struct Kernel {
   std::string name;
   gantry_kernel* handle;
   KernelTraits traits;
+  const DeviceRuntime* runtime;
 };
 
 // Every parameter of an OpenMP kernel takes 8 bytes. Kept from launch to launch for its capacity.

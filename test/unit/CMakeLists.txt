@@ -4,6 +4,7 @@ gantry_add_gtest(unit_tests
   allocator_test.cpp
   elf_file_test.cpp
   in_place_trial_test.cpp
+  kernel_output_test.cpp
   module_cache_test.cpp
   program_test.cpp
   settings_test.cpp

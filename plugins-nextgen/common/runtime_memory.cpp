@@ -1,0 +1,67 @@
+#include "plugins-nextgen/common/runtime_memory.h"
+
+#include <bit>
+
+#include "plugins-nextgen/common/device.h"
+#include "support/settings.h"
+
+namespace gantry {
+namespace {
+
+constexpr size_t kDefaultHeapBytes = 64 * kMiB;
+constexpr size_t kAlignment = 256;
+
+}  // namespace
+
+size_t heap_bytes() {
+  return settings().is_set(Setting::kHeapSize) ? settings().number(Setting::kHeapSize)
+                                               : kDefaultHeapBytes;
+}
+
+RuntimeMemory::~RuntimeMemory() {
+  device_.memory(GANTRY_MEMORY_DEVICE).release(heap_block_);
+  device_.memory(GANTRY_MEMORY_COHERENT).release(output_block_);
+}
+
+Result<device::Heap> RuntimeMemory::heap() {
+  std::scoped_lock lock(mutex_);
+  if (heap_) {
+    return *heap_;
+  }
+  if (heap_bytes() >= device::kMaxHeapBytes - device::kBytesPerHeapWord) {
+    return Status(GANTRY_ERROR_INVALID_ARGUMENT, "LIBOMPTARGET_HEAP_SIZE must be below 64G");
+  }
+  const uint32_t words = divide_up(heap_bytes(), device::kBytesPerHeapWord);
+  if (words == 0) {
+    return heap_.emplace();
+  }
+  const size_t granule_bytes = words * device::kBytesPerHeapWord;
+  const size_t bitmap_bytes = words * sizeof(uint64_t);
+  if (heap_block_.address == nullptr) {
+    Result<Allocator::Block> block =
+        device_.memory(GANTRY_MEMORY_DEVICE).allocate(granule_bytes + bitmap_bytes, kAlignment);
+    GANTRY_TRY(block.status().within("the heap of LIBOMPTARGET_HEAP_SIZE"));
+    heap_block_ = *block;
+  }
+  auto* granules = static_cast<char*>(heap_block_.address);
+  auto* bitmap = reinterpret_cast<uint64_t*>(granules + granule_bytes);
+  GANTRY_TRY(device_.run(
+      [&](Stream& stream) { return stream.copier.fill(as_address(bitmap), 0, bitmap_bytes); }));
+  return heap_.emplace(granules, bitmap, words);
+}
+
+Result<KernelOutput*> RuntimeMemory::output() {
+  std::scoped_lock lock(mutex_);
+  if (output_) {
+    return &*output_;
+  }
+  const uint64_t words =
+      std::bit_ceil(divide_up(settings().number(Setting::kPrintfBufferSize), sizeof(uint64_t)));
+  Result<Allocator::Block> block =
+      device_.memory(GANTRY_MEMORY_COHERENT).allocate(KernelOutput::bytes_for(words), kAlignment);
+  GANTRY_TRY(block.status().within("the buffer of GANTRY_PRINTF_BUFFER_SIZE"));
+  output_block_ = *block;
+  return &output_.emplace(output_block_.address, words, device_.handle().number());
+}
+
+}  // namespace gantry
