@@ -42,11 +42,12 @@ class CommandTest : public testing::Test {
 
 TEST_F(CommandTest, FatBinaryNamesEveryTripleWithItsOwnChips) {
   Arguments result = command({"--offload-arch=host,gfx90a", "--offload-arch=sm_90,gfx90a", "a.c"});
+  const std::string host = GANTRY_HOST_TRIPLE;
   EXPECT_THAT(result,
-              HasRun(Arguments{
-                  "-fopenmp-targets=nvptx64-nvidia-cuda,amdgcn-amd-amdhsa," GANTRY_HOST_TRIPLE,
-                  "-Xopenmp-target=amdgcn-amd-amdhsa", "--offload-arch=gfx90a",
-                  "-Xopenmp-target=nvptx64-nvidia-cuda", "--offload-arch=sm_90", "-foffload-lto"}));
+              HasRun(Arguments{"-fopenmp-targets=nvptx64-nvidia-cuda,amdgcn-amd-amdhsa," + host,
+                               "-Xopenmp-target=amdgcn-amd-amdhsa", "--offload-arch=gfx90a",
+                               "-Xopenmp-target=nvptx64-nvidia-cuda", "--offload-arch=sm_90",
+                               "-foffload-lto"}));
 }
 
 TEST_F(CommandTest, OtherArgumentsPassThroughInOrder) {
@@ -106,12 +107,18 @@ TEST_F(CommandTest, Clang19LinksAtO2AtLeast) {
   toolchain_.clang_version = 19;
   EXPECT_THAT(command({"-O3", "-O0", "a.o"}), Contains("-Wl,--opt-level=O2"));
   EXPECT_THAT(command({"-O0", "-O3", "a.o"}), Not(Contains("-Wl,--opt-level=O2")));
+  EXPECT_THAT(command({"-O0", "--offload-arch=sm_90", "a.c"}), Not(Contains("-Wl,--opt-level=O2")));
+}
+
+TEST_F(CommandTest, Clang22InlinesTheRuntimeIntoUnoptimizedKernels) {
+  EXPECT_THAT(command({"-O0", "a.o"}), Contains(HasSubstr(",lto<O2>")));
+  EXPECT_THAT(command({"-O3", "a.o"}), Contains(HasSubstr(",lto<O3>")));
 }
 
 TEST_F(CommandTest, DeviceRuntimeCanBeChosenWithClang19) {
   toolchain_.clang_version = 19;
   const char* ours = "-L/my prefix/lib/gantry/clang-19";
-  EXPECT_THAT(command({"--gantry-device-runtime=gantry", "a.o"}), Contains(ours));
+  EXPECT_THAT(command({"a.o"}), Contains(ours));
   EXPECT_THAT(command({"--gantry-device-runtime=stock", "a.o"}), Not(Contains(ours)));
 }
 

@@ -9,6 +9,18 @@ namespace {
 constexpr int kOldClang = 19;
 constexpr int kNewClang = 22;
 
+// Options for LLVM, without which our device runtime is still right but slower.
+//
+// The optimiser would fix a loop's default chunk, which the runtime chooses for each launch.
+constexpr const char* kKeepDefaultChunkOpen = "-openmp-opt-disable-folding";
+// ptxas would unroll the loop over each one-iteration chunk of a `parallel for`, at a great cost
+// in registers. This is for the link only, by when the program's own loops have been unrolled.
+constexpr const char* kUnrollNoFurther = "-unroll-count=1";
+// The runtime's call of a region's body can be inlined only after the runtime itself has been, and
+// the call's types have been mended. LLVM's usual link, which follows, inlines just once.
+constexpr const char* kFirstPasses =
+    "globaldce,openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
+
 std::string triple_of(Vendor vendor) {
   switch (vendor) {
     case Vendor::kNvidia:
@@ -35,9 +47,7 @@ class CommandBuilder {
       : request_(request),
         toolchain_(toolchain),
         old_clang_(toolchain.clang_version == kOldClang),
-        stock_(request.device_runtime.value_or(old_clang_ ? DeviceRuntime::kStock
-                                                          : DeviceRuntime::kGantry) ==
-               DeviceRuntime::kStock),
+        stock_(request.device_runtime == DeviceRuntime::kStock),
         files_(toolchain.library_dir / fmt::format("gantry/clang-{}", toolchain.clang_version)) {}
 
   Result<Command> build() {
@@ -52,6 +62,10 @@ class CommandBuilder {
     add_nvidia_options();
     add_amd_options();
     add_intel_options();
+    if (!stock_) {
+      // Plain -mllvm would reach tools that warn of it.
+      add({"-Xclang", "-mllvm", "-Xclang", kKeepDefaultChunkOpen});
+    }
     if (links()) {
       add_link_options();
     }
@@ -190,19 +204,45 @@ class CommandBuilder {
   void add_link_options() {
     add({"--offload-link", "-L" + toolchain_.library_dir.string()});
     add({"-Xlinker", "-rpath", "-Xlinker", toolchain_.library_dir});
-    if (!stock_ || !old_clang_) {
-      add({"-L" + files_.string()});
-    }
     if (old_clang_) {
-      // Its AMDGPU link crashes below -O2. Functions compiled at -O0 stay unoptimised.
-      if (request_.optimizes_little) {
-        add({"-Wl,--opt-level=O2"});
-      }
+      add_old_link_options();
+    } else {
+      add_new_link_options();
+    }
+  }
+
+  // At least -O2: unless the runtime is inlined, every parallel region looks recursive, and the
+  // kernel gets too small a stack. Functions compiled at -O0 stay unoptimised.
+  std::string link_passes() const {
+    return fmt::format("{},lto<O{}>", kFirstPasses, std::max(request_.link_level, 2));
+  }
+
+  // clang 19 has one set of options for all devices.
+  void add_old_link_options() {
+    // Its AMDGPU link crashes below -O2, while ptxas refuses to optimise code with debug info.
+    bool only_nvidia =
+        request_.targets_vendor(Vendor::kNvidia) && !request_.targets_vendor(Vendor::kAmd);
+    if (request_.link_level < 2 && !only_nvidia) {
+      add({"-Wl,--opt-level=O2"});
+    }
+    if (stock_) {
       return;
     }
+    add({"-L" + files_.string(), fmt::format("-Wl,--offload-opt={}", kKeepDefaultChunkOpen)});
+    add({"-Xlinker", "--offload-opt=-passes=" + link_passes()});
+    if (request_.targets_vendor(Vendor::kNvidia)) {
+      add({fmt::format("-Wl,--offload-opt={}", kUnrollNoFurther)});
+    }
+  }
+
+  void add_new_link_options() {
+    add({"-L" + files_.string()});
+    add_for_linker(Vendor::kNvidia, fmt::format("--plugin-opt={}", kUnrollNoFurther));
     for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
+      add_for_linker(vendor, fmt::format("--plugin-opt={}", kKeepDefaultChunkOpen));
       add_for_linker(vendor, "-L" + (files_ / triple_of(vendor)).string());
       add_for_linker(vendor, "-lompdevice");
+      add_for_linker(vendor, "--lto-newpm-passes=" + link_passes());
     }
     if (request_.ptx) {
       add_for_linker(Vendor::kNvidia, "--lto-emit-asm");

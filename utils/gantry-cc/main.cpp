@@ -19,14 +19,15 @@ Compile and link OpenMP offload programs with clang and Gantry.
                          Intel GPU), or native (the default: this machine's GPUs, or the CPU if it
                          has none).
   --gantry-device-runtime=gantry|stock
-                         The OpenMP runtime inside GPU kernels: Gantry's, or that of clang 19.
+                         The OpenMP runtime inside GPU kernels: Gantry's (the default), or
+                         that of clang 19.
   --gantry-ptx           Embed PTX for NVIDIA chips, which the driver compiles on first use.
   --help, --version
 
 Every other option goes to clang; -### shows what it would run.
 
 Environment:
-  GANTRY_CLANG           The compiler: clang-22, clang-19, or a path to either.
+  GANTRY_CLANG           The compiler: clang-22 (the default), clang-19, or a path to either.
   CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
 )";
 

@@ -56,6 +56,16 @@ Status read_own_option(std::string_view option, Request& request) {
   return {};
 }
 
+int level_of(std::string_view option) {
+  if (is_one_of(option, {"-O", "-O1", "-Og"})) {
+    return 1;
+  }
+  if (is_one_of(option, {"-O2", "-Os", "-Oz"})) {
+    return 2;
+  }
+  return option == "-O0" ? 0 : 3;
+}
+
 void observe_clang_option(std::string_view option, Request& request) {
   if (option == "--help") {
     request.action = Action::kHelp;
@@ -64,7 +74,7 @@ void observe_clang_option(std::string_view option, Request& request) {
   } else if (is_one_of(option, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"})) {
     request.links = false;
   } else if (option.starts_with("-O")) {
-    request.optimizes_little = is_one_of(option, {"-O0", "-O", "-O1", "-Og"});
+    request.link_level = level_of(option);
   } else if (auto path = value_after("--cuda-path=", option)) {
     request.cuda_path = *path;
   } else if (option.starts_with("--rocm-path=") || option.starts_with("--rocm-device-lib-path=")) {

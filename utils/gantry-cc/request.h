@@ -27,7 +27,7 @@ struct Target {
 struct Request {
   Action action = Action::kCompile;
   bool cxx = false;
-  std::optional<DeviceRuntime> device_runtime;
+  DeviceRuntime device_runtime = DeviceRuntime::kGantry;
   bool ptx = false;
 
   std::vector<Target> targets;  // without repeats
@@ -37,7 +37,7 @@ struct Request {
   bool names_triples = false;  // -fopenmp-targets, so the user chooses targets clang's way
   bool has_input = false;
   bool links = true;
-  bool optimizes_little = false;  // -O0, -O1 or -Og
+  int link_level = 2;  // of optimisation, from 0 to 3
   std::optional<std::string> cuda_path;
   bool names_rocm = false;
 

@@ -56,15 +56,17 @@ Result<fs::path> find_clang(const Request& request) {
     }
     return error(GANTRY_ERROR_NOT_FOUND, "GANTRY_CLANG names '{}', which is not a program", *name);
   }
-  std::string name =
-      request.device_runtime != DeviceRuntime::kGantry && !request.targets_vendor(Vendor::kIntel)
-          ? "clang-19"
-          : "clang-22";
-  if (std::optional<fs::path> path = find_program(name)) {
-    return *path;
+  const bool stock = request.device_runtime == DeviceRuntime::kStock;
+  std::optional<fs::path> path = stock ? std::nullopt : find_program("clang-22");
+  if (!path) {
+    path = find_program("clang-19");
   }
-  return error(GANTRY_ERROR_NOT_FOUND,
-               "{} is not on PATH; install it, or name another compiler in GANTRY_CLANG", name);
+  if (!path) {
+    return error(GANTRY_ERROR_NOT_FOUND,
+                 "{} is not on PATH; install it, or name another compiler in GANTRY_CLANG",
+                 stock ? "clang-19" : "clang-22");
+  }
+  return *path;
 }
 
 std::optional<fs::path> find_cuda(const Request& request) {
