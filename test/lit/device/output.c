@@ -26,7 +26,9 @@ static void formats(void) {
     putchar('!');
     putchar('\n');
     fprintf(stdout, "%s %d\n", "out", 1);
+#if __clang_major__ >= 22
     fprintf(stderr, "elsewhere\n");
+#endif
   }
   printf("after\n");
   EXPECT_EQ(taken, 6);
