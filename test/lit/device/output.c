@@ -25,9 +25,11 @@ static void formats(void) {
     puts("from puts");
     putchar('!');
     putchar('\n');
-    fprintf(stdout, "%s %d\n", "out", 1);
 #if __clang_major__ >= 22
+    fprintf(stdout, "%s %d\n", "out", 1);
     fprintf(stderr, "elsewhere\n");
+#else
+    printf("%s %d\n", "out", 1);
 #endif
   }
   printf("after\n");
