@@ -12,6 +12,8 @@ namespace gantry::device {
 extern "C" {
 
 uint32_t __kmpc_get_hardware_num_threads_in_block();
+uint32_t __kmpc_get_hardware_thread_id_in_block();
+void __kmpc_barrier_simple_spmd(Ident*, int32_t);
 
 [[gnu::noinline]] void __kmpc_barrier_simple_generic(Ident*, int32_t) {
   block_barrier();
@@ -43,6 +45,14 @@ GANTRY_INLINE inline void worker_loop() {
   if (thread_in_block() + warp_size() >= __kmpc_get_hardware_num_threads_in_block()) {
     return;
   }
+#if __clang_major__ < 22
+  // Never true here. LLVM 19 adds calls of these two when it converts a kernel at link time,
+  // without checking that they are still there.
+  if (pin_here(0) != 0) {
+    [[clang::noinline]] __kmpc_barrier_simple_spmd(nullptr,
+                                                   __kmpc_get_hardware_thread_id_in_block());
+  }
+#endif
   while (true) {
     __kmpc_barrier_simple_generic(nullptr, 0);
     void* work = nullptr;
