@@ -19,7 +19,11 @@ constexpr const char* kUnrollNoFurther = "-unroll-count=1";
 // The runtime's call of a region's body can be inlined only after the runtime itself has been, and
 // the call's types have been mended. LLVM's usual link, which follows, inlines just once.
 constexpr const char* kFirstPasses =
-    "globaldce,openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
+    "openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
+// Without ipsccp, the OpenMP pass deletes calls that write only through a shared local. With it,
+// clang 19 builds a kernel that crashes.
+constexpr const char* kPrepare = "globaldce,ipsccp";
+constexpr const char* kPrepareOld = "globaldce";
 
 std::string triple_of(Vendor vendor) {
   switch (vendor) {
@@ -213,8 +217,8 @@ class CommandBuilder {
 
   // At least -O2: unless the runtime is inlined, every parallel region looks recursive, and the
   // kernel gets too small a stack. Functions compiled at -O0 stay unoptimised.
-  std::string link_passes() const {
-    return fmt::format("{},lto<O{}>", kFirstPasses, std::max(request_.link_level, 2));
+  std::string link_passes(const char* prepare) const {
+    return fmt::format("{},{},lto<O{}>", prepare, kFirstPasses, std::max(request_.link_level, 2));
   }
 
   // clang 19 has one set of options for all devices.
@@ -229,7 +233,7 @@ class CommandBuilder {
       return;
     }
     add({"-L" + files_.string(), fmt::format("-Wl,--offload-opt={}", kKeepDefaultChunkOpen)});
-    add({"-Xlinker", "--offload-opt=-passes=" + link_passes()});
+    add({"-Xlinker", "--offload-opt=-passes=" + link_passes(kPrepareOld)});
     if (request_.targets_vendor(Vendor::kNvidia)) {
       add({fmt::format("-Wl,--offload-opt={}", kUnrollNoFurther)});
     }
@@ -242,7 +246,7 @@ class CommandBuilder {
       add_for_linker(vendor, fmt::format("--plugin-opt={}", kKeepDefaultChunkOpen));
       add_for_linker(vendor, "-L" + (files_ / triple_of(vendor)).string());
       add_for_linker(vendor, "-lompdevice");
-      add_for_linker(vendor, "--lto-newpm-passes=" + link_passes());
+      add_for_linker(vendor, "--lto-newpm-passes=" + link_passes(kPrepare));
     }
     if (request_.ptx) {
       add_for_linker(Vendor::kNvidia, "--lto-emit-asm");

@@ -1,0 +1,27 @@
+// The optimiser, left to itself, deletes this kernel's call into the other file.
+//
+// REQUIRES: clang-22
+// Clang 19 cannot take the pass that prevents it.
+// RUN: %cc %s %S/inputs/set_to_seven.c -o %t && %run %t
+
+#include "expect.h"
+
+void set_to_seven(long* value);
+
+static void call_writes_a_shared_local(void) {
+  long sum = 0;
+#pragma omp target map(sum)
+  {
+    long local;
+    set_to_seven(&local);
+#pragma omp parallel num_threads(2)
+#pragma omp atomic
+    sum += local;
+  }
+  EXPECT_EQ(sum, 14);
+}
+
+int main(int argc, char** argv) {
+  CASE(call_writes_a_shared_local);
+  return finish();
+}
