@@ -58,7 +58,8 @@ std::string format_size(uint64_t bytes) {
   constexpr std::string_view kPrefixes = "KMGTPE";
   size_t prefix = 0;
   double count = static_cast<double>(bytes) / 1024;
-  for (; count >= 1024; count /= 1024) {
+  while (count >= 1024) {
+    count /= 1024;
     ++prefix;
   }
   return fmt::format("{:.4g} {}iB", count, kPrefixes[prefix]);

@@ -142,6 +142,7 @@ GANTRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
   return outcome("omp_pause_resource", release_caches(device));
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines functions.
 #define GANTRY_ALLOCATOR(allocate_name, free_name, kind)                 \
   GANTRY_EXPORT void* allocate_name(size_t bytes, int device) noexcept { \
     return value_or_report(__func__, allocate(bytes, device, kind));     \
@@ -149,6 +150,7 @@ GANTRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
   GANTRY_EXPORT void free_name(void* address, int device) noexcept {     \
     outcome(__func__, release(address, device, kind));                   \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 GANTRY_ALLOCATOR(omp_target_alloc, omp_target_free, GANTRY_MEMORY_DEVICE)
 GANTRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, GANTRY_MEMORY_DEVICE)

@@ -20,7 +20,7 @@ Status prepare_signature(gantry_queue& queue, uint32_t count) {
   ffi_status code = ffi_prep_cif(&queue.signature, FFI_DEFAULT_ABI, count, &ffi_type_void,
                                  queue.argument_types.data());
   if (code != FFI_OK) {
-    queue.signature = {};
+    queue.signature.rtype = nullptr;
     return error(GANTRY_ERROR_FAILED, "ffi_prep_cif: error {}", static_cast<int>(code));
   }
   return {};

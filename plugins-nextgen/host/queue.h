@@ -26,7 +26,7 @@ struct gantry_queue {
   std::vector<uintptr_t> arguments;
   std::vector<void*> argument_addresses;
   std::vector<ffi_type*> argument_types;
-  ffi_cif signature{};
+  ffi_cif signature{.abi = FFI_DEFAULT_ABI};
 
   gantry::host::InitialThread thread;
 };
