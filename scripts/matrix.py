@@ -49,7 +49,7 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx90a", clang="19", opt="O0", runtime="gantry", seed="5"),
 
     # Debian's loader refuses the in-order flag, so lists have it only under conda-forge's.
-    row("level_zero-sim", driver="new", loader="conda", conformance=True),
+    row("level_zero-sim", driver="new", loader="conda", quick=1, conformance=True),
     row("level_zero-sim", driver="new", loader="debian", seed="2", conformance=True),
     row("level_zero-sim", driver="old", loader="conda", seed="3", conformance=True),
     row("level_zero-sim", driver="old", loader="debian", seed="4", conformance=True),

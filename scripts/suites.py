@@ -97,6 +97,7 @@ def run_conformance(configuration: Configuration, build: Path) -> Outcome:
         if configuration.simulated:
             command += [*simulator_command(configuration, build), "--devices", "2", "--"]
         environment = plugin_environment(configuration, build)
+        environment["ASAN_OPTIONS"] = "allocator_may_return_null=1"  # a test runs out of memory
         plugin = build / f"lib/gantry/plugin-{configuration.plugin}.so"
         if configuration.wrap:
             plugin = build / "test/plugin-wrapper.so"

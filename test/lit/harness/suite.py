@@ -165,6 +165,7 @@ def configure(config: Any, lit_config: Any) -> None:
         "PATH": search_path(build / "bin", LLVM_TOOLS, os.environ["PATH"]),
         "OMP_TARGET_OFFLOAD": "mandatory",
         "LSAN_OPTIONS": f"suppressions='{SUITE}/harness/known-leaks.txt':print_suppressions=0",
+        "ASAN_OPTIONS": "allocator_may_return_null=1",  # some tests run out of memory on purpose
         "GANTRY_MODULE_CACHE": "off",
         "LIT_FEATURES": " ".join(sorted(config.available_features)),
         "LIT_TIMEOUT": parameters.get("timeout", "300"),
