@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "libomptarget/abi.h"
 #include "libomptarget/address_range.h"
 #include "support/bytes.h"

@@ -8,7 +8,7 @@
 #include <atomic>
 #include <string_view>
 
-#include "gantry/plugin.h"
+#include "gantry/base.h"
 
 namespace gantry {
 

@@ -1,6 +1,7 @@
 // Lets a plugin written in C++ fill its table with functions that return Status.
 #pragma once
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry {

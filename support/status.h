@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "gantry/plugin.h"
+#include "gantry/base.h"
 
 namespace gantry {
 
@@ -17,7 +17,7 @@ class [[nodiscard]] Status {
   Status() = default;
   Status(gantry_error_code code, std::string_view message);
   // Takes over what a slot of a plugin's table returned.
-  explicit Status(gantry_status error) : error_(error) {}
+  explicit Status(gantry_error* error) : error_(error) {}
   Status(Status&& other) noexcept : error_(other.release()) {}
   Status& operator=(Status&& other) noexcept {
     std::swap(error_, other.error_);
@@ -30,6 +30,7 @@ class [[nodiscard]] Status {
   }
 
   bool ok() const { return error_ == nullptr; }
+  gantry_error_code code() const { return ok() ? GANTRY_SUCCESS : error_->code; }
   bool is(gantry_error_code code) const { return error_ != nullptr && error_->code == code; }
   std::string_view message() const { return ok() ? "" : error_->message; }
 
@@ -37,10 +38,10 @@ class [[nodiscard]] Status {
   // The same failure, with "CONTEXT: " before its message. Success stays success.
   Status within(std::string_view context) const;
   // Hands the error over, as a slot of a plugin's table does.
-  gantry_status release() { return std::exchange(error_, nullptr); }
+  gantry_error* release() { return std::exchange(error_, nullptr); }
 
  private:
-  gantry_status error_ = nullptr;
+  gantry_error* error_ = nullptr;
 };
 
 Status format_error(gantry_error_code code, fmt::string_view format, fmt::format_args arguments);

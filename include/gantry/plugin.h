@@ -15,9 +15,7 @@
 #ifndef GANTRY_PLUGIN_H
 #define GANTRY_PLUGIN_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "gantry/base.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -27,35 +25,11 @@ extern "C" {
 
 // ---- Errors -------------------------------------------------------------------------------------
 
-typedef enum gantry_error_code {
-  GANTRY_ERROR_FAILED = 1,  // anything that no other code describes
-  GANTRY_ERROR_INVALID_ARGUMENT,
-  GANTRY_ERROR_NOT_FOUND,
-  GANTRY_ERROR_OUT_OF_MEMORY,  // the device stays usable, and the call may be tried again
-  GANTRY_ERROR_UNSUPPORTED,
-  GANTRY_ERROR_INVALID_IMAGE,
-  GANTRY_ERROR_UNAVAILABLE,  // from `init`: no vendor library, or no driver behind it
-  GANTRY_ERROR_DEVICE_LOST,  // a fault; nothing more will complete on this device
-} gantry_error_code;
-
-// One block from malloc(), which holds the message too. Whoever receives it calls free().
-typedef struct gantry_error {
-  gantry_error_code code;
-  const char* message;  // names the vendor's call and its code
-} gantry_error;
-
-// Null on success. A call that fails has submitted nothing and leaves nothing behind.
+// Null on success. A call that fails has submitted nothing and leaves nothing behind. Its message
+// names the vendor's call and its code.
 typedef gantry_error* gantry_status;
 
 // ---- What the common layer offers a plugin ------------------------------------------------------
-
-typedef enum gantry_log_level {
-  GANTRY_LOG_ERROR,
-  GANTRY_LOG_WARN,
-  GANTRY_LOG_INFO,
-  GANTRY_LOG_DEBUG,
-  GANTRY_LOG_TRACE,
-} gantry_log_level;
 
 // Valid until the process ends. A plugin never reads the environment.
 typedef struct gantry_services {
@@ -74,11 +48,6 @@ typedef struct gantry_device gantry_device;
 typedef struct gantry_module gantry_module;
 typedef struct gantry_kernel gantry_kernel;  // belongs to its module
 typedef struct gantry_queue gantry_queue;
-
-typedef enum gantry_device_type {
-  GANTRY_DEVICE_GPU,
-  GANTRY_DEVICE_CPU,
-} gantry_device_type;
 
 enum {
   // Kernels can use any host address, as `requires unified_shared_memory` needs.
@@ -173,8 +142,6 @@ typedef struct gantry_pointer_info {
 
 // ---- Code ---------------------------------------------------------------------------------------
 
-#define GANTRY_UNKNOWN UINT32_MAX
-
 typedef struct gantry_kernel_attributes {
   uint32_t max_threads_per_block;
   uint32_t warp_size;
@@ -244,13 +211,6 @@ typedef struct gantry_copy_rect {
   size_t to_pitch;
   size_t from_pitch;
 } gantry_copy_rect;
-
-typedef enum gantry_native_kind {
-  GANTRY_NATIVE_PLATFORM,
-  GANTRY_NATIVE_DEVICE,
-  GANTRY_NATIVE_CONTEXT,
-  GANTRY_NATIVE_QUEUE,
-} gantry_native_kind;
 
 // ---- The table ----------------------------------------------------------------------------------
 

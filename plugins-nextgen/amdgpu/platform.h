@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "plugins-nextgen/amdgpu/rocr.h"
 #include "plugins-nextgen/amdgpu/target_id.h"
 

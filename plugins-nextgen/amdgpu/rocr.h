@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry::amdgpu {

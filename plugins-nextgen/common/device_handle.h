@@ -6,6 +6,7 @@
 #include <atomic>
 #include <string>
 
+#include "gantry/plugin.h"
 #include "support/bytes.h"
 #include "support/status.h"
 

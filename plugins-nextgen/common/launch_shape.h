@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "support/image_format.h"
 #include "support/status.h"
 

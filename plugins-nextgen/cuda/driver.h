@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry::cuda {

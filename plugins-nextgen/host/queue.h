@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "plugins-nextgen/host/initial_thread.h"
 #include "plugins-nextgen/host/loaded_image.h"
 

@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 
+#include "gantry/plugin.h"
 #include "plugins-nextgen/level_zero/loader.h"
 
 namespace gantry::level_zero {

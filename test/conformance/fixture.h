@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "support/bytes.h"
 #include "support/status.h"
 

@@ -9,6 +9,7 @@
 #include <set>
 #include <vector>
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry::wrapper {

@@ -19,6 +19,7 @@
 #include <deque>
 #include <string>
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry::wrapper {

@@ -1,6 +1,7 @@
 // The slots that submit work. Each checks its arguments and keeps a copy of them.
 #pragma once
 
+#include "gantry/plugin.h"
 #include "support/status.h"
 
 namespace gantry::wrapper {
