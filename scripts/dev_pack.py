@@ -32,6 +32,7 @@ BUILT_FILES = (
     "test/bin/conformance",
     "test/kernels/*",
 )
+TEST_SOURCES = ("examples", "include", "test/lit")
 SYSTEM_LIBRARIES = ("libomp.so.5", "libffi.so.8")
 NOT_SOURCE = shutil.ignore_patterns("__pycache__")
 
@@ -81,7 +82,8 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
     first = configurations[0]
     stamp = repr([fingerprint(first, BUILD), configurations, (DEPS / "cuda-12/include").exists()])
-    return kept_archive(f"programs-{first.build_name}", (ROOT / "test/lit").rglob("*"), stamp, fill)
+    sources = [path for part in TEST_SOURCES for path in (ROOT / part).rglob("*")]
+    return kept_archive(f"programs-{first.build_name}", sources, stamp, fill)
 
 
 def pack_benchmark(target: str, chip: str) -> Path:
@@ -122,7 +124,7 @@ def pack_tree(description: dict[str, object], output: Path) -> None:
     """All that changes often, laid out as in a checkout."""
     with tempfile.TemporaryDirectory() as folder:
         tree = Path(folder)
-        for part in ("scripts", "test/lit"):
+        for part in ("scripts", *TEST_SOURCES):
             shutil.copytree(ROOT / part, tree / part, ignore=NOT_SOURCE)
         for pattern in BUILT_FILES:
             for path in BUILD.glob(pattern):

@@ -9,6 +9,7 @@ target_link_libraries(gantry-cc PRIVATE gantry_cc_core)
 # What gantry-cc finds beside itself.
 file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANTRY_PRIVATE_DIR}")
 file(CREATE_LINK gantry-cc "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-c++" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
 
 set(amd_math "${GANTRY_DEPS_DIR}/rocm-device-libs/lib/amdgcn/bitcode")
 file(CREATE_LINK "${amd_math}" "${GANTRY_PRIVATE_DIR}/amdgcn-bitcode" SYMBOLIC)

@@ -62,6 +62,7 @@ class CommandBuilder {
     }
     // Ours come first, so that the user's override them. Libraries come last, as linkers need.
     add({"--start-no-unused-arguments", "-fopenmp", "-idirafter", files_ / "include"});
+    add({"-idirafter", toolchain_.library_dir.parent_path() / "include"});
     add_targets();
     add_nvidia_options();
     add_amd_options();

@@ -18,15 +18,15 @@ import sys
 from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent.parent
-QUOTED_INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
+INCLUDE = re.compile(rb'^\s*#\s*include\s+["<]([^">]+)', re.MULTILINE)
 
 
 def with_includes(source: Path, seen: set[Path]) -> bytes:
-    """The text of a file, and of the suite's headers that it reaches."""
+    """The text of a file, and of the suite's and Gantry's headers that it reaches."""
     seen.add(source)
     text = source.read_bytes()
-    for name in QUOTED_INCLUDE.findall(text):
-        for folder in (source.parent, SUITE / "include"):
+    for name in INCLUDE.findall(text):
+        for folder in (source.parent, SUITE / "include", SUITE.parents[1] / "include"):
             header = (folder / name.decode()).resolve()
             if header.is_file() and header not in seen:
                 text += with_includes(header, seen)

@@ -20,6 +20,7 @@ from .toolchain import (
 )
 
 SUITE = Path(__file__).resolve().parent.parent
+EXAMPLES = SUITE.parents[1] / "examples"
 
 # Parameters that say where and how to run, beside those of a Configuration.
 RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
@@ -53,6 +54,7 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
         "%clang": f"clang-{chosen.clang}",
         "%stock": words(stock_library_folder(chosen.clang)),
         "%arch": chosen.arch,
+        "%examples": words(EXAMPLES),
         "%deps": words(DEPS),
         "%build": words(build),
     }
@@ -76,6 +78,7 @@ def program_environment(
 ) -> dict[str, str]:
     """What compile.py needs to know."""
     folders = {"OUTPUT": output, "BUILD": build, "SUITE": SUITE, "DEPS": DEPS}
+    folders["EXAMPLES"] = EXAMPLES
     environment = {
         "LIT_CLANG": f"clang-{chosen.clang}",
         "LIT_MOVABLE_FOLDERS": json.dumps({name: str(path) for name, path in folders.items()}),

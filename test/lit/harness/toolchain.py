@@ -12,6 +12,11 @@ from .configuration import Configuration
 DEPS = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
 LLVM_TOOLS = Path(os.environ.get("LIT_TOOLS_DIR", "/usr/lib/llvm-22/bin"))
 SPIRV_LINK = "lib/gantry/clang-22/spirv64-intel/spirv-link"
+DEVICE_FILES = {
+    "amdgpu": ["amdgcn-amd-amdhsa/*.a"],
+    "cuda": ["nvptx64-nvidia-cuda/*.a"],
+    "level_zero": ["spirv64-intel/*.bc", "spirv64-intel/spirv-link"],
+}
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 
 
@@ -42,14 +47,12 @@ def sanitizer_runtime() -> str:
 
 def fingerprint(configuration: Configuration, build: Path) -> str:
     """Changes with whatever goes into a binary, which libomptarget.so and the plugins do not."""
-    suffixes = {".h", ".cfg"}
+    files = build / f"lib/gantry/clang-{configuration.clang}"
+    inputs = [Path(__file__).with_name("compile.py"), files.with_suffix(".cfg")]
+    inputs += sorted(files.glob("include/*.h"))
     if configuration.is_gpu and configuration.runtime == "gantry":
-        suffixes |= {".a", ".bc", ".o"}
-    inputs = [Path(__file__).with_name("compile.py")]
-    for folder in ("include", "lib/gantry"):
-        inputs += sorted(path for path in (build / folder).rglob("*") if path.suffix in suffixes)
-    if configuration.arch == "spirv64":
-        inputs.append(build / SPIRV_LINK)
+        for pattern in ("*.a", *DEVICE_FILES[configuration.plugin]):
+            inputs += sorted(files.glob(pattern))
 
     # Only gantry-cc's code counts: its debug information names the checkout.
     code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", str(build / "bin/gantry-cc")]
