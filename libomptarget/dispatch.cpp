@@ -68,16 +68,11 @@ bool libomp_can_resume() {
 
 // libomp numbers its helper threads from one, and has no routine that counts them.
 int32_t helper_thread_count() {
-  static const int32_t count = [] {
-    auto read = [](const char* name, SettingType::Kind kind, uint64_t fallback) {
-      const char* text = std::getenv(name);
-      return text != nullptr ? SettingType{kind}.parse(text).value_or(0) : fallback;
-    };
-    return static_cast<int32_t>(
-        read("LIBOMP_USE_HIDDEN_HELPER_TASK", SettingType::kSwitch, 1) *
-        std::min<uint64_t>(read("LIBOMP_NUM_HIDDEN_HELPER_THREADS", SettingType::kNumber, 8), 16));
-  }();
-  return count;
+  constexpr uint64_t kMostHelpers = 16;
+  if (!settings().is_on(Setting::kUseHelperThreads)) {
+    return 0;
+  }
+  return static_cast<int32_t>(std::min(settings().number(Setting::kHelperThreads), kMostHelpers));
 }
 
 // Handing a task back wakes another helper each time, and all that are awake spin until it is over.
