@@ -29,6 +29,7 @@ add_library(omptarget SHARED
   runtime.cpp
   strided.cpp
   user_memory.cpp)
+add_subdirectory(c_api)
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
 target_include_directories(omptarget SYSTEM PRIVATE
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)

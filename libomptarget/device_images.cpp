@@ -52,13 +52,36 @@ bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
   return true;
 }
 
+std::shared_ptr<DeviceImages::Image> DeviceImages::image_of(const Program& program) {
+  return find([&](const Image& each) { return each.program.get() == &program; });
+}
+
+std::vector<std::shared_ptr<const Program>> DeviceImages::programs() {
+  std::scoped_lock lock(mutex_);
+  std::vector<std::shared_ptr<const Program>> programs(images_.size());
+  std::ranges::transform(images_, programs.begin(), &Image::program);
+  return programs;
+}
+
+Status DeviceImages::load_whole(const Program& program) {
+  std::shared_ptr<Image> image = image_of(program);
+  if (image == nullptr) {
+    return {};
+  }
+  GANTRY_TRY(environment_.device().open());
+  GANTRY_TRY(load(*image));
+  for (const auto& [key, name] : program.kernels) {
+    GANTRY_TRY(image->module->kernel(name).take_status());
+  }
+  return {};
+}
+
 void DeviceImages::run_destructors(const Program& program) {
   const DeviceHandle& device = environment_.device().handle();
   if (device.is_lost()) {
     return;
   }
-  std::shared_ptr<Image> image =
-      find([&](const Image& each) { return each.program.get() == &program; });
+  std::shared_ptr<Image> image = image_of(program);
   if (image != nullptr && image->loaded && !image->destructed.exchange(true)) {
     warn_of(image->module->run_phase(GANTRY_MODULE_DESTRUCT), device);
   }
@@ -70,8 +93,7 @@ void DeviceImages::remove(const Program& program) {
   if (device.is_lost()) {
     return;
   }
-  std::shared_ptr<Image> image =
-      find([&](const Image& each) { return each.program.get() == &program; });
+  std::shared_ptr<Image> image = image_of(program);
   if (image == nullptr) {
     return;
   }

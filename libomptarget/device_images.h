@@ -32,6 +32,11 @@ class DeviceImages {
   // At exit: the image stays, for destructors and threads that still offload.
   void run_destructors(const Program& program);
 
+  // If the device can run the program, opens it and makes every kernel ready.
+  Status load_whole(const Program& program);
+  // Oldest first.
+  std::vector<std::shared_ptr<const Program>> programs();
+
   bool has_ever_matched() const { return ever_matched_.load(std::memory_order_relaxed); }
   uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
 
@@ -74,6 +79,7 @@ class DeviceImages {
     return found == images_.end() ? nullptr : *found;
   }
 
+  std::shared_ptr<Image> image_of(const Program& program);
   Status load(Image& image);
   Status locate_variables(Image& image, const Module& module);
 

@@ -81,10 +81,10 @@ Result<Program> Program::read(const abi::Descriptor& descriptor) {
   return program;
 }
 
-bool Program::has_variable_in(AddressRange range) const {
+const Program::Variable* Program::find_variable_in(AddressRange range) const {
   auto next = std::ranges::partition_point(
       variables, [&](const Variable& variable) { return variable.host.end <= range.begin; });
-  return next != variables.end() && next->host.overlaps(range);
+  return next != variables.end() && next->host.overlaps(range) ? &*next : nullptr;
 }
 
 std::string Program::describe_images() const {

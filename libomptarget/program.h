@@ -31,7 +31,9 @@ struct Program {
   uint32_t needed_features() const {
     return requires_unified_memory() ? GANTRY_FEATURE_REACHES_HOST_MEMORY : 0;
   }
-  bool has_variable_in(AddressRange range) const;
+  // The lowest that overlaps `range`, or null.
+  const Variable* find_variable_in(AddressRange range) const;
+  bool has_variable_in(AddressRange range) const { return find_variable_in(range) != nullptr; }
   // "sm_90, gfx90a", with the reason for any image that can run nowhere.
   std::string describe_images() const;
 

@@ -1,10 +1,9 @@
 #include "libomptarget/report.h"
 
-#include <cxxabi.h>
-
 #include <cstdio>
 #include <cstdlib>
 
+#include "support/names.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -20,15 +19,6 @@ std::vector<std::string_view> fields_of(const char* text) {
     return {};
   }
   return fields;
-}
-
-std::string demangle(const std::string& name) {
-  char* readable = name.starts_with("_Z")
-                       ? __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
-                       : nullptr;
-  std::string result = readable != nullptr ? readable : name;
-  std::free(readable);
-  return result;
 }
 
 }  // namespace

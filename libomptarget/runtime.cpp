@@ -26,6 +26,14 @@ bool belongs_to_executable(const abi::Descriptor& descriptor) {
          find_host_object(as_address(descriptor.images[0].begin)).is_executable;
 }
 
+const char* why_refused(const gantry_device_info& device, bool needs_host_memory) {
+  if (!is_chosen_type(device.type)) {
+    return ", which GANTRY_DEVICE_TYPE leaves out";
+  }
+  const bool reaches_host = (device.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) != 0;
+  return needs_host_memory && !reaches_host ? ", which cannot reach host memory" : "";
+}
+
 }  // namespace
 
 Runtime& Runtime::get() {
@@ -81,13 +89,41 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
   Registration registration = {std::make_shared<const Program>(std::move(*read))};
   platform_.add_devices_for(registration.program->images, registration.program->needed_features());
 
+  {
+    std::scoped_lock lock(mutex_);
+    adopt_new_devices();
+    for (int number = 0; number < device_count_; ++number) {
+      registration.matched |= device(number).images.add(registration.program);
+    }
+    registrations_.push_back(registration);
+    ever_registered_ = true;
+  }
+  if (!settings().is_on(Setting::kLazyLoad)) {
+    load_everywhere(*registration.program);
+  }
+}
+
+// The first construct that needs the image tries again, and can stop the program.
+void Runtime::load_everywhere(const Program& program) {
+  for (int number = 0; number < device_count_; ++number) {
+    if (Status loaded = device(number).images.load_whole(program); !loaded.ok()) {
+      log(GANTRY_LOG_WARN, "{}: {}", device(number).device.handle().describe(), loaded.message());
+    }
+  }
+}
+
+Status Runtime::add_devices_for(Bytes image) {
+  GANTRY_ASSIGN(ImageIdentity identity, identify_image(image));
+  if (policy_ == abi::kOffloadDisabled) {
+    return {GANTRY_ERROR_UNAVAILABLE, "there are no devices: OMP_TARGET_OFFLOAD is disabled"};
+  }
+  if (!platform_.add_devices_for({&image, 1}, 0)) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "no device can run the image, which is for {}. {}",
+                 identity.architecture, describe_machine(false));
+  }
   std::scoped_lock lock(mutex_);
   adopt_new_devices();
-  for (int number = 0; number < device_count_; ++number) {
-    registration.matched |= device(number).images.add(registration.program);
-  }
-  registrations_.push_back(std::move(registration));
-  ever_registered_ = true;
+  return {};
 }
 
 std::optional<Runtime::Registration> Runtime::take_registration(const abi::Descriptor& descriptor,
@@ -132,7 +168,7 @@ void Runtime::remove_from_devices(const Program& program) {
   }
 }
 
-Result<TargetDevice*> Runtime::open_device(int64_t number) {
+Result<TargetDevice*> Runtime::find_device(int64_t number) {
   const int count = device_count();
   if (number == count || number == abi::kInitialDevice) {
     return static_cast<TargetDevice*>(nullptr);
@@ -143,11 +179,18 @@ Result<TargetDevice*> Runtime::open_device(int64_t number) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "invalid device number {}: {}, and the host is {}",
                  number, devices, count);
   }
-  TargetDevice& target = device(static_cast<int>(number));
-  if (Status opened = target.device.open(); !opened.ok()) {
-    return opened.within(target.device.handle().describe());
+  return &device(static_cast<int>(number));
+}
+
+Result<TargetDevice*> Runtime::open_device(int64_t number) {
+  GANTRY_ASSIGN(TargetDevice * target, find_device(number));
+  if (target == nullptr) {
+    return target;
   }
-  return &target;
+  if (Status opened = target->device.open(); !opened.ok()) {
+    return opened.within(target->device.handle().describe());
+  }
+  return target;
 }
 
 std::string Runtime::describe_machine(bool needs_host_memory) {
@@ -158,10 +201,8 @@ std::string Runtime::describe_machine(bool needs_host_memory) {
       problems += fmt::format(" Plugin {} failed: {}.", plugin.name(), plugin.failure().message());
     }
     for (const gantry_device_info& info : plugin.devices()) {
-      const bool refused =
-          needs_host_memory && (info.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) == 0;
       std::string kind = fmt::format("{} ({}{})", info.architecture, info.name,
-                                     refused ? ", which cannot reach host memory" : "");
+                                     why_refused(info, needs_host_memory));
       if (std::ranges::find(kinds, kind) == kinds.end()) {
         kinds.push_back(std::move(kind));
       }

@@ -30,7 +30,10 @@ class Runtime {
   void choose_all_devices();
   // `number` is below the count. The device may not be open yet.
   TargetDevice& device(int number) { return *devices_[number]; }
-  // Opens it. Null is the host, by either of its numbers.
+  // Numbers the devices that can run a module's image, and fails if there is none.
+  Status add_devices_for(Bytes image);
+  // Null is the host, by either of its numbers. Only the second opens the device.
+  Result<TargetDevice*> find_device(int64_t number);
   Result<TargetDevice*> open_device(int64_t number);
   UserMemory& memory_of(TargetDevice* device) {
     return device != nullptr ? device->memory : host_memory_;
@@ -53,6 +56,7 @@ class Runtime {
 
   Runtime();
   void adopt_new_devices();
+  void load_everywhere(const Program& program);
   std::optional<Registration> take_registration(const abi::Descriptor& descriptor, bool keep);
   void remove_from_devices(const Program& program);
   std::string describe_machine(bool needs_host_memory);

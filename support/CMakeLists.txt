@@ -4,9 +4,12 @@ find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(gantry_support STATIC
   disk_cache.cpp
   elf_file.cpp
+  file.cpp
   fmt_instance.cpp
   image_format.cpp
+  image_names.cpp
   log.cpp
+  names.cpp
   plugin_services.cpp
   settings.cpp
   shared_library.cpp

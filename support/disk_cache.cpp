@@ -12,8 +12,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <memory>
-#include <system_error>
 
+#include "support/file.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -35,42 +35,6 @@ constexpr size_t kNameDigits = 32;
 constexpr std::string_view kSuffix = ".module";
 // A writer that has taken this long was killed.
 constexpr time_t kAbandonedAfterSeconds = 3600;
-
-Status system_failure(std::string_view path) {
-  const int code = errno;
-  return error(code == ENOENT ? GANTRY_ERROR_NOT_FOUND : GANTRY_ERROR_FAILED, "{}: {}",
-               quoted(path), std::generic_category().message(code));
-}
-
-class File {
- public:
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  ~File() {
-    if (descriptor_ >= 0) {
-      close(descriptor_);
-    }
-  }
-
-  int get() const { return descriptor_; }
-
-  // `transfer` is read or write.
-  template <class Byte, class Transfer>
-  bool transfer_all(std::span<Byte> bytes, Transfer transfer) const {
-    while (!bytes.empty()) {
-      const ssize_t done = transfer(descriptor_, bytes.data(), bytes.size());
-      if (done > 0) {
-        bytes = bytes.subspan(done);
-      } else if (done == 0 || errno != EINTR) {
-        return false;
-      }
-    }
-    return true;
-  }
-
- private:
-  int descriptor_;
-};
 
 bool is_users_file(const struct stat& file) {
   return S_ISREG(file.st_mode) && file.st_uid == geteuid();

@@ -25,6 +25,8 @@ class DeviceRuntime {
   Status start(int device_count);
 
   bool is_gantrys() const { return output_ != nullptr; }
+  // Null unless it is. It lasts as long as the device.
+  KernelOutput* output() const { return output_; }
   // Writes what finished kernels printed, and why one trapped. Call it after waiting for a kernel,
   // whether or not the wait succeeded. Any thread may.
   void drain_output() const {

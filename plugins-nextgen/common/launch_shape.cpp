@@ -113,9 +113,7 @@ Status take_bare_grid(const gantry_device_info& device, const KernelTraits& kern
 Result<uint32_t> choose_shared_bytes(const gantry_device_info& device, const KernelTraits& kernel,
                                      uint32_t asked) {
   const uint64_t wanted = std::max<uint64_t>(asked, settings().number(Setting::kSharedMemorySize));
-  const uint32_t fixed = kernel.attributes.static_shared_bytes;
-  const uint32_t room = device.max_shared_bytes -
-                        (fixed == GANTRY_UNKNOWN ? 0 : std::min(fixed, device.max_shared_bytes));
+  const uint32_t room = max_dynamic_shared_bytes(device, kernel);
   if (wanted > room) {
     return error(
         GANTRY_ERROR_INVALID_ARGUMENT,
@@ -133,6 +131,21 @@ uint32_t default_threads(const KernelTraits& kernel) {
   return std::min(preferred, thread_limit(kernel));
 }
 
+uint32_t max_dynamic_shared_bytes(const gantry_device_info& device, const KernelTraits& kernel) {
+  const uint32_t fixed = kernel.attributes.static_shared_bytes;
+  return device.max_shared_bytes -
+         (fixed == GANTRY_UNKNOWN ? 0 : std::min(fixed, device.max_shared_bytes));
+}
+
+Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTraits& kernel,
+                                const LaunchRequest& request) {
+  LaunchShape shape;
+  GANTRY_ASSIGN(shape.dynamic_shared_bytes,
+                choose_shared_bytes(device, kernel, request.dynamic_shared_bytes));
+  GANTRY_TRY(take_bare_grid(device, kernel, request, shape));
+  return shape;
+}
+
 Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
                                  const LaunchRequest& request) {
   LaunchShape shape;
@@ -140,12 +153,11 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
   if (device.type == GANTRY_DEVICE_CPU) {
     return shape;
   }
+  if (kernel.environment.mode == KernelEnvironment::kBare) {
+    return exact_shape(device, kernel, request);
+  }
   GANTRY_ASSIGN(shape.dynamic_shared_bytes,
                 choose_shared_bytes(device, kernel, request.dynamic_shared_bytes));
-  if (kernel.environment.mode == KernelEnvironment::kBare) {
-    GANTRY_TRY(take_bare_grid(device, kernel, request, shape));
-    return shape;
-  }
 
   const uint64_t asked_threads =
       request.threads[0] > 0 ? request.threads[0] : settings().number(Setting::kTeamsThreadLimit);

@@ -52,6 +52,12 @@ struct LaunchShape {
 // The block size of a launch that asks for none.
 uint32_t default_threads(const KernelTraits& kernel);
 
+uint32_t max_dynamic_shared_bytes(const gantry_device_info& device, const KernelTraits& kernel);
+
+// The grid that was asked for, if it is within the limits. A figure left at zero counts as one.
+Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTraits& kernel,
+                                const LaunchRequest& request);
+
 // Fails only for what OpenMP does not let us reduce: a bare kernel's grid, and shared memory.
 Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
                                  const LaunchRequest& request);

@@ -10,14 +10,45 @@ namespace {
 
 Result<uint32_t> resident_teams(DeviceHandle& device, const Kernel& kernel) {
   const uint32_t threads = default_threads(kernel.traits);
-  uint32_t per_unit = device.info().max_threads_per_unit / threads;
-  if (device.table().kernel_occupancy != nullptr) {
-    GANTRY_TRY(device.check(device.table().kernel_occupancy(kernel.handle, threads, 0, &per_unit)));
+  GANTRY_ASSIGN(uint32_t per_unit, kernel_occupancy(device, kernel, threads, 0));
+  if (per_unit == GANTRY_UNKNOWN) {
+    per_unit = device.info().max_threads_per_unit / threads;
   }
   return std::max(per_unit, 1U) * device.info().compute_units;
 }
 
 }  // namespace
+
+Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, uint32_t threads,
+                                  uint32_t dynamic_shared_bytes) {
+  if (threads > kernel.traits.attributes.max_threads_per_block ||
+      dynamic_shared_bytes > max_dynamic_shared_bytes(device.info(), kernel.traits)) {
+    return 0U;
+  }
+  uint32_t blocks = GANTRY_UNKNOWN;
+  if (device.table().kernel_occupancy != nullptr) {
+    GANTRY_TRY(device.check(
+        device.table().kernel_occupancy(kernel.handle, threads, dynamic_shared_bytes, &blocks)));
+  }
+  return blocks;
+}
+
+Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
+                     std::span<void* const> values, std::span<const uint32_t> sizes,
+                     uint32_t work_flags) {
+  const gantry_launch launch = {
+      .kernel = kernel.handle,
+      .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
+      .threads = {shape.threads[0], shape.threads[1], shape.threads[2]},
+      .dynamic_shared_bytes = shape.dynamic_shared_bytes,
+      .argument_count = static_cast<uint32_t>(sizes.size()),
+      .argument_values = values.data(),
+      .argument_sizes = sizes.data(),
+  };
+  log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
+      device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
+  return stream.queue->submit(device.handle().table().launch, work_flags, &launch);
+}
 
 Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
                                const LaunchShape& shape, uint32_t work_flags) {
@@ -33,18 +64,7 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
     addresses_.push_back(const_cast<std::byte*>(packed_.data()));
     sizes_.push_back(packed_.size());
   }
-  const gantry_launch launch = {
-      .kernel = kernel.handle,
-      .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
-      .threads = {shape.threads[0], shape.threads[1], shape.threads[2]},
-      .dynamic_shared_bytes = shape.dynamic_shared_bytes,
-      .argument_count = static_cast<uint32_t>(sizes_.size()),
-      .argument_values = addresses_.data(),
-      .argument_sizes = sizes_.data(),
-  };
-  log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
-      device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  return stream.queue->submit(device.handle().table().launch, work_flags, &launch);
+  return launch_kernel(device, stream, kernel, shape, addresses_, sizes_, work_flags);
 }
 
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {

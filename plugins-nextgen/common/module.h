@@ -19,6 +19,16 @@ struct Kernel {
   const DeviceRuntime* runtime;
 };
 
+// How many such blocks a compute unit holds at a time: zero if the kernel cannot be launched so,
+// and GANTRY_UNKNOWN if the plugin cannot tell.
+Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, uint32_t threads,
+                                  uint32_t dynamic_shared_bytes);
+
+// `values` has the address of each argument.
+Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
+                     std::span<void* const> values, std::span<const uint32_t> sizes,
+                     uint32_t work_flags);
+
 // Every parameter of an OpenMP kernel takes 8 bytes. Kept from launch to launch for its capacity.
 class KernelArguments {
  public:

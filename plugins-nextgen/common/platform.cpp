@@ -3,8 +3,26 @@
 #include <algorithm>
 
 #include "support/log.h"
+#include "support/settings.h"
 
 namespace gantry {
+namespace {
+
+// The values of GANTRY_DEVICE_TYPE are the types, in their order, and then this.
+constexpr uint64_t kAllTypes = GANTRY_DEVICE_FPGA + 1;
+
+// Starting a vendor's library takes milliseconds.
+bool may_have_chosen_type(const Plugin& plugin) {
+  return is_chosen_type(GANTRY_DEVICE_GPU) || is_chosen_type(GANTRY_DEVICE_FPGA) ||
+         plugin.may_run(ImageFormat::kCpu);
+}
+
+}  // namespace
+
+bool is_chosen_type(gantry_device_type type) {
+  const uint64_t chosen = settings().number(Setting::kDeviceType);
+  return !settings().is_set(Setting::kDeviceType) || chosen == kAllTypes || chosen == type;
+}
 
 Platform::Platform(const std::string& plugin_directory)
     : plugins_(Plugin::select(plugin_directory)) {}
@@ -14,12 +32,14 @@ bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
   std::scoped_lock lock(mutex_);
   bool found = false;
   for (Plugin& plugin : plugins_) {
-    if ((found && plugin.is_last_resort()) || !wants_plugin(plugin)) {
+    const bool is_spare =
+        found && plugin.is_last_resort() && !settings().is_set(Setting::kDeviceType);
+    if (is_spare || !may_have_chosen_type(plugin) || !wants_plugin(plugin)) {
       continue;
     }
     plugin.start();
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
-      if (wants_device(plugin, index)) {
+      if (is_chosen_type(plugin.devices()[index].type) && wants_device(plugin, index)) {
         give_number(plugin, index);
         found = true;
       }

@@ -13,6 +13,9 @@
 
 namespace gantry {
 
+// Whether GANTRY_DEVICE_TYPE lets such a device have a number.
+bool is_chosen_type(gantry_device_type type);
+
 class Platform {
  public:
   static constexpr int kMaxDevices = 256;

@@ -2,15 +2,13 @@
 
 #include "support/elf_file.h"
 #include "support/image_format.h"
+#include "support/spirv_module.h"
 #include "support/text.h"
 
 namespace gantry::level_zero {
 namespace {
 
 // From the specifications of SPIR-V and of its OpenCL instruction set.
-constexpr uint32_t kSpirvMagic = 0x07230203;
-constexpr size_t kWordBytes = 4;
-constexpr size_t kHeaderWords = 5;
 constexpr uint32_t kOpExtInst = 12;
 constexpr uint32_t kOpCapability = 17;
 constexpr uint32_t kOpenClPrintf = 184;
@@ -27,32 +25,20 @@ constexpr OptionalFeature kOptionalFeatures[] = {
 };
 
 Status scan_spirv(Program& program) {
-  auto word = [&](size_t index) {
-    return read_at<uint32_t>(program.code, index * kWordBytes).value_or(0);
-  };
-  const size_t count = program.code.size() / kWordBytes;
-  if (word(0) != kSpirvMagic) {
-    return {GANTRY_ERROR_INVALID_IMAGE, "the image's module is not SPIR-V"};
-  }
-  const uint32_t major = word(1) >> 16 & 0xff;
-  const uint32_t minor = word(1) >> 8 & 0xff;
+  const uint32_t version = read_at<uint32_t>(program.code, sizeof(uint32_t)).value_or(0);
+  const uint32_t major = version >> 16 & 0xff;
+  const uint32_t minor = version >> 8 & 0xff;
   program.spirv_version = ZE_MAKE_VERSION(major, minor);
   program.calls_printf = false;
-
-  size_t at = kHeaderWords;
-  for (; at < count && word(at) >> 16 != 0; at += word(at) >> 16) {
-    const uint32_t opcode = word(at) & 0xffff;
-    program.calls_printf |= opcode == kOpExtInst && word(at + 4) == kOpenClPrintf;
+  return for_each_spirv_instruction(program.code, [&](const SpirvInstruction& instruction) {
+    const uint32_t opcode = instruction.opcode();
+    program.calls_printf |= opcode == kOpExtInst && instruction.word(4) == kOpenClPrintf;
     for (const OptionalFeature& feature : kOptionalFeatures) {
-      if (opcode == kOpCapability && word(at + 1) == feature.capability) {
+      if (opcode == kOpCapability && instruction.word(1) == feature.capability) {
         program.needs |= feature.flag;
       }
     }
-  }
-  if (at == kHeaderWords || at * kWordBytes != program.code.size()) {
-    return {GANTRY_ERROR_INVALID_IMAGE, "the image's SPIR-V module is truncated or damaged"};
-  }
-  return {};
+  });
 }
 
 // The wrapper has a note for each of its modules, of which clang writes one. The note's fields,

@@ -1,0 +1,11 @@
+target_sources(omptarget PRIVATE
+  call.cpp
+  devices.cpp
+  handles.cpp
+  kernels.cpp
+  modules.cpp
+  program_symbols.cpp
+  streams.cpp
+  symbols.cpp
+  user_module.cpp
+  user_stream.cpp)

@@ -1,0 +1,28 @@
+// A variable on one device, of a program or of a module. Any thread may call anything here.
+#pragma once
+
+#include <functional>
+
+#include "libomptarget/c_api/handles.h"
+#include "libomptarget/target_device.h"
+
+namespace gantry {
+
+class Symbol {
+ public:
+  static constexpr HandleKind kHandleKind = {"symbol"};
+
+  Symbol(TargetDevice& on, std::string linker_name, size_t size, bool constant)
+      : target(on), name(std::move(linker_name)), bytes(size), read_only(constant) {}
+  virtual ~Symbol() = default;
+
+  // Calls `use(device address)`. Meanwhile the variable stays where it is.
+  virtual Status access(const std::function<Status(uintptr_t)>& use) = 0;
+
+  TargetDevice& target;
+  const std::string name;
+  const size_t bytes;
+  const bool read_only;
+};
+
+}  // namespace gantry

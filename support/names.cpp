@@ -1,0 +1,81 @@
+#include "support/names.h"
+
+#include <cxxabi.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+constexpr size_t kMostSuggestions = 3;
+// Comparing takes the square of this.
+constexpr size_t kComparedLetters = 256;
+
+std::string without_spaces(std::string_view text) {
+  std::string result(text);
+  std::erase_if(result, [](char letter) { return letter == ' ' || letter == '\t'; });
+  return result;
+}
+
+// People leave out a function's parameters and result, and often its namespace.
+size_t distance(std::string_view written, const std::string& name) {
+  const std::string readable = demangle(name);
+  std::string_view function = std::string_view(readable).substr(0, readable.find('('));
+  if (function.starts_with("void ")) {
+    function.remove_prefix(function.find(' ') + 1);
+  }
+  const std::string_view qualified = function.substr(0, function.find('<'));
+  const std::string_view plain = qualified.substr(qualified.rfind(':') + 1);
+
+  size_t least = SIZE_MAX;
+  for (std::string_view spelling : {std::string_view(name), function, qualified, plain}) {
+    least = std::min(least, edit_distance(written.substr(0, kComparedLetters),
+                                          spelling.substr(0, kComparedLetters)));
+  }
+  return least;
+}
+
+std::string describe(const std::string& name) {
+  const std::string readable = demangle(name);
+  return readable == name ? quoted(name) : fmt::format("{} ({})", quoted(name), readable);
+}
+
+}  // namespace
+
+std::string demangle(const std::string& name) {
+  char* readable = name.starts_with("_Z")
+                       ? __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
+                       : nullptr;
+  std::string result = readable != nullptr ? readable : name;
+  std::free(readable);
+  return result;
+}
+
+bool is_spelling_of(std::string_view written, const std::string& linker_name) {
+  return written == linker_name || without_spaces(written) == without_spaces(demangle(linker_name));
+}
+
+std::string suggest_names(std::string_view written, std::span<const std::string> names) {
+  std::vector<std::pair<size_t, std::string>> ranked;
+  for (const std::string& name : names) {
+    ranked.emplace_back(distance(written, name), name);
+  }
+  std::ranges::sort(ranked);
+  ranked.erase(std::unique(ranked.begin(), ranked.end()), ranked.end());
+
+  std::vector<std::string> nearest;
+  for (size_t i = 0; i < std::min(ranked.size(), kMostSuggestions); ++i) {
+    nearest.push_back(describe(ranked[i].second));
+  }
+  if (nearest.empty()) {
+    return "there are none";
+  }
+  return fmt::format("the nearest {} {}", nearest.size() == 1 ? "is" : "are", join(nearest, ", "));
+}
+
+}  // namespace gantry

@@ -1,0 +1,19 @@
+// The names of kernels and variables, as linkers and as people spell them. Pure functions.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace gantry {
+
+// A name that is not mangled comes back as it is.
+std::string demangle(const std::string& name);
+
+// Whether `written` is that linker's name, or its C++ spelling with any spacing.
+bool is_spelling_of(std::string_view written, const std::string& linker_name);
+
+// The end of a message about a name that was not found: "the nearest are 'a', 'b', 'c'".
+std::string suggest_names(std::string_view written, std::span<const std::string> names);
+
+}  // namespace gantry

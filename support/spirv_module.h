@@ -1,0 +1,51 @@
+// Walks the instructions of a SPIR-V module, whose bytes may be anything.
+#pragma once
+
+#include "support/bytes.h"
+#include "support/status.h"
+
+namespace gantry {
+
+// Points into the module.
+class SpirvInstruction {
+ public:
+  explicit SpirvInstruction(Bytes words) : words_(words) {}
+
+  uint32_t opcode() const { return word(0) & 0xffff; }
+  // The opcode's is word 0. Zero beyond the instruction's end.
+  uint32_t word(size_t index) const {
+    return read_at<uint32_t>(words_, index * sizeof(uint32_t)).value_or(0);
+  }
+  // The text that starts at that word.
+  std::string_view text(size_t index) const {
+    const std::string_view rest =
+        as_text(words_.subspan(std::min(index * sizeof(uint32_t), words_.size())));
+    return rest.substr(0, rest.find('\0'));
+  }
+
+ private:
+  Bytes words_;
+};
+
+// Calls `visit(instruction)` for each. It may have done so for some before it finds damage.
+template <class Visit>
+Status for_each_spirv_instruction(Bytes module, Visit visit) {
+  constexpr uint32_t kMagic = 0x07230203;
+  constexpr size_t kHeaderBytes = 5 * sizeof(uint32_t);
+  if (read_at<uint32_t>(module, 0) != kMagic) {
+    return {GANTRY_ERROR_INVALID_IMAGE, "the image's module is not SPIR-V"};
+  }
+  size_t at = kHeaderBytes;
+  do {
+    const size_t bytes = (read_at<uint32_t>(module, at).value_or(0) >> 16) * sizeof(uint32_t);
+    const std::optional<Bytes> words = slice(module, at, bytes);
+    if (!words || bytes == 0) {
+      return {GANTRY_ERROR_INVALID_IMAGE, "the image's SPIR-V module is truncated or damaged"};
+    }
+    visit(SpirvInstruction(*words));
+    at += bytes;
+  } while (at < module.size());
+  return {};
+}
+
+}  // namespace gantry
