@@ -10,33 +10,18 @@ from functools import partial
 
 import dev_lint
 import matrix
+import sanitized
 import spirv_modules
 from harness.toolchain import DEPS
-from machine import BUILD, CORES, ROOT, cards, intel_cards, version
+from machine import BUILD, ROOT, cards, intel_cards, version
 from report import Outcome, Report, Step
-from suites import add_step_options, capture, chosen_steps, run_ctest, steps_of
+from suites import add_step_options, capture, chosen_steps, run_ctest, soak_step, steps_of
 
-SANITIZED_BUILD = ROOT / "build-sanitized"
-SANITIZED_TARGETS = (
-    "omptarget gantry_plugin_host gantry_plugin_wrapper conformance unit_tests amdgpu_tests"
-)
 CACHE_DAYS = 7
 
 
 def check_library() -> Outcome:
     return Outcome.of("check-library.sh", *capture([ROOT / "scripts/check-library.sh", BUILD]))
-
-
-def build_sanitized() -> Outcome:
-    configure = ["cmake", "-B", str(SANITIZED_BUILD), "-G", "Ninja", f"-DGANTRY_DEPS_DIR={DEPS}"]
-    configure += ["-DGANTRY_SANITIZE=address,undefined", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache"]
-    # Unoptimised, it is quickest to build.
-    configure += ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1"]
-    status, output = capture(configure)
-    if status == 0:
-        targets = SANITIZED_TARGETS.split()
-        status, output = capture(["ninja", "-C", SANITIZED_BUILD, f"-j{CORES}", *targets])
-    return Outcome.of("build", status, output)
 
 
 def plan(arguments: argparse.Namespace) -> list[Step]:
@@ -50,10 +35,13 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
     if not arguments.hardware:
         rows = matrix.ANY_MACHINE + rows
         steps += dev_lint.steps()
-        steps += [Step("library", check_library), Step("ctest", partial(run_ctest, BUILD, []))]
+        steps += [Step("library", check_library), Step("ctest", partial(run_ctest, []))]
 
     for index, row in enumerate(rows):
-        if arguments.full or arguments.hardware or row.quick == 1:
+        if arguments.full or arguments.hardware:
+            steps += steps_of(row, [*filtering, "-Dfull=1"])
+            steps += [soak_step(row, [])] if row.soak else []
+        elif row.quick == 1:
             steps += steps_of(row, filtering)
         elif row.quick:
             # Each row takes a different share, and the same one every time.
@@ -63,10 +51,7 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
     if not arguments.hardware:
         steps += spirv_modules.steps(arguments.full)
     if arguments.full and not arguments.hardware:
-        steps.append(Step("build sanitized", build_sanitized))
-        steps.append(Step("ctest sanitized", partial(run_ctest, SANITIZED_BUILD, ["-R", "^unit"])))
-        for row in matrix.SANITIZED:
-            steps += steps_of(row, filtering, sanitized=SANITIZED_BUILD)
+        steps += sanitized.steps(filtering)
     return chosen_steps(steps, arguments)
 
 

@@ -10,20 +10,24 @@ class Row:
     configuration: Configuration
     quick: int = 0  # plain ./dev test runs one lit test in this many; 0 leaves the row to --full
     conformance: bool = False  # the conformance suite runs here too, besides where ctest runs it
+    soak: bool = False  # under --full and --hardware, the model check also runs at length
 
     @property
     def name(self) -> str:
         return self.configuration.name
 
 
-def row(target: str, *, quick: int = 0, conformance: bool = False, **parameters: str) -> Row:
-    return Row(Configuration.from_parameters({"target": target, **parameters}), quick, conformance)
+def row(
+    target: str, *, quick: int = 0, conformance: bool = False, soak: bool = False, **parameters: str
+) -> Row:
+    configuration = Configuration.from_parameters({"target": target, **parameters})
+    return Row(configuration, quick, conformance, soak)
 
 
 # Rows that differ only in seed, wrapper or library share their binaries, and so cost little.
 ANY_MACHINE = [
     row("host", clang="19", quick=1),
-    row("host", clang="22", quick=1),
+    row("host", clang="22", quick=1, soak=True),
     row("host", clang="19", wrap="delay,staging", quick=1),
     row("host", clang="22", wrap="delay,staging,no-peer,minimal,twice", quick=1, conformance=True),
     row("host", clang="22", wrap="delay"),
@@ -62,21 +66,23 @@ ON_A_CARD = [
     row("cuda", clang="19", quick=1, conformance=True),
     row("cuda", clang="19", wrap="delay,staging,twice", quick=1, conformance=True),
     row("cuda", clang="19", wrap="no-peer,minimal,twice"),
-    row("cuda", clang="22", opt="O3", runtime="gantry", quick=1),
+    row("cuda", clang="22", opt="O3", runtime="gantry", quick=1, soak=True),
     row("cuda", clang="22", opt="O0", runtime="gantry"),
     row("cuda", clang="19", opt="O3", runtime="gantry"),
     row("cuda", clang="19", opt="O0", runtime="gantry"),
 ]
 
 ON_AN_INTEL_CARD = [
-    row("level_zero", conformance=True),
+    row("level_zero", conformance=True, soak=True),
     row("level_zero", wrap="delay,staging,twice", conformance=True),
 ]
 
-# With AddressSanitizer and UndefinedBehaviorSanitizer, under --full.
+# Under --full, on the libraries of each sanitized build. The simulators are not sanitized.
 SANITIZED = [
     row("host", clang="19", conformance=True),
     row("host", clang="22", wrap="delay,staging,no-peer,twice", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", conformance=True),
+    row("level_zero-sim", driver="new", loader="conda", conformance=True),
 ]
 
 

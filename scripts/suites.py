@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 
 from harness.configuration import Configuration
 from harness.launching import plugin_environment, simulator_command
+from harness.sanitizers import Sanitizer
 from harness.toolchain import DEPS, LLVM_TOOLS
 from machine import BUILD, CORES, ROOT
 from matrix import Row
@@ -22,6 +23,7 @@ from report import Outcome, Step
 Command = Sequence[str | Path]
 
 CONFORMANCE_SECONDS = 150
+SOAK_SECONDS = 900
 
 
 def capture(command: Command, environment: Mapping[str, str] | None = None) -> tuple[int, str]:
@@ -83,21 +85,29 @@ def read_junit(results: Path, status: int, output: str) -> Outcome:
     return outcome
 
 
-def run_ctest(build: Path, options: Command) -> Outcome:
+def build_folder(sanitizer: Sanitizer | None) -> Path:
+    return ROOT / f"build-{sanitizer.name}" if sanitizer else BUILD
+
+
+def run_ctest(options: Command, sanitizer: Sanitizer | None = None) -> Outcome:
+    build = build_folder(sanitizer)
+    environment = sanitizer.environment() if sanitizer else {}
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.xml"
         command: Command = ["ctest", "--test-dir", build, f"-j{CORES}", "--timeout", "600"]
-        return read_junit(results, *capture([*command, "--output-junit", results, *options]))
+        command = [*command, "--output-junit", results, *options]
+        return read_junit(results, *capture(command, environment))
 
 
-def run_conformance(configuration: Configuration, build: Path) -> Outcome:
+def run_conformance(configuration: Configuration, sanitizer: Sanitizer | None) -> Outcome:
+    build = build_folder(sanitizer)
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "results.xml"
         command: list[str | Path] = ["timeout", "--verbose", "-k5", str(CONFORMANCE_SECONDS)]
         if configuration.simulated:
-            command += [*simulator_command(configuration, build), "--devices", "2", "--"]
+            command += [*simulator_command(configuration, BUILD), "--devices", "2", "--"]
         environment = plugin_environment(configuration, build)
-        environment["ASAN_OPTIONS"] = "allocator_may_return_null=1"  # a test runs out of memory
+        environment |= sanitizer.environment() if sanitizer else {}
         plugin = build / f"lib/gantry/plugin-{configuration.plugin}.so"
         if configuration.wrap:
             plugin = build / "test/plugin-wrapper.so"
@@ -130,20 +140,29 @@ def absent(configuration: Configuration) -> Outcome | None:
     return None
 
 
-def steps_of(row: Row, lit_options: Command, sanitized: Path | None = None) -> list[Step]:
-    """`sanitized` is a build folder whose libraries are tested in place of the usual ones."""
-    name = f"sanitized-{row.name}" if sanitized else row.name
-    if sanitized:
-        lit_options = [*lit_options, f"-Dsanitized={sanitized}"]
+def steps_of(row: Row, lit_options: Command, sanitizer: Sanitizer | None = None) -> list[Step]:
+    """With a sanitizer, the libraries of its build are tested in place of the usual ones."""
+    name = f"{sanitizer.name}-{row.name}" if sanitizer else row.name
+    if sanitizer:
+        lit_options = [*lit_options, f"-Dsanitized={build_folder(sanitizer)}"]
 
     def conformance() -> Outcome:
-        return absent(row.configuration) or run_conformance(row.configuration, sanitized or BUILD)
+        return absent(row.configuration) or run_conformance(row.configuration, sanitizer)
 
     def lit() -> Outcome:
         return absent(row.configuration) or run_lit(row.configuration, lit_options)
 
     steps = [Step(f"conformance {name}", conformance)] if row.conformance else []
     return [*steps, Step(f"lit {name}", lit)]
+
+
+def soak_step(row: Row, lit_options: Command) -> Step:
+    options = [*lit_options, "-Dsoak=1", f"-Dtimeout={SOAK_SECONDS}", "--filter=model_check"]
+
+    def soak() -> Outcome:
+        return absent(row.configuration) or run_lit(row.configuration, options)
+
+    return Step(f"soak {row.name}", soak)
 
 
 def regex(text: str) -> str:

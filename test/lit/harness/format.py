@@ -1,4 +1,4 @@
-"""What running a test means: its RUN lines pass, and the witness saw it use the device."""
+"""What running a test means: its RUN lines pass, it used the device, and no sanitizer objects."""
 
 import re
 import subprocess
@@ -9,8 +9,20 @@ import lit.formats
 import lit.Test
 import lit.TestRunner
 
+from .sanitizers import FINDING
+
 COMPILE_SCRIPT = str(Path(__file__).with_name("compile.py"))
 LAUNCHES_NO_KERNEL = re.compile(r"\bNO-KERNEL: *\S")
+
+
+def take_findings(witness_log: Path) -> str:
+    """Reads and removes the logs that sanitizers have left, one for each process of a test."""
+    findings = ""
+    for log in witness_log.parent.glob(f"{witness_log.stem}.sanitizer.*"):
+        text = log.read_text(errors="replace")
+        findings += text if FINDING.search(text) else ""
+        log.unlink()
+    return findings
 
 
 class WitnessedTest(lit.formats.ShTest):  # type: ignore[misc]
@@ -21,7 +33,11 @@ class WitnessedTest(lit.formats.ShTest):  # type: ignore[misc]
     def execute(self, test: Any, lit_config: Any) -> Any:
         log = Path(lit.TestRunner.getTempPaths(test)[1] + ".tmp.witness")
         log.unlink(missing_ok=True)
+        take_findings(log)
         result = super().execute(test, lit_config)
+        # An exit status would not do: some commands are meant to fail.
+        if findings := take_findings(log):
+            return lit.Test.Result(lit.Test.FAIL, f"{findings}\n{result.output}")
         if result.code != lit.Test.PASS:
             return result
 

@@ -10,20 +10,16 @@ from typing import Any
 from .configuration import Configuration
 from .format import COMPILE_SCRIPT, CompileOnlyTest, WitnessedTest
 from .launching import plugin_environment, simulator_command
-from .toolchain import (
-    DEPS,
-    LLVM_TOOLS,
-    cuda_major_version,
-    fingerprint,
-    sanitizer_runtime,
-    stock_library_folder,
-)
+from .sanitizers import Sanitizer, sanitizer_of
+from .toolchain import DEPS, LLVM_TOOLS, cuda_major_version, fingerprint, stock_library_folder
 
 SUITE = Path(__file__).resolve().parent.parent
 EXAMPLES = SUITE.parents[1] / "examples"
 
 # Parameters that say where and how to run, beside those of a Configuration.
 RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
+# Parameters that turn on the feature of the same name, which the long parts of tests ask for.
+LENGTH_PARAMETERS = ("full", "soak")
 
 PASSED_ON = (
     *("CUDA_VISIBLE_DEVICES", "CUDA_PATH"),
@@ -60,11 +56,17 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
     }
 
 
-def run_substitutions(chosen: Configuration, build: Path, preload: str) -> dict[str, str]:
-    preloaded = search_path(preload, build / "test/libwitness.so")
+def run_substitutions(
+    chosen: Configuration, build: Path, sanitizer: Sanitizer | None
+) -> dict[str, str]:
+    preloaded = search_path(sanitizer and sanitizer.runtime(), build / "test/libwitness.so")
+    settings = {"LD_PRELOAD": preloaded, "WITNESS_LOG": "%t.witness"}
+    if sanitizer:
+        settings |= sanitizer.environment(log="%t.sanitizer")
     substitutions = {
         "%run": "%sim --devices 2 -- %witness" if chosen.simulated else "%witness",
-        "%witness": f"env {words(f'LD_PRELOAD={preloaded}')} WITNESS_LOG=%t.witness",
+        "%witness": words("env", *(f"{name}={value}" for name, value in settings.items())),
+        "%seed": chosen.seed,
         "%PLUGIN": chosen.plugin.upper(),
         "%plugin": chosen.plugin,
     }
@@ -110,8 +112,6 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
         features.add("cuda-12")
     if chosen.plugin == "cuda" and (major := cuda_major_version()):
         features.add(f"cuda-{major}")
-    if "sanitized" in parameters:
-        features.add("sanitizer")
     if "export" in parameters:
         export = Path(parameters["export"]) / chosen.build_name
         export.mkdir(parents=True, exist_ok=True)
@@ -123,12 +123,14 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
 
 def configure(config: Any, lit_config: Any) -> None:
     parameters: dict[str, str] = lit_config.params
-    known = [*Configuration.parameters(), *RUN_PARAMETERS]
+    known = [*Configuration.parameters(), *RUN_PARAMETERS, *LENGTH_PARAMETERS]
     for name in parameters.keys() - known:
         lit_config.fatal(f"unknown parameter {name}: choose from {', '.join(known)}")
     try:
         chosen = Configuration.from_parameters(parameters)
-    except ValueError as error:
+        sanitized = parameters.get("sanitized")
+        sanitizer = sanitizer_of(Path(sanitized)) if sanitized else None
+    except (ValueError, OSError) as error:
         lit_config.fatal(str(error))
 
     build = Path(parameters.get("build", SUITE.parent.parent / "build")).resolve()
@@ -137,7 +139,6 @@ def configure(config: Any, lit_config: Any) -> None:
             lit_config.fatal(f"{build / needed} is missing: run ./dev build")
     # A sanitized build lends only its libraries, so that the programs need no second compile.
     tested = Path(parameters.get("sanitized", build)).resolve()
-    preload = sanitizer_runtime() if "sanitized" in parameters else ""
     output = tested / "test/lit" / chosen.name
     libraries = tested / "lib" if chosen.library == "gantry" else stock_library_folder(chosen.clang)
 
@@ -153,9 +154,12 @@ def configure(config: Any, lit_config: Any) -> None:
         config.test_format = WitnessedTest(libraries / "libomptarget.so")
 
     config.available_features = chosen.features() | machine_features(chosen, build, parameters)
+    if sanitizer:
+        config.available_features |= {"sanitizer", sanitizer.name}
+    config.available_features |= parameters.keys() & LENGTH_PARAMETERS
 
     substitutions = compile_substitutions(chosen, build)
-    substitutions |= run_substitutions(chosen, build, preload)
+    substitutions |= run_substitutions(chosen, build, sanitizer)
     config.substitutions += substitutions.items()
 
     # lit's own time limit needs a package that a bare machine lacks.
@@ -167,8 +171,6 @@ def configure(config: Any, lit_config: Any) -> None:
         "LD_LIBRARY_PATH": search_path(libraries, os.environ.get("LD_LIBRARY_PATH")),
         "PATH": search_path(build / "bin", LLVM_TOOLS, os.environ["PATH"]),
         "OMP_TARGET_OFFLOAD": "mandatory",
-        "LSAN_OPTIONS": f"suppressions='{SUITE}/harness/known-leaks.txt':print_suppressions=0",
-        "ASAN_OPTIONS": "allocator_may_return_null=1",  # some tests run out of memory on purpose
         "GANTRY_MODULE_CACHE": "off",
         "LIT_FEATURES": " ".join(sorted(config.available_features)),
         "LIT_TIMEOUT": parameters.get("timeout", "300"),

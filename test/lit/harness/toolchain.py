@@ -41,10 +41,6 @@ def cuda_major_version() -> str | None:
     return release[1] if release else None
 
 
-def sanitizer_runtime() -> str:
-    return subprocess.check_output(["c++", "-print-file-name=libasan.so"], text=True).strip()
-
-
 def fingerprint(configuration: Configuration, build: Path) -> str:
     """Changes with whatever goes into a binary, which libomptarget.so and the plugins do not."""
     files = build / f"lib/gantry/clang-{configuration.clang}"
