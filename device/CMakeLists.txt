@@ -16,6 +16,7 @@ set(sources
   queries.cpp
   reductions.cpp
   static_loops.cpp
+  strings.cpp
   synchronization.cpp
   task_state.cpp
   tasks.cpp

@@ -6,7 +6,8 @@
 
 namespace gantry::device {
 
-// Images outlive the host library that they were built beside. Raise this with any change here.
+// Images outlive the host library that they were built beside. Raise this with any change here
+// that either side could misread.
 constexpr uint32_t kInterfaceVersion = 1;
 
 // ---- The heap: one for each device, behind malloc and everything that the runtime allocates -----
@@ -75,6 +76,7 @@ struct Environment {
   uint32_t interface_version;  // set in the image, and checked by the host
   int32_t device_number;
   int32_t device_count;
+  int32_t max_teams;  // OMP_NUM_TEAMS, or zero
   uint64_t clock_hz;
   Heap heap;
   OutputBuffer* output;

@@ -1,8 +1,7 @@
-// The parts of the C and C++ libraries that kernels commonly reach. A program may define its own.
+// The C and C++ libraries' allocation. A program may define its own.
 #include "device/failure.h"
 #include "device/heap.h"
 
-using gantry::device::keep_kernel_generic;
 using gantry::device::kGranuleBytes;
 
 extern "C" {
@@ -26,50 +25,6 @@ extern "C" {
 
 [[gnu::weak]] void free(void* block) {
   gantry::device::release_block(block);
-}
-
-// No GPU has a library behind these built-ins: they become loops.
-[[gnu::weak]] void* memset(void* to, int value, size_t bytes) {
-  keep_kernel_generic();
-  return __builtin_memset(to, value, bytes);
-}
-
-[[gnu::weak]] void* memcpy(void* to, const void* from, size_t bytes) {
-  keep_kernel_generic();
-  return __builtin_memcpy(to, from, bytes);
-}
-
-[[gnu::weak]] void* memmove(void* to, const void* from, size_t bytes) {
-  keep_kernel_generic();
-  return __builtin_memmove(to, from, bytes);
-}
-
-[[gnu::weak]] int memcmp(const void* left, const void* right, size_t bytes) {
-  keep_kernel_generic();
-  for (size_t i = 0; i < bytes; ++i) {
-    int difference = static_cast<const uint8_t*>(left)[i] - static_cast<const uint8_t*>(right)[i];
-    if (difference != 0) {
-      return difference;
-    }
-  }
-  return 0;
-}
-
-[[gnu::weak]] size_t strlen(const char* text) {
-  keep_kernel_generic();
-  size_t length = 0;
-  while (text[length] != '\0') {
-    ++length;
-  }
-  return length;
-}
-
-[[gnu::weak]] int strcmp(const char* left, const char* right) {
-  keep_kernel_generic();
-  for (; *left != '\0' && *left == *right; ++left) {
-    ++right;
-  }
-  return static_cast<uint8_t>(*left) - static_cast<uint8_t>(*right);
 }
 
 }  // extern "C"

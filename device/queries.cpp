@@ -121,7 +121,7 @@ int32_t omp_get_num_teams() {
 }
 
 int32_t omp_get_max_teams() {
-  return grid_blocks();
+  return __gantry_device_environment.max_teams;
 }
 
 int32_t omp_get_teams_thread_limit() {

@@ -66,6 +66,7 @@ Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_c
   }
   environment.device_number = device_.handle().number();
   environment.device_count = device_count;
+  environment.max_teams = static_cast<int32_t>(settings().number(Setting::kNumTeams));
   environment.clock_hz = device_.handle().info().clock_hz;
   GANTRY_ASSIGN(environment.heap, device_.runtime_memory().heap());
   GANTRY_ASSIGN(output_, device_.runtime_memory().output());

@@ -62,7 +62,7 @@ struct Square : Shape {
 };
 
 static void the_c_and_cxx_routines() {
-  bool held[7];
+  bool held[8];
 #pragma omp target map(from : held)
   {
     char* dirty = opaque((char*)malloc(40));
@@ -87,8 +87,14 @@ static void the_c_and_cxx_routines() {
     delete[] numbers;
     held[6] = strlen(opaque("four")) == 4 && strcmp(opaque("ab"), "ac") < 0 &&
               memcmp(opaque("abd"), "abc", 3) > 0;
+    char path[8];
+    const char* copy = strcpy(path, opaque("a/b/c"));
+    held[7] = strchr(copy, '/') == copy + 1 && strrchr(copy, '/') == copy + 3 &&
+              strchr(copy, '\0') == copy + 5 && strrchr(copy, 'z') == nullptr &&
+              memchr(copy, 'c', 4) == nullptr && strncmp(copy, "a/x", 2) == 0 &&
+              strncmp(copy, "a/x", 3) < 0;
   }
-  EXPECT_EACH(i, 7, held[i], true);
+  EXPECT_EACH(i, 8, held[i], true);
 }
 
 static void openmp_allocators() {

@@ -1,6 +1,7 @@
 // Parallel regions, and what the omp_get_* routines say in and around them.
 //
 // RUN: %cxx %s -o %t && %run %t
+// RUN: env OMP_NUM_TEAMS=3 %run %t the_most_teams_are_the_settings
 
 #include "inputs/modes.h"
 
@@ -200,6 +201,14 @@ static void device_and_clock() {
   EXPECT(elapsed > 0 && elapsed < 10);
 }
 
+// It is a bound on later teams constructs, and not the size of this launch.
+static void the_most_teams_are_the_settings() {
+  int most = -1;
+#pragma omp target map(from : most)
+  most = omp_get_max_teams();
+  EXPECT_EQ(most, getenv("OMP_NUM_TEAMS") != nullptr ? 3 : 0);
+}
+
 int main(int argc, char** argv) {
   CASE(every_thread_runs_once);
   CASE(nested_regions_have_one_thread);
@@ -210,5 +219,6 @@ int main(int argc, char** argv) {
   CASE(generic_kernel_with_a_tiny_limit);
   CASE(region_with_seventy_variables);
   CASE(device_and_clock);
+  CASE(the_most_teams_are_the_settings);
   return finish();
 }

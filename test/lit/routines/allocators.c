@@ -94,6 +94,16 @@ static void locked_memory_maps_as_any_other(void) {
   free(block);
 }
 
+// Clang 22's omp.h and libomp 19 disagree on this constant, unless the build has mended the header.
+static void the_default_memory_space_makes_an_allocator(void) {
+  const omp_alloctrait_t traits[] = {{omp_atk_alignment, 256}};
+  omp_allocator_handle_t allocator = omp_init_allocator(omp_default_mem_space, 1, traits);
+  void* block = omp_alloc(8, allocator);
+  EXPECT(block != NULL && (size_t)block % 256 == 0);
+  omp_free(block, allocator);
+  omp_destroy_allocator(allocator);
+}
+
 int main(int argc, char** argv) {
   CASE(host_memory_serves_both_sides);
   CASE(shared_memory_serves_both_sides);
@@ -101,5 +111,6 @@ int main(int argc, char** argv) {
   CASE(omp_alloc_reaches_each_kind);
   CASE(a_copy_of_pinned_memory_is_complete_on_return);
   CASE(locked_memory_maps_as_any_other);
+  CASE(the_default_memory_space_makes_an_allocator);
   return finish();
 }
