@@ -7,9 +7,9 @@
 // `init` and `shutdown` run alone, and calls on one queue never overlap one another.
 //
 // Lifetime: the caller destroys an object only after all work that uses it has completed, and
-// destroys a device's queues, modules and memory before the device. A process usually exits with
-// everything still open, and may call in from its exit handlers, so a plugin keeps no state with a
-// static destructor.
+// destroys a device's queues, events, modules and memory before the device. A process usually exits
+// with everything still open, and may call in from its exit handlers, so a plugin keeps no state
+// with a static destructor.
 //
 // The table is not published yet, and may change.
 #ifndef GANTRY_PLUGIN_H
@@ -48,6 +48,7 @@ typedef struct gantry_device gantry_device;
 typedef struct gantry_module gantry_module;
 typedef struct gantry_kernel gantry_kernel;  // belongs to its module
 typedef struct gantry_queue gantry_queue;
+typedef struct gantry_event gantry_event;
 
 enum {
   // Kernels can use any host address, as `requires unified_shared_memory` needs.
@@ -80,6 +81,7 @@ typedef struct gantry_pool_tuning {
 typedef struct gantry_device_info {
   gantry_device_type type;
   uint32_t features;
+  uint32_t missing_memory_kinds;  // a bit for each gantry_memory_kind that it cannot allocate
   char name[128];
   char architecture[64];  // as --offload-arch spells it, with any target features
   char uuid[64];
@@ -167,12 +169,11 @@ enum {
   // The host will poll or wait for this ticket, and then read what it and earlier work wrote.
   // Without the flag, a ticket need only be reported once a later one that has it completes.
   GANTRY_WORK_HOST_WAITS = 1 << 0,
-  // The ticket will be passed to `queue_depend`.
-  GANTRY_WORK_QUEUE_WAITS = 1 << 1,
 };
 
 enum {
-  // The application will put its own work on the native queue, so it shares no hardware queue.
+  // The application will put its own work on the native queue, or have it wait for events. Either
+  // may stall it for any time, so it shares no hardware queue.
   GANTRY_QUEUE_EXCLUSIVE = 1 << 0,
 };
 
@@ -265,7 +266,8 @@ typedef struct gantry_plugin_table {
   // nothing to run. The caller launches it once, with one thread and no arguments.
   gantry_status (*module_phase_kernel)(gantry_module* module, gantry_module_phase phase,
                                        gantry_kernel** kernel);
-  // Optional: only threads are counted. How many blocks one compute unit holds at a time.
+  // Optional: only threads are counted. How many blocks one compute unit holds at a time, or
+  // GANTRY_UNKNOWN.
   gantry_status (*kernel_occupancy)(gantry_kernel* kernel, uint32_t threads,
                                     uint32_t dynamic_shared_bytes, uint32_t* blocks);
 
@@ -280,9 +282,6 @@ typedef struct gantry_plugin_table {
   // which has GANTRY_WORK_HOST_WAITS, is complete or the timeout is over. It may return early.
   gantry_status (*queue_wait)(gantry_queue* queue, gantry_ticket ticket,
                               uint64_t timeout_nanoseconds, gantry_ticket* completed);
-  // Later work on `queue` starts after `ticket` of `other`, a queue of the same device, and sees
-  // its writes. The ticket has GANTRY_WORK_QUEUE_WAITS. This counts as a call on both queues.
-  gantry_status (*queue_depend)(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket);
 
   gantry_status (*launch)(gantry_queue* queue, const gantry_launch* launch, uint32_t work_flags,
                           gantry_ticket* ticket);
@@ -312,6 +311,38 @@ typedef struct gantry_plugin_table {
   gantry_status (*module_load_binary)(gantry_device* device, const void* image, size_t image_bytes,
                                       const void* binary, size_t binary_bytes,
                                       gantry_module** module);
+
+  // Optional, each: the application is refused. As `device_open`, and as `queue_create` with
+  // GANTRY_QUEUE_EXCLUSIVE, but on a handle of the kind that `native_handle` gives. It stays the
+  // application's, and is never destroyed here.
+  gantry_status (*device_adopt)(uint32_t index, int32_t number, void* context,
+                                gantry_device** device);
+  gantry_status (*queue_adopt)(gantry_device* device, void* native, gantry_queue** queue);
+
+  // Optional, as a set of six: the host does the waiting, and there are no native events. An event
+  // belongs to one device and completes once.
+  //
+  // A new event that completes after all that is on the native queue, and shows its writes.
+  gantry_status (*event_record)(gantry_queue* queue, gantry_event** event, uint32_t work_flags,
+                                gantry_ticket* ticket);
+  // A new event that stands for one of the application's.
+  gantry_status (*event_import)(gantry_device* device, void* native, gantry_event** event);
+  // An event that was not imported may be destroyed while queues still record it or wait for it.
+  void (*event_destroy)(gantry_event* event);
+  // The vendor's own handle, which lasts as long as the event.
+  void* (*event_native)(gantry_event* event);
+  // Never blocks. Polling alone must lead to progress.
+  gantry_status (*event_poll)(gantry_event* event, bool* is_complete);
+  // For an exclusive queue. Later work on the native queue starts after the event, and sees the
+  // writes before it.
+  gantry_status (*queue_await)(gantry_queue* queue, gantry_event* event, uint32_t work_flags,
+                               gantry_ticket* ticket);
+
+  // Optional, as a pair, with the six above: a queue is never made to wait for work that has yet to
+  // be submitted. A new event that the host completes, by one `event_signal` before it destroys the
+  // event. While a queue waits for it, every call and every other queue must make progress.
+  gantry_status (*event_create)(gantry_device* device, gantry_event** event);
+  gantry_status (*event_signal)(gantry_event* event);
 } gantry_plugin_table;
 
 // A plugin's one export.

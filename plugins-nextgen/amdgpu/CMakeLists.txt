@@ -16,6 +16,7 @@ gantry_add_plugin(amdgpu
   copy_engines.cpp
   device.cpp
   dispatch.cpp
+  event.cpp
   hardware_queue.cpp
   memory.cpp
   module.cpp

@@ -28,8 +28,19 @@ Result<std::unique_ptr<HardwareQueue>> HardwareQueue::create(hsa_agent_t agent, 
   return made;
 }
 
+Result<std::unique_ptr<HardwareQueue>> HardwareQueue::adopt(hsa_queue_t* queue, Health& health) {
+  if (queue == nullptr || (queue->features & HSA_QUEUE_FEATURE_KERNEL_DISPATCH) == 0) {
+    return Status(GANTRY_ERROR_INVALID_ARGUMENT, "it is not an hsa_queue_t that runs kernels");
+  }
+  std::unique_ptr<HardwareQueue> made(new HardwareQueue(health));
+  made->queue_ = queue;
+  made->is_adopted_ = true;
+  made->records_ = std::make_unique<Record[]>(queue->size);
+  return made;
+}
+
 HardwareQueue::~HardwareQueue() {
-  if (queue_ != nullptr) {
+  if (queue_ != nullptr && !is_adopted_) {
     warn_if_failed(ROCR_CALL(hsa_queue_destroy, queue_));
   }
 }

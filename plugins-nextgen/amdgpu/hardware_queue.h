@@ -34,6 +34,8 @@ class HardwareQueue {
   // `packets` is a size that the agent allows. A fault in the queue is reported to `health`.
   static Result<std::unique_ptr<HardwareQueue>> create(hsa_agent_t agent, uint32_t packets,
                                                        Health& health);
+  // The application's queue, whose faults go to its own callback.
+  static Result<std::unique_ptr<HardwareQueue>> adopt(hsa_queue_t* queue, Health& health);
   HardwareQueue(const HardwareQueue&) = delete;
   ~HardwareQueue();
 
@@ -68,6 +70,7 @@ class HardwareQueue {
 
   Health& health_;
   hsa_queue_t* queue_ = nullptr;
+  bool is_adopted_ = false;
   std::unique_ptr<Record[]> records_;
   std::atomic<uint64_t> last_completed_{0};
 

@@ -1,4 +1,5 @@
 // The table of the plugin for AMD GPUs.
+#include "plugins-nextgen/amdgpu/event.h"
 #include "plugins-nextgen/amdgpu/module.h"
 #include "plugins-nextgen/amdgpu/transfer.h"
 #include "support/log.h"
@@ -116,6 +117,13 @@ Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** 
   return {};
 }
 
+Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
+  auto stream = std::make_unique<gantry_queue>(*device);
+  GANTRY_TRY(stream->start_on(static_cast<hsa_queue_t*>(native)));
+  *queue = stream.release();
+  return {};
+}
+
 Status give_ticket(Status submitted, const Stream& stream, gantry_ticket* ticket) {
   if (submitted.ok()) {
     *ticket = stream.last_ticket();
@@ -136,10 +144,6 @@ Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_na
 
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
   return queue_wait(queue, 0, 0, completed);
-}
-
-Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket) {
-  return queue->depend_on(*other, ticket);
 }
 
 Status launch(gantry_queue* queue, const gantry_launch* request, uint32_t flags,
@@ -175,6 +179,7 @@ Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_k
   return {GANTRY_ERROR_UNSUPPORTED, "HSA has handles only for agents and for exclusive queues"};
 }
 
+// HSA has no contexts, so there is none to adopt.
 constexpr gantry_plugin_table kTable = {
     .size = sizeof(gantry_plugin_table),
     .version = GANTRY_PLUGIN_VERSION,
@@ -203,12 +208,20 @@ constexpr gantry_plugin_table kTable = {
     .queue_mark = slot<queue_mark>,
     .queue_poll = slot<queue_poll>,
     .queue_wait = slot<queue_wait>,
-    .queue_depend = slot<queue_depend>,
     .launch = slot<launch>,
     .copy = slot<copy>,
     .copy_rect = slot<copy_rect>,
     .fill = slot<fill>,
     .native_handle = slot<native_handle>,
+    .queue_adopt = slot<queue_adopt>,
+    .event_record = slot<event_record>,
+    .event_import = slot<event_import>,
+    .event_destroy = [](gantry_event* event) { delete event; },
+    .event_native = [](gantry_event* event) { return as_pointer(event->handle.handle); },
+    .event_poll = slot<event_poll>,
+    .queue_await = slot<queue_await>,
+    .event_create = slot<event_create>,
+    .event_signal = slot<event_signal>,
 };
 
 }  // namespace

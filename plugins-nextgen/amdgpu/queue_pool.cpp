@@ -73,6 +73,12 @@ Result<HardwareQueue*> QueuePool::create_exclusive() {
   return exclusive_.emplace_back(std::move(queue)).get();
 }
 
+Result<HardwareQueue*> QueuePool::adopt_exclusive(hsa_queue_t* native) {
+  GANTRY_ASSIGN(auto queue, HardwareQueue::adopt(native, health_));
+  std::scoped_lock lock(mutex_);
+  return exclusive_.emplace_back(std::move(queue)).get();
+}
+
 void QueuePool::destroy_exclusive(HardwareQueue* queue) {
   // ROCr waits for its handler thread here, and that thread may want the lock.
   std::unique_ptr<HardwareQueue> destroyed_after_unlocking;

@@ -21,6 +21,7 @@ class QueuePool {
 
   // A queue that nobody else is given.
   Result<HardwareQueue*> create_exclusive();
+  Result<HardwareQueue*> adopt_exclusive(hsa_queue_t* native);
   void destroy_exclusive(HardwareQueue* queue);
 
   std::set<std::string_view> running_kernels();

@@ -5,15 +5,33 @@
 namespace gantry::amdgpu {
 namespace {
 
-constexpr size_t kSignalsPerBarrier = std::size(hsa_barrier_and_packet_t{}.dep_signal);
 constexpr uint64_t kUntilWoken = UINT64_MAX;
 
-Packet barrier_packet(std::span<const hsa_signal_t> dependencies) {
+// A null signal is no dependency.
+Packet barrier_packet(hsa_signal_t dependency = {}) {
   Packet packet{.barrier = {}};
   packet.barrier.header =
       packet_header(HSA_PACKET_TYPE_BARRIER_AND, HSA_FENCE_SCOPE_NONE, HSA_FENCE_SCOPE_NONE);
-  std::ranges::copy(dependencies, packet.barrier.dep_signal);
+  packet.barrier.dep_signal[0] = dependency;
   return packet;
+}
+
+struct WaitingCopy {
+  Device& device;
+  Transfer transfer;
+  hsa_signal_t dependency;
+  hsa_signal_t completion;
+};
+
+// On a thread of ROCr's. False means that it is not to be called again.
+bool start_waiting_copy(hsa_signal_value_t /*value*/, void* data) {
+  const std::unique_ptr<WaitingCopy> copy(static_cast<WaitingCopy*>(data));
+  Status started =
+      copy->device.engines.start(copy->transfer, {&copy->dependency, 1}, copy->completion);
+  if (!started.ok()) {
+    copy->device.health.lose(fmt::format("a copy could not be started: {}", started.message()));
+  }
+  return false;
 }
 
 }  // namespace
@@ -45,6 +63,13 @@ Status Stream::start(bool exclusive) {
   return {};
 }
 
+Status Stream::start_on(hsa_queue_t* native) {
+  GANTRY_TRY(start(false));
+  GANTRY_ASSIGN(queue_, device_.queues.adopt_exclusive(native));
+  exclusive_ = true;
+  return {};
+}
+
 // Makes room on the timeline for one more point.
 Status Stream::prepare() {
   GANTRY_TRY(device_.health.check());
@@ -60,7 +85,7 @@ Status Stream::prepare() {
 
 Status Stream::mark(uint32_t flags) {
   GANTRY_TRY(prepare());
-  if (exclusive_ || (flags != 0 && !awaited_.empty())) {
+  if (exclusive_) {
     return submit_barrier(flags, false);
   }
   if (flags == 0) {
@@ -114,40 +139,54 @@ Status Stream::transfer(const Transfer& transfer, uint32_t flags) {
     GANTRY_TRY(submit_barrier(0, true));
   }
   GANTRY_ASSIGN(Signal signal, device_.signals.take());
-  list_dependencies(tail_.kind != Tail::kFinished);
-  GANTRY_TRY(device_.engines.start(transfer, dependencies_, signal.handle()));
-  hold_dependencies();
+  if (exclusive_) {
+    GANTRY_TRY(start_when_ready(transfer, signal.handle()));
+  } else if (tail_.kind == Tail::kFinished) {
+    GANTRY_TRY(device_.engines.start(transfer, {}, signal.handle()));
+  } else {
+    const hsa_signal_t dependency = tail_.signal.handle();
+    GANTRY_TRY(device_.engines.start(transfer, {&dependency, 1}, signal.handle()));
+  }
+  hold_tail();
   timeline_.add(++last_ticket_, {signal.handle(), 0, signal});
   tail_ = {Tail::kCopy, last_ticket_, std::move(signal)};
   // What the application puts on the native queue next must follow the copy too.
   return exclusive_ ? mark(flags) : Status();
 }
 
-Status Stream::depend_on(const Stream& other, gantry_ticket ticket) {
-  if (ticket <= other.completed()) {
-    return {};
+// An engine takes its copies in turn, so one that waited there would hold up every other stream.
+Status Stream::start_when_ready(const Transfer& transfer, hsa_signal_t completion) {
+  if (transfer.shape.rows > 1) {
+    return {GANTRY_ERROR_UNSUPPORTED, "ROCr could refuse the rectangle when it is too late"};
   }
-  Signal signal = other.timeline_.signal_of(ticket);
-  if (!signal) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "ticket {} lacks GANTRY_WORK_QUEUE_WAITS", ticket);
-  }
-  // One barrier packet must hold them all, and the signal of the tail as well.
-  if (awaited_.size() == kSignalsPerBarrier - 1) {
-    GANTRY_TRY(submit_barrier(0, false));
-  }
-  awaited_.push_back(std::move(signal));
-  return exclusive_ ? mark(0) : Status();
+  auto copy = std::make_unique<WaitingCopy>(device_, transfer, tail_.signal.handle(), completion);
+  GANTRY_TRY(ROCR_CALL(hsa_amd_signal_async_handler, copy->dependency, HSA_SIGNAL_CONDITION_LT, 1,
+                       start_waiting_copy, copy.get()));
+  std::ignore = copy.release();
+  return {};
+}
+
+Result<Signal> Stream::record(uint32_t flags) {
+  GANTRY_TRY(prepare());
+  GANTRY_TRY(submit_barrier(flags, true));
+  return tail_.signal;
+}
+
+Status Stream::await(hsa_signal_t signal, Signal share, uint32_t flags) {
+  GANTRY_TRY(prepare());
+  timeline_.hold(std::move(share));
+  return submit_packet(barrier_packet(signal), nullptr, flags, false);
 }
 
 Status Stream::submit_barrier(uint32_t flags, bool needs_signal) {
-  return submit_packet(barrier_packet({}), nullptr, flags, needs_signal);
+  return submit_packet(barrier_packet(), nullptr, flags, needs_signal);
 }
 
-// `packet` is a dispatch of `kernel`, or else an empty barrier.
+// `packet` is a dispatch of `kernel`, or else a barrier with one dependency at most.
 Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags,
                              bool needs_signal) {
   Completion completion;
-  if (needs_signal || (flags & GANTRY_WORK_QUEUE_WAITS) != 0) {
+  if (needs_signal) {
     GANTRY_ASSIGN(completion.share, device_.signals.take());
     completion.signal = completion.share.handle();
   } else if (flags != 0) {
@@ -156,11 +195,10 @@ Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags
 
   Packet batch[2];
   size_t count = 0;
-  list_dependencies(tail_.kind == Tail::kCopy);
-  if (kernel == nullptr) {
-    packet = barrier_packet(dependencies_);
-  } else if (!dependencies_.empty()) {
-    batch[count++] = barrier_packet(dependencies_);
+  if (tail_.kind == Tail::kCopy && kernel == nullptr) {
+    packet.barrier.dep_signal[1] = tail_.signal.handle();
+  } else if (tail_.kind == Tail::kCopy) {
+    batch[count++] = barrier_packet(tail_.signal.handle());
   }
   const bool is_seen = completion.signal.handle != 0;
   packet.dispatch.header = packet_header(
@@ -178,7 +216,7 @@ Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags
   GANTRY_ASSIGN(uint64_t index,
                 queue.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr));
   timeline_.note_packet(queue, index);
-  hold_dependencies();
+  hold_tail();
   tail_ = {Tail::kPacket, ++last_ticket_, completion.share};
   if (flags != 0) {
     timeline_.add(last_ticket_, std::move(completion));
@@ -196,21 +234,7 @@ HardwareQueue& Stream::hardware_queue() {
   return *queue_;
 }
 
-void Stream::list_dependencies(bool with_tail) {
-  dependencies_.clear();
-  for (const Signal& signal : awaited_) {
-    dependencies_.push_back(signal.handle());
-  }
-  if (with_tail) {
-    dependencies_.push_back(tail_.signal.handle());
-  }
-}
-
-void Stream::hold_dependencies() {
-  for (Signal& signal : awaited_) {
-    timeline_.hold(std::move(signal));
-  }
-  awaited_.clear();
+void Stream::hold_tail() {
   if (tail_.signal) {
     timeline_.hold(std::move(tail_.signal));
   }

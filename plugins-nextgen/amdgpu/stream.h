@@ -4,6 +4,7 @@
 // Order. A packet follows a packet by its barrier bit. Everything else follows by a pooled signal:
 // a copy lists it as a dependency, and a packet gets a barrier-AND packet in front. Work depends
 // only on work submitted before it, so streams that share a queue or an engine cannot deadlock.
+// An exclusive stream may wait for anything, so its copies reach an engine only once they can run.
 //
 // Signals. A packet gets one only if somebody will look. For the host alone it is the stream's own
 // counter, which falls by one each time and so is never armed again.
@@ -27,15 +28,20 @@ class Stream {
   ~Stream();
 
   Status start(bool exclusive);
+  // An exclusive stream on the application's queue.
+  Status start_on(hsa_queue_t* native);
   Device& device() const { return device_; }
   // Null unless the stream is exclusive.
   hsa_queue_t* native_queue() const { return exclusive_ ? queue_->handle() : nullptr; }
 
-  // These three take the table's work flags. On success, `last_ticket` is theirs.
+  // These five take the table's work flags. On success, `last_ticket` is theirs.
   Status mark(uint32_t flags);
   Status launch(const gantry_launch& launch, uint32_t flags);
   Status transfer(const Transfer& transfer, uint32_t flags);
-  Status depend_on(const Stream& other, gantry_ticket ticket);
+  // A signal that falls to 0 after all that is on the stream.
+  Result<Signal> record(uint32_t flags);
+  // Holds the exclusive queue until `signal` is 0. `share` is empty if it is the application's.
+  Status await(hsa_signal_t signal, Signal share, uint32_t flags);
   gantry_ticket last_ticket() const { return last_ticket_; }
 
   // Notices what has completed, after sleeping for the oldest work or until the time is up.
@@ -59,8 +65,8 @@ class Stream {
   HardwareQueue& hardware_queue();
   Status submit_barrier(uint32_t flags, bool needs_signal);
   Status submit_packet(Packet packet, const Kernel* kernel, uint32_t flags, bool needs_signal);
-  void list_dependencies(bool with_tail);
-  void hold_dependencies();
+  Status start_when_ready(const Transfer& transfer, hsa_signal_t completion);
+  void hold_tail();
 
   Device& device_;
   bool exclusive_ = false;
@@ -73,8 +79,6 @@ class Stream {
   Timeline timeline_;
   gantry_ticket last_ticket_ = 0;
   Tail tail_;
-  std::vector<Signal> awaited_;             // of other streams, which the next work must follow too
-  std::vector<hsa_signal_t> dependencies_;  // of the work that is being submitted
 };
 
 }  // namespace gantry::amdgpu

@@ -28,15 +28,6 @@ void Timeline::add(gantry_ticket ticket, Completion completion) {
   std::swap(next_, points_[end_++ % points_.size()]);
 }
 
-Signal Timeline::signal_of(gantry_ticket ticket) const {
-  for (uint64_t index = first_; index < end_; ++index) {
-    if (const Point& point = points_[index % points_.size()]; point.ticket == ticket) {
-      return point.completion.share;
-    }
-  }
-  return {};
-}
-
 // Points are looked at in order, because nothing that follows a failed copy ever completes.
 Status Timeline::advance(uint64_t sleep_nanoseconds) {
   GANTRY_TRY(health_.check());

@@ -39,8 +39,6 @@ class Timeline {
   void add(gantry_ticket ticket, Completion completion);
   // For a ticket that follows no unfinished work.
   void skip_to(gantry_ticket ticket) { completed_ = ticket; }
-  // The pooled signal of a ticket that is not complete, or none if the ticket has no such signal.
-  Signal signal_of(gantry_ticket ticket) const;
 
   // Passes every point that has been reached, having slept until the first is or the time is up.
   // Fails if the device is lost.

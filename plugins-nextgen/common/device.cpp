@@ -39,6 +39,15 @@ Status Device::open_slowly() {
   return {};
 }
 
+Status Device::adopt(void* context) {
+  GANTRY_TRY(handle_.health());
+  {
+    std::scoped_lock lock(mutex_);
+    GANTRY_TRY(handle_.adopt(context));
+  }
+  return open();
+}
+
 Status Device::apply_limits() {
   auto apply = [&](Setting setting, gantry_limit limit) -> Status {
     if (!settings().is_set(setting) || handle_.table().device_limit == nullptr) {
@@ -75,9 +84,12 @@ Result<StreamLease> Device::borrow_stream() {
 Result<StreamLease> Device::add_stream() {
   GANTRY_ASSIGN(std::unique_ptr<Queue> queue, Queue::create(handle_, 0));
   log(GANTRY_LOG_TRACE, "device {}: new stream", handle_.number());
-  return streams_.add(
-      std::make_unique<Stream>(std::move(queue), handle_, memory(GANTRY_MEMORY_DEVICE),
-                               memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_));
+  return streams_.add(make_stream(std::move(queue)));
+}
+
+std::unique_ptr<Stream> Device::make_stream(std::unique_ptr<Queue> queue) {
+  return std::make_unique<Stream>(std::move(queue), handle_, memory(GANTRY_MEMORY_DEVICE),
+                                  memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_);
 }
 
 Status Device::upload(void* device, const void* host, size_t bytes) {

@@ -1,7 +1,7 @@
 // The generic device: a plugin's device with its allocators and its pool of streams.
 //
-// It is opened on first use. Any thread may call anything here, but only `handle`, `open` and
-// `abandon_after_fork` before `open` has succeeded.
+// It is opened on first use. Any thread may call anything here, but only `handle`, `open`,
+// `adopt` and `abandon_after_fork` before `open` has succeeded.
 #pragma once
 
 #include <array>
@@ -27,12 +27,16 @@ class Device {
     const bool ready = state_.load(std::memory_order_acquire) == State::kOpen;
     return ready ? handle_.health() : open_slowly();
   }
+  // Has it use the application's native context, unless it has been opened.
+  Status adopt(void* context);
   void abandon_after_fork();
 
   Allocator& memory(gantry_memory_kind kind) { return allocators_[kind]; }
   PinnedRanges& pinned_ranges() { return pinned_ranges_; }
   RuntimeMemory& runtime_memory() { return runtime_memory_; }
 
+  // A stream that stays out of the pool, and so must be kept from the pool's staging buffers.
+  std::unique_ptr<Stream> make_stream(std::unique_ptr<Queue> queue);
   // The borrower drains the stream before it lets the lease go.
   Result<StreamLease> borrow_stream();
   // Runs `submit(stream)` on a borrowed stream, and waits for what it submitted even if it fails.

@@ -1,6 +1,6 @@
 // One device as its plugin's table shows it, and whether it still works.
 //
-// `open` runs alone, before anything that needs `get`. Any thread may call the rest.
+// `open` and `adopt` run alone, before anything that needs `get`. Any thread may call the rest.
 #pragma once
 
 #include <atomic>
@@ -21,6 +21,8 @@ class DeviceHandle {
   ~DeviceHandle();
 
   Status open();
+  // Opens it on the application's context instead.
+  Status adopt(void* context);
 
   const gantry_plugin_table& table() const { return table_; }
   gantry_device* get() const { return device_; }
@@ -31,6 +33,8 @@ class DeviceHandle {
   // As in "device 0 (NVIDIA H100)".
   std::string describe() const;
   uint32_t match(Bytes image) const;
+  // As the slot of that name. GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
+  Result<void*> native_handle(gantry_native_kind kind, gantry_queue* queue = nullptr);
 
   // Takes what a slot returned, and remembers it if it says that the device is lost.
   Status check(gantry_status returned) {

@@ -38,13 +38,18 @@ Status validate(const gantry_plugin_table* table) {
                   table->device_open, table->device_close, table->mem_alloc, table->mem_free,
                   table->module_load, table->module_unload, table->module_global, table->kernel_get,
                   table->module_phase_kernel, table->queue_create, table->queue_destroy,
-                  table->queue_mark, table->queue_poll, table->queue_depend, table->launch,
-                  table->copy)) {
+                  table->queue_mark, table->queue_poll, table->launch, table->copy)) {
     return {GANTRY_ERROR_UNSUPPORTED, "its table leaves a required slot null"};
   }
   if (table->module_build_key != nullptr &&
       !all_filled(table->module_binary, table->module_load_binary)) {
     return {GANTRY_ERROR_UNSUPPORTED, "its table has only some of the slots for the disk cache"};
+  }
+  if ((table->event_record != nullptr &&
+       !all_filled(table->event_import, table->event_destroy, table->event_native,
+                   table->event_poll, table->queue_await)) ||
+      (table->event_create != nullptr && !all_filled(table->event_signal, table->event_record))) {
+    return {GANTRY_ERROR_UNSUPPORTED, "its table has only some of the slots for events"};
   }
   return {};
 }

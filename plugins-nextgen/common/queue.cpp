@@ -26,6 +26,15 @@ Result<std::unique_ptr<Queue>> Queue::create(DeviceHandle& device, uint32_t queu
   return std::unique_ptr<Queue>(new Queue(device, queue));
 }
 
+Result<std::unique_ptr<Queue>> Queue::adopt(DeviceHandle& device, void* native) {
+  if (device.table().queue_adopt == nullptr) {
+    return Status(GANTRY_ERROR_UNSUPPORTED, "the device has no native queues");
+  }
+  gantry_queue* queue = nullptr;
+  GANTRY_TRY(device.check(device.table().queue_adopt(device.get(), native, &queue)));
+  return std::unique_ptr<Queue>(new Queue(device, queue));
+}
+
 Queue::~Queue() {
   if (!device_.is_lost()) {
     device_.table().queue_destroy(queue_);

@@ -40,6 +40,8 @@ class Queue {
   static constexpr Duration kForever = Duration::max();
 
   static Result<std::unique_ptr<Queue>> create(DeviceHandle& device, uint32_t queue_flags);
+  // On the application's native queue, which it does not own.
+  static Result<std::unique_ptr<Queue>> adopt(DeviceHandle& device, void* native);
   ~Queue();
 
   gantry_queue* get() const { return queue_; }

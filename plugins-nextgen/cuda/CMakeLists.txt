@@ -11,6 +11,7 @@ endif()
 gantry_add_plugin(cuda
   device.cpp
   driver.cpp
+  event.cpp
   memory.cpp
   module.cpp
   plugin.cpp

@@ -94,8 +94,27 @@ Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
   return {};
 }
 
+Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_device** device) {
+  auto* adopted = static_cast<CUcontext>(context);
+  CUdevice handle = 0;
+  GANTRY_TRY(CUDA_CALL(cuDeviceGet, &handle, static_cast<int>(index)));
+  GANTRY_TRY(CUDA_CALL(cuCtxPushCurrent, adopted));
+  CUdevice owner = 0;
+  Status asked = CUDA_CALL(cuCtxGetDevice, &owner);
+  driver.cuCtxPopCurrent(&adopted);
+  GANTRY_TRY(std::move(asked));
+  if (owner != handle) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the context is of CUDA device {}, not of {}",
+                 owner, handle);
+  }
+  *device = new gantry_device{.handle = handle, .context = adopted, .is_adopted = true};
+  return {};
+}
+
 void device_close(gantry_device* device) {
-  driver.cuDevicePrimaryCtxRelease(device->handle);
+  if (!device->is_adopted) {
+    driver.cuDevicePrimaryCtxRelease(device->handle);
+  }
   delete device;
 }
 

@@ -8,9 +8,10 @@
 
 struct gantry_device {
   CUdevice handle;
-  // The primary one, which the CUDA runtime and its libraries use too, so that they can work on
-  // our memory and streams.
+  // Unless it is adopted, the primary one, which the CUDA runtime and its libraries use too, so
+  // that they can work on our memory and streams.
   CUcontext context;
+  bool is_adopted = false;
 
   std::mutex mutex;
   // For the rare allocation that had to be padded to its alignment: what the driver gave us.
@@ -49,6 +50,7 @@ uint32_t compute_capability(uint32_t index);
 Status init(const gantry_services* services, uint32_t* device_count);
 Status device_info(uint32_t index, gantry_device_info* info);
 Status device_open(uint32_t index, int32_t number, gantry_device** device);
+Status device_adopt(uint32_t index, int32_t number, void* context, gantry_device** device);
 void device_close(gantry_device* device);
 Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value);
 

@@ -1,4 +1,5 @@
 // The table of the plugin for NVIDIA GPUs.
+#include "plugins-nextgen/cuda/event.h"
 #include "plugins-nextgen/cuda/memory.h"
 #include "plugins-nextgen/cuda/module.h"
 #include "plugins-nextgen/cuda/queue.h"
@@ -26,7 +27,9 @@ Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_k
   return {GANTRY_ERROR_UNSUPPORTED, "CUDA has no platform object"};
 }
 
-// There is no queue_wait, because the driver has no wait with a timeout.
+// There is no queue_wait, because the driver has no wait with a timeout. There is no
+// event_create, because while a stream waits for the host, loading a module, a kernel's first
+// launch, freeing memory and making streams all wait for that stream.
 constexpr gantry_plugin_table kTable = {
     .size = sizeof(gantry_plugin_table),
     .version = GANTRY_PLUGIN_VERSION,
@@ -55,12 +58,19 @@ constexpr gantry_plugin_table kTable = {
     .queue_destroy = queue_destroy,
     .queue_mark = slot<queue_mark>,
     .queue_poll = slot<queue_poll>,
-    .queue_depend = slot<queue_depend>,
     .launch = slot<launch>,
     .copy = slot<copy>,
     .copy_rect = slot<copy_rect>,
     .fill = slot<fill>,
     .native_handle = slot<native_handle>,
+    .device_adopt = slot<device_adopt>,
+    .queue_adopt = slot<queue_adopt>,
+    .event_record = slot<event_record>,
+    .event_import = slot<event_import>,
+    .event_destroy = event_destroy,
+    .event_native = [](gantry_event* event) -> void* { return event->handle; },
+    .event_poll = slot<event_poll>,
+    .queue_await = slot<queue_await>,
 };
 
 }  // namespace

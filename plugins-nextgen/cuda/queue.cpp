@@ -39,9 +39,7 @@ Status ask_driver(gantry_queue& queue) {
   return {};
 }
 
-Status create_parts(gantry_queue& queue) {
-  GANTRY_TRY(CUDA_CALL(cuStreamCreate, &queue.stream, CU_STREAM_NON_BLOCKING));
-  GANTRY_TRY(CUDA_CALL(cuEventCreate, &queue.event, CU_EVENT_DISABLE_TIMING));
+Status start_progress(gantry_queue& queue) {
   void* progress = nullptr;
   GANTRY_TRY(mem_alloc(queue.device, GANTRY_MEMORY_COHERENT, sizeof(gantry_ticket),
                        alignof(gantry_ticket), &progress));
@@ -50,13 +48,9 @@ Status create_parts(gantry_queue& queue) {
   return {};
 }
 
-}  // namespace
-
-// Every stream is the application's to use, since the driver chooses hardware queues itself.
-Status queue_create(gantry_device* device, uint32_t /*queue_flags*/, gantry_queue** queue) {
-  ContextScope scope(*device);
-  auto* created = new gantry_queue{device};
-  Status status = create_parts(*created);
+Status finish_queue(const gantry_queue& begun, gantry_queue** queue) {
+  auto* created = new gantry_queue(begun);
+  Status status = start_progress(*created);
   if (status.ok()) {
     *queue = created;
   } else {
@@ -65,13 +59,34 @@ Status queue_create(gantry_device* device, uint32_t /*queue_flags*/, gantry_queu
   return status;
 }
 
+}  // namespace
+
+// Every stream is the application's to use, since the driver chooses hardware queues itself.
+Status queue_create(gantry_device* device, uint32_t /*queue_flags*/, gantry_queue** queue) {
+  ContextScope scope(*device);
+  CUstream stream = nullptr;
+  GANTRY_TRY(CUDA_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+  return finish_queue({.device = device, .stream = stream}, queue);
+}
+
+Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
+  auto* stream = static_cast<CUstream>(native);
+  if (stream == CU_STREAM_PER_THREAD) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT, "the per-thread stream is another one on each thread"};
+  }
+  ContextScope scope(*device);
+  CUcontext context = nullptr;
+  GANTRY_TRY(CUDA_CALL(cuStreamGetCtx, stream, &context));
+  if (context != device->context) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT, "the stream is of another context than the device's"};
+  }
+  return finish_queue({.device = device, .stream = stream, .is_adopted = true}, queue);
+}
+
 void queue_destroy(gantry_queue* queue) {
   ContextScope scope(*queue->device);
-  if (queue->stream != nullptr) {
+  if (!queue->is_adopted) {
     driver.cuStreamDestroy(queue->stream);
-  }
-  if (queue->event != nullptr) {
-    driver.cuEventDestroy(queue->event);
   }
   if (queue->progress != nullptr) {
     (void)mem_free(queue->device, GANTRY_MEMORY_COHERENT, queue->progress);
@@ -104,16 +119,6 @@ Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
   }
   *completed = queue->completed;
   return {};
-}
-
-// An event cannot be recorded in the past, so this waits for all that `other` has been given.
-Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket) {
-  if (ticket <= other->completed) {
-    return {};
-  }
-  ContextScope scope(*queue->device);
-  GANTRY_TRY(CUDA_CALL(cuEventRecord, other->event, other->stream));
-  return CUDA_CALL(cuStreamWaitEvent, queue->stream, other->event, 0);
 }
 
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,

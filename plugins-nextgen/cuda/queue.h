@@ -14,7 +14,7 @@
 struct gantry_queue {
   gantry_device* device;
   CUstream stream = nullptr;
-  CUevent event = nullptr;            // for other queues to wait on
+  bool is_adopted = false;
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   bool writes_progress = false;
 
@@ -30,10 +30,10 @@ namespace gantry::cuda {
 
 // The table's slots of the same names.
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue);
+Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue);
 void queue_destroy(gantry_queue* queue);
 Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket);
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed);
-Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket);
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket);
 Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket);

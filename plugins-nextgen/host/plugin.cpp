@@ -166,7 +166,6 @@ constexpr gantry_plugin_table kTable = {
     .queue_mark = slot<queue_mark>,
     .queue_poll = slot<queue_poll>,
     .queue_wait = slot<queue_wait>,
-    .queue_depend = slot<queue_depend>,
     .launch = slot<launch>,
     .copy = slot<copy>,
     .copy_rect = slot<copy_rect>,

@@ -59,13 +59,6 @@ Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_na
   return {};
 }
 
-Status queue_depend(gantry_queue* /*queue*/, gantry_queue* other, gantry_ticket ticket) {
-  if (ticket >= other->launched) {
-    other->thread.wait();
-  }
-  return {};
-}
-
 // The grid means nothing here: the kernel asks libomp for its teams and threads.
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {

@@ -40,7 +40,6 @@ Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket);
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed);
 Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_nanoseconds,
                   gantry_ticket* completed);
-Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket);
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket);
 Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket);

@@ -61,6 +61,13 @@ std::string build_key_of(const Gpu& gpu) {
       build_flags({}, options().build_flags));
 }
 
+gantry_device* open_in(ze_context_handle_t context, const Gpu& gpu) {
+  const CommandMode mode = options().command_mode;
+  const bool in_order = gpu.driver->api_version >= kInOrderVersion &&
+                        (mode == CommandMode::kInOrder || mode == CommandMode::kSync);
+  return new gantry_device{gpu, context, {context, gpu.handle}, build_key_of(gpu), in_order};
+}
+
 }  // namespace
 
 const Options& options() {
@@ -118,10 +125,14 @@ Status device_info(uint32_t index, gantry_device_info* info) {
 Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
   const Gpu& gpu = gpu_at(index);
   GANTRY_ASSIGN(ze_context_handle_t context, gpu.driver->context());
-  const CommandMode mode = options().command_mode;
-  const bool in_order = gpu.driver->api_version >= kInOrderVersion &&
-                        (mode == CommandMode::kInOrder || mode == CommandMode::kSync);
-  *device = new gantry_device{gpu, context, {context, gpu.handle}, build_key_of(gpu), in_order};
+  *device = open_in(context, gpu);
+  return {};
+}
+
+Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_device** device) {
+  auto* adopted = static_cast<ze_context_handle_t>(context);
+  GANTRY_TRY(ZE_CALL(zeContextGetStatus, adopted));
+  *device = open_in(adopted, gpu_at(index));
   return {};
 }
 

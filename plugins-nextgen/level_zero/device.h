@@ -31,6 +31,7 @@ Status init(const gantry_services* services, uint32_t* device_count);
 void shutdown();
 Status device_info(uint32_t index, gantry_device_info* info);
 Status device_open(uint32_t index, int32_t number, gantry_device** device);
+Status device_adopt(uint32_t index, int32_t number, void* context, gantry_device** device);
 void device_close(gantry_device* device);
 
 }  // namespace gantry::level_zero

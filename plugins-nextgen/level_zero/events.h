@@ -71,3 +71,8 @@ class EventPool {
 using EventReference = EventPool::Reference;
 
 }  // namespace gantry::level_zero
+
+struct gantry_event {
+  ze_event_handle_t handle;
+  gantry::level_zero::EventReference reference;  // unless the event is the application's
+};

@@ -96,7 +96,7 @@ Status pointer_info(gantry_device* device, const void* address, gantry_pointer_i
 
 Status peer_enable(gantry_device* device, gantry_device* source) {
   if (device->context != source->context) {
-    return {GANTRY_ERROR_UNSUPPORTED, "the two GPUs have different drivers"};
+    return {GANTRY_ERROR_UNSUPPORTED, "the two GPUs have different contexts"};
   }
   ze_bool_t reachable = 0;
   GANTRY_TRY(ZE_CALL(zeDeviceCanAccessPeer, device->gpu.handle, source->gpu.handle, &reachable));

@@ -14,6 +14,14 @@ Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** 
   return {};
 }
 
+Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
+  if (native == nullptr) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT, "the command list is null"};
+  }
+  *queue = new gantry_queue(*device, static_cast<ze_command_list_handle_t>(native));
+  return {};
+}
+
 Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
   return queue->mark(flags, ticket);
 }
@@ -31,8 +39,37 @@ Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_na
   return {};
 }
 
-Status queue_depend(gantry_queue* queue, gantry_queue* other, gantry_ticket ticket) {
-  return queue->depend_on(*other, ticket);
+Status event_record(gantry_queue* queue, gantry_event** event, uint32_t /*flags*/,
+                    gantry_ticket* ticket) {
+  GANTRY_ASSIGN(EventReference recorded, queue->record(ticket));
+  *event = new gantry_event{recorded.get(), recorded};
+  return {};
+}
+
+Status event_import(gantry_device* /*device*/, void* native, gantry_event** event) {
+  *event = new gantry_event{static_cast<ze_event_handle_t>(native)};
+  return {};
+}
+
+Status event_poll(gantry_event* event, bool* is_complete) {
+  const ze_result_t result = ze.zeEventQueryStatus(event->handle);
+  *is_complete = result == ZE_RESULT_SUCCESS;
+  return result == ZE_RESULT_NOT_READY ? Status() : check(result, "zeEventQueryStatus");
+}
+
+Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
+                   gantry_ticket* ticket) {
+  return queue->await(*event, flags, ticket);
+}
+
+Status event_create(gantry_device* device, gantry_event** event) {
+  GANTRY_ASSIGN(EventReference taken, device->events.take(Scope::kHost));
+  *event = new gantry_event{taken.get(), taken};
+  return {};
+}
+
+Status event_signal(gantry_event* event) {
+  return ZE_CALL(zeEventHostSignal, event->handle);
 }
 
 Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
@@ -80,7 +117,6 @@ constexpr gantry_plugin_table kTable = {
     .queue_mark = slot<queue_mark>,
     .queue_poll = slot<queue_poll>,
     .queue_wait = slot<queue_wait>,
-    .queue_depend = slot<queue_depend>,
     .launch = slot<launch>,
     .copy = slot<copy>,
     .copy_rect = slot<copy_rect>,
@@ -89,6 +125,16 @@ constexpr gantry_plugin_table kTable = {
     .module_build_key = [](gantry_device* device) { return device->build_key.c_str(); },
     .module_binary = slot<module_binary>,
     .module_load_binary = slot<module_load_binary>,
+    .device_adopt = slot<device_adopt>,
+    .queue_adopt = slot<queue_adopt>,
+    .event_record = slot<event_record>,
+    .event_import = slot<event_import>,
+    .event_destroy = [](gantry_event* event) { delete event; },
+    .event_native = [](gantry_event* event) -> void* { return event->handle; },
+    .event_poll = slot<event_poll>,
+    .queue_await = slot<queue_await>,
+    .event_create = slot<event_create>,
+    .event_signal = slot<event_signal>,
 };
 
 }  // namespace

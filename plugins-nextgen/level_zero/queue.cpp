@@ -17,17 +17,22 @@ Status append_barrier(const Placement& at) {
   return ZE_CALL(zeCommandListAppendBarrier, at.list, at.signal, at.wait_count, at.waits);
 }
 
+// Only a barrier that names no event waits for all of its list, the application's work too.
+Status append_full_barrier(const Placement& at) {
+  return append_barrier({at.list, at.signal, 0, nullptr});
+}
+
 }  // namespace
 
 Queue::~Queue() {
-  // What `depend_on` appended may still be waiting.
+  // The barrier before a command that failed may still be running.
   for (const Pending& pending : pending_) {
     if (loss_.ok()) {
       loss_ = ZE_CALL(zeEventHostSynchronize, pending.signal.get(), UINT64_MAX);
     }
   }
   for (const List& each : lists_) {
-    if (each.handle != nullptr) {
+    if (each.handle != nullptr && !each.is_adopted) {
       ze.zeCommandListDestroy(each.handle);
     }
   }
@@ -97,10 +102,12 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
   if (follows_by_event && !pending_.empty()) {
     pending.waits[0] = pending_.back().signal;
   }
-  pending.waits[1] = command.also_after;
+  if (command.also_after != nullptr) {
+    pending.waits[1] = command.also_after->reference;
+  }
 
   // Only its own event can tell when a command has let go of those that it waits for.
-  const bool waits = pending.waits[0].get() != nullptr || pending.waits[1].get() != nullptr;
+  const bool waits = pending.waits[0].get() != nullptr || command.also_after != nullptr;
   if (pending.reaches_host || waits || !in_order) {
     GANTRY_ASSIGN(pending.signal,
                   device_.events.take(pending.reaches_host ? Scope::kHost : Scope::kDevice));
@@ -108,7 +115,7 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
   return pending;
 }
 
-void Queue::record(const Command& command, Pending pending) {
+void Queue::remember(const Command& command, Pending pending) {
   last_engine_ = command.engine;
   last_reaches_host_ = pending.reaches_host;
   if (command.kernel != nullptr) {
@@ -125,15 +132,19 @@ Status Queue::hand_over_to(Engine engine) {
   if (engine == last_engine_ || last_reaches_host_) {
     return {};
   }
-  return enqueue({last_engine_, GANTRY_WORK_QUEUE_WAITS}, submitted_, append_barrier);
+  return enqueue({last_engine_, GANTRY_WORK_HOST_WAITS}, submitted_, append_barrier);
+}
+
+Status Queue::follow_application() {
+  const bool in_order = lists_[static_cast<size_t>(Engine::kCompute)].in_order;
+  return in_order ? Status() : enqueue({}, submitted_, append_full_barrier);
 }
 
 Status Queue::mark(uint32_t work_flags, gantry_ticket* ticket) {
   if (exclusive_) {
-    // Only a barrier that names no event waits for all of its list, the application's work too.
-    return submit({Engine::kCompute, work_flags}, ticket, [](const Placement& at) {
-      return append_barrier({at.list, at.signal, 0, nullptr});
-    });
+    GANTRY_TRY(enqueue({Engine::kCompute, work_flags}, submitted_ + 1, append_full_barrier));
+    *ticket = ++submitted_;
+    return {};
   }
   if (!last_reaches_host_) {
     return submit({last_engine_, work_flags}, ticket, append_barrier);
@@ -145,12 +156,19 @@ Status Queue::mark(uint32_t work_flags, gantry_ticket* ticket) {
   return {};
 }
 
-Status Queue::depend_on(Queue& other, gantry_ticket ticket) {
-  if (ticket <= other.completed_) {
-    return {};
-  }
-  GANTRY_TRY(hand_over_to(Engine::kCompute));
-  return enqueue({.also_after = other.first_from(ticket).signal}, submitted_, append_barrier);
+Result<EventReference> Queue::record(gantry_ticket* ticket) {
+  GANTRY_TRY(enqueue({last_engine_, GANTRY_WORK_HOST_WAITS}, submitted_ + 1,
+                     exclusive_ ? append_full_barrier : append_barrier));
+  *ticket = ++submitted_;
+  return pending_.back().signal;
+}
+
+Status Queue::await(const gantry_event& event, uint32_t work_flags, gantry_ticket* ticket) {
+  GANTRY_TRY(follow_application());
+  GANTRY_TRY(
+      enqueue({.work_flags = work_flags, .also_after = &event}, submitted_ + 1, append_barrier));
+  *ticket = ++submitted_;
+  return {};
 }
 
 // The ticket has a work flag, and is not complete.

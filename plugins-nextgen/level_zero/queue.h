@@ -21,7 +21,7 @@ struct Command {
   Engine engine = Engine::kCompute;
   uint32_t work_flags = 0;
   const gantry_kernel* kernel = nullptr;
-  EventReference also_after;  // an event of another queue
+  const gantry_event* also_after = nullptr;
 };
 
 // Where to append a command, and the three arguments with which every append ends.
@@ -36,6 +36,9 @@ class Queue {
  public:
   // An exclusive queue is its compute list alone, to which the application appends too.
   Queue(gantry_device& device, bool exclusive) : device_(device), exclusive_(exclusive) {}
+  // An exclusive queue on the application's immediate list, which need not be in order.
+  Queue(gantry_device& device, ze_command_list_handle_t adopted)
+      : device_(device), exclusive_(true), lists_{{{.handle = adopted, .is_adopted = true}}} {}
   Queue(const Queue&) = delete;
   ~Queue();
 
@@ -46,13 +49,15 @@ class Queue {
   // Has `append(placement)` append the command, after all earlier ones.
   template <class Append>
   Status submit(const Command& command, gantry_ticket* ticket, Append append) {
-    GANTRY_TRY(hand_over_to(command.engine));
+    GANTRY_TRY(exclusive_ ? follow_application() : hand_over_to(command.engine));
     GANTRY_TRY(enqueue(command, submitted_ + 1, append));
     *ticket = ++submitted_;
     return options().command_mode == CommandMode::kSync ? wait(*ticket, UINT64_MAX) : Status();
   }
   Status mark(uint32_t work_flags, gantry_ticket* ticket);
-  Status depend_on(Queue& other, gantry_ticket ticket);
+  // These two never wait, whatever the command mode. The second is for an exclusive queue.
+  Result<EventReference> record(gantry_ticket* ticket);
+  Status await(const gantry_event& event, uint32_t work_flags, gantry_ticket* ticket);
 
   gantry_ticket completed() const { return completed_; }
   // These two raise `completed`.
@@ -72,6 +77,7 @@ class Queue {
   struct List {
     ze_command_list_handle_t handle = nullptr;
     bool in_order = false;
+    bool is_adopted = false;
   };
 
   template <class Append>
@@ -80,20 +86,23 @@ class Queue {
     GANTRY_ASSIGN(Pending pending, plan(command, ticket));
     std::array<ze_event_handle_t, 2> waits{};
     uint32_t count = 0;
-    for (const EventReference& event : pending.waits) {
-      waits[count] = event.get();
-      count += event.get() != nullptr ? 1 : 0;
+    if (pending.waits[0].get() != nullptr) {
+      waits[count++] = pending.waits[0].get();
+    }
+    if (command.also_after != nullptr) {
+      waits[count++] = command.also_after->handle;
     }
     const Placement placement = {handle, pending.signal.get(), count,
                                  count > 0 ? waits.data() : nullptr};
     GANTRY_TRY(remember_if_lost(append(placement)));
-    record(command, std::move(pending));
+    remember(command, std::move(pending));
     return {};
   }
 
   Result<List> create_list(Engine engine);
   Result<Pending> plan(const Command& command, gantry_ticket ticket);
-  void record(const Command& command, Pending pending);
+  void remember(const Command& command, Pending pending);
+  Status follow_application();
   Status hand_over_to(Engine engine);
   const Pending& first_from(gantry_ticket ticket) const;
   Status retire();

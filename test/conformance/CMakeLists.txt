@@ -59,6 +59,7 @@ add_dependencies(conformance_fixture conformance_kernels)
 gantry_add_gtest(conformance
   copy_test.cpp
   device_test.cpp
+  interop_test.cpp
   launch_test.cpp
   memory_test.cpp
   module_test.cpp

@@ -22,10 +22,14 @@ TEST(Table, HasEveryRequiredSlot) {
   EXPECT_TRUE(plugin.module_load && plugin.module_unload && plugin.module_global);
   EXPECT_TRUE(plugin.kernel_get && plugin.module_phase_kernel && plugin.launch && plugin.copy);
   EXPECT_TRUE(plugin.queue_create && plugin.queue_destroy && plugin.queue_mark);
-  EXPECT_TRUE(plugin.queue_poll && plugin.queue_depend);
+  EXPECT_TRUE(plugin.queue_poll);
   EXPECT_EQ(plugin.host_pin == nullptr, plugin.host_unpin == nullptr);
   EXPECT_EQ(plugin.module_build_key == nullptr, plugin.module_binary == nullptr);
   EXPECT_EQ(plugin.module_build_key == nullptr, plugin.module_load_binary == nullptr);
+  EXPECT_EQ(plugin.event_record != nullptr, plugin.event_import && plugin.event_destroy &&
+                                                plugin.event_native && plugin.event_poll &&
+                                                plugin.queue_await);
+  EXPECT_EQ(plugin.event_create != nullptr, plugin.event_signal && plugin.event_record);
 }
 
 TEST(Table, WorksAgainAfterShutdown) {

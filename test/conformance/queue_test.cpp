@@ -4,72 +4,12 @@
 #include <random>
 #include <thread>
 
-#include "test/conformance/fixture.h"
+#include "test/conformance/relay.h"
 
 namespace gantry::conformance {
 namespace {
 
 using Queues = Conformance;
-
-constexpr uint32_t kHostWaits = GANTRY_WORK_HOST_WAITS;
-constexpr uint32_t kQueueWaits = GANTRY_WORK_QUEUE_WAITS;
-
-// A number that moves between two cells on the device and one on the host, and gains digits on the
-// way. It comes out right only if every step saw the one before.
-class Relay {
- public:
-  explicit Relay(Device& device)
-      : kernel_(device.kernel("append_digit")),
-        here_(device.on_device({1})),
-        there_(device.on_device({0})),
-        host_(device.pinned({0})) {}
-
-  gantry_ticket append(gantry_queue* queue, uint32_t flags, uint64_t delay = 0) {
-    expected_ = expected_ * 31 + ++digit_;
-    return launch(queue, kernel_, {word(here_), digit_, delay}, flags);
-  }
-
-  gantry_ticket move_on_device(gantry_queue* queue, uint32_t flags) {
-    std::swap(here_, there_);
-    return copy(queue, GANTRY_DEVICE_TO_DEVICE, here_, there_, 8, flags);
-  }
-
-  gantry_ticket move_through_host(gantry_queue* queue, uint32_t flags) {
-    std::swap(here_, there_);
-    copy(queue, GANTRY_DEVICE_TO_HOST, host_, there_, 8);
-    return copy(queue, GANTRY_HOST_TO_DEVICE, here_, host_, 8, flags);
-  }
-
-  gantry_ticket step(uint32_t choice, gantry_queue* queue, uint32_t flags) {
-    switch (choice % kChoices) {
-      case 0:
-        return append(queue, flags, 200);
-      case 1:
-        return append(queue, flags);
-      case 2:
-        return move_on_device(queue, flags);
-      case 3:
-        return move_through_host(queue, flags);
-      default:
-        return mark(queue, flags);
-    }
-  }
-
-  bool arrives(gantry_queue* queue) {
-    await(queue, copy(queue, GANTRY_DEVICE_TO_HOST, host_, here_, 8, kHostWaits));
-    return *host_ == expected_;
-  }
-
-  static constexpr uint32_t kChoices = 5;
-
- private:
-  gantry_kernel* kernel_;
-  uint64_t* here_;
-  uint64_t* there_;
-  uint64_t* host_;
-  uint64_t expected_ = 1;
-  uint64_t digit_ = 0;
-};
 
 TEST_F(Queues, TicketsRiseAndReportsNeitherFallNorRunAhead) {
   Relay relay(device);
@@ -82,7 +22,7 @@ TEST_F(Queues, TicketsRiseAndReportsNeitherFallNorRunAhead) {
     EXPECT_GE(completed, reported);
     EXPECT_LE(completed, last);
     reported = completed;
-    gantry_ticket ticket = relay.step(round, fresh, round % 4);
+    gantry_ticket ticket = relay.step(round, fresh, round % 2);
     EXPECT_GT(ticket, last);
     last = ticket;
   }
@@ -164,65 +104,6 @@ TEST_F(Queues, PollsAndTimedWaitsReturnWhileAKernelRuns) {
   await(queue, ticket);
 }
 
-TEST_F(Queues, EveryKindOfWorkDependsOnEveryOther) {
-  Relay relay(device);
-  gantry_queue* other = device.new_queue();
-  for (uint32_t first = 0; first < Relay::kChoices; ++first) {
-    for (uint32_t second = 0; second < Relay::kChoices; ++second) {
-      relay.append(other, 0, 200);
-      check(plugin.queue_depend(queue, other, relay.step(first, other, kQueueWaits)));
-      relay.step(second, queue, 0);
-      ASSERT_TRUE(relay.arrives(queue)) << "step " << first << ", then " << second;
-    }
-  }
-}
-
-TEST_F(Queues, DependOnSeveralAtOnce) {
-  constexpr size_t kSources = 12;
-  uint64_t* cells = device.on_device(Words(kSources, 0));
-  for (size_t index = 0; index < kSources; ++index) {
-    gantry_queue* source = device.new_queue();
-    gantry_ticket ticket =
-        launch(source, device.kernel("append_digit"), {word(cells + index), 9, 300}, kQueueWaits);
-    check(plugin.queue_depend(queue, source, ticket));
-  }
-  EXPECT_EQ(device.read(cells, kSources), Words(kSources, 9));
-}
-
-TEST_F(Queues, DependOnWorkThatIsLongFinished) {
-  Relay relay(device);
-  gantry_queue* other = device.new_queue();
-  gantry_ticket old = relay.append(other, kQueueWaits);
-  for (int count = 0; count < 200; ++count) {
-    await(other, relay.move_on_device(other, kHostWaits));
-  }
-  check(plugin.queue_depend(queue, other, old));
-  EXPECT_TRUE(relay.arrives(queue));
-}
-
-TEST_F(Queues, WorkHopsAtRandomAmongManyQueues) {
-  std::vector<gantry_queue*> queues(24);
-  std::ranges::generate(queues, [&] { return device.new_queue(); });
-  Relay relay(device);
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must be repeatable
-  gantry_queue* current = queue;
-  for (int round = 0; round < 1500; ++round) {
-    gantry_queue* next = random() % 3 == 0 ? queues[random() % queues.size()] : current;
-    uint32_t flags = (next != current ? kQueueWaits : 0) | (random() % 4 == 0 ? kHostWaits : 0);
-    gantry_ticket ticket = relay.step(random(), current, flags);
-    if (gantry_ticket completed = 0; random() % 4 == 0) {
-      check(plugin.queue_poll(queues[random() % queues.size()], &completed));
-    }
-    if (next != current) {
-      check(plugin.queue_depend(next, current, ticket));
-      current = next;
-    }
-    if (round % 100 == 99) {
-      ASSERT_TRUE(relay.arrives(current)) << "round " << round;
-    }
-  }
-}
-
 TEST_F(Queues, ComeAndGo) {
   Relay relay(device);
   for (uint32_t round = 0; round < 100; ++round) {
@@ -246,7 +127,7 @@ TEST_F(Queues, ServeManyThreadsAtOnce) {
   auto run = [&](uint32_t index) {
     std::mt19937 random(index);
     for (int round = 0; round < 200; ++round) {
-      relays[index].step(random(), queues[index], random() % 4);
+      relays[index].step(random(), queues[index], random() % 2);
       if (round % 20 == 0) {
         void* scratch = nullptr;
         check(plugin.mem_alloc(device.handle(), GANTRY_MEMORY_DEVICE, 100, 8, &scratch));

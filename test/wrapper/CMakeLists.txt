@@ -1,5 +1,6 @@
 # test/plugin-wrapper.so stands in front of any plugin; options.h says how to steer it.
 gantry_add_plugin(wrapper
+  events.cpp
   ledger.cpp
   options.cpp
   plugin.cpp

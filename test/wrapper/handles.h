@@ -28,7 +28,15 @@ struct gantry_module {
   std::map<gantry_kernel*, gantry_kernel> kernels;
 };
 
-// Held work of other queues shares the queue, and may outlive this handle.
 struct gantry_queue {
-  std::shared_ptr<gantry::wrapper::Queue> queue;
+  std::unique_ptr<gantry::wrapper::Queue> queue;
+};
+
+struct gantry_event {
+  gantry_event* inner;
+  gantry::wrapper::Device& device;
+  gantry::wrapper::Use recorded{};  // empty unless it was
+  bool is_imported = false;
+  std::atomic<bool> awaits_host = false;
+  gantry::wrapper::Uses waits;
 };

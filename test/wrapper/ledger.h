@@ -15,7 +15,7 @@
 namespace gantry::wrapper {
 
 // How far the caller has been shown that a queue has come: by the queue's own reports, or by those
-// of a queue that depends on it.
+// of an event that was recorded on it, or of a queue that waits for such an event.
 class Progress {
  public:
   bool has_reached(gantry_ticket ticket) const { return reached_ >= ticket; }
@@ -68,6 +68,7 @@ class Device {
   gantry_device* const inner;
   const gantry_device_info info;
   std::atomic<int> queues{0};
+  std::atomic<int> events{0};
   std::atomic<int> modules{0};
   std::atomic<bool> has_loaded_module{false};
 

@@ -32,12 +32,19 @@ constexpr std::string_view kFallibleSlots[] = {"init",
                                                "queue_mark",
                                                "queue_poll",
                                                "queue_wait",
-                                               "queue_depend",
                                                "launch",
                                                "copy",
                                                "copy_rect",
                                                "fill",
-                                               "native_handle"};
+                                               "native_handle",
+                                               "device_adopt",
+                                               "queue_adopt",
+                                               "event_record",
+                                               "event_import",
+                                               "event_poll",
+                                               "queue_await",
+                                               "event_create",
+                                               "event_signal"};
 
 std::vector<std::string_view> list_in(const char* variable) {
   const char* value = std::getenv(variable);
@@ -93,11 +100,9 @@ Options::Options() {
 }
 
 void Options::add_mode(std::string_view mode) {
-  const std::pair<std::string_view, bool*> modes[] = {{"delay", &delay},
-                                                      {"staging", &staging},
-                                                      {"no-peer", &no_peer},
-                                                      {"minimal", &minimal},
-                                                      {"twice", &twice}};
+  const std::pair<std::string_view, bool*> modes[] = {
+      {"delay", &delay},         {"staging", &staging}, {"no-peer", &no_peer},
+      {"no-signal", &no_signal}, {"minimal", &minimal}, {"twice", &twice}};
   for (auto [name, chosen] : modes) {
     if (name == mode) {
       *chosen = true;

@@ -7,6 +7,7 @@
 //                   nothing, and only tickets with GANTRY_WORK_HOST_WAITS are reported.
 //       staging     Copies accept pinned host memory alone.
 //       no-peer     `peer_enable` refuses.
+//       no-signal   The host cannot signal events, as with CUDA.
 //       minimal     Every optional slot is null.
 //       twice       Each device appears as two.
 //   WRAPPER_FAIL    A comma list of SLOT:N, which fails the Nth call of that slot, or SLOT:N+,
@@ -47,6 +48,7 @@ class Options {
   bool delay = false;
   bool staging = false;
   bool no_peer = false;
+  bool no_signal = false;
   bool minimal = false;
   bool twice = false;
 

@@ -1,8 +1,9 @@
-// The wrapper's table, and its slots but those that submit work.
+// The wrapper's table, and its slots but those for work and for events.
 #include <bit>
 
 #include "support/bytes.h"
 #include "support/plugin_slot.h"
+#include "test/wrapper/events.h"
 #include "test/wrapper/handles.h"
 #include "test/wrapper/options.h"
 #include "test/wrapper/work.h"
@@ -61,21 +62,35 @@ uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   return inner().image_match(inner_index(index), image, bytes);
 }
 
-Status device_open(uint32_t index, int32_t number, gantry_device** device) {
-  GANTRY_TRY(inject("device_open"));
+template <class Open>
+Status open_with(uint32_t index, gantry_device** device, Open open) {
   gantry_device_info info{};
   GANTRY_TRY(describe(index, &info));
   gantry_device* opened = nullptr;
-  GANTRY_TRY(inner().device_open(inner_index(index), number, &opened));
+  GANTRY_TRY(open(&opened));
   *device = new gantry_device(opened, info);
   ++open_devices;
   return {};
 }
 
+Status device_open(uint32_t index, int32_t number, gantry_device** device) {
+  GANTRY_TRY(inject("device_open"));
+  return open_with(index, device, [&](gantry_device** opened) {
+    return inner().device_open(inner_index(index), number, opened);
+  });
+}
+
+Status device_adopt(uint32_t index, int32_t number, void* context, gantry_device** device) {
+  GANTRY_TRY(inject("device_adopt"));
+  return open_with(index, device, [&](gantry_device** opened) {
+    return inner().device_adopt(inner_index(index), number, context, opened);
+  });
+}
+
 void device_close(gantry_device* device) {
-  require(
-      device->queues == 0 && device->modules == 0 && !MemoryLedger::get().holds_memory_of(*device),
-      "device_close before its queues, modules and memory are gone");
+  require(device->queues == 0 && device->events == 0 && device->modules == 0 &&
+              !MemoryLedger::get().holds_memory_of(*device),
+          "device_close before its queues, events, modules and memory are gone");
   inner().device_close(device->inner);
   delete device;
   --open_devices;
@@ -212,14 +227,24 @@ Status kernel_occupancy(gantry_kernel* kernel, uint32_t threads, uint32_t dynami
   return Status(inner().kernel_occupancy(kernel->inner, threads, dynamic_shared_bytes, blocks));
 }
 
+gantry_queue* wrap_queue(gantry_device* device, gantry_queue* inner_queue, bool is_exclusive) {
+  ++device->queues;
+  return new gantry_queue{std::make_unique<Queue>(*device, inner_queue, is_exclusive)};
+}
+
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** handle) {
   GANTRY_TRY(inject("queue_create"));
   gantry_queue* created = nullptr;
   GANTRY_TRY(inner().queue_create(device->inner, queue_flags, &created));
-  // The application's own work on the native queue would overtake whatever was held back.
-  bool delays = Options::get().delay && (queue_flags & GANTRY_QUEUE_EXCLUSIVE) == 0;
-  *handle = new gantry_queue{std::make_shared<Queue>(*device, created, delays)};
-  ++device->queues;
+  *handle = wrap_queue(device, created, (queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0);
+  return {};
+}
+
+Status queue_adopt(gantry_device* device, void* native, gantry_queue** handle) {
+  GANTRY_TRY(inject("queue_adopt"));
+  gantry_queue* adopted = nullptr;
+  GANTRY_TRY(inner().queue_adopt(device->inner, native, &adopted));
+  *handle = wrap_queue(device, adopted, true);
   return {};
 }
 
@@ -251,14 +276,6 @@ Status queue_wait(gantry_queue* handle, gantry_ticket ticket, uint64_t timeout_n
   return handle->queue->wait(ticket, timeout_nanoseconds, completed);
 }
 
-Status queue_depend(gantry_queue* handle, gantry_queue* other, gantry_ticket ticket) {
-  require(handle != other, "queue_depend names one queue twice");
-  Queue::Call call(*handle->queue, "queue_depend");
-  Queue::Call other_call(*other->queue, "queue_depend");
-  GANTRY_TRY(inject("queue_depend"));
-  return handle->queue->depend(other->queue, ticket);
-}
-
 Status native_handle(gantry_device* device, gantry_queue* handle, gantry_native_kind kind,
                      void** native) {
   require((handle != nullptr) == (kind == GANTRY_NATIVE_QUEUE),
@@ -274,6 +291,7 @@ Function* optional(Function* wrapped, std::type_identity_t<Function>* ours) {
 }
 
 gantry_plugin_table make_table() {
+  const bool signals = !Options::get().no_signal;
   return {
       .size = sizeof(gantry_plugin_table),
       .version = GANTRY_PLUGIN_VERSION,
@@ -303,7 +321,6 @@ gantry_plugin_table make_table() {
       .queue_mark = slot<queue_mark>,
       .queue_poll = slot<queue_poll>,
       .queue_wait = optional(inner().queue_wait, slot<queue_wait>),
-      .queue_depend = slot<queue_depend>,
       .launch = slot<launch>,
       .copy = slot<copy>,
       .copy_rect = optional(inner().copy_rect, slot<copy_rect>),
@@ -312,6 +329,16 @@ gantry_plugin_table make_table() {
       .module_build_key = optional(inner().module_build_key, module_build_key),
       .module_binary = optional(inner().module_binary, slot<module_binary>),
       .module_load_binary = optional(inner().module_load_binary, slot<module_load_binary>),
+      .device_adopt = optional(inner().device_adopt, slot<device_adopt>),
+      .queue_adopt = optional(inner().queue_adopt, slot<queue_adopt>),
+      .event_record = optional(inner().event_record, slot<event_record>),
+      .event_import = optional(inner().event_import, slot<event_import>),
+      .event_destroy = optional(inner().event_destroy, event_destroy),
+      .event_native = optional(inner().event_native, event_native),
+      .event_poll = optional(inner().event_poll, slot<event_poll>),
+      .queue_await = optional(inner().queue_await, slot<queue_await>),
+      .event_create = optional(signals ? inner().event_create : nullptr, slot<event_create>),
+      .event_signal = optional(signals ? inner().event_signal : nullptr, slot<event_signal>),
   };
 }
 

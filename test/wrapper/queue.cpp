@@ -22,70 +22,33 @@ Queue::Call::Call(Queue& queue, std::string_view slot) : queue_(queue) {
   require(!queue.in_call_.exchange(true), "{} overlaps another call on the same queue", slot);
 }
 
+// The application's own work on the native queue would overtake whatever was held back.
+Queue::Queue(Device& device, gantry_queue* inner_queue, bool is_exclusive)
+    : device_(device),
+      inner_(inner_queue),
+      is_exclusive_(is_exclusive),
+      delays_(Options::get().delay && !is_exclusive) {}
+
 Status Queue::submit(Submit work, uint32_t work_flags, gantry_ticket* ticket) {
-  require((work_flags & ~(GANTRY_WORK_HOST_WAITS | GANTRY_WORK_QUEUE_WAITS)) == 0,
-          "work has the unknown flags {:#x}", work_flags);
-  GANTRY_TRY(add({.flags = work_flags, .submit = std::move(work)}));
-  last_submitted_ = last_ticket_;
-  has_new_work_ = true;
-  *ticket = last_ticket_;
-  return {};
-}
-
-Status Queue::depend(const std::shared_ptr<Queue>& other, gantry_ticket ticket) {
-  require(&other->device_ == &device_, "queue_depend names a queue of another device");
-  require((other->flags_of(ticket) & GANTRY_WORK_QUEUE_WAITS) != 0,
-          "queue_depend on ticket {}, which lacks GANTRY_WORK_QUEUE_WAITS", ticket);
-  GANTRY_TRY(add({.other = other, .other_ticket = ticket}));
-  progress_->imply(last_ticket_, other->progress_, ticket);
-  return {};
-}
-
-Status Queue::add(Work work) {
-  work.ticket = ++last_ticket_;
-  {
-    std::scoped_lock lock(mutex_);
-    held_.push_back(std::move(work));
-  }
-  if (delays_) {
-    return {};
-  }
-  Status outcome = start_through(last_ticket_);
-  if (!outcome.ok()) {
-    std::scoped_lock lock(mutex_);
+  require((work_flags & ~GANTRY_WORK_HOST_WAITS) == 0, "work has the unknown flags {:#x}",
+          work_flags);
+  held_.push_back({last_ticket_ + 1, work_flags, std::move(work)});
+  if (Status started = delays_ ? Status() : start_through(last_ticket_ + 1); !started.ok()) {
     held_.clear();
+    return started;
   }
-  return outcome;
+  has_new_work_ = true;
+  *ticket = ++last_ticket_;
+  return {};
 }
 
 Status Queue::start_through(gantry_ticket ticket) {
-  std::unique_lock lock(mutex_);
   while (!held_.empty() && held_.front().ticket <= ticket) {
     Work& work = held_.front();
-    if (work.submit) {
-      GANTRY_TRY(work.submit(inner_, work.flags, &work.inner_ticket));
-      started_.push_back(std::move(work));
-      held_.pop_front();
-      continue;
-    }
-    const Work dependency = work;
-    lock.unlock();
-    GANTRY_TRY(start_dependency(dependency.ticket, *dependency.other, dependency.other_ticket));
-    lock.lock();
+    GANTRY_TRY(work.submit(inner_, work.flags, &work.inner_ticket));
+    started_.push_back(std::move(work));
+    held_.pop_front();
   }
-  return {};
-}
-
-Status Queue::start_dependency(gantry_ticket ticket, Queue& other, gantry_ticket other_ticket) {
-  GANTRY_TRY(other.start_through(other_ticket));
-  std::scoped_lock lock(mutex_, other.mutex_);
-  if (held_.empty() || held_.front().ticket != ticket) {
-    return {};  // another thread came first
-  }
-  if (const Work* awaited = other.find_started(other_ticket)) {
-    GANTRY_TRY(inner().queue_depend(inner_, other.inner_, awaited->inner_ticket));
-  }
-  held_.pop_front();
   return {};
 }
 
@@ -96,8 +59,7 @@ const Queue::Work* Queue::find_started(gantry_ticket ticket) const {
 
 // A ticket that has been reported is forgotten, and may be used in any way.
 uint32_t Queue::flags_of(gantry_ticket ticket) {
-  require(ticket > 0 && ticket <= last_submitted_, "ticket {} was never given out", ticket);
-  std::scoped_lock lock(mutex_);
+  require(ticket > 0 && ticket <= last_ticket_, "ticket {} was never given out", ticket);
   auto held = std::ranges::lower_bound(held_, ticket, {}, &Work::ticket);
   if (held != held_.end() && held->ticket == ticket) {
     return held->flags;
@@ -107,7 +69,6 @@ uint32_t Queue::flags_of(gantry_ticket ticket) {
 }
 
 gantry_ticket Queue::next_awaited_ticket() {
-  std::scoped_lock lock(mutex_);
   auto found = std::ranges::find_if(
       held_, [](const Work& work) { return (work.flags & GANTRY_WORK_HOST_WAITS) != 0; });
   return found != held_.end() ? found->ticket : 0;
@@ -128,7 +89,6 @@ Status Queue::poll(gantry_ticket* completed) {
   gantry_ticket inner_completed = 0;
   Status outcome = start_through(next_awaited_ticket());
   if (outcome.ok()) {
-    std::scoped_lock lock(mutex_);
     outcome = Status(inner().queue_poll(inner_, &inner_completed));
   }
   return report(std::move(outcome), inner_completed, completed);
@@ -145,7 +105,6 @@ Status Queue::wait(gantry_ticket ticket, uint64_t timeout_nanoseconds, gantry_ti
   gantry_ticket inner_completed = 0;
   Status outcome = start_through(ticket);
   if (outcome.ok()) {
-    std::scoped_lock lock(mutex_);
     const Work* work = find_started(ticket);
     require(work != nullptr, "ticket {} was never given out", ticket);
     outcome = Status(
@@ -160,19 +119,16 @@ Status Queue::report(Status outcome, gantry_ticket inner_completed, gantry_ticke
     device_.lose(std::move(outcome));
     return device_.loss();
   }
-  {
-    std::scoped_lock lock(mutex_);
-    for (const Work& work : started_) {
-      if (work.inner_ticket > inner_completed) {
-        break;
-      }
-      if (!delays_ || (work.flags & GANTRY_WORK_HOST_WAITS) != 0) {
-        reported_ = work.ticket;
-      }
+  for (const Work& work : started_) {
+    if (work.inner_ticket > inner_completed) {
+      break;
     }
-    while (!started_.empty() && started_.front().ticket <= reported_) {
-      started_.pop_front();
+    if (!delays_ || (work.flags & GANTRY_WORK_HOST_WAITS) != 0) {
+      reported_ = work.ticket;
     }
+  }
+  while (!started_.empty() && started_.front().ticket <= reported_) {
+    started_.pop_front();
   }
   progress_->reach(reported_);
   *completed = reported_;
@@ -181,14 +137,12 @@ Status Queue::report(Status outcome, gantry_ticket inner_completed, gantry_ticke
 
 void Queue::lose_device(Status cause) {
   device_.lose(std::move(cause));
-  std::scoped_lock lock(mutex_);
   device_.lose(drain(inner_));
 }
 
 void Queue::destroy() {
   const bool lost = !device_.loss().ok();
-  require(lost || progress_->has_reached(last_submitted_), "queue_destroy under pending work");
-  std::scoped_lock lock(mutex_);
+  require(lost || progress_->has_reached(last_ticket_), "queue_destroy under pending work");
   if (lost) {
     device_.lose(drain(inner_));
   }

@@ -1,8 +1,7 @@
 // A queue with tickets of its own, which hands work to the wrapped plugin at once or, in `delay`
 // mode, as late as the contract allows.
 //
-// The caller's calls on it never overlap, which `Call` checks. Its lock is there because a poll of
-// another queue, one that depends on this one, may have to start this one's work.
+// The caller's calls on it never overlap, which `Call` checks.
 #pragma once
 
 #include <functional>
@@ -27,17 +26,18 @@ class Queue {
     Queue& queue_;
   };
 
-  Queue(Device& device, gantry_queue* inner_queue, bool delays)
-      : device_(device), inner_(inner_queue), delays_(delays) {}
+  Queue(Device& device, gantry_queue* inner_queue, bool is_exclusive);
 
   Device& device() const { return device_; }
   gantry_queue* inner_queue() const { return inner_; }
+  bool is_exclusive() const { return is_exclusive_; }
   bool delays() const { return delays_; }
 
   // The work that the last `submit` added, for the ledger.
-  Use last_use() const { return {progress_, last_submitted_}; }
+  Use last_use() const { return {progress_, last_ticket_}; }
   Status submit(Submit work, uint32_t work_flags, gantry_ticket* ticket);
-  Status depend(const std::shared_ptr<Queue>& other, gantry_ticket ticket);
+  // Hands over what has been held back.
+  Status start_through(gantry_ticket ticket);
   Status poll(gantry_ticket* completed);
   Status wait(gantry_ticket ticket, uint64_t timeout_nanoseconds, gantry_ticket* completed);
   // Lets what has started finish, so that nothing writes once the caller has heard of the loss.
@@ -48,15 +48,10 @@ class Queue {
   struct Work {
     gantry_ticket ticket = 0;
     uint32_t flags = 0;
-    Submit submit;                 // empty for a dependency
-    std::shared_ptr<Queue> other;  // of a dependency
-    gantry_ticket other_ticket = 0;
+    Submit submit;
     gantry_ticket inner_ticket = 0;
   };
 
-  Status add(Work work);
-  Status start_through(gantry_ticket ticket);
-  Status start_dependency(gantry_ticket ticket, Queue& other, gantry_ticket other_ticket);
   const Work* find_started(gantry_ticket ticket) const;
   uint32_t flags_of(gantry_ticket ticket);
   gantry_ticket next_awaited_ticket();
@@ -65,16 +60,14 @@ class Queue {
 
   Device& device_;
   gantry_queue* const inner_;
+  const bool is_exclusive_;
   const bool delays_;
   const std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
   std::atomic<bool> in_call_{false};
   gantry_ticket last_ticket_ = 0;
-  gantry_ticket last_submitted_ = 0;
   gantry_ticket reported_ = 0;
   bool has_new_work_ = false;
   bool stalled_ = false;
-
-  std::mutex mutex_;  // guards the two lists and calls on `inner_`
   std::deque<Work> held_;
   std::deque<Work> started_;
 };

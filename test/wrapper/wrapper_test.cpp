@@ -73,23 +73,6 @@ TEST_F(Wrapper, StopsDestructionUnderPendingWork) {
   EXPECT_DEATH(plugin.device_close(device.handle()), "before its queues");
 }
 
-TEST_F(Wrapper, KnowsWhatADependentQueueProves) {
-  void* brief = nullptr;
-  check(plugin.mem_alloc(device.handle(), GANTRY_MEMORY_DEVICE, 8, 8, &brief));
-  gantry_queue* other = device.new_queue();
-  gantry_ticket ticket =
-      copy(other, GANTRY_HOST_TO_DEVICE, brief, host, 8, GANTRY_WORK_QUEUE_WAITS);
-  check(plugin.queue_depend(queue, other, ticket));
-  finish(queue);
-  EXPECT_EQ(code_of(plugin.mem_free(device.handle(), GANTRY_MEMORY_DEVICE, brief)), 0);
-}
-
-TEST_F(Wrapper, StopsADependencyThatWasNotAnnounced) {
-  gantry_queue* other = device.new_queue();
-  gantry_ticket ticket = mark(other);
-  EXPECT_DEATH(check(plugin.queue_depend(queue, other, ticket)), "lacks GANTRY_WORK_QUEUE_WAITS");
-}
-
 TEST_F(Wrapper, StopsOverlappingCalls) {
   auto overlap = [&] {
     uint64_t* cells = device.pinned({0, 0});
