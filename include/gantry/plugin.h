@@ -85,6 +85,7 @@ typedef struct gantry_device_info {
   char name[128];
   char architecture[64];  // as --offload-arch spells it, with any target features
   char uuid[64];
+  char pci_address[16];  // as in 0000:3b:00.0; empty if there is none, or it is not known
 
   // For OpenMP's interop construct. The ids are those of OpenMP's "Additional Definitions".
   char vendor[16];
