@@ -10,10 +10,13 @@ add_library(omptarget SHARED
   api/interop_properties.cpp
   api/kernel_language.cpp
   api/legacy.cpp
+  call_stack.cpp
   construct.cpp
   declared_variables.cpp
   device_images.cpp
   dispatch.cpp
+  exit_gate.cpp
+  helper_threads.cpp
   host_objects.cpp
   host_tasks.cpp
   interop.cpp
@@ -24,6 +27,7 @@ add_library(omptarget SHARED
   mapping/mapping_table.cpp
   mapping/placement.cpp
   mapping/transit.cpp
+  process_end.cpp
   program.cpp
   report.cpp
   runtime.cpp

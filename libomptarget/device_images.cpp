@@ -5,13 +5,6 @@
 namespace gantry {
 namespace {
 
-constinit std::atomic<bool> exiting = false;
-
-// Handlers run newest first, and the program's own was registered along with its images.
-void watch_for_exit() {
-  std::atexit([] { exiting = true; });
-}
-
 void warn_of(const Status& failure, const DeviceHandle& device) {
   if (!failure.ok()) {
     log(GANTRY_LOG_WARN, "{}: {}", device.describe(), failure.message());
@@ -19,10 +12,6 @@ void warn_of(const Status& failure, const DeviceHandle& device) {
 }
 
 }  // namespace
-
-bool process_is_exiting() {
-  return exiting;
-}
 
 bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
   const DeviceHandle& device = environment_.device().handle();
@@ -130,7 +119,6 @@ Status DeviceImages::load(Image& image) {
   GANTRY_TRY(locate_variables(image, **module));
   GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
   GANTRY_TRY(variables_.add(image.variables));
-  watch_for_exit();
   image.module = std::move(*module);
   image.loaded = true;
   dormant_ -= image.program->variables.empty() ? 0 : 1;

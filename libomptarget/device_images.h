@@ -94,7 +94,4 @@ class DeviceImages {
   std::atomic<bool> ever_matched_ = false;
 };
 
-// Whether exit() is running. It is known by the time that it unregisters any loaded program.
-bool process_is_exiting();
-
 }  // namespace gantry

@@ -2,8 +2,9 @@
 
 #include <dlfcn.h>
 
+#include "libomptarget/exit_gate.h"
+#include "libomptarget/helper_threads.h"
 #include "libomptarget/report.h"
-#include "support/settings.h"
 
 namespace gantry {
 namespace {
@@ -66,22 +67,12 @@ bool libomp_can_resume() {
   return visible;
 }
 
-// libomp numbers its helper threads from one, and has no routine that counts them.
-int32_t helper_thread_count() {
-  constexpr uint64_t kMostHelpers = 16;
-  if (!settings().is_on(Setting::kUseHelperThreads)) {
-    return 0;
-  }
-  return static_cast<int32_t>(std::min(settings().number(Setting::kHelperThreads), kMostHelpers));
-}
-
 // Handing a task back wakes another helper each time, and all that are awake spin until it is over.
 // So a helper waits for its construct itself, as long as half of the others stay free.
 class HelperWait {
  public:
   explicit HelperWait(int32_t thread)
-      : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && thread >= 1 &&
-                 thread <= helper_thread_count()) {
+      : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && is_helper_thread(thread)) {
     waiting -= granted_ ? 0 : 1;
   }
   HelperWait(const HelperWait&) = delete;
@@ -134,6 +125,7 @@ TargetDevice* choose_device(const abi::Ident* where, int64_t number) {
 }
 
 bool dispatch(int64_t device_number, const ConstructCall& call) {
+  const Visit visit(call.nowait ? Visit::Kind::kDeferred : Visit::Kind::kOrdinary);
   TargetDevice* target = choose_device(call.where, device_number);
   if (target == nullptr) {
     return false;
@@ -164,6 +156,7 @@ bool dispatch(int64_t device_number, const ConstructCall& call) {
 }
 
 void resume(void*& handle) {
+  const Visit visit(Visit::Kind::kDeferred);
   auto* pending = static_cast<PendingConstruct*>(handle);
   TargetDevice& target = pending->target;
   if (succeeded(pending->construct->advance(kTurn), target, *pending->construct)) {

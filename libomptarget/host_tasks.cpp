@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "libomptarget/exit_gate.h"
 #include "libomptarget/libomp.h"
 
 namespace gantry {
@@ -12,6 +13,7 @@ using Work = std::function<void()>;
 constexpr abi::Ident kNowhere = {.source = ";unknown;unknown;0;0;;"};
 
 int32_t run_work(int32_t /*thread*/, abi::Task* task) {
+  const Visit visit(Visit::Kind::kDeferred);
   auto* work = static_cast<Work*>(task->shareds);
   (*work)();
   std::destroy_at(work);

@@ -15,12 +15,20 @@ struct Task {
 };
 
 constexpr int32_t kTaskTied = 1;
+constexpr int kToolFlush = 3;
+constexpr int kNoTool = -2;
 
 #pragma GCC visibility push(default)
 extern "C" {
 
+int omp_control_tool(int command, int modifier, void* argument);
 int omp_get_default_device();
+int omp_get_level();
 int omp_in_parallel();
+void kmp_set_defaults(const char* settings);
+// Returns on the new team's primary thread, inside the region.
+void GOMP_parallel_start(void (*work)(void*), void* argument, unsigned threads);
+int32_t __kmpc_omp_taskwait(const Ident* where, int32_t thread);
 OffloadPolicy __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const Ident* where);
 // If the current task leaves a handle here, libomp calls __tgt_target_nowait_query until it is

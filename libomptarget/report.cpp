@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "libomptarget/exit_gate.h"
 #include "support/names.h"
 #include "support/text.h"
 
@@ -58,6 +59,7 @@ std::string describe_kernel(std::string_view kernel_name) {
 }
 
 void stop_program(const abi::Ident* where, std::string_view message) {
+  wait_if_exit_gate_is_closed();
   // Not if another thread holds it, which may itself be waiting for the device.
   if (ftrylockfile(stdout) == 0) {
     std::fflush(stdout);

@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "libomptarget/call_stack.h"
+#include "libomptarget/exit_gate.h"
+#include "libomptarget/helper_threads.h"
 #include "libomptarget/host_objects.h"
+#include "libomptarget/process_end.h"
 #include "libomptarget/report.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -44,23 +48,30 @@ Runtime& Runtime::get() {
 Runtime::Runtime() : policy_(abi::__kmpc_get_target_offload()), platform_(plugin_directory()) {
   info_topics = settings().number(Setting::kInfo);
   devices_chosen_ = policy_ == abi::kOffloadDisabled;
-  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); },
-                 [] {
-                   get().platform_.abandon_open_devices();
-                   get().mutex_.unlock();
-                 });
+  pthread_atfork(nullptr, nullptr, [] { get().recover_from_fork(); });
+}
+
+// It runs after the handlers of libomp and of `mutex_`, which were registered earlier.
+void Runtime::recover_from_fork() {
+  Visit::forget_parents_threads();
+  disown_helper_threads();
+  platform_.abandon_after_fork(Visit::was_cut_short_by_fork());
 }
 
 void Runtime::choose_all_devices() {
   if (policy_ == abi::kOffloadDisabled) {
     return;
   }
+  const Visit visit(Visit::Kind::kLoading);
   platform_.add_all_devices();
   std::scoped_lock lock(mutex_);
   adopt_new_devices();
 }
 
 void Runtime::adopt_new_devices() {
+  if (device_count_ < platform_.count()) {
+    guard_exit();
+  }
   for (int number = device_count_; number < platform_.count(); ++number) {
     devices_[number] = std::make_unique<TargetDevice>(platform_, platform_.device(number));
     for (Registration& registration : registrations_) {
@@ -77,8 +88,9 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
   if (policy_ == abi::kOffloadDisabled) {
     return;
   }
-  if (std::optional<Registration> earlier = take_registration(descriptor, false)) {
-    remove_from_devices(*earlier->program);
+  const Visit visit(Visit::Kind::kLoading);
+  if (std::optional<Registration> earlier = find_registration(descriptor)) {
+    remove(*earlier->program);
   }
   Result<Program> read = Program::read(descriptor);
   if (!read.ok()) {
@@ -86,7 +98,8 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
     return;
   }
   read->requirements |= requirements_;
-  Registration registration = {std::make_shared<const Program>(std::move(*read))};
+  Registration registration = {std::make_shared<const Program>(std::move(*read)),
+                               belongs_to_executable(descriptor) || is_called_at_startup()};
   platform_.add_devices_for(registration.program->images, registration.program->needed_features());
 
   {
@@ -106,6 +119,9 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
 // The first construct that needs the image tries again, and can stop the program.
 void Runtime::load_everywhere(const Program& program) {
   for (int number = 0; number < device_count_; ++number) {
+    if (device(number).device.handle().is_lost()) {
+      continue;
+    }
     if (Status loaded = device(number).images.load_whole(program); !loaded.ok()) {
       log(GANTRY_LOG_WARN, "{}: {}", device(number).device.handle().describe(), loaded.message());
     }
@@ -126,38 +142,42 @@ Status Runtime::add_devices_for(Bytes image) {
   return {};
 }
 
-std::optional<Runtime::Registration> Runtime::take_registration(const abi::Descriptor& descriptor,
-                                                                bool keep) {
+std::optional<Runtime::Registration> Runtime::find_registration(const abi::Descriptor& descriptor) {
   std::scoped_lock lock(mutex_);
   auto found = std::ranges::find(registrations_, &descriptor,
                                  [](const Registration& each) { return each.program->descriptor; });
-  if (found == registrations_.end()) {
-    return std::nullopt;
-  }
-  Registration registration = *found;
-  if (!keep) {
-    registrations_.erase(found);
-  }
-  return registration;
+  return found != registrations_.end() ? std::optional(*found) : std::nullopt;
 }
 
 void Runtime::unregister_program(const abi::Descriptor& descriptor) {
-  // At exit its memory stays, and later destructors or other threads may still offload.
-  const bool stays = process_is_exiting() || belongs_to_executable(descriptor);
-  std::optional<Registration> registration = take_registration(descriptor, stays);
-  if (!registration) {
+  const std::optional<Registration> registration = find_registration(descriptor);
+  // In such a child nothing is loaded that could be used, and even the dynamic linker may be stuck.
+  if (!registration || Visit::was_cut_short_by_fork()) {
     return;
   }
-  if (!stays) {
-    remove_from_devices(*registration->program);
+  if (is_called_by_exit()) {
+    finish_own_tasks();
+  } else if (!registration->is_permanent) {
+    const Visit visit(Visit::Kind::kLoading);
+    remove(*registration->program);
     return;
   }
-  for (int number = 0; number < device_count_; ++number) {
-    device(number).images.run_destructors(*registration->program);
+  // At exit its memory stays, and later destructors or other threads may still offload. A thread
+  // that exits from inside the runtime may hold what the image's destructors would need.
+  if (!Visit::is_under_way()) {
+    const Visit visit(Visit::Kind::kLoading);
+    for (int number = 0; number < device_count_; ++number) {
+      device(number).images.run_destructors(*registration->program);
+    }
   }
 }
 
-void Runtime::remove_from_devices(const Program& program) {
+void Runtime::remove(const Program& program) {
+  {
+    std::scoped_lock lock(mutex_);
+    std::erase_if(registrations_,
+                  [&](const Registration& each) { return each.program.get() == &program; });
+  }
   const AddressRange extent = find_host_object(as_address(program.descriptor)).extent;
   for (int number = 0; number < device_count_; ++number) {
     TargetDevice& target = device(number);
@@ -218,7 +238,7 @@ Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
   bool another_device_fits = false;
   {
     std::scoped_lock lock(mutex_);
-    for (const auto& [program, matched] : registrations_) {
+    for (const auto& [program, is_permanent, matched] : registrations_) {
       if (kernel_key == nullptr || program->kernels.contains(kernel_key)) {
         held.push_back(program->describe_images());
         needs_host_memory |= program->requires_unified_memory();

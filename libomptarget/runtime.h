@@ -51,14 +51,16 @@ class Runtime {
  private:
   struct Registration {
     std::shared_ptr<const Program> program;
+    bool is_permanent = false;  // no dlclose can take its object away
     bool matched = false;
   };
 
   Runtime();
+  void recover_from_fork();
   void adopt_new_devices();
   void load_everywhere(const Program& program);
-  std::optional<Registration> take_registration(const abi::Descriptor& descriptor, bool keep);
-  void remove_from_devices(const Program& program);
+  std::optional<Registration> find_registration(const abi::Descriptor& descriptor);
+  void remove(const Program& program);
   std::string describe_machine(bool needs_host_memory);
 
   const abi::OffloadPolicy policy_;
@@ -68,7 +70,7 @@ class Runtime {
   std::atomic<bool> devices_chosen_ = false;
   std::atomic<bool> ever_registered_ = false;
 
-  std::mutex mutex_;  // guards `registrations_`, and additions to `devices_`
+  ForkSafeMutex mutex_;  // guards `registrations_`, and additions to `devices_`
   std::vector<Registration> registrations_;
   std::array<std::unique_ptr<TargetDevice>, Platform::kMaxDevices> devices_;
   std::atomic<int> device_count_ = 0;

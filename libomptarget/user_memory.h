@@ -6,10 +6,9 @@
 
 #include <absl/container/btree_map.h>
 
-#include <mutex>
-
 #include "libomptarget/address_range.h"
 #include "plugins-nextgen/common/device.h"
+#include "support/fork_safe_mutex.h"
 
 namespace gantry {
 
@@ -39,7 +38,7 @@ class UserMemory {
   Status check_foreign(AddressRange range);
 
   Device* const device_;
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   absl::btree_map<uintptr_t, Allocation> allocations_;  // by the range's beginning
 };
 

@@ -1,10 +1,12 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
 #include "libomptarget/api/export.h"
+#include "libomptarget/exit_gate.h"
 
 namespace gantry {
 namespace {
 
 Result<void*> allocate(size_t bytes, int number, gantry_memory_kind kind) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   if (bytes == 0) {
     return static_cast<void*>(nullptr);
@@ -28,6 +30,7 @@ std::optional<int> find_owner(const void* address) {
 }
 
 Status release(void* address, int number, gantry_memory_kind kind) {
+  const Visit visit;
   if (address == nullptr) {
     return {};
   }
@@ -56,6 +59,7 @@ Result<AddressRange> range_of(const void* address, size_t bytes) {
 }
 
 Result<void*> mapped_address(const void* host, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   if (target == nullptr || host == nullptr) {
     return const_cast<void*>(host);
@@ -76,6 +80,7 @@ Result<TargetDevice*> open_other_than_host(int number) {
 }
 
 Status associate(const void* host, const void* device, size_t bytes, size_t offset, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
   GANTRY_ASSIGN(AddressRange host_range, range_of(host, bytes));
   GANTRY_TRY(range_of(device, bytes).take_status());
@@ -87,11 +92,13 @@ Status associate(const void* host, const void* device, size_t bytes, size_t offs
 }
 
 Status disassociate(const void* host, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
   return on_device(target, target->data.disassociate(as_address(host)));
 }
 
 Result<void*> pin(void* address, size_t bytes, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   GANTRY_TRY(range_of(address, bytes).take_status());
   if (target == nullptr) {
@@ -104,12 +111,14 @@ Result<void*> pin(void* address, size_t bytes, int number) {
 }
 
 Status unpin(void* address, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   return target == nullptr ? Status()
                            : on_device(target, target->device.pinned_ranges().unpin(address));
 }
 
 Result<bool> is_accessible(const void* address, size_t bytes, int number) {
+  const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   Result<AddressRange> range = range_of(address, std::max<size_t>(bytes, 1));
   return range.ok() && Runtime::get().memory_of(target).is_accessible(*range);
@@ -117,6 +126,7 @@ Result<bool> is_accessible(const void* address, size_t bytes, int number) {
 
 // Only what is idle goes, so a hard pause loses no more than a soft one.
 Status release_caches(int number) {
+  const Visit visit;
   constexpr int kEveryDevice = -11;
   Runtime& runtime = Runtime::get();
   const int count = runtime.device_count();

@@ -2,6 +2,7 @@
 #include <climits>
 
 #include "libomptarget/api/export.h"
+#include "libomptarget/exit_gate.h"
 #include "libomptarget/host_tasks.h"
 #include "libomptarget/report.h"
 #include "libomptarget/strided.h"
@@ -184,6 +185,7 @@ int run_in_task(const char* routine, Result<Work> work, int count, const DependO
 
 GANTRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) noexcept {
+  const Visit visit;
   return run_now(__func__,
                  plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device));
 }
@@ -192,6 +194,7 @@ GANTRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t byt
                                           size_t to_offset, size_t from_offset, int to_device,
                                           int from_device, int count,
                                           const DependObject* objects) noexcept {
+  const Visit visit;
   return run_in_task(__func__,
                      plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device),
                      count, objects);
@@ -203,6 +206,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
                                          const size_t* to_offsets, const size_t* from_offsets,
                                          const size_t* to_extents, const size_t* from_extents,
                                          int to_device, int from_device) noexcept {
+  const Visit visit;
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
@@ -217,6 +221,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
                                                const size_t* to_extents, const size_t* from_extents,
                                                int to_device, int from_device, int count,
                                                const DependObject* objects) noexcept {
+  const Visit visit;
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
@@ -227,12 +232,14 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
 }
 
 GANTRY_EXPORT void* omp_target_memset(void* address, int value, size_t bytes, int device) noexcept {
+  const Visit visit;
   const int result = run_now(__func__, fill(address, value, bytes, device));
   return result == kRoutineSucceeded ? address : nullptr;
 }
 
 GANTRY_EXPORT void* omp_target_memset_async(void* address, int value, size_t bytes, int device,
                                             int count, const DependObject* objects) noexcept {
+  const Visit visit;
   const int result = run_in_task(__func__, fill(address, value, bytes, device), count, objects);
   return result == kRoutineSucceeded ? address : nullptr;
 }

@@ -2,9 +2,11 @@
 // lasts until the application's queue is idle.
 #include "libomptarget/api/export.h"
 #include "libomptarget/dispatch.h"
+#include "libomptarget/exit_gate.h"
 #include "libomptarget/host_tasks.h"
 #include "libomptarget/interop.h"
 #include "libomptarget/report.h"
+#include "support/fork_safe_mutex.h"
 
 namespace gantry {
 namespace {
@@ -50,7 +52,7 @@ class Objects {
   }
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<Interop*, std::shared_ptr<Interop>> live_;
 };
 
@@ -61,6 +63,7 @@ Objects& objects() {
 
 void act_as_task(const abi::Ident* where, std::shared_ptr<Interop> object, Dependences dependences,
                  bool nowait) {
+  const Visit visit;
   auto work = [where, object = std::move(object)] {
     if (Status idle = object != nullptr ? object->synchronize() : Status(); !idle.ok()) {
       stop_program(where, idle.within("interop on " + object->device().describe()).message());
@@ -75,6 +78,7 @@ void act_as_task(const abi::Ident* where, std::shared_ptr<Interop> object, Depen
 }
 
 Interop* create(const abi::Ident* where, int64_t device) {
+  const Visit visit;
   TargetDevice* target = choose_device(where, device);
   return target != nullptr ? objects().create(*target) : nullptr;
 }
@@ -92,7 +96,7 @@ void act_as_task(const abi::Ident* where, std::shared_ptr<Interop> object, const
 
 // The objects that a `dispatch` construct asks for are the runtime's: one a thread and device.
 struct ImplicitObjects {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::map<std::pair<int32_t, TargetDevice*>, Interop*> by_owner;
 };
 
@@ -135,9 +139,14 @@ GANTRY_EXPORT Interop* __tgt_interop_get(const abi::Ident* where, int32_t /*type
     return create(where, device);
   }
   TargetDevice* target = choose_device(where, device);
-  std::scoped_lock lock(implicit_objects().mutex);
+  if (target == nullptr) {
+    return nullptr;
+  }
+  std::unique_lock lock(implicit_objects().mutex);
   Interop*& object = implicit_objects().by_owner[{context->thread, target}];
-  if (object == nullptr && target != nullptr) {
+  lock.unlock();
+  // No other thread reads this one's objects.
+  if (object == nullptr) {
     object = objects().create(*target);
   }
   return object;

@@ -7,6 +7,7 @@
 
 #include "gantry/gantry.h"
 #include "libomptarget/api/export.h"
+#include "libomptarget/exit_gate.h"
 
 namespace gantry {
 
@@ -17,7 +18,8 @@ gantry_error_code fail_call(const char* name, const Status& failure);
 template <class Body>
 gantry_error_code api_call(const char* name, Body body) noexcept {
   try {
-    const Status status = body();
+    const Visit visit;
+    const Status status = Visit::was_cut_short_by_fork() ? left_to_parent() : body();
     return status.ok() ? GANTRY_SUCCESS : fail_call(name, status);
   } catch (const std::bad_alloc&) {
     return fail_call(name, {GANTRY_ERROR_OUT_OF_MEMORY, "the host is out of memory"});

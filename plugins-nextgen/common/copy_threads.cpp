@@ -9,13 +9,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <mutex>
 #include <utility>
 
 #include "support/bytes.h"
 #include "support/semaphore.h"
 #include "support/settings.h"
+#include "support/signal_mask.h"
 #include "support/spin.h"
 
 namespace gantry {
@@ -97,13 +97,11 @@ class CopyThreads {
 
   // A helper that cannot start only makes copies slower.
   void start_helpers() {
-    sigset_t all_signals;
-    sigfillset(&all_signals);
+    const ProgramSignalsBlocked blocked;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_attr_setaffinity_np(&attributes, sizeof allowed_, &allowed_);
-    pthread_attr_setsigmask_np(&attributes, &all_signals);
     for (size_t i = 1; i < count_; ++i) {
       pthread_t thread;
       pthread_create(&thread, &attributes, help, this);

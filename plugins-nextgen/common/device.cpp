@@ -2,6 +2,7 @@
 
 #include "support/log.h"
 #include "support/settings.h"
+#include "support/signal_mask.h"
 
 namespace gantry {
 namespace {
@@ -25,17 +26,17 @@ Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_de
 Status Device::open_slowly() {
   GANTRY_TRY(handle_.health());
   std::scoped_lock lock(mutex_);
-  if (state_ == State::kOpen) {
+  if (is_open_) {
     return {};
   }
-  state_ = State::kOpening;
+  const ProgramSignalsBlocked for_vendors_threads;
   GANTRY_TRY(handle_.open().within("it cannot be opened"));
   GANTRY_TRY(apply_limits());
   for (uint64_t i = 0; i < settings().number(Setting::kNumInitialStreams); ++i) {
     GANTRY_TRY(add_stream().take_status());
   }
   log(GANTRY_LOG_DEBUG, "{} is open", handle_.describe());
-  state_ = State::kOpen;
+  is_open_ = true;
   return {};
 }
 
@@ -62,15 +63,6 @@ Status Device::apply_limits() {
     return apply(Setting::kHeapSize, GANTRY_LIMIT_HEAP_BYTES);
   }
   return {};
-}
-
-void Device::abandon_after_fork() {
-  // A GPU's driver does not survive the fork even if no device was opened.
-  if (state_ != State::kClosed || handle_.info().type == GANTRY_DEVICE_GPU) {
-    handle_.mark_lost(
-        "it belongs to the parent of this forked process; offload only in the parent, or call exec "
-        "in the child");
-  }
 }
 
 Result<StreamLease> Device::borrow_stream() {

@@ -1,7 +1,7 @@
 // The generic device: a plugin's device with its allocators and its pool of streams.
 //
-// It is opened on first use. Any thread may call anything here, but only `handle`, `open`,
-// `adopt` and `abandon_after_fork` before `open` has succeeded.
+// It is opened on first use. Any thread may call anything here, but only `handle`, `open` and
+// `adopt` before `open` has succeeded.
 #pragma once
 
 #include <array>
@@ -24,12 +24,10 @@ class Device {
 
   // Quick once it has succeeded. It fails for good once the device is lost.
   Status open() {
-    const bool ready = state_.load(std::memory_order_acquire) == State::kOpen;
-    return ready ? handle_.health() : open_slowly();
+    return is_open_.load(std::memory_order_acquire) ? handle_.health() : open_slowly();
   }
   // Has it use the application's native context, unless it has been opened.
   Status adopt(void* context);
-  void abandon_after_fork();
 
   Allocator& memory(gantry_memory_kind kind) { return allocators_[kind]; }
   PinnedRanges& pinned_ranges() { return pinned_ranges_; }
@@ -55,8 +53,6 @@ class Device {
   bool can_copy_from(Device& source);
 
  private:
-  enum class State { kClosed, kOpening, kOpen };
-
   Status open_slowly();
   Status apply_limits();
   Result<StreamLease> add_stream();
@@ -68,7 +64,7 @@ class Device {
   LeasePool<Stream> streams_;
   RuntimeMemory runtime_memory_{*this};
 
-  std::atomic<State> state_ = State::kClosed;
+  std::atomic<bool> is_open_ = false;
   std::mutex mutex_;  // held while opening, and guards `peers_`
   std::map<const Device*, bool> peers_;
 };

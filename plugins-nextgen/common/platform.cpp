@@ -94,10 +94,28 @@ void Platform::give_number(const Plugin& plugin, uint32_t index) {
       plugin.table().name);
 }
 
-void Platform::abandon_open_devices() {
-  for (int number = 0; number < count(); ++number) {
-    device(number).abandon_after_fork();
+// A GPU's driver does not survive the fork even if no device was opened.
+void Platform::abandon_after_fork(bool mid_call) {
+  auto is_gpu = [](const gantry_device_info& info) { return info.type != GANTRY_DEVICE_CPU; };
+  const Status reason = left_to_parent();
+  std::construct_at(&mutex_);
+  for (Plugin& plugin : plugins_) {
+    if (mid_call || std::ranges::any_of(plugin.devices(), is_gpu)) {
+      plugin.abandon(reason);
+    }
   }
+  for (int number = 0; number < count(); ++number) {
+    DeviceHandle& handle = device(number).handle();
+    if (mid_call || is_gpu(handle.info()) || handle.get() != nullptr) {
+      handle.mark_lost(reason.message());
+    }
+  }
+}
+
+Status left_to_parent() {
+  return {GANTRY_ERROR_DEVICE_LOST,
+          "it belongs to the parent of this forked process; offload only in the parent, or call "
+          "exec in the child"};
 }
 
 }  // namespace gantry

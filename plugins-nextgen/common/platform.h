@@ -16,6 +16,9 @@ namespace gantry {
 // Whether GANTRY_DEVICE_TYPE lets such a device have a number.
 bool is_chosen_type(gantry_device_type type);
 
+// Why the child of a fork cannot use something.
+Status left_to_parent();
+
 class Platform {
  public:
   static constexpr int kMaxDevices = 256;
@@ -42,8 +45,9 @@ class Platform {
     }
   }
 
-  // In the child of a fork, where the vendors' threads and queues are gone.
-  void abandon_open_devices();
+  // In the child of a fork, where the vendors' threads and queues are gone. If another thread was
+  // in the middle of a call, nothing at all can be trusted.
+  void abandon_after_fork(bool mid_call);
 
  private:
   template <class WantsPlugin, class WantsDevice>

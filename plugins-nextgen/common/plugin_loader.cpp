@@ -1,11 +1,13 @@
 #include "plugins-nextgen/common/plugin_loader.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "support/log.h"
 #include "support/plugin_services.h"
 #include "support/settings.h"
 #include "support/shared_library.h"
+#include "support/signal_mask.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -112,7 +114,15 @@ void Plugin::start() {
       failure_.message());
 }
 
+// A thread of the parent may have been writing these, so the old values are not even destroyed.
+void Plugin::abandon(const Status& reason) {
+  started_ = true;
+  std::construct_at(&failure_, reason.clone());
+  std::construct_at(&devices_);
+}
+
 Status Plugin::load() {
+  const ProgramSignalsBlocked for_vendors_threads;
   GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open(path_));
   decltype(gantry_plugin)* entry = nullptr;
   GANTRY_TRY(library.bind("gantry_plugin", entry));

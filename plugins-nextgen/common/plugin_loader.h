@@ -25,6 +25,8 @@ class Plugin {
 
   // Does nothing after the first call. A plugin that cannot start has no devices.
   void start();
+  // In the child of a fork: it has no devices from now on, and is never called.
+  void abandon(const Status& reason);
   // Why it could not start.
   const Status& failure() const { return failure_; }
   const gantry_plugin_table& table() const { return *table_; }

@@ -1,5 +1,6 @@
 #include "plugins-nextgen/cuda/driver.h"
 
+#include "plugins-nextgen/cuda/late_teardown.h"
 #include "support/shared_library.h"
 
 namespace gantry::cuda {
@@ -57,6 +58,7 @@ Status open_driver() {
 #undef OPTIONAL
 #undef REQUIRED
 #undef SPELL
+  const LateTeardown late(reinterpret_cast<void*>(driver.cuInit));
   return CUDA_CALL(cuInit, 0);
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "support/signal_mask.h"
+
 // Weak, because a process that only drives the plugin's table has no libomp.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
 extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_num_teams();
@@ -23,6 +25,7 @@ InitialThread::~InitialThread() {
 
 Status InitialThread::start(Job job) {
   if (!thread_) {
+    const ProgramSignalsBlocked blocked;
     pthread_t thread;
     if (int code = pthread_create(&thread, nullptr, serve, this); code != 0) {
       return error(GANTRY_ERROR_FAILED, "cannot start a thread for the region: {}",

@@ -22,7 +22,7 @@ static void add_on_device(int amount) {
   }
 }
 
-// Destroyed last. Its target region is launched here for the first time.
+// The last object to be destroyed. Its target region is launched here for the first time.
 static struct Auditor {
   ~Auditor() {
 #pragma omp target map(alloc : ledger)
@@ -32,9 +32,16 @@ static struct Auditor {
 #pragma omp target exit data map(from : ledger)
     EXPECT_EACH(i, N, ledger[i], 1000 + i + 321);
     EXPECT(!present(ledger));
-    finish();
   }
 } auditor;
+
+// Later still, and after the exit handlers of a vendor's library.
+__attribute__((destructor)) static void audit_again() {
+#pragma omp target map(ledger)
+  ledger[0] += 1;
+  EXPECT_EQ(ledger[0], 1322);
+  finish();
+}
 
 // Owns device memory, as a container in a user's library would.
 static struct Workspace {

@@ -1,11 +1,20 @@
-// A library with target regions can be opened, used and closed repeatedly, by a program that
-// offloads and by one that knows nothing of OpenMP.
+// A library with target regions can be opened, used and closed again and again, by a program that
+// offloads and by one that knows nothing of OpenMP, and by several threads. Nothing accumulates.
 // RUN: %cc -shared -fPIC -DLIBRARY %s -o %t.so
-// RUN: %cc -DOFFLOADS %s -o %t && %run %t %t.so
-// RUN: %cached %clang %s -o %t.plain && %run %t.plain %t.so
+// RUN: %cc -DOFFLOADS %s -o %t
+// RUN: %cached %clang %s -o %t.plain
+// RUN: cp %t.so %t.second.so
+//
+// DEFINE: %{rounds} = %if full %{ 1000 %} %else %{ 30 %}
+// RUN: %if amdgpu && simulator %{ export HEAP_IS_SHARED=1 %}
+// RUN: %run %t 30 %t.so
+// RUN: %run %t.plain %{rounds} %t.so
+// RUN: %run %t.plain 30 %t.so %t.so %t.second.so %t.second.so
 //
 // Stock keeps stale entries of a closed library.
 // UNSUPPORTED: stock-library
+
+#include <pthread.h>
 
 #ifdef LIBRARY
 
@@ -14,19 +23,44 @@ int calls = 40;
 
 // Advances the host and device counters separately. A declare target variable starts on the device
 // as it does on the host, so they agree whether or not dlclose unloads the library.
-void count_call(int* on_host, int* on_device) {
-#pragma omp target map(from : on_device[0 : 1])
-  *on_device = ++calls;
+int count_call(void) {
+  static pthread_mutex_t counting = PTHREAD_MUTEX_INITIALIZER;
   static int host_calls = 40;
-  *on_host = ++host_calls;
+  int on_device = 0;
+  pthread_mutex_lock(&counting);
+#pragma omp target map(from : on_device)
+  on_device = ++calls;
+  const int on_host = ++host_calls;
+  pthread_mutex_unlock(&counting);
+  return on_device == on_host;
 }
 
 #else
 
 #include <dlfcn.h>
+#include <glob.h>
+#include <malloc.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-typedef void CountCall(int*, int*);
+enum { kWarmUpRounds = 10 };
+
+static int rounds;
+
+static void require(int holds, const char* complaint) {
+  if (!holds) {
+    puts(complaint);
+    exit(1);
+  }
+}
+
+static void open_use_and_close(const char* path) {
+  void* library = dlopen(path, RTLD_NOW);
+  require(library != NULL, dlerror());
+  int (*count_call)(void) = (int (*)(void))dlsym(library, "count_call");
+  require(count_call() && count_call(), "the library's counts differ");
+  dlclose(library);
+}
 
 // The program's own mapping and kernel must outlive each library.
 static int next_round(void) {
@@ -39,25 +73,67 @@ static int next_round(void) {
   return round;
 }
 
-int main(int argc, char** argv) {
-  for (int round = 1; round <= 10; round++) {
-    void* library = dlopen(argv[argc - 1], RTLD_NOW);
-    CountCall* count_call = library ? (CountCall*)dlsym(library, "count_call") : NULL;
-    if (!count_call) {
-      printf("round %d: %s\n", round, dlerror());
-      return 1;
-    }
-    int wanted = 0, got = 0;
-    count_call(&wanted, &got);
-    count_call(&wanted, &got);
-    dlclose(library);
+typedef struct {
+  long heap_bytes;
+  long descriptors;
+  long mappings;
+} Holdings;
 
-    int counted = next_round();
-    if (got != wanted || counted != round) {
-      printf("library counted %d and program %d, expected %d and %d\n", got, counted, wanted,
-             round);
-      return 1;
+static Holdings holdings(void) {
+  Holdings held = {0};
+  glob_t found;
+  glob("/proc/self/fd/*", 0, NULL, &found);
+  held.descriptors = found.gl_pathc;
+  globfree(&found);
+  FILE* maps = fopen("/proc/self/maps", "r");
+  for (int letter; (letter = getc(maps)) != EOF;) {
+    held.mappings += letter == '\n';
+  }
+  fclose(maps);
+  held.heap_bytes = mallinfo2().uordblks + mallinfo2().hblkhd;
+  return held;
+}
+
+static void reload_alone(const char* path) {
+  Holdings before = {0};
+  for (int round = 1; round <= rounds; round++) {
+    open_use_and_close(path);
+    require(next_round() == round, "the program's own count is wrong");
+    if (round == kWarmUpRounds) {
+      before = holdings();
     }
+  }
+  const Holdings after = holdings();
+  printf("gained %ld bytes, %ld descriptors and %ld mappings\n",
+         after.heap_bytes - before.heap_bytes, after.descriptors - before.descriptors,
+         after.mappings - before.mappings);
+  // The slack is for what malloc and the pools round up. A thousand of the smallest block exceed
+  // it.
+  require(after.heap_bytes - before.heap_bytes < 24 * 1024 || getenv("HEAP_IS_SHARED"),
+          "the heap grows");
+  require(after.descriptors == before.descriptors, "descriptors leak");
+  require(after.mappings - before.mappings < 10, "mappings leak");
+}
+
+static void* reload_beside_others(void* path) {
+  for (int round = 0; round < rounds; round++) {
+    open_use_and_close(path);
+  }
+  return NULL;
+}
+
+int main(int argc, char** argv) {
+  rounds = atoi(argv[1]);
+  if (argc == 3) {
+    reload_alone(argv[2]);
+    return 0;
+  }
+  pthread_t threads[argc];
+  for (int i = 2; i < argc; i++) {
+    pthread_create(&threads[i], NULL, reload_beside_others, argv[i]);
+  }
+  for (int i = 2; i < argc; i++) {
+    pthread_join(threads[i], NULL);
   }
   return 0;
 }

@@ -1,0 +1,108 @@
+#include "libomptarget/exit_gate.h"
+
+#include <vector>
+
+#include "libomptarget/helper_threads.h"
+#include "support/spin.h"
+
+namespace gantry {
+namespace {
+
+using Passes = LeasePool<Visit::Pass>;
+
+// A thread that is inside for longer is waiting for a long kernel, which must not hold up the exit.
+constexpr auto kTimeToLeave = std::chrono::seconds(1);
+constexpr auto kTimeToExit = std::chrono::seconds(3);
+constexpr auto kLookInterval = std::chrono::milliseconds(1);
+
+constinit thread_local int visit_depth = 0;
+constinit thread_local bool is_exiting_thread = false;
+constinit std::atomic<bool> closed = false;
+constinit std::atomic<bool> has_met_a_visitor = false;
+constinit size_t passes_lost_in_forks = 0;
+
+Passes& passes() {
+  static auto* const pool = new Passes;
+  return *pool;
+}
+
+// Adds the free passes to `held`, and counts the others that are not the current thread's.
+size_t count_visitors(std::vector<Passes::Lease>& held) {
+  while (Passes::Lease pass = passes().try_borrow()) {
+    held.push_back(std::move(pass));
+  }
+  size_t all = 0;
+  passes().for_each([&](const Visit::Pass&) { ++all; });
+  return all - held.size() - passes_lost_in_forks - (Visit::is_under_way() ? 1 : 0);
+}
+
+Passes::Lease take_pass() {
+  Passes::Lease pass = passes().try_borrow();
+  return pass ? std::move(pass) : passes().add(std::make_unique<Visit::Pass>());
+}
+
+bool must_wait(Visit::Kind kind) {
+  if (is_exiting_thread || kind == Visit::Kind::kLoading) {
+    return false;
+  }
+  has_met_a_visitor = true;
+  return kind == Visit::Kind::kOrdinary || !is_helper_thread();
+}
+
+}  // namespace
+
+Visit::Visit(Kind kind) : depth_(visit_depth) {
+  if (kind == Kind::kDeferred) {
+    note_use_of_helper_threads();
+  }
+  if (depth_ == 0) {
+    // In this order, either the gate's closer misses the pass or we see the gate closed.
+    pass_ = take_pass();
+    while (closed && must_wait(kind)) [[unlikely]] {
+      pass_ = {};
+      wait_if_exit_gate_is_closed();
+      pass_ = take_pass();
+    }
+  }
+  ++depth_;
+}
+
+bool Visit::is_under_way() {
+  return visit_depth > 0;
+}
+
+bool Visit::was_cut_short_by_fork() {
+  return passes_lost_in_forks > 0;
+}
+
+void Visit::forget_parents_threads() {
+  std::vector<Passes::Lease> held;
+  passes_lost_in_forks += count_visitors(held);
+  closed = false;
+  has_met_a_visitor = false;
+}
+
+bool close_exit_gate() {
+  is_exiting_thread = true;
+  if (!closed.exchange(true)) {
+    std::vector<Passes::Lease> held;
+    const Clock::time_point deadline = Clock::now() + kTimeToLeave;
+    while (count_visitors(held) > 0 && Clock::now() < deadline) {
+      has_met_a_visitor = true;
+      std::this_thread::sleep_for(kLookInterval);
+    }
+  }
+  return has_met_a_visitor;
+}
+
+void wait_if_exit_gate_is_closed() {
+  const Clock::time_point deadline = Clock::now() + kTimeToExit;
+  while (closed && !is_exiting_thread) {
+    std::this_thread::sleep_for(kLookInterval);
+    if (Clock::now() >= deadline) {
+      closed = false;
+    }
+  }
+}
+
+}  // namespace gantry

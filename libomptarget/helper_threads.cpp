@@ -1,0 +1,102 @@
+#include "libomptarget/helper_threads.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "libomptarget/libomp.h"
+#include "support/settings.h"
+#include "support/signal_mask.h"
+#include "support/spin.h"
+
+namespace gantry {
+namespace {
+
+constinit std::atomic<bool> used = false;
+constinit bool disowned = false;
+
+// False once it sleeps or has ended, and where there is no /proc.
+bool is_running(pid_t thread) {
+  std::FILE* status = std::fopen(fmt::format("/proc/self/task/{}/stat", thread).c_str(), "re");
+  if (status == nullptr) {
+    return false;
+  }
+  char state = 0;
+  const bool has_state = std::fscanf(status, "%*d (%*[^)]) %c", &state) == 1;
+  std::fclose(status);
+  return has_state && state != 'S';
+}
+
+void* join_libomp_and_end(void* own_id) {
+  pthread_setname_np(pthread_self(), "gantry-exit");
+  abi::__kmpc_global_thread_num(nullptr);
+  *static_cast<std::atomic<pid_t>*>(own_id) = gettid();
+  return nullptr;
+}
+
+}  // namespace
+
+// libomp numbers them from one, and has no routine that counts them.
+int32_t helper_thread_count() {
+  static const int32_t count = [] {
+    auto read = [](const char* name, SettingType::Kind kind, uint64_t fallback) {
+      const char* text = std::getenv(name);
+      return text != nullptr ? SettingType{kind}.parse(text).value_or(0) : fallback;
+    };
+    return static_cast<int32_t>(
+        read("LIBOMP_USE_HIDDEN_HELPER_TASK", SettingType::kSwitch, 1) *
+        std::min<uint64_t>(read("LIBOMP_NUM_HIDDEN_HELPER_THREADS", SettingType::kNumber, 8), 16));
+  }();
+  return count;
+}
+
+bool is_helper_thread() {
+  return is_helper_thread(abi::__kmpc_global_thread_num(nullptr));
+}
+
+void note_use_of_helper_threads() {
+  if (!used.load(std::memory_order_relaxed)) {
+    used = true;
+  }
+}
+
+bool were_helper_threads_used() {
+  return used;
+}
+
+void stop_using_helper_threads() {
+  if (used) {
+    abi::kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+  }
+}
+
+void disown_helper_threads() {
+  disowned = used;
+  stop_using_helper_threads();
+}
+
+bool are_helper_threads_disowned() {
+  return disowned;
+}
+
+// Only the first of libomp's threads to end waits for the helpers. This one is made for that.
+void excuse_helper_threads() {
+  if (!used) {
+    return;
+  }
+  static constinit std::atomic<pid_t> stand_in = 0;
+  const ProgramSignalsBlocked blocked;
+  pthread_t thread;
+  if (pthread_create(&thread, nullptr, join_libomp_and_end, &stand_in) != 0) {
+    return;
+  }
+  while (stand_in == 0 || is_running(stand_in)) {
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+}
+
+}  // namespace gantry
