@@ -7,6 +7,7 @@
 #include "libomptarget/exit_gate.h"
 #include "libomptarget/helper_threads.h"
 #include "libomptarget/host_objects.h"
+#include "libomptarget/offload_policy.h"
 #include "libomptarget/process_end.h"
 #include "libomptarget/report.h"
 #include "support/settings.h"
@@ -45,7 +46,7 @@ Runtime& Runtime::get() {
   return *instance;
 }
 
-Runtime::Runtime() : policy_(abi::__kmpc_get_target_offload()), platform_(plugin_directory()) {
+Runtime::Runtime() : policy_(read_offload_policy()), platform_(plugin_directory()) {
   info_topics = settings().number(Setting::kInfo);
   devices_chosen_ = policy_ == abi::kOffloadDisabled;
   pthread_atfork(nullptr, nullptr, [] { get().recover_from_fork(); });

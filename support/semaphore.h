@@ -3,6 +3,9 @@
 #pragma once
 
 #include <semaphore.h>
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
 
 #include <chrono>
 #include <cstdlib>
@@ -24,7 +27,13 @@ class Semaphore {
     const auto [seconds, nanoseconds] = std::ldiv(
         (std::chrono::steady_clock::now().time_since_epoch() + timeout).count(), 1'000'000'000);
     const timespec deadline = {seconds, nanoseconds};
-    return sem_clockwait(&semaphore_, CLOCK_MONOTONIC, &deadline) == 0;
+    if (sem_clockwait(&semaphore_, CLOCK_MONOTONIC, &deadline) != 0) {
+      return false;
+    }
+#ifdef __SANITIZE_THREAD__
+    __tsan_acquire(&semaphore_);  // it knows every other way to wait for a semaphore
+#endif
+    return true;
   }
   void acquire() {
     // It fails only when a signal interrupts it.

@@ -1,5 +1,6 @@
 // Routines that ask about devices.
 #include "libomptarget/api/export.h"
+#include "libomptarget/offload_policy.h"
 #include "libomptarget/report.h"
 #include "plugins-nextgen/common/device_report.h"
 
@@ -8,23 +9,28 @@ namespace {
 
 constexpr const char* kHostUid = "HOST";
 
+// No image has been registered when libomp starts, so no device has a number yet.
+int count_devices() {
+  return is_starting_libomp ? 0 : Runtime::get().device_count();
+}
+
 }  // namespace
 
 // libomp answers the program's calls of the next three, and asks us by this name.
 GANTRY_EXPORT int __tgt_get_num_devices() noexcept {
-  return Runtime::get().device_count();
+  return count_devices();
 }
 
 GANTRY_EXPORT int omp_get_num_devices() noexcept {
-  return Runtime::get().device_count();
+  return count_devices();
 }
 
 GANTRY_EXPORT int omp_get_initial_device() noexcept {
-  return Runtime::get().device_count();
+  return count_devices();
 }
 
 GANTRY_EXPORT int omp_get_device_num() noexcept {
-  return Runtime::get().device_count();
+  return count_devices();
 }
 
 GANTRY_EXPORT const char* omp_get_uid_from_device(int number) noexcept {
