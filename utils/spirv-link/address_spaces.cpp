@@ -1,5 +1,7 @@
 #include "utils/spirv-link/address_spaces.h"
 
+#include "utils/spirv-link/variables.h"
+
 namespace gantry::spirv {
 namespace {
 
@@ -119,11 +121,11 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
           Intrinsic::getOrInsertDeclaration(result_.get(), function.getIntrinsicID(), overloads);
       return;
     }
-    // Intel's older drivers refuse a pointer argument that lies in no allocation, as OpenMP's may.
     if (is_kernel(function) && form_.global_space != form_.pointer_space) {
-      SmallVector<Type*> parameters(type->params());
-      std::ranges::replace(parameters, PointerType::get(context_, form_.pointer_space),
-                           Type::getInt64Ty(context_));
+      SmallVector<Type*> parameters;
+      for (const Argument& parameter : function.args()) {
+        parameters.push_back(kernel_parameter_type(parameter));
+      }
       type = FunctionType::get(type->getReturnType(), parameters, false);
     }
     Function* copy = Function::Create(type, function.getLinkage(), kFlatSpace, function.getName(),
@@ -132,6 +134,26 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
     copy->setPersonalityFn(nullptr);
     set_convention(*copy);
     values_[&function] = copy;
+  }
+
+  // Intel's older drivers refuse a pointer argument that lies in no allocation, as OpenMP's may.
+  Type* kernel_parameter_type(const Argument& parameter) {
+    if (parameter.hasByValAttr()) {
+      return PointerType::get(context_, kPrivateSpace);
+    }
+    Type* type = remapType(parameter.getType());
+    const bool is_generic = type == PointerType::get(context_, form_.pointer_space);
+    return is_generic ? Type::getInt64Ty(context_) : type;
+  }
+
+  // The driver learns the size and the alignment from the type, which must be a structure.
+  void keep_by_value(const Argument& original, Argument& parameter) {
+    const DataLayout& layout = source_.getDataLayout();
+    Type* type = original.getParamByValType();
+    const Align alignment = layout.getValueOrABITypeAlignment(original.getParamAlign(), type);
+    Type* storage = plain_storage(context_, layout.getTypeAllocSize(type), alignment);
+    parameter.addAttr(Attribute::getWithByValType(context_, StructType::get(storage)));
+    parameter.addAttr(Attribute::getWithAlignment(context_, alignment));
   }
 
   // One convention for all: where a call and its callee disagree, as clang 22's do, the optimiser
@@ -155,9 +177,12 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
     for (auto [argument, parameter] : zip(function.args(), copy->args())) {
       values_[&argument] = &parameter;
       if (Type* type = remapType(argument.getType()); type != parameter.getType()) {
-        casts.push_back(
-            new IntToPtrInst(&parameter, PointerType::get(context_, form_.global_space)));
-        casts.push_back(new AddrSpaceCastInst(casts.back(), type));
+        Value* pointer = &parameter;
+        if (!argument.hasByValAttr()) {
+          pointer = casts.emplace_back(
+              new IntToPtrInst(&parameter, PointerType::get(context_, form_.global_space)));
+        }
+        casts.push_back(new AddrSpaceCastInst(pointer, type));
         values_[&argument] = casts.back();
       }
     }
@@ -165,6 +190,11 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
     CloneFunctionInto(copy, &function, values_, CloneFunctionChangeType::DifferentModule, returns,
                       "", nullptr, this, this);
     set_convention(*copy);
+    for (auto [argument, parameter] : zip(function.args(), copy->args())) {
+      if (argument.hasByValAttr() && !parameter.hasByValAttr()) {
+        keep_by_value(argument, parameter);
+      }
+    }
     for (Instruction* cast : reverse(casts)) {
       cast->insertBefore(copy->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     }

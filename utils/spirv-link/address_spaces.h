@@ -19,7 +19,7 @@ constexpr const char* kSpirvTriple = "spirv64v1.3-intel";
 std::unique_ptr<llvm::Module> flatten_address_spaces(llvm::Module& module);
 
 // Makes locals private, variables and what kernels are passed global, and every other pointer
-// generic. The parameters of kernels become integers.
+// generic. The pointer parameters of kernels become integers, but for structures passed by value.
 // The module must hold no function pointer, and no pointer in an initialiser.
 std::unique_ptr<llvm::Module> assign_address_spaces(llvm::Module& module);
 

@@ -186,7 +186,7 @@ void lower_variadic_calls(Module& module) {
 void lower_by_value_parameters(Module& module) {
   for (Function& function : module) {
     for (Argument& parameter : function.args()) {
-      if (!parameter.hasByValAttr() || function.isDeclaration()) {
+      if (!parameter.hasByValAttr() || function.isDeclaration() || is_kernel(function)) {
         continue;
       }
       IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());

@@ -8,7 +8,7 @@ namespace gantry::spirv {
 // Gives each variadic function a last parameter that points to its further arguments.
 void lower_variadic_calls(llvm::Module& module);
 
-// Has callees copy the structures that they take by value.
+// Has callees copy the structures that they take by value. A kernel is given its copy.
 void lower_by_value_parameters(llvm::Module& module);
 
 // The runtime calls a parallel region or a task only below the function that starts it. These two

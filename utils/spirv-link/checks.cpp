@@ -79,6 +79,10 @@ bool is_emptied(Function& function) {
 }  // namespace
 
 Status check_unoptimized(Module& object) {
+  // Only OpenMP's code has the faults that the optimiser trips over.
+  if (object.getModuleFlag("openmp-device") == nullptr) {
+    return {};
+  }
   // As clang writes a kernel, it begins by copying its parameters to locals.
   for (Function* kernel : kernels(object)) {
     auto is_saved = [](const Argument& parameter) {

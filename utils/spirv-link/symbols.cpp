@@ -32,6 +32,19 @@ void clear_pointers(GlobalVariable& environment) {
   environment.setInitializer(ConstantStruct::get(record->getType(), fields));
 }
 
+AttributeList by_value_attributes(const Function& function) {
+  AttributeList kept;
+  for (const Argument& parameter : function.args()) {
+    if (parameter.hasByValAttr()) {
+      AttrBuilder attributes(function.getContext());
+      attributes.addByValAttr(parameter.getParamByValType());
+      attributes.addAlignmentAttr(parameter.getParamAlign());
+      kept = kept.addParamAttributes(function.getContext(), parameter.getArgNo(), attributes);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 void prepare_functions(Module& module) {
@@ -123,7 +136,7 @@ void finish_symbols(Module& module) {
   }
   for (Function& function : module) {
     if (!function.isIntrinsic()) {
-      function.setAttributes({});
+      function.setAttributes(by_value_attributes(function));
     }
   }
   for (Instruction* instruction : all(module)) {
