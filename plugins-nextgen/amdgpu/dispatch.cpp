@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "plugins-nextgen/amdgpu/argument_ring.h"
+#include "support/kernel_arguments.h"
 
 namespace gantry::amdgpu {
 namespace {
@@ -15,17 +16,6 @@ uint16_t dimensions(const gantry_launch& launch) {
     return 3;
   }
   return uses(1) ? 2 : 1;
-}
-
-// Zero unless the launch's one argument is a C struct of all the kernel's several parameters, which
-// the block lays out in the same way.
-uint32_t packed_bytes(const gantry_launch& launch) {
-  const std::vector<ArgumentSlot>& slots = launch.kernel->metadata.arguments;
-  if (launch.argument_count != 1 || slots.size() < 2) {
-    return 0;
-  }
-  const uint32_t bytes = slots.back().offset + slots.back().bytes;
-  return launch.argument_sizes[0] >= bytes ? bytes : 0;
 }
 
 Status check_shape(const gantry_launch& launch, const gantry_device_info& info) {
@@ -57,9 +47,9 @@ Status check_shape(const gantry_launch& launch, const gantry_device_info& info) 
 
 Status check_arguments(const gantry_launch& launch) {
   const KernelMetadata& kernel = launch.kernel->metadata;
-  if (launch.argument_count != kernel.arguments.size() && packed_bytes(launch) == 0) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the kernel takes {} arguments, but was given {}",
-                 kernel.arguments.size(), launch.argument_count);
+  if (packed_bytes(launch, kernel.arguments) == 0) {
+    GANTRY_TRY(is_target_region(kernel.name) ? check_argument_count(launch, kernel.arguments.size())
+                                             : check_each_argument(launch, kernel.arguments));
   }
   if (kernel.argument_bytes > ArgumentRing::kMostBytes ||
       kernel.argument_alignment > ArgumentRing::kMostAlignment) {
@@ -81,10 +71,9 @@ Status check_launch(const gantry_launch& launch, const gantry_device_info& info)
 void write_arguments(const gantry_launch& launch, const hsa_queue_t* queue, std::byte* block) {
   const KernelMetadata& kernel = launch.kernel->metadata;
   std::memset(block, 0, kernel.argument_bytes);
-  const uint32_t packed = packed_bytes(launch);
+  const uint32_t packed = packed_bytes(launch, kernel.arguments);
   for (uint32_t index = 0; index < launch.argument_count; ++index) {
     const ArgumentSlot slot = packed != 0 ? ArgumentSlot{0, packed} : kernel.arguments[index];
-    // OpenMP passes every argument in 8 bytes, even where the kernel declares fewer.
     std::memcpy(block + slot.offset, launch.argument_values[index],
                 std::min(slot.bytes, launch.argument_sizes[index]));
   }

@@ -4,6 +4,7 @@
 
 #include "plugins-nextgen/cuda/structors.h"
 #include "support/image_format.h"
+#include "support/kernel_arguments.h"
 #include "support/text.h"
 
 namespace gantry::cuda {
@@ -73,7 +74,34 @@ Status allow_all_shared_memory(const gantry_device& device, CUfunction function,
                    most - static_cast<int>(static_bytes));
 }
 
+std::optional<std::vector<gantry_kernel::Parameter>> parameters_of(
+    [[maybe_unused]] CUfunction function) {
+#if CUDA_VERSION >= 12040
+  if (driver.cuFuncGetParamInfo != nullptr) {
+    std::vector<gantry_kernel::Parameter> found;
+    gantry_kernel::Parameter next{};
+    CUresult result = CUDA_SUCCESS;
+    while ((result = driver.cuFuncGetParamInfo(function, found.size(), &next.offset,
+                                               &next.bytes)) == CUDA_SUCCESS) {
+      found.push_back(next);
+    }
+    // Nothing else tells how many there are.
+    if (result == CUDA_ERROR_INVALID_VALUE) {
+      return found;
+    }
+  }
+#endif
+  return std::nullopt;
+}
+
 }  // namespace
+
+Status check_arguments(const gantry_launch& launch) {
+  const auto& parameters = launch.kernel->parameters;
+  return !parameters || packed_bytes(launch, *parameters) != 0
+             ? Status()
+             : check_each_argument(launch, *parameters);
+}
 
 uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   Result<ImageIdentity> identity = identify_image(as_bytes(image, bytes));
@@ -142,8 +170,10 @@ Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kerne
   GANTRY_ASSIGN(attributes->static_shared_bytes,
                 attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
   GANTRY_TRY(allow_all_shared_memory(*module->device, function, attributes->static_shared_bytes));
+  gantry_kernel found = {module, function,
+                         is_target_region(name) ? std::nullopt : parameters_of(function)};
   std::scoped_lock lock(module->mutex);
-  *kernel = &module->kernels.try_emplace(name, gantry_kernel{module, function}).first->second;
+  *kernel = &module->kernels.try_emplace(name, std::move(found)).first->second;
   return {};
 }
 

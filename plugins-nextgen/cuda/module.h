@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,13 @@
 struct gantry_kernel {
   gantry_module* module;
   CUfunction function;
+
+  struct Parameter {
+    size_t offset;
+    size_t bytes;
+  };
+  // Not for a target region, whose arguments the compiler chose, nor before CUDA 12.4.
+  std::optional<std::vector<Parameter>> parameters;
 };
 
 struct gantry_module {
@@ -29,6 +37,9 @@ struct gantry_module {
 };
 
 namespace gantry::cuda {
+
+// The driver itself would read as many arguments and bytes as the kernel takes.
+Status check_arguments(const gantry_launch& launch);
 
 // The table's slots of the same names.
 uint32_t image_match(uint32_t index, const void* image, size_t bytes);

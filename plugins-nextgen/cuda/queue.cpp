@@ -123,6 +123,7 @@ Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
 
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
+  GANTRY_TRY(check_arguments(*launch));
   ContextScope scope(*queue->device);
   const bool packed = launch->argument_count == 1;
   size_t packed_bytes = packed ? launch->argument_sizes[0] : 0;

@@ -68,7 +68,8 @@ Status build(gantry_device& device, const Program& program, gantry_module** modu
   if (!build_log.empty()) {
     log(GANTRY_LOG_INFO, "a module's build log follows\n{}", build_log);
   }
-  *module = new gantry_module{&device, handle, compiled, program.calls_printf};
+  *module = new gantry_module{&device, handle, compiled, program.calls_printf,
+                              program.kernels_with_shared_memory};
   return {};
 }
 
@@ -111,7 +112,12 @@ Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
     ze.zeKernelDestroy(handle);
     return properties.status().within(name);
   }
-  auto* kernel = new gantry_kernel{&module, name, handle, properties->numKernelArgs,
+  const auto& sharing = module.kernels_with_shared_memory;
+  auto* kernel = new gantry_kernel{&module,
+                                   name,
+                                   handle,
+                                   properties->numKernelArgs,
+                                   sharing ? std::optional(sharing->contains(name)) : std::nullopt,
                                    attributes_of(module.device->gpu, *properties)};
   module.kernels[name].reset(kernel);
   return kernel;

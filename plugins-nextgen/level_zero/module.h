@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "plugins-nextgen/level_zero/device.h"
@@ -11,6 +12,7 @@ struct gantry_kernel {
   const std::string name;
   ze_kernel_handle_t handle;
   uint32_t parameter_count;
+  std::optional<bool> takes_shared_memory;  // as its last parameter; a native binary does not say
   gantry_kernel_attributes attributes;
 
   // Arguments and group size are state of the handle, which an append reads. So this is held from
@@ -24,6 +26,7 @@ struct gantry_module {
   ze_module_handle_t handle;
   bool was_compiled;  // from SPIR-V, by this load
   bool calls_printf;
+  std::optional<std::set<std::string>> kernels_with_shared_memory;
 
   std::mutex mutex;  // guards `kernels`
   std::map<std::string, std::unique_ptr<gantry_kernel>> kernels;

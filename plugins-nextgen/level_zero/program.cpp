@@ -1,5 +1,7 @@
 #include "plugins-nextgen/level_zero/program.h"
 
+#include <map>
+
 #include "support/elf_file.h"
 #include "support/image_format.h"
 #include "support/spirv_module.h"
@@ -10,7 +12,12 @@ namespace {
 
 // From the specifications of SPIR-V and of its OpenCL instruction set.
 constexpr uint32_t kOpExtInst = 12;
+constexpr uint32_t kOpEntryPoint = 15;
 constexpr uint32_t kOpCapability = 17;
+constexpr uint32_t kOpTypePointer = 32;
+constexpr uint32_t kOpFunction = 54;
+constexpr uint32_t kOpFunctionParameter = 55;
+constexpr uint32_t kWorkgroupStorage = 4;
 constexpr uint32_t kOpenClPrintf = 184;
 
 struct OptionalFeature {
@@ -39,6 +46,27 @@ Status scan_spirv(Program& program) {
       }
     }
   });
+}
+
+Result<std::set<std::string>> find_kernels_with_shared_memory(Bytes code) {
+  std::set<std::string> found;
+  std::map<uint32_t, std::string> kernels;  // by id; they and the types come before any function
+  std::set<uint32_t> shared_pointers;
+  uint32_t function = 0;
+  GANTRY_TRY(for_each_spirv_instruction(code, [&](const SpirvInstruction& instruction) {
+    const uint32_t opcode = instruction.opcode();
+    if (opcode == kOpEntryPoint) {
+      kernels[instruction.word(2)] = instruction.text(3);
+    } else if (opcode == kOpTypePointer && instruction.word(2) == kWorkgroupStorage) {
+      shared_pointers.insert(instruction.word(1));
+    } else if (opcode == kOpFunction) {
+      function = instruction.word(2);
+    } else if (opcode == kOpFunctionParameter && kernels.contains(function) &&
+               shared_pointers.contains(instruction.word(1))) {
+      found.insert(kernels[function]);
+    }
+  }));
+  return found;
 }
 
 // The wrapper has a note for each of its modules, of which clang writes one. The note's fields,
@@ -89,6 +117,8 @@ Result<Program> read_program(Bytes image) {
   }
   if (program.format == ZE_MODULE_FORMAT_IL_SPIRV) {
     GANTRY_TRY(scan_spirv(program));
+    GANTRY_ASSIGN(program.kernels_with_shared_memory,
+                  find_kernels_with_shared_memory(program.code));
   }
   return program;
 }

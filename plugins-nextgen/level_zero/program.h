@@ -1,6 +1,7 @@
 // The code inside a device image, and what it asks of a GPU. Nothing here trusts the image.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "plugins-nextgen/level_zero/loader.h"
@@ -19,6 +20,9 @@ struct Program {
   uint32_t spirv_version = 0;  // as ZE_MAKE_VERSION spells it
   ze_device_module_flags_t needs = 0;
   bool calls_printf = true;
+  // SPIR-V has no variable for dynamic shared memory. These kernels take a pointer to work-group
+  // memory after their other parameters.
+  std::optional<std::set<std::string>> kernels_with_shared_memory;
 };
 
 // The image is a SPIR-V module, or clang's ELF wrapper round one or round a native binary.

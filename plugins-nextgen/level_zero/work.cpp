@@ -5,23 +5,21 @@
 
 #include "plugins-nextgen/level_zero/module.h"
 #include "support/bytes.h"
+#include "support/kernel_arguments.h"
 
 namespace gantry::level_zero {
 namespace {
 
-// SPIR-V has no variable for dynamic shared memory. A kernel that wants it takes a pointer to
-// work-group memory after its other parameters.
 bool takes_shared_memory(const gantry_launch& launch) {
-  return launch.kernel->parameter_count == launch.argument_count + 1;
+  const gantry_kernel& kernel = *launch.kernel;
+  return kernel.takes_shared_memory.value_or(kernel.parameter_count == launch.argument_count + 1);
 }
 
 // The specification does not oblige a driver to catch either of these.
 Status validate(const Gpu& gpu, const gantry_launch& launch) {
   const gantry_kernel& kernel = *launch.kernel;
-  if (kernel.parameter_count != launch.argument_count && !takes_shared_memory(launch)) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "kernel {} takes {} arguments, and was given {}",
-                 kernel.name, kernel.parameter_count, launch.argument_count);
-  }
+  GANTRY_TRY(
+      check_argument_count(launch, kernel.parameter_count - (takes_shared_memory(launch) ? 1 : 0)));
   const uint64_t shared_bytes =
       uint64_t{kernel.attributes.static_shared_bytes} + launch.dynamic_shared_bytes;
   if (shared_bytes > gpu.compute.maxSharedLocalMemory) {
