@@ -15,6 +15,7 @@ if(GANTRY_BUILD_TESTS)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(compiler)
 add_subdirectory(device)
 add_subdirectory(plugins-nextgen)
 add_subdirectory(libomptarget)

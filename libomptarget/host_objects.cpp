@@ -1,7 +1,9 @@
 #include "libomptarget/host_objects.h"
 
+#include <dlfcn.h>
 #include <link.h>
 
+#include <cstdlib>
 #include <span>
 
 namespace gantry {
@@ -36,6 +38,19 @@ HostObject find_host_object(uintptr_t address) {
   };
   dl_iterate_phdr(visit, &search);
   return search.found;
+}
+
+const std::string& library_folder() {
+  static const auto* const kFolder = [] {
+    Dl_info self{};
+    dladdr(reinterpret_cast<void*>(&library_folder), &self);
+    char* resolved = realpath(self.dli_fname, nullptr);
+    const std::string library = resolved != nullptr ? resolved : self.dli_fname;
+    std::free(resolved);
+    const size_t slash = library.rfind('/');
+    return new std::string(slash != std::string::npos ? library.substr(0, slash) : ".");
+  }();
+  return *kFolder;
 }
 
 }  // namespace gantry

@@ -1,6 +1,8 @@
 // What the dynamic linker knows about a host address. Any thread may ask.
 #pragma once
 
+#include <string>
+
 #include "libomptarget/address_range.h"
 
 namespace gantry {
@@ -13,5 +15,9 @@ struct HostObject {
 };
 
 HostObject find_host_object(uintptr_t address);
+
+// The absolute path of this library's folder. The first call fixes it, since the program may change
+// directory.
+const std::string& library_folder();
 
 }  // namespace gantry

@@ -16,7 +16,7 @@ import dev_bench
 import matrix
 from bench_results import COLUMNS
 from harness.configuration import Configuration
-from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint
+from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, rtc_fingerprint
 from machine import BUILD, ROOT, version
 from report import shortened
 from suites import regex, run_lit
@@ -82,6 +82,7 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
     first = configurations[0]
     stamp = repr([fingerprint(first, BUILD), configurations, (DEPS / "cuda-12/include").exists()])
+    stamp += rtc_fingerprint(BUILD)
     sources = [path for part in TEST_SOURCES for path in (ROOT / part).rglob("*")]
     return kept_archive(f"programs-{first.build_name}", sources, stamp, fill)
 

@@ -22,7 +22,7 @@ OCLOC: Command = [
 ]
 
 # The tests whose modules plain ./dev test checks.
-SAMPLE = r":: (spirv/(language|waits)|launch/reductions)\."
+SAMPLE = r":: (spirv/(language|waits)|launch/reductions|api/compiled_kernels)\."
 
 # By tool and program, why it refuses that program's module. An entry that no longer holds fails.
 EXCEPTIONS: dict[tuple[str, str], str] = {
@@ -32,11 +32,17 @@ EXCEPTIONS: dict[tuple[str, str], str] = {
 
 ELF_MAGIC = b"\x7fELF"
 SPIRV_MAGIC = b"\x03\x02\x23\x07"
+SAVED_COMPILATION_MAGIC = b"GANTRYKC"
 INTEL_GPU = 205
 
 
 def modules_in(program: bytes) -> Iterator[bytes]:
     """Clang wraps each module in a section of an ELF file, and that in the program's data."""
+    if program.startswith(SAVED_COMPILATION_MAGIC):
+        (size,) = struct.unpack_from("<32xQ", program)
+        if (module := program[40 : 40 + size]).startswith(SPIRV_MAGIC):
+            yield module
+        return
     start = 0
     while (start := program.find(ELF_MAGIC, start + 1)) > 0:
         image = memoryview(program)[start:]

@@ -14,6 +14,7 @@ namespace {
 // In the `st_other` of a cubin's symbol.
 constexpr uint8_t kCudaEntry = 0x10;
 constexpr std::string_view kAmdDescriptorSuffix = ".kd";
+constexpr std::string_view kCpuRecordSuffix = ".grid";
 
 bool is_protected_after_loading(const ElfFile& elf, uint64_t address) {
   return std::ranges::any_of(elf.segments(), [&](const ElfSegment& segment) {
@@ -35,7 +36,7 @@ Status read_elf(Bytes image, ImageFormat format, ImageNames& names) {
                 elf.symbols(format == ImageFormat::kCubin ? SHT_SYMTAB : SHT_DYNSYM));
   for (const auto& [name, entry, offset] : symbols) {
     const int type = ELF64_ST_TYPE(entry.st_info);
-    if (entry.st_shndx == SHN_UNDEF || name.empty()) {
+    if (entry.st_shndx == SHN_UNDEF || name.empty() || name.ends_with(kCpuRecordSuffix)) {
       continue;
     }
     if (format == ImageFormat::kAmdgpu && name.ends_with(kAmdDescriptorSuffix)) {

@@ -1,4 +1,6 @@
 add_subdirectory(gantry-cc)
 add_subdirectory(gantry-info)
+add_subdirectory(gantry-rtc)
 add_subdirectory(gantry-sim)
 add_subdirectory(spirv-link)
+add_subdirectory(lower-kernels)

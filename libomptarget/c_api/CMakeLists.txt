@@ -1,5 +1,6 @@
 target_sources(omptarget PRIVATE
   call.cpp
+  compilation.cpp
   devices.cpp
   handles.cpp
   kernels.cpp
@@ -9,3 +10,4 @@ target_sources(omptarget PRIVATE
   symbols.cpp
   user_module.cpp
   user_stream.cpp)
+target_link_libraries(omptarget PRIVATE gantry_compiler)

@@ -27,23 +27,6 @@ class ModuleSymbol : public Symbol {
   const uintptr_t address_;
 };
 
-Status not_found(const char* noun, std::string_view name, std::span<const std::string> names) {
-  return error(GANTRY_ERROR_NOT_FOUND, "the module has no {} {}; {}", noun, quoted(name),
-               suggest_names(name, names));
-}
-
-// Only the image's own names reach a plugin, which might take a variable for a kernel, or find a
-// function of the C library. Where the image gives none, the plugin decides.
-Result<std::string> linker_name(const char* noun, const std::string& written,
-                                const std::vector<std::string>& names, bool names_are_known) {
-  if (!names_are_known || std::ranges::binary_search(names, written)) {
-    return written;
-  }
-  auto found = std::ranges::find_if(
-      names, [&](const std::string& name) { return is_spelling_of(written, name); });
-  return found != names.end() ? Result<std::string>(*found) : not_found(noun, written, names);
-}
-
 void keep_first_failure(Status& first, Status next) {
   if (first.ok()) {
     first = std::move(next);
@@ -53,9 +36,16 @@ void keep_first_failure(Status& first, Status next) {
 }  // namespace
 
 Result<std::shared_ptr<UserModule>> UserModule::load(std::vector<std::byte> image) {
+  compiler::Compilation saved;
+  if (compiler::Compilation::kFormat.starts(image)) {
+    GANTRY_ASSIGN(saved, compiler::decode<compiler::Compilation>(image));
+    const Bytes inner = compiler::bytes_of(saved.image);
+    image.assign(inner.begin(), inner.end());
+  }
   GANTRY_ASSIGN(ImageNames names, ImageNames::read(image));
   GANTRY_TRY(Runtime::get().add_devices_for(image));
-  auto module = std::make_shared<UserModule>(std::move(image), std::move(names));
+  auto module =
+      std::make_shared<UserModule>(std::move(image), std::move(names), std::move(saved.manifest));
   if (!settings().is_on(Setting::kLazyLoad)) {
     if (Status built = module->build_everywhere(); !built.ok()) {
       std::ignore = module->unload();
@@ -117,14 +107,37 @@ Status UserModule::build_on(TargetDevice& target, Build& build) {
   return {};
 }
 
+// Only the image's own names reach a plugin, which might take a variable for a kernel, or find a
+// function of the C library. Where the image gives none, the plugin decides.
+Result<std::string> UserModule::linker_name(const char* noun, const std::string& written,
+                                            const std::vector<std::string>& names) const {
+  const compiler::NamedSymbol* named = manifest_.find(written);
+  const std::string& wanted = named != nullptr ? named->linker_name : written;
+  if (names_.kernels.empty() || std::ranges::binary_search(names, wanted)) {
+    return wanted;
+  }
+  auto found = std::ranges::find_if(
+      names, [&](const std::string& name) { return is_spelling_of(wanted, name); });
+  if (found != names.end()) {
+    return *found;
+  }
+  std::vector<std::string> suggested = names;
+  for (const auto& [expression, linked] : manifest_.names) {
+    std::ranges::replace(suggested, linked, expression);
+  }
+  return error(GANTRY_ERROR_NOT_FOUND, "the module has no {} {}; {}", noun, quoted(written),
+               suggest_names(written, suggested));
+}
+
 Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string& name) {
   return with_build(target, [&](Build& build) -> Result<uint64_t> {
-    GANTRY_ASSIGN(std::string linked,
-                  linker_name("kernel", name, names_.kernels, !names_.kernels.empty()));
+    GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
     if (!build.kernels.contains(linked)) {
       GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
-      build.kernels[linked] =
-          add_handle(std::make_shared<UserKernel>(UserKernel{shared_from_this(), target, *kernel}));
+      auto user = std::make_shared<UserKernel>(UserKernel{shared_from_this(), target, *kernel});
+      uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
+      threads = std::min(threads, manifest_.most_threads(linked));
+      build.kernels[linked] = add_handle(std::move(user));
     }
     return build.kernels[linked];
   });
@@ -132,8 +145,7 @@ Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string
 
 Result<uint64_t> UserModule::find_symbol(TargetDevice& target, const std::string& name) {
   return with_build(target, [&](Build& build) -> Result<uint64_t> {
-    GANTRY_ASSIGN(std::string linked,
-                  linker_name("variable", name, names_.variables, !names_.kernels.empty()));
+    GANTRY_ASSIGN(std::string linked, linker_name("variable", name, names_.variables));
     if (!build.symbols.contains(linked)) {
       GANTRY_ASSIGN(DeviceVariable variable, build.module->variable(linked.c_str()));
       build.symbols[linked] = add_handle<Symbol>(

@@ -6,6 +6,7 @@
 
 #include <shared_mutex>
 
+#include "compiler/compilation.h"
 #include "libomptarget/c_api/user_stream.h"
 #include "support/image_names.h"
 
@@ -19,10 +20,11 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
   // While one is held, the module stays loaded.
   using Use = std::shared_lock<std::shared_mutex>;
 
-  // Gives a number to any device that can run the image, as a library's image would.
+  // The image may be a saved compilation. Any device that can run it gets a number, as for a
+  // library's image.
   static Result<std::shared_ptr<UserModule>> load(std::vector<std::byte> image);
-  UserModule(std::vector<std::byte> image, ImageNames names)
-      : image_(std::move(image)), names_(std::move(names)) {}
+  UserModule(std::vector<std::byte> image, ImageNames names, compiler::Manifest manifest)
+      : image_(std::move(image)), names_(std::move(names)), manifest_(std::move(manifest)) {}
   Status unload();
 
   Result<Use> use();
@@ -43,12 +45,15 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
 
   template <class Visit>
   Result<uint64_t> with_build(TargetDevice& target, Visit visit);
+  Result<std::string> linker_name(const char* noun, const std::string& written,
+                                  const std::vector<std::string>& names) const;
   Status build_on(TargetDevice& target, Build& build);
   Status build_everywhere();
   Status wait_for_launches();
 
   const std::vector<std::byte> image_;
   const ImageNames names_;
+  const compiler::Manifest manifest_;
 
   std::shared_mutex users_;
   std::atomic<bool> unloading_ = false;
@@ -64,7 +69,7 @@ struct UserKernel {
 
   std::shared_ptr<UserModule> module;
   TargetDevice& target;
-  const Kernel& kernel;
+  Kernel kernel;
 };
 
 }  // namespace gantry

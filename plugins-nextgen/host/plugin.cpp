@@ -19,8 +19,9 @@ struct gantry_device {
 struct gantry_module {
   std::unique_ptr<gantry::host::LoadedImage> image;
   gantry_kernel destructors;
-  std::mutex mutex;  // guards `kernels`
+  std::mutex mutex;  // guards the two maps
   std::map<void*, gantry_kernel> kernels;
+  std::map<void*, gantry::host::GridKernel> grid_kernels;
 };
 
 namespace gantry::host {
@@ -48,11 +49,12 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .memory_bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
       .clock_hz = 1'000'000'000,
       .compute_units = static_cast<uint32_t>(has_affinity ? CPU_COUNT(&allowed) : 1),
-      .warp_size = 1,
-      .max_threads_per_block = 1,
-      .max_threads_per_unit = 1,
-      .max_blocks = {1, 1, 1},
-      .max_grid_threads = 1,
+      .warp_size = cpu::kWarpSize,
+      .max_threads_per_block = cpu::kMostThreads,
+      .max_threads_per_unit = cpu::kMostThreads,
+      .max_shared_bytes = cpu::kMostSharedBytes,
+      .max_blocks = {INT32_MAX, UINT16_MAX, UINT16_MAX},
+      .max_grid_threads = uint64_t{INT32_MAX} * cpu::kMostThreads,
       .max_async_copy_bytes = services->setting_number("LIBOMPTARGET_HOST_MAX_ASYNC_COPY_BYTES"),
   };
   utsname system{};
@@ -123,9 +125,24 @@ Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kerne
     return error(GANTRY_ERROR_NOT_FOUND, "the image has no kernel {}", name);
   }
   std::scoped_lock lock(module->mutex);
-  gantry_kernel found = {.function = reinterpret_cast<void (*)()>(symbol->address)};
+  gantry_kernel found{};
+  if (const auto* record = module->image->find(std::string(name) + cpu::kRecordSuffix)) {
+    GANTRY_ASSIGN(GridKernel read,
+                  GridKernel::read(symbol->address, as_bytes(record->address, record->bytes)));
+    found.grid = &module->grid_kernels.try_emplace(symbol->address, std::move(read)).first->second;
+    *attributes = found.grid->attributes();
+  } else {
+    found.function = reinterpret_cast<void (*)()>(symbol->address);
+    *attributes = {1, 1, GANTRY_UNKNOWN, GANTRY_UNKNOWN, GANTRY_UNKNOWN};
+  }
   *kernel = &module->kernels.try_emplace(symbol->address, found).first->second;
-  *attributes = {1, 1, GANTRY_UNKNOWN, GANTRY_UNKNOWN, GANTRY_UNKNOWN};
+  return {};
+}
+
+// A core runs one block at a time.
+Status kernel_occupancy(gantry_kernel*, uint32_t /*threads*/, uint32_t /*dynamic_shared_bytes*/,
+                        uint32_t* blocks) {
+  *blocks = 1;
   return {};
 }
 
@@ -161,6 +178,7 @@ constexpr gantry_plugin_table kTable = {
     .module_global = slot<module_global>,
     .kernel_get = slot<kernel_get>,
     .module_phase_kernel = slot<module_phase_kernel>,
+    .kernel_occupancy = slot<kernel_occupancy>,
     .queue_create = slot<queue_create>,
     .queue_destroy = [](gantry_queue* queue) { delete queue; },
     .queue_mark = slot<queue_mark>,

@@ -26,10 +26,33 @@ Status prepare_signature(gantry_queue& queue, uint32_t count) {
   return {};
 }
 
+// Nothing says what such a function's parameters are. Those of a target region are all words.
+Status prepare_call(gantry_queue& queue, const gantry_launch& launch) {
+  auto is_one = [](uint32_t extent) { return extent == 1; };
+  if (!std::ranges::all_of(launch.blocks, is_one) || !std::ranges::all_of(launch.threads, is_one)) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT,
+            "a plain function runs as one block of one thread; for a grid, compile it with "
+            "gantry_compile or gantry-rtc"};
+  }
+  GANTRY_TRY(prepare_signature(queue, launch.argument_count));
+  for (uint32_t i = 0; i < launch.argument_count; ++i) {
+    if (launch.argument_sizes[i] != sizeof(uintptr_t)) {
+      return error(GANTRY_ERROR_UNSUPPORTED,
+                   "argument {} has {} bytes; a plain function takes only pointers and {}-byte "
+                   "integers, and a kernel from gantry_compile or gantry-rtc takes anything",
+                   i, launch.argument_sizes[i], sizeof(uintptr_t));
+    }
+    std::memcpy(&queue.arguments[i], launch.argument_values[i], sizeof(uintptr_t));
+  }
+  return {};
+}
+
 void call_kernel(void* argument) {
   auto& queue = *static_cast<gantry_queue*>(argument);
-  if (queue.kernel.function == nullptr) {
+  if (queue.kernel.image != nullptr) {
     queue.kernel.image->run_destructors();
+  } else if (queue.kernel.grid != nullptr) {
+    queue.fault = queue.grid.run();
   } else {
     ffi_call(&queue.signature, queue.kernel.function, nullptr, queue.argument_addresses.data());
   }
@@ -55,25 +78,25 @@ Status queue_wait(gantry_queue* queue, gantry_ticket ticket, uint64_t timeout_na
                   gantry_ticket* completed) {
   const uint64_t timeout =
       ticket < queue->launched ? 0 : std::min(timeout_nanoseconds, kLongestWaitNanoseconds);
-  *completed = queue->thread.wait(Duration(timeout)) ? queue->submitted : queue->launched - 1;
-  return {};
+  if (!queue->thread.wait(Duration(timeout))) {
+    *completed = queue->launched - 1;
+    return {};
+  }
+  *completed = queue->submitted;
+  return queue->fault.ok() ? Status() : queue->fault.clone();
 }
 
-// The grid means nothing here: the kernel asks libomp for its teams and threads.
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
   queue->thread.wait();
-  GANTRY_TRY(prepare_signature(*queue, launch->argument_count));
-  for (uint32_t i = 0; i < launch->argument_count; ++i) {
-    if (launch->argument_sizes[i] != sizeof(uintptr_t)) {
-      return error(GANTRY_ERROR_UNSUPPORTED, "argument {} has {} bytes; CPU kernels take only {}",
-                   i, launch->argument_sizes[i], sizeof(uintptr_t));
-    }
-    std::memcpy(&queue->arguments[i], launch->argument_values[i], sizeof(uintptr_t));
+  if (!queue->fault.ok()) {
+    return queue->fault.clone();
   }
+  const GridKernel* grid = launch->kernel->grid;
+  GANTRY_TRY(grid != nullptr ? queue->grid.prepare(*grid, *launch) : prepare_call(*queue, *launch));
   queue->kernel = *launch->kernel;
   // Destructors run under the dynamic linker's lock, which another thread might need.
-  if (on_initial_thread() || queue->kernel.function == nullptr) {
+  if (on_initial_thread() || queue->kernel.image != nullptr) {
     call_kernel(queue);
   } else {
     GANTRY_TRY(queue->thread.start({call_kernel, queue}));

@@ -9,13 +9,15 @@
 #include <vector>
 
 #include "gantry/plugin.h"
+#include "plugins-nextgen/host/grid.h"
 #include "plugins-nextgen/host/initial_thread.h"
 #include "plugins-nextgen/host/loaded_image.h"
 
-// Either a function of the image, or else the image's destructors.
+// One of three things.
 struct gantry_kernel {
-  void (*function)();
-  const gantry::host::LoadedImage* image;
+  void (*function)();                      // called once, as a target region is
+  const gantry::host::GridKernel* grid;    // called for each block
+  const gantry::host::LoadedImage* image;  // whose destructors are to run
 };
 
 struct gantry_queue {
@@ -28,6 +30,8 @@ struct gantry_queue {
   std::vector<void*> argument_addresses;
   std::vector<ffi_type*> argument_types;
   ffi_cif signature{.abi = FFI_DEFAULT_ABI};
+  gantry::host::Grid grid;
+  gantry::Status fault;  // read only while the thread is idle
 
   gantry::host::InitialThread thread;
 };

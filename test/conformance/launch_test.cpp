@@ -21,8 +21,9 @@ TEST_F(Launches, CoverTheGridUpToTheLargestBlock) {
   uint64_t* values = device.on_device(expected);
   for (uint32_t wanted : {1U, 33U, UINT32_MAX}) {
     uint32_t threads = std::min(wanted, attributes.max_threads_per_block);
-    launch(queue, kernel, {word(values), word(values), 3, expected.size()}, 0,
-           {.blocks = {std::min(3U, info.max_blocks[0]), 1, 1}, .threads = {threads, 1, 1}});
+    launch(
+        queue, kernel, {word(values), word(values), 3, expected.size()}, 0,
+        {.blocks = {info.type == GANTRY_DEVICE_CPU ? 1U : 3U, 1, 1}, .threads = {threads, 1, 1}});
     for (uint64_t& value : expected) {
       value += 3;
     }

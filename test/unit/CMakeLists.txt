@@ -2,6 +2,7 @@ gantry_add_gtest(unit_tests
   ${PROJECT_SOURCE_DIR}/libomptarget/program.cpp
   ${PROJECT_SOURCE_DIR}/libomptarget/strided.cpp
   allocator_test.cpp
+  compilation_test.cpp
   elf_file_test.cpp
   in_place_trial_test.cpp
   kernel_output_test.cpp
@@ -9,7 +10,7 @@ gantry_add_gtest(unit_tests
   program_test.cpp
   settings_test.cpp
   strided_test.cpp)
-target_link_libraries(unit_tests PRIVATE gantry_common)
+target_link_libraries(unit_tests PRIVATE gantry_common gantry_compiler)
 target_link_options(unit_tests PRIVATE "LINKER:--wrap=write")
 add_test(NAME unit COMMAND unit_tests)
 

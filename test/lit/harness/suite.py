@@ -11,7 +11,14 @@ from .configuration import Configuration
 from .format import COMPILE_SCRIPT, CompileOnlyTest, WitnessedTest
 from .launching import plugin_environment, simulator_command
 from .sanitizers import Sanitizer, sanitizer_of
-from .toolchain import DEPS, LLVM_TOOLS, cuda_major_version, fingerprint, stock_library_folder
+from .toolchain import (
+    DEPS,
+    LLVM_TOOLS,
+    cuda_major_version,
+    fingerprint,
+    rtc_fingerprint,
+    stock_library_folder,
+)
 
 SUITE = Path(__file__).resolve().parent.parent
 EXAMPLES = SUITE.parents[1] / "examples"
@@ -54,6 +61,15 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
         "%deps": words(DEPS),
         "%build": words(build),
     }
+
+
+def rtc_substitution(chosen: Configuration, build: Path, parameters: dict[str, str]) -> str:
+    """Its results have a folder of their own, so that a change to it leaves the programs alone."""
+    command = [sys.executable, "-S", COMPILE_SCRIPT, build / "bin/gantry-rtc"]
+    if "prebuilt" not in parameters:
+        cache = DEPS / "test-programs" / f"rtc-{rtc_fingerprint(build)}"
+        command = ["env", f"LIT_PROGRAM_CACHE={cache}", *command]
+    return words(*command, "-c", f"--offload-arch={chosen.arch}", f"-{chosen.opt}")
 
 
 def run_substitutions(
@@ -159,6 +175,7 @@ def configure(config: Any, lit_config: Any) -> None:
     config.available_features |= parameters.keys() & LENGTH_PARAMETERS
 
     substitutions = compile_substitutions(chosen, build)
+    substitutions["%rtc"] = rtc_substitution(chosen, build, parameters)
     substitutions |= run_substitutions(chosen, build, sanitizer)
     config.substitutions += substitutions.items()
 

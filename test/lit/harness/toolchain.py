@@ -60,3 +60,13 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
             status = os.stat(found)
             digest.update(f"{tool} {status.st_size} {status.st_mtime}".encode())
     return digest.hexdigest()[:12]
+
+
+def rtc_fingerprint(build: Path) -> str:
+    """Changes with whatever goes into a result of gantry-rtc."""
+    files = [build / "bin/gantry-rtc", *(build / "lib/gantry/compiler").rglob("*")]
+    files += (build / "lib/gantry/clang-22").glob("*/*")
+    if clang := shutil.which("clang-22"):
+        files.append(Path(clang))
+    stamps = [(path, path.stat().st_mtime_ns) for path in sorted(files) if path.is_file()]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]

@@ -1,0 +1,15 @@
+add_library(gantry_compiler STATIC child.cpp client.cpp compilation.cpp record.cpp)
+target_link_libraries(gantry_compiler PUBLIC gantry_support)
+
+# The kernel language, where gantry-rtc looks for it.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*.h)
+set(copies "")
+foreach(header IN LISTS headers)
+  set(copy "${GANTRY_PRIVATE_DIR}/compiler/${header}")
+  add_custom_command(OUTPUT "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${header}" "${copy}"
+    DEPENDS "${header}"
+    VERBATIM)
+  list(APPEND copies "${copy}")
+endforeach()
+add_custom_target(gantry_kernel_language ALL DEPENDS ${copies})

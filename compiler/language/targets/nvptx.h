@@ -1,0 +1,58 @@
+// The primitives for NVIDIA GPUs. The driver supplies printf, malloc and the report of an
+// assertion.
+#pragma once
+
+constexpr int warpSize = 32;
+
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+extern "C" __device__ void __assertfail(const char* condition, const char* file, unsigned line,
+                                        const char* function, size_t letter_bytes);
+
+extern "C" __GANTRY_INLINE __attribute__((noreturn)) void __assert_fail(
+    const char* condition, const char* file, unsigned line, const char* function) noexcept {
+  __assertfail(condition, file, line, function, sizeof(char));
+  __builtin_trap();
+}
+
+__GANTRY_INLINE void __syncthreads() {
+  __nvvm_bar_sync(0);
+}
+
+namespace gantry::language {
+
+using LaneMask = unsigned;
+
+#define __GANTRY_REGISTER(name, reg)                                   \
+  __GANTRY_INLINE unsigned name(int axis) {                            \
+    return axis == 0 ? __nvvm_read_ptx_sreg_##reg##_x()                \
+                     : (axis == 1 ? __nvvm_read_ptx_sreg_##reg##_y()   \
+                                  : __nvvm_read_ptx_sreg_##reg##_z()); \
+  }
+
+__GANTRY_REGISTER(thread_in_block, tid)
+__GANTRY_REGISTER(block_threads, ntid)
+__GANTRY_REGISTER(block_in_grid, ctaid)
+__GANTRY_REGISTER(grid_blocks, nctaid)
+
+__GANTRY_INLINE unsigned lane() {
+  return __nvvm_read_ptx_sreg_laneid();
+}
+
+__GANTRY_INLINE LaneMask active_lanes() {
+  return __nvvm_activemask();
+}
+
+__GANTRY_INLINE void sync_lanes(LaneMask lanes) {
+  __nvvm_bar_warp_sync(lanes);
+}
+
+__GANTRY_INLINE LaneMask ballot(LaneMask lanes, bool vote) {
+  return __nvvm_vote_ballot_sync(lanes, vote);
+}
+
+__GANTRY_INLINE unsigned read_lane(LaneMask lanes, unsigned value, unsigned source) {
+  return __nvvm_shfl_sync_idx_i32(lanes, value, source, warpSize - 1);
+}
+
+}  // namespace gantry::language

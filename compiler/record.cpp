@@ -1,0 +1,79 @@
+#include "compiler/record.h"
+
+#include <bit>
+
+#include "support/disk_cache.h"
+
+namespace gantry::compiler {
+
+static_assert(std::endian::native == std::endian::little);
+
+void RecordWriter::put(uint64_t number) {
+  fields_ += as_text(as_bytes(&number, sizeof number));
+}
+
+void RecordWriter::put(const std::string& text) {
+  put(text.size());
+  fields_ += text;
+}
+
+std::string RecordWriter::finish(const RecordFormat& format) const {
+  RecordWriter header;
+  header.fields_ = format.magic;
+  header.put(format.version);
+  for (const uint64_t half : DiskCache::hash(bytes_of(fields_))) {
+    header.put(half);
+  }
+  return header.fields_ + fields_;
+}
+
+Result<RecordReader> RecordReader::open(const RecordFormat& format, Bytes record) {
+  if (!format.starts(record)) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "it is not a {}", format.noun);
+  }
+  RecordReader reader(format, record.subspan(format.magic.size()));
+  uint64_t version = 0;
+  reader.get(version);
+  if (reader.whole_ && version != format.version) {
+    return error(GANTRY_ERROR_INVALID_IMAGE,
+                 "the {} is in version {} of the format, and this Gantry reads version {}; it is "
+                 "from {} Gantry",
+                 format.noun, version, format.version,
+                 version > format.version ? "a newer" : "an older");
+  }
+  DiskCache::Digest checksum{};
+  for (uint64_t& half : checksum) {
+    reader.get(half);
+  }
+  if (!reader.whole_ || checksum != DiskCache::hash(reader.rest_)) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "the {} is truncated or damaged", format.noun);
+  }
+  return reader;
+}
+
+Bytes RecordReader::take(uint64_t bytes) {
+  const std::optional<Bytes> taken = slice(rest_, 0, bytes);
+  whole_ = whole_ && taken;
+  rest_ = whole_ ? rest_.subspan(bytes) : Bytes();
+  return taken.value_or(Bytes());
+}
+
+void RecordReader::get(uint64_t& number) {
+  number = read_at<uint64_t>(take(sizeof number), 0).value_or(0);
+}
+
+void RecordReader::get(std::string& text) {
+  uint64_t length = 0;
+  get(length);
+  text = as_text(take(length));
+}
+
+Status RecordReader::finish() const {
+  if (!whole_ || !rest_.empty()) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "the {} is damaged: its lengths do not add up",
+                 format_.noun);
+  }
+  return {};
+}
+
+}  // namespace gantry::compiler

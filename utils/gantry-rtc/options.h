@@ -1,0 +1,30 @@
+// The options of a run-time compilation, in clang's spelling or NVRTC's, sorted by who takes them.
+//
+// Only known options pass. Any other might name an output, or an input that the cache cannot see.
+#pragma once
+
+#include <span>
+
+#include "utils/gantry-cc/request.h"
+
+namespace gantry::rtc {
+
+using cc::Arguments;
+
+struct Options {
+  std::string macros;  // as #define and #undef lines
+  std::vector<std::string> include_folders;
+  std::string level = "-O3";
+  bool line_tables = false;
+  Arguments front_end;  // with the folders too
+  Arguments ptxas;
+  Arguments amd;  // for both of clang's runs
+  Arguments cpu;  // for the last run
+};
+
+// Whether the next argument is this option's value, as after a bare -I.
+bool takes_next_argument(std::string_view option);
+
+Result<Options> parse_options(std::span<const std::string> given);
+
+}  // namespace gantry::rtc

@@ -1,0 +1,77 @@
+// lower-kernels: the step of run-time compilation between clang's front end and its back end.
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include "compiler/client.h"
+#include "utils/lower-kernels/cpu.h"
+#include "utils/lower-kernels/spirv.h"
+
+namespace gantry::lower {
+namespace {
+
+constexpr const char* kHelp = R"(Usage: lower-kernels gpu|spirv|cpu INPUT OUTPUT MANIFEST
+Prepare the unoptimised LLVM IR of CUDA or HIP kernels for the last step of run-time compilation.
+gantry-rtc runs this.
+
+  gpu      The IR stays for the NVIDIA or AMD GPU that it was made for.
+  spirv    IR for an NVIDIA GPU becomes input for spirv-link.
+  cpu      IR for an NVIDIA GPU becomes IR for this machine.
+  --help, --version
+)";
+
+Status lower_for(std::string_view target, llvm::Module& module) {
+  if (target == "cpu") {
+    return lower_for_cpu(module);
+  }
+  if (target == "spirv") {
+    return lower_for_spirv(module);
+  }
+  return target == "gpu" ? Status()
+                         : error(GANTRY_ERROR_INVALID_ARGUMENT, "unknown target '{}'", target);
+}
+
+Status drive(const std::vector<std::string>& arguments) {
+  if (llvm::is_contained(arguments, "--help")) {
+    fmt::print("{}", kHelp);
+    return {};
+  }
+  if (llvm::is_contained(arguments, "--version")) {
+    fmt::print("lower-kernels (Gantry) {}\n", GANTRY_VERSION);
+    return {};
+  }
+  if (arguments.size() != 4) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT, "lower-kernels takes four arguments; see --help"};
+  }
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic fault;
+  const std::unique_ptr<llvm::Module> module = parseIRFile(arguments[1], fault, context);
+  if (module == nullptr) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "cannot read {} as the IR of LLVM 22: {}",
+                 arguments[1], fault.getMessage().str());
+  }
+  const compiler::Manifest manifest = choose_exports(*module);
+  GANTRY_TRY(lower_for(arguments[0], *module));
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (verifyModule(*module, &stream)) {
+    return error(GANTRY_ERROR_FAILED, "lower-kernels made invalid IR: {}", text);
+  }
+  WriteBitcodeToFile(*module, stream);
+  GANTRY_TRY(compiler::save(text, arguments[2]));
+  return compiler::save(compiler::encode(manifest), arguments[3]);
+}
+
+}  // namespace
+}  // namespace gantry::lower
+
+int main(int argc, char** argv) {
+  const gantry::Status status = gantry::lower::drive({argv + 1, argv + argc});
+  if (!status.ok()) {
+    fmt::print(stderr, "error: {}\n", status.message());
+    return 1;
+  }
+  return 0;
+}
