@@ -18,6 +18,9 @@ constexpr int16_t kCombine = 0;
 constexpr int16_t kIgnore = 3;
 // Enough for all the teams that a large GPU holds at once.
 constexpr uint32_t kWideFanIn = 4096;
+// The rest of the GPU is idle while the last team reads the records, so it waits for several at
+// once.
+constexpr uint32_t kLoadsInFlight = 4;
 
 struct Reduction {
   void* list;
@@ -27,10 +30,10 @@ struct Reduction {
   // Leaves the result of the first `holders` lanes in lane 0. All of the team's lanes call it.
   GANTRY_INLINE void across_warp(uint32_t lane, uint32_t holders) const {
 #pragma clang loop unroll(disable)
-    for (uint32_t offset = warp_size() / 2; offset > 0; offset /= 2) {
-      if (offset < holders) {
-        shuffle(list, lane, offset, lane < offset && lane + offset < holders ? kCombine : kIgnore);
-      }
+    while (holders > 1) {
+      uint32_t half = divide_up(holders, 2U);
+      shuffle(list, lane, half, lane + half < holders ? kCombine : kIgnore);
+      holders = half;
     }
   }
 
@@ -40,7 +43,7 @@ struct Reduction {
     uint32_t lane = thread % warp_size();
     uint32_t first_of_warp = thread - lane;
     if (first_of_warp < holders) {
-      across_warp(lane, holders - first_of_warp);
+      across_warp(lane, min(holders - first_of_warp, warp_size()));
     }
     if (holders > warp_size()) {
       uint32_t warps = divide_up(holders, warp_size());
@@ -101,8 +104,16 @@ struct TeamsReduction {
     if (team.rank < count) {
       load(records, first + team.rank * spacing, reduction.list);
     }
-    for (uint32_t child = team.rank + team.size; child < count; child += team.size) {
-      combine(records, first + child * spacing, reduction.list);
+    // Left to itself, the optimiser keeps an address for each load, at the kernel's cost in
+    // registers.
+#pragma clang loop unroll(disable)
+    for (uint32_t child = team.rank + team.size; child < count;) {
+#pragma clang loop unroll(full)
+      for (uint32_t i = 0; i < kLoadsInFlight; ++i, child = pin_here(child + team.size)) {
+        if (child < count) {
+          combine(records, first + child * spacing, reduction.list);
+        }
+      }
     }
     if (team.size > 1) {
       reduction.across_team(min(count, team.size));

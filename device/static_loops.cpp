@@ -34,23 +34,27 @@ struct StaticLoop {
     *upper = static_cast<Count>(*lower) + chunk - 1;
   }
 
-  // Whether compiled code can step past the end without leaving the range of T.
-  GANTRY_INLINE bool has_room_to_step(Count chunk, Team team) const {
-    Count step = 0;
-    T past_end = 0;
-    return !__builtin_mul_overflow(chunk, team.size, &step) &&
-           !__builtin_add_overflow(*upper, step, &past_end);
+  // The iterations in that many chunks, or the most that a Count holds.
+  GANTRY_INLINE static Count span_of(Count chunk, Count chunks) {
+    Count span = 0;
+    return __builtin_mul_overflow(chunk, chunks, &span) ? ~Count{0} : span;
   }
 
   // `must_interleave`: compiled code may ignore *upper, and run one iteration for each stride.
   GANTRY_INLINE void take_chunks(Count chunk, Team team, bool must_interleave) const {
+    constexpr Count kLargest = ~Count{0} >> (__is_signed(T) ? 1 : 0);
+    Count step = span_of(chunk, team.size);
+    // Compiled code steps past the end, which must not leave the range of T.
+    bool has_room_to_step = step < kLargest - *upper;
     // With that code a signed number that overflows ends the loop, as it should.
-    if ((must_interleave && __is_signed(T)) || has_room_to_step(chunk, team)) [[likely]] {
+    if ((must_interleave && __is_signed(T)) || has_room_to_step) [[likely]] {
       take_in_turn(chunk, team);
-    } else if (Count last_chunk = (count() - 1) / chunk; last_chunk < team.size) {
-      Count first = team.rank <= last_chunk ? team.rank * chunk : count();
+    } else if (step >= count()) {
+      Count first = min(span_of(chunk, team.rank), count());
       take_only({first, min<Count>(chunk, count() - first)});
-    } else if (must_interleave) {
+    } else if (must_interleave || sizeof(T) > sizeof(uint32_t)) {
+      // A 64-bit loop that gets here would run for years, and the division below would cost every
+      // collapsed loop registers.
       take_in_turn(chunk, team);
     } else {
       // No stride both keeps the schedule and ends the loop.
