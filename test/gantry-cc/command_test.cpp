@@ -70,6 +70,16 @@ TEST_F(CommandTest, LinkOfObjectsServesEveryVendor) {
   EXPECT_THAT(result, Contains("-L/my prefix/lib/gantry/clang-22/amdgcn-amd-amdhsa"));
 }
 
+TEST_F(CommandTest, OurNvidiaLinkStepIsToldOfTheOneThatItReplaces) {
+  const std::string folder =
+      "--device-compiler=nvptx64-nvidia-cuda=-B/my prefix/lib/gantry/clang-22/nvptx64-nvidia-cuda";
+  EXPECT_THAT(command({"a.o"}), Not(Contains(folder)));
+  toolchain_.nvlink_wrapper = "/bin/wrapper";
+  EXPECT_THAT(command({"a.o"}), Contains(folder));
+  EXPECT_THAT(command({"a.o"}), Contains("--gantry-nvlink-wrapper=/bin/wrapper"));
+  EXPECT_THAT(command({"--gantry-ptx", "a.o"}), Not(Contains(folder)));
+}
+
 TEST_F(CommandTest, NothingIsLinkedWhenClangWouldNotLink) {
   for (const Arguments& arguments : {Arguments{"-c", "a.c"}, {"-E", "a.c"}, {"-v"}, {}}) {
     EXPECT_THAT(command(arguments), Not(Contains("-lomptarget")));

@@ -102,6 +102,11 @@ class CommandBuilder {
     add({"-Xoffload-linker-" + triple_of(vendor), option});
   }
 
+  void use_our_link_step(Vendor vendor) {
+    const std::string triple = triple_of(vendor);
+    add({"-Xlinker", fmt::format("--device-compiler={}=-B{}", triple, (files_ / triple).string())});
+  }
+
   Status check() const {
     if (!old_clang_ && toolchain_.clang_version != kNewClang) {
       return error(GANTRY_ERROR_UNSUPPORTED, "{} is version {}; Gantry works with clang {} and {}",
@@ -198,9 +203,7 @@ class CommandBuilder {
       }
     }
     if (links()) {
-      const std::string triple = triple_of(Vendor::kIntel);
-      add({"-Xlinker",
-           fmt::format("--device-compiler={}=-B{}", triple, (files_ / triple).string())});
+      use_our_link_step(Vendor::kIntel);
     }
   }
 
@@ -254,6 +257,10 @@ class CommandBuilder {
       if (!toolchain_.cuda) {
         add_for_linker(Vendor::kNvidia, "--plugin-opt=-mattr=+ptx80");
       }
+    } else if (toolchain_.nvlink_wrapper) {
+      use_our_link_step(Vendor::kNvidia);
+      add_for_linker(Vendor::kNvidia, fmt::format("{}{}", kNvlinkWrapperOption,
+                                                  toolchain_.nvlink_wrapper->string()));
     }
   }
 

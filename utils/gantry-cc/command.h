@@ -10,6 +10,9 @@
 
 namespace gantry::cc {
 
+// Tells utils/nvptx-link where the program is that it stands in for.
+constexpr std::string_view kNvlinkWrapperOption = "--gantry-nvlink-wrapper=";
+
 struct Command {
   Arguments arguments;
   // To be shown if the command fails. Most programs link without a maths library, so its absence

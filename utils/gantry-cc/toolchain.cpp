@@ -110,6 +110,10 @@ Result<Toolchain> find_toolchain(const Request& request) {
   toolchain.has_spirv_link =
       first_holding({toolchain.library_dir}, "gantry/clang-22/spirv64-intel/spirv-link")
           .has_value();
+  const fs::path wrapper = "clang-nvlink-wrapper";
+  if (find_program(toolchain.library_dir / "gantry/clang-22/nvptx64-nvidia-cuda" / wrapper)) {
+    toolchain.nvlink_wrapper = find_program(resolved(toolchain.clang).parent_path() / wrapper);
+  }
   return toolchain;
 }
 

@@ -17,6 +17,8 @@ struct Toolchain {
   std::optional<std::filesystem::path> cuda;      // a toolkit, with ptxas and libdevice
   std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
   bool has_spirv_link = true;                     // it is built only where LLVM's headers are
+  // clang's own link step for NVIDIA, if both it and ours are there.
+  std::optional<std::filesystem::path> nvlink_wrapper;
 };
 
 // Reads GANTRY_CLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.

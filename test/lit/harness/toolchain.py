@@ -14,7 +14,7 @@ LLVM_TOOLS = Path(os.environ.get("LIT_TOOLS_DIR", "/usr/lib/llvm-22/bin"))
 SPIRV_LINK = "lib/gantry/clang-22/spirv64-intel/spirv-link"
 DEVICE_FILES = {
     "amdgpu": ["amdgcn-amd-amdhsa/*.a"],
-    "cuda": ["nvptx64-nvidia-cuda/*.a"],
+    "cuda": ["nvptx64-nvidia-cuda/*.a", "nvptx64-nvidia-cuda/clang-nvlink-wrapper"],
     "level_zero": ["spirv64-intel/*.bc", "spirv64-intel/spirv-link"],
 }
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
