@@ -19,6 +19,7 @@ add_library(omptarget SHARED
   helper_threads.cpp
   host_objects.cpp
   host_tasks.cpp
+  imports.cpp
   interop.cpp
   mapping/data_environment.cpp
   mapping/map_items.cpp
@@ -27,12 +28,16 @@ add_library(omptarget SHARED
   mapping/mapping_table.cpp
   mapping/placement.cpp
   mapping/transit.cpp
+  open_stream.cpp
   process_end.cpp
   program.cpp
   report.cpp
   runtime.cpp
   strided.cpp
-  user_memory.cpp)
+  target_tasks.cpp
+  task_waits.cpp
+  user_memory.cpp
+  work_order.cpp)
 add_subdirectory(c_api)
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
 target_include_directories(omptarget SYSTEM PRIVATE

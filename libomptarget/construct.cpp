@@ -298,6 +298,12 @@ Status Construct::leave_region() {
   return submit_downloads();
 }
 
+bool Construct::may_submit_more() const {
+  return kernel_running_ && std::ranges::any_of(items_.items, [&](const MapItem& item) {
+           return item.has(abi::kFrom) && (published_ || item.has(abi::kAlways));
+         });
+}
+
 Result<bool> Construct::advance(Duration timeout) {
   Queue& queue = *stream_->queue;
   if (kernel_running_) {

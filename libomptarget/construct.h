@@ -41,6 +41,10 @@ class Construct {
   // True once the construct is over, on the device and on the host.
   Result<bool> advance(Duration timeout);
 
+  // Between the two: whether `advance` may add to the queue, as it does to copy results back.
+  bool may_submit_more() const;
+  Queue& queue() const { return *stream_->queue; }
+
   const abi::Ident* where() const { return where_; }
   // What a message calls it.
   std::string describe() const;

@@ -1,10 +1,9 @@
 #include "libomptarget/dispatch.h"
 
-#include <dlfcn.h>
-
 #include "libomptarget/exit_gate.h"
-#include "libomptarget/helper_threads.h"
 #include "libomptarget/report.h"
+#include "libomptarget/target_tasks.h"
+#include "libomptarget/task_waits.h"
 
 namespace gantry {
 namespace {
@@ -12,15 +11,9 @@ namespace {
 // Each holds a stream. Beyond this, a nowait construct occupies its thread until it is over.
 constexpr int kMostPendingNowaits = 32;
 // A short kernel is over sooner than libomp could queue its task again.
-constexpr auto kTurn = std::chrono::microseconds(30);
+constexpr auto kTimeSlice = std::chrono::microseconds(30);
 // The thread has other pending constructs to look at.
 constexpr auto kOldestNap = std::chrono::milliseconds(10);
-
-struct PendingConstruct {
-  TargetDevice& target;
-  LeasePool<Construct>::Lease construct;
-  Clock::time_point started;
-};
 
 // Never silently: a program that meant to offload would just seem slow.
 void fall_back_to_host(const abi::Ident* where, const void* kernel_key,
@@ -60,39 +53,32 @@ bool succeeded(Result<bool> result, TargetDevice& target, const Construct& const
                            target.device.handle().describe(), result.status().message()));
 }
 
-// libomp looks the query up once, and cannot see it if a dlopen has loaded us privately.
-bool libomp_can_resume() {
-  static const bool visible =
-      dlsym(dlopen(nullptr, RTLD_LAZY), "__tgt_target_nowait_query") != nullptr;
-  return visible;
-}
-
-// Handing a task back wakes another helper each time, and all that are awake spin until it is over.
-// So a helper waits for its construct itself, as long as half of the others stay free.
-class HelperWait {
+class PendingConstruct : public Continuation {
  public:
-  explicit HelperWait(int32_t thread)
-      : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && is_helper_thread(thread)) {
-    waiting -= granted_ ? 0 : 1;
+  PendingConstruct(TargetDevice& target, Turn turn, LeasePool<Construct>::Lease construct)
+      : target_(target), turn_(std::move(turn)), construct_(std::move(construct)) {
+    ++target_.pending_nowaits;
   }
-  HelperWait(const HelperWait&) = delete;
-  ~HelperWait() { waiting -= granted_ ? 1 : 0; }
+  ~PendingConstruct() override { --target_.pending_nowaits; }
 
-  bool granted() const { return granted_; }
+  bool resume() override {
+    if (succeeded(construct_->advance(kTimeSlice), target_, *construct_)) {
+      return true;
+    }
+    // libomp calls again at once, so a long kernel would otherwise keep a core busy.
+    const Duration waited = Clock::now() - started_;
+    if (waited > Duration(target_.device.handle().info().spin_nanoseconds)) {
+      nap(std::min<Duration>(waited, kOldestNap));
+    }
+    return false;
+  }
 
  private:
-  static inline constinit std::atomic<int32_t> waiting = 0;
-  const bool granted_;
+  TargetDevice& target_;
+  const Turn turn_;
+  const LeasePool<Construct>::Lease construct_;
+  const Clock::time_point started_ = Clock::now();
 };
-
-// Null if the current task cannot outlive its routine.
-void** handle_slot_of_task(int32_t thread) {
-  if (!abi::__kmpc_omp_has_task_team(thread) || !libomp_can_resume()) {
-    return nullptr;
-  }
-  void** slot = abi::__kmpc_omp_get_target_async_handle_ptr(thread);
-  return slot != nullptr && *slot == nullptr ? slot : nullptr;
-}
 
 }  // namespace
 
@@ -130,6 +116,10 @@ bool dispatch(int64_t device_number, const ConstructCall& call) {
   if (target == nullptr) {
     return false;
   }
+  Turn turn = turn_of_construct(target->device);
+  if (const Status waited = turn.wait(); !waited.ok()) [[unlikely]] {
+    stop_program(call.where, waited.within(target->device.handle().describe()).message());
+  }
   LeasePool<Construct>::Lease construct = target->constructs.try_borrow();
   if (!construct) {
     construct = target->constructs.add(std::make_unique<Construct>(target->data, target->images));
@@ -142,34 +132,20 @@ bool dispatch(int64_t device_number, const ConstructCall& call) {
   if (!call.nowait) {
     return succeeded(construct->advance(Queue::kForever), *target, *construct);
   }
+  if (turn && !construct->may_submit_more()) {
+    turn.note_submitted(construct->queue());
+  }
   const int32_t thread = abi::__kmpc_global_thread_num(call.where);
   const HelperWait helper_wait(thread);
-  void** slot = helper_wait.granted() ? nullptr : handle_slot_of_task(thread);
+  void** slot = helper_wait.granted() ? nullptr : continuation_slot(thread);
   if (slot == nullptr || target->pending_nowaits >= kMostPendingNowaits) {
     return succeeded(construct->advance(Queue::kForever), *target, *construct);
   }
-  if (!succeeded(construct->advance(kTurn), *target, *construct)) {
-    ++target->pending_nowaits;
-    *slot = new PendingConstruct{*target, std::move(construct), Clock::now()};
+  if (!succeeded(construct->advance(kTimeSlice), *target, *construct)) {
+    *slot = static_cast<Continuation*>(
+        new PendingConstruct(*target, std::move(turn), std::move(construct)));
   }
   return true;
-}
-
-void resume(void*& handle) {
-  const Visit visit(Visit::Kind::kDeferred);
-  auto* pending = static_cast<PendingConstruct*>(handle);
-  TargetDevice& target = pending->target;
-  if (succeeded(pending->construct->advance(kTurn), target, *pending->construct)) {
-    --target.pending_nowaits;
-    delete pending;
-    handle = nullptr;
-    return;
-  }
-  // libomp calls again at once, so a long kernel would otherwise keep a core busy.
-  const Duration waited = Clock::now() - pending->started;
-  if (waited > Duration(target.device.handle().info().spin_nanoseconds)) {
-    nap(std::min<Duration>(waited, kOldestNap));
-  }
 }
 
 }  // namespace gantry

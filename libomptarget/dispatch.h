@@ -12,7 +12,4 @@ TargetDevice* choose_device(const abi::Ident* where, int64_t number);
 // False if it is the host's to run.
 bool dispatch(int64_t device_number, const ConstructCall& call);
 
-// Gives a pending nowait construct a turn, and clears `handle` once it is over.
-void resume(void*& handle);
-
 }  // namespace gantry

@@ -10,8 +10,6 @@ namespace {
 
 using Work = std::function<void()>;
 
-constexpr abi::Ident kNowhere = {.source = ";unknown;unknown;0;0;;"};
-
 int32_t run_work(int32_t /*thread*/, abi::Task* task) {
   const Visit visit(Visit::Kind::kDeferred);
   auto* work = static_cast<Work*>(task->shareds);
@@ -23,19 +21,20 @@ int32_t run_work(int32_t /*thread*/, abi::Task* task) {
 }  // namespace
 
 void spawn_task(std::span<abi::Dependence> dependences, Work work) {
-  const int32_t thread = abi::__kmpc_global_thread_num(&kNowhere);
+  const int32_t thread = abi::__kmpc_global_thread_num(&abi::kNowhere);
   // A target task goes to libomp's helper threads, so it is deferred even in serial code.
   abi::Task* task =
-      abi::__kmpc_omp_target_task_alloc(&kNowhere, thread, abi::kTaskTied, sizeof(abi::Task),
+      abi::__kmpc_omp_target_task_alloc(&abi::kNowhere, thread, abi::kTaskTied, sizeof(abi::Task),
                                         sizeof(Work), run_work, abi::kDefaultDevice);
   std::construct_at(static_cast<Work*>(task->shareds), std::move(work));
-  abi::__kmpc_omp_task_with_deps(&kNowhere, thread, task, static_cast<int32_t>(dependences.size()),
-                                 dependences.data(), 0, nullptr);
+  abi::__kmpc_omp_task_with_deps(&abi::kNowhere, thread, task,
+                                 static_cast<int32_t>(dependences.size()), dependences.data(), 0,
+                                 nullptr);
 }
 
 void await_dependences(std::span<abi::Dependence> dependences) {
   if (!dependences.empty()) {
-    abi::__kmpc_omp_wait_deps(&kNowhere, abi::__kmpc_global_thread_num(&kNowhere),
+    abi::__kmpc_omp_wait_deps(&abi::kNowhere, abi::__kmpc_global_thread_num(&abi::kNowhere),
                               static_cast<int32_t>(dependences.size()), dependences.data(), 0,
                               nullptr);
   }

@@ -3,35 +3,55 @@
 namespace gantry {
 
 Result<void*> Interop::native_handle(gantry_native_kind kind) {
-  DeviceHandle& handle = target_.device.handle();
-  GANTRY_TRY(handle.health());
-  if (handle.table().native_handle == nullptr) {
-    return Status(GANTRY_ERROR_UNSUPPORTED, "the device has no native handles");
+  if (kind != GANTRY_NATIVE_QUEUE || !has_native_handles()) {
+    return target_.device.handle().native_handle(kind);
   }
   std::scoped_lock lock(mutex_);
-  const bool wants_queue = kind == GANTRY_NATIVE_QUEUE;
-  if (wants_queue && queue_ == nullptr) {
-    GANTRY_ASSIGN(queue_, Queue::create(handle, GANTRY_QUEUE_EXCLUSIVE));
-  }
-  void* native = nullptr;
-  GANTRY_TRY(handle.check(handle.table().native_handle(
-      handle.get(), wants_queue ? queue_->get() : nullptr, kind, &native)));
-  return native;
+  GANTRY_TRY(make_stream());
+  return stream_->native_handle();
 }
 
-Status Interop::synchronize() {
+Status Interop::make_stream() {
   GANTRY_TRY(device().health());
-  std::unique_lock lock(mutex_);
-  if (queue_ != nullptr) {
-    GANTRY_TRY(queue_->submit(device().table().queue_mark, GANTRY_WORK_HOST_WAITS));
-    GANTRY_TRY(queue_->drain());
+  if (stream_ == nullptr) {
+    GANTRY_ASSIGN(auto queue, Queue::create(target_.device.handle(), GANTRY_QUEUE_EXCLUSIVE));
+    stream_ = std::make_unique<OpenStream>(target_.device, std::move(queue));
   }
+  return {};
+}
+
+Result<Interop::Step> Interop::begin_step(bool holds_later_work) {
+  GANTRY_TRY(device().health());
+  std::scoped_lock lock(mutex_);
+  Step step;
+  if (stream_ != nullptr) {
+    GANTRY_ASSIGN(step.earlier_work, stream_->record());
+  }
+  if (holds_later_work) {
+    GANTRY_TRY(make_stream());
+    step.hold = std::make_shared<HostEvent>(target_.device.handle());
+    GANTRY_TRY(stream_->await(step.hold));
+  }
+  return step;
+}
+
+Result<bool> Interop::finish_step(const Step& step, Duration timeout) {
+  if (step.earlier_work != nullptr) {
+    GANTRY_ASSIGN(const bool over, step.earlier_work->wait(timeout));
+    if (!over) {
+      return false;
+    }
+  }
+  std::unique_lock lock(mutex_);
   const std::vector<std::function<void()>> due = std::exchange(callbacks_, {});
   lock.unlock();
   for (const std::function<void()>& callback : due) {
     callback();
   }
-  return {};
+  if (step.hold != nullptr) {
+    step.hold->signal();
+  }
+  return true;
 }
 
 void Interop::add_callback(std::function<void()> callback) {

@@ -11,10 +11,13 @@ struct Task {
   void* shareds;
   int32_t (*routine)(int32_t thread, Task* task);
   int32_t part;
-  void* compiler_data[2];
+  int32_t (*destructors)(int32_t thread, Task* task);
+  void* priority;
 };
 
-constexpr int32_t kTaskTied = 1;
+constexpr Ident kNowhere = {.source = ";unknown;unknown;0;0;;"};
+constexpr int32_t kTaskTied = 0x1;
+constexpr int32_t kTaskHasDestructors = 0x8;
 constexpr int kToolFlush = 3;
 constexpr int kNoTool = -2;
 
@@ -29,6 +32,7 @@ void kmp_set_defaults(const char* settings);
 // Returns on the new team's primary thread, inside the region.
 void GOMP_parallel_start(void (*work)(void*), void* argument, unsigned threads);
 int32_t __kmpc_omp_taskwait(const Ident* where, int32_t thread);
+int32_t __kmpc_omp_taskyield(const Ident* where, int32_t thread, int32_t end_part);
 OffloadPolicy __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const Ident* where);
 // If the current task leaves a handle here, libomp calls __tgt_target_nowait_query until it is
@@ -38,6 +42,7 @@ bool __kmpc_omp_has_task_team(int32_t thread);
 Task* __kmpc_omp_target_task_alloc(const Ident* where, int32_t thread, int32_t flags,
                                    size_t task_bytes, size_t shareds_bytes,
                                    int32_t (*routine)(int32_t, Task*), int64_t device);
+int32_t __kmpc_omp_task(const Ident* where, int32_t thread, Task* task);
 int32_t __kmpc_omp_task_with_deps(const Ident* where, int32_t thread, Task* task, int32_t count,
                                   Dependence* dependences, int32_t noalias_count,
                                   Dependence* noalias);

@@ -47,7 +47,7 @@ ANY_MACHINE = [
 
     row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", quick=1),
     row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", seed="2",
-        wrap="delay,staging,no-peer", quick=4),
+        wrap="delay,staging,no-peer,no-signal", quick=4),
     row("amdgpu-sim", chip="gfx942", clang="22", opt="O0", runtime="gantry", seed="3", quick=10),
     row("amdgpu-sim", chip="gfx942", clang="19", opt="O3", runtime="gantry", seed="4", quick=10),
     row("amdgpu-sim", chip="gfx90a", clang="19", opt="O0", runtime="gantry", seed="5"),

@@ -3,14 +3,18 @@
 
 #include "libomptarget/dispatch.h"
 #include "libomptarget/report.h"
+#include "libomptarget/target_tasks.h"
+#include "libomptarget/task_waits.h"
 
 namespace gantry {
 
 GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
   Runtime::get().register_program(*descriptor);
+  add_task_source(descriptor);
 }
 
 GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {
+  remove_task_source(descriptor);
   Runtime::get().unregister_program(*descriptor);
 }
 

@@ -6,6 +6,7 @@
 #include "libomptarget/host_tasks.h"
 #include "libomptarget/report.h"
 #include "libomptarget/strided.h"
+#include "libomptarget/work_order.h"
 #include "plugins-nextgen/common/region_copy.h"
 
 namespace gantry {
@@ -24,11 +25,21 @@ struct Place {
   }
 };
 
+// A routine's place among the work of each device that it touches.
+struct Turns {
+  Turn to;
+  Turn from;
+};
+
 struct Copy {
   Place to;
   Place from;
   Transfer::Rect only;                // for a plain copy, which thus allocates nothing
   std::vector<Transfer::Rect> rects;  // otherwise
+
+  Turns take_turns() const {
+    return {Turn::take(to.device()), from.target != to.target ? Turn::take(from.device()) : Turn()};
+  }
 
   Status run() const {
     const auto all = only.row_bytes > 0 ? std::span(&only, 1) : std::span(rects);
@@ -49,6 +60,8 @@ struct Fill {
   Place place;
   uint8_t value;
   size_t bytes;
+
+  Turns take_turns() const { return {Turn::take(place.device())}; }
 
   Status run() const {
     if (bytes == 0) {
@@ -156,8 +169,16 @@ Result<Fill> fill(void* address, int value, size_t bytes, int device) {
 }
 
 template <class Work>
+Status run_in_turn(const Work& work, const Turns& turns) {
+  GANTRY_TRY(turns.to.wait());
+  GANTRY_TRY(turns.from.wait());
+  return work.run();
+}
+
+template <class Work>
 int run_now(const char* routine, const Result<Work>& work) {
-  return work.ok() ? outcome(routine, work->run()) : outcome(routine, work.status());
+  return work.ok() ? outcome(routine, run_in_turn(*work, work->take_turns()))
+                   : outcome(routine, work.status());
 }
 
 template <class Work>
@@ -172,9 +193,12 @@ int run_in_task(const char* routine, Result<Work> work, int count, const DependO
     }
     dependences.insert(dependences.end(), objects[i], objects[i] + objects[i][-1].address);
   }
+  const Turns turns = work->take_turns();
+  turns.to.hold_back(dependences);
+  turns.from.hold_back(dependences);
   // The routine has returned success by then, so nothing else could tell the program.
-  spawn_task(dependences, [routine, checked = std::move(*work)] {
-    if (Status ran = checked.run(); !ran.ok()) {
+  spawn_task(dependences, [routine, turns, checked = std::move(*work)] {
+    if (Status ran = run_in_turn(checked, turns); !ran.ok()) {
       stop_program(nullptr, ran.within(routine).message());
     }
   });

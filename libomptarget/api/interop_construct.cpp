@@ -1,11 +1,12 @@
-// The interop construct. Each form acts as an empty task that carries its dependences, and that
-// lasts until the application's queue is idle.
+// The interop construct. Each form acts as an empty task that carries its dependences. The task
+// follows what the application has put on the stream, and precedes what it puts there afterwards.
 #include "libomptarget/api/export.h"
 #include "libomptarget/dispatch.h"
 #include "libomptarget/exit_gate.h"
 #include "libomptarget/host_tasks.h"
 #include "libomptarget/interop.h"
 #include "libomptarget/report.h"
+#include "libomptarget/task_waits.h"
 #include "support/fork_safe_mutex.h"
 
 namespace gantry {
@@ -32,10 +33,10 @@ struct DependencePack {
 // An object lives until it is destroyed and no deferred `use` still needs it.
 class Objects {
  public:
-  Interop* create(TargetDevice& target) {
+  std::shared_ptr<Interop> create(TargetDevice& target) {
     auto object = std::make_shared<Interop>(target);
     std::scoped_lock lock(mutex_);
-    return live_.emplace(object.get(), object).first->first;
+    return live_.emplace(object.get(), object).first->second;
   }
 
   // Null for omp_interop_none.
@@ -48,7 +49,11 @@ class Objects {
     if (found == live_.end()) {
       stop_program(where, "the interop object was never initialised, or has been destroyed");
     }
-    return destroy ? live_.extract(found).mapped() : found->second;
+    if (!destroy) {
+      return found->second;
+    }
+    object->close();
+    return live_.extract(found).mapped();
   }
 
  private:
@@ -61,37 +66,60 @@ Objects& objects() {
   return *instance;
 }
 
-void act_as_task(const abi::Ident* where, std::shared_ptr<Interop> object, Dependences dependences,
+template <class T>
+T value_or_stop(const abi::Ident* where, const Interop& object, Result<T> result) {
+  if (!result.ok()) {
+    stop_program(where,
+                 result.status().within("interop on " + object.device().describe()).message());
+  }
+  return std::move(*result);
+}
+
+// The object is null if the construct has none, or runs on the host.
+void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object, Dependences given,
                  bool nowait) {
   const Visit visit;
-  auto work = [where, object = std::move(object)] {
-    if (Status idle = object != nullptr ? object->synchronize() : Status(); !idle.ok()) {
-      stop_program(where, idle.within("interop on " + object->device().describe()).message());
-    }
+  if (object == nullptr) {
+    return nowait ? spawn_task(given, [] {}) : await_dependences(given);
+  }
+  // The tasks of one object follow each other anyway, and libomp can help if it knows that.
+  std::vector<abi::Dependence> dependences(given.begin(), given.end());
+  dependences.push_back(writing(object.get()));
+
+  // Native work that comes next follows the dependences. If its queue cannot wait, the host does.
+  const bool may_start_late = nowait && !given.empty() && object->takes_native_work();
+  const bool holds = may_start_late && HostEvent::reaches_queues(object->device());
+  if (!nowait) {
+    await_dependences(dependences);
+  } else if (may_start_late && !holds) {
+    await_dependences(given);
+  }
+  const Interop::Step step = value_or_stop(where, *object, object->begin_step(holds));
+  auto finish = [where, object, step](Duration timeout) {
+    return value_or_stop(where, *object, object->finish_step(step, timeout));
   };
   if (nowait) {
-    spawn_task(dependences, std::move(work));
+    spawn_waiting_task(dependences, finish);
   } else {
-    await_dependences(dependences);
-    work();
+    finish(Queue::kForever);
   }
 }
 
-Interop* create(const abi::Ident* where, int64_t device) {
+std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device) {
   const Visit visit;
   TargetDevice* target = choose_device(where, device);
   return target != nullptr ? objects().create(*target) : nullptr;
 }
 
-void act_as_task(const abi::Ident* where, std::shared_ptr<Interop> object, const Context& context,
-                 const DependencePack* pack) {
+void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object,
+                 const Context& context, const DependencePack* pack) {
   std::vector<abi::Dependence> dependences;
   if (pack != nullptr) {
     dependences.assign(pack->list, pack->list + pack->count);
     dependences.insert(dependences.end(), pack->noalias_list,
                        pack->noalias_list + pack->noalias_count);
   }
-  act_as_task(where, std::move(object), dependences, (context.flags & kContextNowait) != 0);
+  act_as_task(where, object, dependences, (context.flags & kContextNowait) != 0);
 }
 
 // The objects that a `dispatch` construct asks for are the runtime's: one a thread and device.
@@ -105,13 +133,29 @@ ImplicitObjects& implicit_objects() {
   return *instance;
 }
 
+std::shared_ptr<Interop> implicit_object(const abi::Ident* where, int32_t thread, int64_t device) {
+  TargetDevice* target = choose_device(where, device);
+  if (target == nullptr) {
+    return nullptr;
+  }
+  std::unique_lock lock(implicit_objects().mutex);
+  Interop*& object = implicit_objects().by_owner[{thread, target}];
+  lock.unlock();
+  // No other thread reads this one's objects.
+  if (object == nullptr) {
+    object = objects().create(*target).get();
+  }
+  return objects().find(where, object, false);
+}
+
 }  // namespace
 
 GANTRY_EXPORT void __tgt_interop_init(const abi::Ident* where, int32_t /*thread*/, Interop** object,
                                       int32_t /*type*/, int32_t device, int32_t count,
                                       abi::Dependence* dependences, int32_t nowait) noexcept {
-  act_as_task(where, nullptr, Dependences(dependences, count), nowait != 0);
-  *object = create(where, device);
+  const std::shared_ptr<Interop> created = create(where, device);
+  act_as_task(where, created, Dependences(dependences, count), nowait != 0);
+  *object = created.get();
 }
 
 GANTRY_EXPORT void __tgt_interop_use(const abi::Ident* where, int32_t /*thread*/, Interop** object,
@@ -134,22 +178,11 @@ GANTRY_EXPORT Interop* __tgt_interop_get(const abi::Ident* where, int32_t /*type
                                          int32_t /*preference_count*/, const void* /*preferences*/,
                                          const Context* context,
                                          const DependencePack* pack) noexcept {
-  act_as_task(where, nullptr, *context, pack);
-  if ((context->flags & kContextImplicit) == 0) {
-    return create(where, device);
-  }
-  TargetDevice* target = choose_device(where, device);
-  if (target == nullptr) {
-    return nullptr;
-  }
-  std::unique_lock lock(implicit_objects().mutex);
-  Interop*& object = implicit_objects().by_owner[{context->thread, target}];
-  lock.unlock();
-  // No other thread reads this one's objects.
-  if (object == nullptr) {
-    object = objects().create(*target);
-  }
-  return object;
+  const std::shared_ptr<Interop> object = (context->flags & kContextImplicit) == 0
+                                              ? create(where, device)
+                                              : implicit_object(where, context->thread, device);
+  act_as_task(where, object, *context, pack);
+  return object.get();
 }
 
 GANTRY_EXPORT int __tgt_interop_use60(const abi::Ident* where, Interop* object,

@@ -2,9 +2,11 @@ target_sources(omptarget PRIVATE
   call.cpp
   compilation.cpp
   devices.cpp
+  events.cpp
   handles.cpp
   kernels.cpp
   modules.cpp
+  native.cpp
   program_symbols.cpp
   streams.cpp
   symbols.cpp

@@ -6,6 +6,7 @@ add_library(gantry_common STATIC
   device_handle.cpp
   device_report.cpp
   device_runtime.cpp
+  event.cpp
   in_place_trial.cpp
   kernel_output.cpp
   launch_environment.cpp

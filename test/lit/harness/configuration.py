@@ -24,7 +24,7 @@ TARGETS = {
     "level_zero-sim": Target("level_zero", "spirv64", simulated=True, fixed=SPIRV),
 }
 
-WRAPPER_MODES = ("delay", "staging", "no-peer", "minimal", "twice")
+WRAPPER_MODES = ("delay", "staging", "no-peer", "no-signal", "minimal", "twice")
 
 CHOICES = {
     "target": tuple(TARGETS),

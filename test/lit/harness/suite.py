@@ -22,6 +22,7 @@ from .toolchain import (
 
 SUITE = Path(__file__).resolve().parent.parent
 EXAMPLES = SUITE.parents[1] / "examples"
+CUDA = Path("/usr/local/cuda")
 
 # Parameters that say where and how to run, beside those of a Configuration.
 RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
@@ -59,6 +60,7 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
         "%arch": chosen.arch,
         "%examples": words(EXAMPLES),
         "%deps": words(DEPS),
+        "%cuda_flags": words(f"-I{CUDA}/include", f"-L{CUDA}/lib64", f"-L{CUDA}/lib64/stubs"),
         "%build": words(build),
     }
 
@@ -126,6 +128,8 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
         features.add("maths")
     if (DEPS / "cuda-12/include").exists():
         features.add("cuda-12")
+    if all((CUDA / "lib64" / name).exists() for name in ("libcublas.so", "stubs/libcuda.so")):
+        features.add("cuda-toolkit")
     if chosen.plugin == "cuda" and (major := cuda_major_version()):
         features.add(f"cuda-{major}")
     if "export" in parameters:

@@ -1,0 +1,55 @@
+// A stream that is open to the application: it may put its own work on the native queue, and have
+// the stream wait for events. Any thread may call anything here.
+//
+// Where the plugin has no events, the next submission waits for them on the host.
+#pragma once
+
+#include "plugins-nextgen/common/device.h"
+#include "plugins-nextgen/common/event.h"
+
+namespace gantry {
+
+class OpenStream {
+ public:
+  // The queue is exclusive, or adopted.
+  OpenStream(Device& device, std::unique_ptr<Queue> queue)
+      : device_(device),
+        stream_(device.make_stream(std::move(queue))),
+        queue_(stream_, stream_->queue.get()) {}
+
+  OpenStream(const OpenStream&) = delete;
+  // Waits for what has been submitted here, but not for the application's later work.
+  ~OpenStream();
+
+  Result<void*> native_handle();
+
+  // Runs `submit(stream)`, and gives the ticket of the end of the work.
+  template <class Submit>
+  Result<gantry_ticket> submit(Submit submit) {
+    GANTRY_ASSIGN(const std::unique_lock lock, lock_when_unheld());
+    GANTRY_TRY(submit(*stream_));
+    return queue_->end().ticket;
+  }
+  // A copy that names pageable memory is complete on return.
+  Status copy(gantry_direction direction, void* to, const void* from, size_t bytes);
+  Result<std::shared_ptr<Event>> record();
+  // The event is of this device.
+  Status await(const std::shared_ptr<Event>& event);
+
+  // A ticket that covers the application's own work too.
+  Result<gantry_ticket> mark();
+  Status reach(gantry_ticket ticket);
+
+ private:
+  Result<std::unique_lock<std::mutex>> lock_when_unheld();
+
+  Device& device_;
+  const std::shared_ptr<Stream> stream_;
+  const std::shared_ptr<Queue> queue_;  // shares the stream, which events may outlive
+  std::atomic<bool> has_awaited_ = false;
+
+  std::mutex mutex_;                           // held while submitting
+  std::vector<std::shared_ptr<Event>> holds_;  // what the next submission must wait for
+};
+
+}  // namespace gantry

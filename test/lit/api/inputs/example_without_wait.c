@@ -1,0 +1,6 @@
+// examples/interop, less the call that makes the second region wait for the native kernel.
+#include <gantry/interop.h>
+
+#define gantry_device_wait_event(device, event) GANTRY_SUCCESS
+
+#include "../../../../examples/interop/main.c"
