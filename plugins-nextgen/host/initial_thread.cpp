@@ -5,13 +5,13 @@
 #include "support/signal_mask.h"
 
 // Weak, because a process that only drives the plugin's table has no libomp.
-extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
-extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_num_teams();
+extern "C" [[gnu::weak, gnu::visibility("default")]] uint64_t __kmpc_get_parent_taskid();
 
 namespace gantry::host {
 
 bool on_initial_thread() {
-  return omp_get_level == nullptr || (omp_get_level() == 0 && omp_get_num_teams() == 1);
+  // Only an initial task has no parent. The level would not show a host's teams region.
+  return __kmpc_get_parent_taskid == nullptr || __kmpc_get_parent_taskid() == 0;
 }
 
 InitialThread::~InitialThread() {

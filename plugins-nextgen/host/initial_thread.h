@@ -1,7 +1,7 @@
 // Threads that libomp regards as initial threads, on which OpenMP says that a region must start.
 //
-// Serial code is on one already. Inside a parallel region, libomp would treat the region's teams
-// and parallel constructs as nested ones, so a thread of our own takes it.
+// Serial code is on one already. Inside a parallel or teams region or a task, libomp would treat
+// the region's constructs as nested ones, so a thread of our own takes it.
 #pragma once
 
 #include <pthread.h>

@@ -1,6 +1,8 @@
 // Many host threads map and launch at once. OpenMP makes each map's counting and copying atomic.
 // RUN: %cc %s -o %t && %run %t
 
+#include <pthread.h>
+
 #include "device_memory.h"
 
 enum { THREADS = 8, N = 64 };
@@ -84,19 +86,24 @@ static void threads_attach_pointers_of_one_structure(void) {
   EXPECT_EACH(i, THREADS, slots[i].row, rows[i]);
 }
 
+static void* reduce_over_teams(void* number) {
+  enum { kTerms = 1000 };
+  long job = (long)number, total = 0;
+#pragma omp target teams distribute parallel for reduction(+ : total)
+  for (int term = 1; term <= kTerms; term++) {
+    total += term + job;
+  }
+  EXPECT_EQ(total, kTerms * (kTerms + 1) / 2 + job * kTerms);
+  return NULL;
+}
+
 // A target region starts a new initial thread, so teams is legal whatever encloses it.
 static void each_thread_launches_teams(void) {
   SKIP_ON_STOCK_CPU("runs on the calling thread");
-  enum { kTerms = 1000 };
   for (int threads = THREADS; threads >= 1; threads /= 2) {
 #pragma omp parallel for num_threads(threads)
-    for (int job = 0; job < scaled(24, 8); job++) {
-      long total = 0;
-#pragma omp target teams distribute parallel for reduction(+ : total)
-      for (int term = 1; term <= kTerms; term++) {
-        total += term + job;
-      }
-      EXPECT_EQ(total, kTerms * (kTerms + 1) / 2 + job * kTerms);
+    for (long job = 0; job < scaled(24, 8); job++) {
+      reduce_over_teams((void*)job);
     }
   }
 }
@@ -116,6 +123,53 @@ static void a_region_starts_outside_any_parallel_region(void) {
   }
 }
 
+static void so_do_tasks_and_the_teams_of_the_host(void) {
+  SKIP_ON_STOCK_CPU("runs on the calling thread");
+#pragma omp parallel num_threads(3)
+#pragma omp single
+#pragma omp taskloop
+  for (long job = 0; job < 4; job++) {
+    reduce_over_teams((void*)job);
+  }
+  for (int teams = 1; teams <= 2; teams++) {
+#pragma omp teams distribute num_teams(teams)
+    for (long job = 0; job < 2; job++) {
+      reduce_over_teams((void*)job);
+    }
+  }
+}
+
+static void so_do_threads_that_openmp_did_not_start(void) {
+  for (int round = 0; round < 2; round++) {
+    pthread_t threads[4];
+    for (long i = 0; i < 4; i++) {
+      EXPECT_EQ(pthread_create(&threads[i], NULL, reduce_over_teams, (void*)i), 0);
+    }
+    for (int i = 0; i < 4; i++) {
+      pthread_join(threads[i], NULL);
+    }
+  }
+}
+
+static void concurrent_data_constructs_lose_no_update(void) {
+  SKIP_ON_STOCK("lets a new mapping overtake the copy back of the last");
+  int launches = (int)scaled(2000, 60), counts[2] = {0};
+  struct {
+    int* counts;
+  } holder = {counts};
+#pragma omp parallel for num_threads(THREADS)
+  for (int launch = 0; launch < launches; launch++) {
+#pragma omp target enter data map(to : holder, holder.counts[0 : 2])
+#pragma omp target
+#pragma omp atomic
+    holder.counts[1]++;
+#pragma omp target exit data map(from : holder, holder.counts[0 : 2])
+  }
+  EXPECT_EQ(counts[1], launches);
+  EXPECT_EQ(holder.counts, counts);
+  EXPECT(!present(counts) && !present(&holder));
+}
+
 int main(int argc, char** argv) {
   CASE(concurrent_maps_lose_no_update);
   CASE(a_shared_input_is_complete_for_every_reader);
@@ -124,5 +178,8 @@ int main(int argc, char** argv) {
   CASE(threads_attach_pointers_of_one_structure);
   CASE(each_thread_launches_teams);
   CASE(a_region_starts_outside_any_parallel_region);
+  CASE(so_do_tasks_and_the_teams_of_the_host);
+  CASE(so_do_threads_that_openmp_did_not_start);
+  CASE(concurrent_data_constructs_lose_no_update);
   return finish();
 }
