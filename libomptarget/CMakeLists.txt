@@ -10,6 +10,7 @@ add_library(omptarget SHARED
   api/interop_properties.cpp
   api/kernel_language.cpp
   api/legacy.cpp
+  call_site.cpp
   call_stack.cpp
   construct.cpp
   declared_variables.cpp
@@ -21,6 +22,7 @@ add_library(omptarget SHARED
   host_tasks.cpp
   imports.cpp
   interop.cpp
+  leak_report.cpp
   mapping/data_environment.cpp
   mapping/map_items.cpp
   mapping/map_plan.cpp
@@ -43,6 +45,14 @@ add_subdirectory(c_api)
 target_include_directories(omptarget SYSTEM PRIVATE
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(omptarget PRIVATE gantry_common "${GANTRY_LIBOMP}")
+# GCC's libbacktrace finds the source lines of leaked allocations. Not every distribution ships it.
+find_library(GANTRY_LIBBACKTRACE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+cmake_path(GET GANTRY_LIBBACKTRACE PARENT_PATH gcc_dir)
+if(GANTRY_LIBBACKTRACE AND EXISTS "${gcc_dir}/include/backtrace.h")
+  set_source_files_properties(call_site.cpp PROPERTIES
+    COMPILE_OPTIONS "-DGANTRY_HAS_LIBBACKTRACE;-idirafter${gcc_dir}/include")
+  target_link_libraries(omptarget PRIVATE "${GANTRY_LIBBACKTRACE}")
+endif()
 if(GANTRY_SANITIZE)
   # Under AddressSanitizer the B-tree checks its iterators, and reports through this.
   target_link_libraries(omptarget PRIVATE absl::raw_logging_internal)

@@ -41,17 +41,18 @@ Status DeclaredVariables::add(Owner& owner) {
     const Mapping* other = access.table().find_overlap(copy.host);
     if (other != nullptr && (other->kind != Mapping::Kind::kVariable || other->host != copy.host)) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT, "a declare target variable, {}, overlaps {}",
-                   describe_variable(nullptr, copy.host), describe_mapping(*other));
+                   describe_variable(copy.symbol, copy.host), describe_mapping(*other));
     }
   }
   std::set<Owner*> affected;
   for (const Copy& copy : owner.copies) {
     std::vector<Holder>& holders = holders_[copy.host.begin];
-    holders.push_back({&owner, copy.device});
+    holders.push_back({&owner, copy.device, copy.symbol});
     if (holders.size() == 1) {
       access.table().insert({.host = copy.host,
                              .base = copy.host.begin,
                              .device = copy.device,
+                             .name = copy.symbol,
                              .kind = Mapping::Kind::kVariable});
     } else {
       affected.insert({holders.front().owner, &owner});
@@ -78,6 +79,7 @@ Status DeclaredVariables::remove(Owner& owner) {
     }
     const Holder& heir = holders.front();
     affected.insert(heir.owner);
+    mapping.name = heir.symbol;
     if (mapping.device == copy.device) {
       if (!find_host_object(copy.host.begin).address_is_constant) {
         moves.push_back(move_to(heir.device, mapping));

@@ -19,6 +19,7 @@ class DeclaredVariables {
   struct Copy {
     AddressRange host;
     uintptr_t device;
+    const char* symbol;  // the program's, which outlasts the owner
   };
 
   // One image's variables.
@@ -42,6 +43,7 @@ class DeclaredVariables {
   struct Holder {
     Owner* owner;
     uintptr_t device;
+    const char* symbol;
   };
 
   void refresh_contested(Owner& owner);

@@ -139,7 +139,8 @@ Status DeviceImages::locate_variables(Image& image, const Module& module) {
       GANTRY_TRY(environment_.device().upload(found->address, as_pointer(variable.host.begin),
                                               variable.host.bytes()));
     }
-    image.variables.copies.push_back({variable.host, as_address(found->address)});
+    image.variables.copies.push_back(
+        {variable.host, as_address(found->address), variable.name.c_str()});
   }
   return {};
 }

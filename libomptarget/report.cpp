@@ -36,11 +36,19 @@ std::string describe_location(const abi::Ident* where) {
                      line[1]);
 }
 
-std::string describe_variable(const char* map_name, AddressRange range) {
+std::string expression_of(const char* name) {
+  if (name != nullptr && name[0] != ';') {
+    return demangle(name);
+  }
+  const std::vector<std::string_view> fields = fields_of(name);
+  return fields.empty() ? std::string() : std::string(fields[1]);
+}
+
+std::string describe_variable(const char* name, AddressRange range) {
   std::string place =
       fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
-  const std::vector<std::string_view> fields = fields_of(map_name);
-  return fields.empty() ? "the " + place : fmt::format("{} ({})", quoted(fields[1]), place);
+  const std::string expression = expression_of(name);
+  return expression.empty() ? "the " + place : fmt::format("{} ({})", quoted(expression), place);
 }
 
 std::string describe_kernel(std::string_view kernel_name) {

@@ -14,8 +14,10 @@ namespace gantry {
 
 // "file.c:12:3", or empty for a program built without debug information.
 std::string describe_location(const abi::Ident* where);
-// "'a[0:n]' (80 bytes at 0x1000 to 0x1050)", or without the name if the compiler gave none.
-std::string describe_variable(const char* map_name, AddressRange range);
+// "a[0:n]", from a map item's name or a variable's symbol. Empty if the compiler gave none.
+std::string expression_of(const char* name);
+// "'a[0:n]' (80 bytes at 0x1000 to 0x1050)", or without the name if there is none.
+std::string describe_variable(const char* name, AddressRange range);
 // "the target region in main, line 12", from the name that the compiler gives its kernel.
 std::string describe_kernel(std::string_view kernel_name);
 

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "libomptarget/report.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -29,6 +30,10 @@ Status past_the_end(AddressRange range, uintptr_t allocation_end) {
 
 }  // namespace
 
+UserMemory::UserMemory(Device* device) : device_(device), process_(getpid()) {
+  report_leaks_at_exit();
+}
+
 Result<void*> UserMemory::allocate(size_t bytes, gantry_memory_kind kind) {
   Allocator::Block block;
   if (device_ != nullptr) {
@@ -41,8 +46,9 @@ Result<void*> UserMemory::allocate(size_t bytes, gantry_memory_kind kind) {
                  format_size(bytes));
   }
   const auto range = AddressRange::of(as_address(block.address), bytes);
+  const CallSite* caller = checked_call_site();
   std::scoped_lock lock(mutex_);
-  allocations_[range.begin] = {range, block, kind};
+  allocations_[range.begin] = {range, block, kind, caller};
   return block.address;
 }
 
@@ -149,6 +155,22 @@ bool UserMemory::is_accessible(AddressRange range) {
   }
   void* const address = as_pointer(range.begin);
   return device_->pinned_ranges().device_address(address, range.bytes(), true) == address;
+}
+
+void UserMemory::list_leaks(std::vector<Leak>& leaks) {
+  // A forked child would report what is its parent's to release.
+  if (device_ != nullptr ? device_->handle().is_lost() : getpid() != process_) {
+    return;
+  }
+  const std::string device = device_ != nullptr ? device_->handle().describe() : "the host";
+  std::scoped_lock lock(mutex_);
+  for (const auto& [address, allocation] : allocations_) {
+    const CallSite& site = *allocation.made_by;
+    leaks.push_back(
+        {device,
+         fmt::format("{}, allocated {}", describe_variable(nullptr, allocation.range), site.text),
+         site.text, allocation.range.bytes(), site.has_source_line});
+  }
 }
 
 }  // namespace gantry

@@ -7,15 +7,17 @@
 #include <absl/container/btree_map.h>
 
 #include "libomptarget/address_range.h"
+#include "libomptarget/call_site.h"
+#include "libomptarget/leak_report.h"
 #include "plugins-nextgen/common/device.h"
 #include "support/fork_safe_mutex.h"
 
 namespace gantry {
 
-class UserMemory {
+class UserMemory final : public LeakSource {
  public:
   // A null device is the host.
-  explicit UserMemory(Device* device) : device_(device) {}
+  explicit UserMemory(Device* device);
 
   Result<void*> allocate(size_t bytes, gantry_memory_kind kind);
   Status free(void* address, gantry_memory_kind kind);
@@ -26,11 +28,14 @@ class UserMemory {
   // Whether kernels can use the range by that address.
   bool is_accessible(AddressRange range);
 
+  void list_leaks(std::vector<Leak>& leaks) override;
+
  private:
   struct Allocation {
     AddressRange range;
     Allocator::Block block;
     gantry_memory_kind kind;
+    const CallSite* made_by;
   };
 
   std::optional<Allocation> find(uintptr_t address);
@@ -38,6 +43,7 @@ class UserMemory {
   Status check_foreign(AddressRange range);
 
   Device* const device_;
+  const pid_t process_;
   ForkSafeMutex mutex_;
   absl::btree_map<uintptr_t, Allocation> allocations_;  // by the range's beginning
 };

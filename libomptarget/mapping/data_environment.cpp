@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "libomptarget/call_site.h"
 #include "libomptarget/report.h"
 
 namespace gantry {
@@ -9,6 +10,21 @@ namespace {
 
 // A transit is usually sealed within microseconds, but not before a large copy is over.
 constexpr auto kSealSpin = std::chrono::microseconds(500);
+constexpr size_t kMostWarnings = 50;
+
+std::string describe_origin(const Mapping& mapping) {
+  if (mapping.kind == Mapping::Kind::kVariable) {
+    return "a declare target variable";
+  }
+  if (mapping.kind == Mapping::Kind::kAssociated) {
+    const CallSite* site = mapping.associated_by;
+    return "associated by omp_target_associate_ptr" + (site != nullptr ? " " + site->text : "");
+  }
+  const std::string location = describe_location(mapping.made_at);
+  return fmt::format("{}mapped {}",
+                     mapping.kind == Mapping::Kind::kPointerSlot ? "a base pointer " : "",
+                     location.empty() ? "earlier" : "at " + location);
+}
 
 }  // namespace
 
@@ -33,8 +49,15 @@ DataEnvironment::Access::~Access() {
   }
 }
 
+bool DataEnvironment::Access::is_first_warning(const abi::Ident* where, uintptr_t subject) const {
+  auto& warned = environment_.warned_;
+  return warned.size() < kMostWarnings && warned.emplace(where, subject).second;
+}
+
 DataEnvironment::DataEnvironment(Device& device)
-    : device_(device), uses_host_memory_(device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY)) {}
+    : device_(device), uses_host_memory_(device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY)) {
+  report_leaks_at_exit();
+}
 
 Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_point& start) {
   contended_.store(true, std::memory_order_relaxed);
@@ -60,17 +83,23 @@ Result<uintptr_t> DataEnvironment::device_address(uintptr_t host) {
 }
 
 Status DataEnvironment::associate(AddressRange host, uintptr_t device) {
+  const CallSite* caller = checked_call_site();
   GANTRY_ASSIGN(Access access, lock_when_settled(host));
   const Mapping* existing = table_.find_overlap(host);
   if (existing == nullptr) {
-    table_.insert(
-        {.host = host, .base = host.begin, .device = device, .kind = Mapping::Kind::kAssociated});
+    table_.insert({.host = host,
+                   .base = host.begin,
+                   .device = device,
+                   .associated_by = caller,
+                   .kind = Mapping::Kind::kAssociated});
     return {};
   }
-  if (existing->host == host && existing->device == device) {
+  // OpenMP: the same pair of pointers again has no effect, and the size is no part of the pair.
+  if (existing->host.begin == host.begin && existing->device == device) {
     return {};
   }
-  return error(GANTRY_ERROR_INVALID_ARGUMENT, "the range overlaps {}", describe_mapping(*existing));
+  return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} overlap {}", describe_variable(nullptr, host),
+               describe_mapping(*existing));
 }
 
 Status DataEnvironment::disassociate(uintptr_t host) {
@@ -92,10 +121,17 @@ Status DataEnvironment::disassociate(uintptr_t host) {
 
 void DataEnvironment::forget_names(AddressRange extent) {
   Access access = lock();
+  auto keep = [&](const char* text) -> const abi::Ident& {
+    auto& [kept, where] = *kept_texts_.try_emplace(text != nullptr ? text : "").first;
+    where.source = kept.c_str();
+    return where;
+  };
   table_.for_each([&](Mapping& mapping) {
-    if (extent.contains(as_address(mapping.name)) || extent.contains(as_address(mapping.made_at))) {
-      mapping.name = nullptr;
-      mapping.made_at = nullptr;
+    if (extent.contains(as_address(mapping.name))) {
+      mapping.name = keep(mapping.name).source;
+    }
+    if (extent.contains(as_address(mapping.made_at))) {
+      mapping.made_at = &keep(mapping.made_at->source);
     }
   });
 }
@@ -113,16 +149,34 @@ void DataEnvironment::print_table() {
   });
 }
 
+void DataEnvironment::list_leaks(std::vector<Leak>& leaks) {
+  // In a forked child, the mappings are the parent's to release.
+  if (device_.handle().is_lost()) {
+    return;
+  }
+  const std::string device = device_.handle().describe();
+  Access access = lock();
+  table_.for_each([&](const Mapping& mapping) {
+    if (mapping.kind == Mapping::Kind::kVariable) {
+      return;
+    }
+    std::string what = describe_mapping(mapping);
+    if (const uint32_t count = mapping.references + mapping.holds;
+        count > 1 && !mapping.is_permanent()) {
+      what += fmt::format(", with {} references left", count);
+    }
+    const bool has_source_line = mapping.associated_by != nullptr
+                                     ? mapping.associated_by->has_source_line
+                                     : !describe_location(mapping.made_at).empty();
+    leaks.push_back({device, std::move(what),
+                     expression_of(mapping.name) + describe_origin(mapping), mapping.host.bytes(),
+                     has_source_line});
+  });
+}
+
 std::string describe_mapping(const Mapping& mapping) {
-  std::string text = describe_variable(mapping.name, mapping.host);
-  if (mapping.kind == Mapping::Kind::kVariable) {
-    return text + ", a declare target variable";
-  }
-  if (mapping.kind == Mapping::Kind::kAssociated) {
-    return text + ", associated by omp_target_associate_ptr";
-  }
-  const std::string location = describe_location(mapping.made_at);
-  return text + (location.empty() ? ", mapped earlier" : ", mapped at " + location);
+  return fmt::format("{}, {}", describe_variable(mapping.name, mapping.host),
+                     describe_origin(mapping));
 }
 
 }  // namespace gantry

@@ -3,15 +3,18 @@
 // Any thread may call anything here. The lock is never held while data moves for a construct.
 #pragma once
 
+#include <map>
 #include <mutex>
+#include <set>
 
+#include "libomptarget/leak_report.h"
 #include "libomptarget/mapping/mapping_table.h"
 #include "libomptarget/mapping/transit.h"
 #include "plugins-nextgen/common/device.h"
 
 namespace gantry {
 
-class DataEnvironment {
+class DataEnvironment final : public LeakSource {
  public:
   // Holds the lock. The memory that was freed under it is released afterwards.
   class Access {
@@ -23,6 +26,8 @@ class DataEnvironment {
     MappingTable::Blocks& freed() const { return environment_.freed_; }
     void publish(Transit& transit) const { environment_.transits_.push_back(&transit); }
     void withdraw(Transit& transit) const { std::erase(environment_.transits_, &transit); }
+    // So that a mistake in a loop is reported once. False for all after the first few dozen.
+    bool is_first_warning(const abi::Ident* where, uintptr_t subject) const;
 
    private:
     friend DataEnvironment;
@@ -71,9 +76,10 @@ class DataEnvironment {
   Status associate(AddressRange host, uintptr_t device);
   Status disassociate(uintptr_t host);
 
-  // A library is going away, and with it the names and source lines that lie in `extent`.
+  // A library is going away. Its mappings get copies of the names and lines that lie in `extent`.
   void forget_names(AddressRange extent);
   void print_table();
+  void list_leaks(std::vector<Leak>& leaks) override;
 
  private:
   Status await(const std::optional<Fence>& fence, Clock::time_point& start);
@@ -86,6 +92,9 @@ class DataEnvironment {
   MappingTable table_;
   std::vector<Transit*> transits_;
   MappingTable::Blocks freed_;
+  std::set<std::pair<const abi::Ident*, uintptr_t>> warned_;
+  // By their text, so that a library that is opened again adds nothing.
+  std::map<std::string, abi::Ident> kept_texts_;
 };
 
 // "'a[0:8]' (...), mapped at file.c:3:1".

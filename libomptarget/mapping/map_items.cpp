@@ -76,6 +76,26 @@ Result<uintptr_t> start_of_member(const abi::MapArrays& arrays, int32_t index,
   return as_address(arrays.begins[parent]);
 }
 
+// Clang 19 puts an item before the section's own for each pointer on the way: s.p as the parent of
+// s.p[0:n], rows[i] for rows[i][0:n], and s.q->p for s.q->p[0:n].
+bool only_leads_on(const abi::MapArrays& arrays, int32_t index) {
+  auto follows_pointer = [](uint64_t flags) { return (flags & abi::kPointerAndObject) != 0; };
+  const uint64_t flags = arrays.types[index];
+  const int32_t next = index + 1;
+  if (next == arrays.count || !follows_pointer(arrays.types[next])) {
+    return false;
+  }
+  if (parent_of(arrays.types[next]) != index) {
+    const bool is_named_member = parent_of(flags) >= 0 && !follows_pointer(flags);
+    return !is_named_member && arrays.sizes[index] == sizeof(void*) &&
+           arrays.bases[next] == arrays.begins[index];
+  }
+  return (flags & (abi::kTo | abi::kFrom)) == 0 &&
+         std::all_of(arrays.types + next, arrays.types + arrays.count, [&](uint64_t other) {
+           return parent_of(other) != index || follows_pointer(other);
+         });
+}
+
 }  // namespace
 
 void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type,
@@ -112,6 +132,7 @@ Status MapItems::read(const abi::MapArrays& arrays) {
                   arrays.names != nullptr ? arrays.names[i] : nullptr);
     MapItem& item = items.back();
     item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
+    item.only_leads_on = item.role == Role::kMapped && only_leads_on(arrays, i);
     if (item.has(abi::kNonContiguous)) {
       GANTRY_TRY(add_strided(arrays, i));
       items.pop_back();
@@ -180,7 +201,7 @@ Status MapItems::add_strided(const abi::MapArrays& arrays, int32_t index) {
   std::vector<Transfer::Rect> rects;
   append_rects(first, first, element_bytes, dimensions, rects);
   for (const Transfer::Rect& rect : rects) {
-    strided.push_back({rect, item.flags, item.name});
+    strided.push_back({rect, item.flags, item.name, index});
   }
   return {};
 }

@@ -34,6 +34,9 @@ struct MapItem {
   uintptr_t slot;  // the address of the pointer to `base`, or zero
   const char* name;
   void** returned_base;  // for use_device_ptr and use_device_addr
+  // The compiler's own item for the pointers that lead to a section, which the program has not
+  // asked to map. It takes no part in the counts of a structure that the program has mapped.
+  bool only_leads_on = false;
 
   // Found on entry.
   Mapping* mapping = nullptr;
@@ -54,6 +57,7 @@ struct StridedItem {
   Transfer::Rect rect;
   uint64_t flags;
   const char* name;
+  int32_t section;  // the same for all the rows of one list item
 
   AddressRange extent() const {
     return AddressRange::of(rect.from, (rect.rows - 1) * rect.from_pitch + rect.row_bytes);

@@ -7,6 +7,34 @@ namespace gantry {
 
 using Role = MapItem::Role;
 
+namespace {
+
+bool passes_through(const MapItem& item, const Mapping& mapping) {
+  return item.only_leads_on && mapping.kind != Mapping::Kind::kPointerSlot;
+}
+
+std::string array_of(const char* name) {
+  const std::string expression = expression_of(name);
+  return expression.substr(0, expression.find('['));
+}
+
+// What the program may have meant: another part of the array, or the array before it was moved.
+const Mapping* find_relative(const MappingTable& table, uintptr_t base, const char* name) {
+  const std::string array = array_of(name);
+  const Mapping* part = nullptr;
+  const Mapping* namesake = nullptr;
+  table.for_each([&](const Mapping& mapping) {
+    if (mapping.base == base) {
+      part = &mapping;
+    } else if (namesake == nullptr && !array.empty() && array_of(mapping.name) == array) {
+      namesake = &mapping;
+    }
+  });
+  return part != nullptr ? part : namesake;
+}
+
+}  // namespace
+
 void MapPlan::begin(const Access& access) {
   table_ = &access.table();
   upload.clear();
@@ -45,6 +73,9 @@ bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
   if (item.bytes == 0 && item.has(abi::kReturnParameter)) {
     return false;
   }
+  if (passes_through(item, mapping)) {
+    return false;
+  }
   Mapping::Visit& visit = mapping.visit;
   const bool holds = item.has(abi::kHold);
   if (holds ? visit.counted_hold : visit.counted_reference) {
@@ -81,15 +112,19 @@ Status MapPlan::overlap_error(const MapItem& item, const Mapping& mapping) {
                describe_variable(item.name, item.range()), describe_mapping(mapping));
 }
 
-Status MapPlan::require_present(AddressRange range, uint64_t flags, const char* name) const {
+Status MapPlan::require_present(AddressRange range, uintptr_t base, uint64_t flags,
+                                const char* name) const {
   if ((flags & abi::kPresent) == 0 || environment_.uses_host_memory()) {
     return {};
   }
   const Mapping* mapping =
       range.bytes() == 0 ? table_->find_for_pointer(range.begin) : table_->find_overlap(range);
   if (mapping == nullptr) {
-    return error(GANTRY_ERROR_NOT_FOUND, "{} has the 'present' modifier, but is not mapped",
-                 describe_variable(name, range));
+    const Mapping* relative = find_relative(*table_, base, name);
+    return error(
+        GANTRY_ERROR_NOT_FOUND, "{} has the 'present' modifier, but is not mapped{}",
+        describe_variable(name, range),
+        relative != nullptr ? "; the nearest match is " + describe_mapping(*relative) : "");
   }
   if (range.bytes() > 0 && !mapping->host.contains(range) && (flags & abi::kImplicit) == 0) {
     return error(GANTRY_ERROR_NOT_FOUND,
@@ -102,7 +137,7 @@ Status MapPlan::require_present(AddressRange range, uint64_t flags, const char* 
 // ---- Leaving ------------------------------------------------------------------------------------
 
 Status MapPlan::look_up_exit_item(MapItem& item) {
-  GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+  GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
   item.mapping =
       item.bytes == 0 ? table_->find_for_pointer(item.begin) : table_->find_overlap(item.range());
   // Releasing by a larger section loses nothing, but copying it back would.
@@ -145,7 +180,7 @@ void MapPlan::leave(MapItems& items, const Access& access) {
     if (first_count(mapping, item) && count > 0) {
       --count;
     }
-    if (item.has(abi::kDelete)) {
+    if (item.has(abi::kDelete) && !passes_through(item, mapping)) {
       count = 0;
     }
   };
@@ -190,53 +225,82 @@ Status MapPlan::update(const Access& access, MapItems& items, const abi::Ident* 
   };
   for (const MapItem& item : items.items) {
     if (moves(item)) {
-      GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+      GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
     }
   }
   for (const StridedItem& item : items.strided) {
-    GANTRY_TRY(require_present(item.extent(), item.flags, item.name));
+    GANTRY_TRY(require_present(item.extent(), item.rect.from, item.flags, item.name));
   }
 
   for (const MapItem& item : items.items) {
     if (moves(item) && item.bytes > 0) {
-      update_range(item.range(), item.flags, item.name, where);
+      const size_t copied = update_range(item.range(), item.flags, item.name);
+      if (copied > 0 && copied < item.bytes) {
+        warn_of_edge(access, item.range(), item.name, where);
+      }
     }
   }
-  for (const StridedItem& item : items.strided) {
-    update_rect(item, where);
-  }
+  update_strided(access, items.strided, where);
   end_visits();
   return {};
 }
 
-void MapPlan::update_range(AddressRange range, uint64_t flags, const char* name,
-                           const abi::Ident* where) {
-  Mapping* mapping = table_->find_overlap(range);
-  if (mapping != nullptr && !mapping->host.contains(range)) {
-    const std::string location = describe_location(where);
-    log(GANTRY_LOG_WARN,
-        "{}{}target update of {} overlaps the edge of {}; only what is mapped is copied", location,
-        location.empty() ? "" : ": ", describe_variable(name, range), describe_mapping(*mapping));
-  }
-  while (mapping != nullptr) {
-    hold(*mapping);
-    copy((flags & abi::kTo) != 0 ? upload : download, *mapping, range, name);
-    const AddressRange rest = {mapping->host.end, range.end};
-    mapping = rest.begin < rest.end ? table_->find_overlap(rest) : nullptr;
+void MapPlan::update_strided(const Access& access, std::span<const StridedItem> rects,
+                             const abi::Ident* where) {
+  for (auto next = rects.begin(); next != rects.end();) {
+    const StridedItem& first = *next;
+    AddressRange extent = first.extent();
+    size_t wanted = 0;
+    size_t copied = 0;
+    for (; next != rects.end() && next->section == first.section; ++next) {
+      extent.end = next->extent().end;
+      wanted += next->rect.rows * next->rect.row_bytes;
+      copied += update_rect(*next);
+    }
+    if (copied > 0 && copied < wanted) {
+      warn_of_edge(access, extent, first.name, where);
+    }
   }
 }
 
-void MapPlan::update_rect(const StridedItem& item, const abi::Ident* where) {
+void MapPlan::warn_of_edge(const Access& access, AddressRange range, const char* name,
+                           const abi::Ident* where) const {
+  const Mapping* mapping = table_->find_overlap(range);
+  // Without debug information, constructs share one location and items have no name.
+  if (mapping == nullptr ||
+      !access.is_first_warning(where, name != nullptr ? as_address(name) : mapping->host.begin)) {
+    return;
+  }
+  const std::string location = describe_location(where);
+  log(GANTRY_LOG_WARN,
+      "{}{}target update of {} overlaps the edge of {}; only what is mapped is copied", location,
+      location.empty() ? "" : ": ", describe_variable(name, range), describe_mapping(*mapping));
+}
+
+size_t MapPlan::update_range(AddressRange range, uint64_t flags, const char* name) {
+  size_t copied = 0;
+  for (Mapping* mapping = table_->find_overlap(range); mapping != nullptr;) {
+    hold(*mapping);
+    copy((flags & abi::kTo) != 0 ? upload : download, *mapping, range, name);
+    copied += range.intersection(mapping->host).bytes();
+    const AddressRange rest = {mapping->host.end, range.end};
+    mapping = rest.begin < rest.end ? table_->find_overlap(rest) : nullptr;
+  }
+  return copied;
+}
+
+size_t MapPlan::update_rect(const StridedItem& item) {
   Transfer::Rect rect = item.rect;
   Mapping* mapping = table_->find_containing(item.extent());
   bool has_pointers = false;
   table_->for_each_attachment(item.extent(), [&](uintptr_t, uintptr_t) { has_pointers = true; });
   if (mapping == nullptr || has_pointers || rect.rows == 1) {
+    size_t copied = 0;
     for (size_t row = 0; row < rect.rows; ++row) {
-      update_range(AddressRange::of(rect.from + row * rect.from_pitch, rect.row_bytes), item.flags,
-                   item.name, where);
+      copied += update_range(AddressRange::of(rect.from + row * rect.from_pitch, rect.row_bytes),
+                             item.flags, item.name);
     }
-    return;
+    return copied;
   }
   hold(*mapping);
   const bool to_device = (item.flags & abi::kTo) != 0;
@@ -247,6 +311,7 @@ void MapPlan::update_rect(const StridedItem& item, const abi::Ident* where) {
     inform(device_number(), "copying {} rows of {} {} the device", rect.rows,
            describe_variable(item.name, item.extent()), to_device ? "to" : "from");
   }
+  return rect.rows * rect.row_bytes;
 }
 
 }  // namespace gantry

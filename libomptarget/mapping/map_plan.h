@@ -49,6 +49,8 @@ class MapPlan {
     MapItem* item;
     bool for_slot;
     size_t placement = 0;
+
+    bool is_for_pointers() const { return for_slot || item->only_leads_on; }
   };
 
   // map_plan.cpp
@@ -59,9 +61,15 @@ class MapPlan {
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
   Status look_up_exit_item(MapItem& item);
   void leave(MapItems& items, const Access& access);
-  void update_range(AddressRange range, uint64_t flags, const char* name, const abi::Ident* where);
-  void update_rect(const StridedItem& item, const abi::Ident* where);
-  Status require_present(AddressRange range, uint64_t flags, const char* name) const;
+  void update_strided(const Access& access, std::span<const StridedItem> rects,
+                      const abi::Ident* where);
+  // These two give the number of bytes that were mapped, and so are copied.
+  size_t update_range(AddressRange range, uint64_t flags, const char* name);
+  size_t update_rect(const StridedItem& item);
+  void warn_of_edge(const Access& access, AddressRange range, const char* name,
+                    const abi::Ident* where) const;
+  Status require_present(AddressRange range, uintptr_t base, uint64_t flags,
+                         const char* name) const;
   static Status overlap_error(const MapItem& item, const Mapping& mapping);
   int device_number() const { return environment_.device().handle().number(); }
 

@@ -71,7 +71,7 @@ void MapPlan::skip(MapItems& items) {
 }
 
 Status MapPlan::look_up(MapItem& item) {
-  GANTRY_TRY(require_present(item.range(), item.flags, item.name));
+  GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
   const bool stays_on_host = environment_.uses_host_memory() && !item.has(abi::kClose);
   if (item.slot != 0) {
     item.slot_mapping = table_->find_overlap(item.slot_range());
@@ -97,7 +97,7 @@ Status MapPlan::look_up(MapItem& item) {
 // A struct and its members, or an array and its elements, become one mapping.
 Status MapPlan::merge_needs() {
   auto outermost_first = [](const Need& need) {
-    return std::tuple(need.range.begin, ~need.range.end, need.for_slot);
+    return std::tuple(need.range.begin, ~need.range.end, need.is_for_pointers());
   };
   std::ranges::sort(needs_, {}, outermost_first);
   const Need* outer = nullptr;
@@ -135,7 +135,7 @@ void MapPlan::make_mappings(const abi::Ident* where) {
           .storage = placement.storage,
           .name = placement.name,
           .made_at = where,
-          .kind = need.for_slot ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
+          .kind = need.is_for_pointers() ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
           .visit = {.made = true},
       }));
       if (info_wanted(kInfoMappingChanges)) {

@@ -14,6 +14,8 @@
 
 namespace gantry {
 
+struct CallSite;
+
 // Device memory, which the small mappings that one construct made share.
 struct Storage {
   Allocator::Block block;
@@ -34,6 +36,7 @@ struct Mapping {
   Storage* storage = nullptr;  // null if the memory is not ours
   const char* name = nullptr;
   const abi::Ident* made_at = nullptr;
+  const CallSite* associated_by = nullptr;  // known only under GANTRY_CHECK
 
   uint32_t references = 0;
   uint32_t holds = 0;  // of ompx_hold, which `delete` leaves alone

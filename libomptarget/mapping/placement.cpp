@@ -18,7 +18,11 @@ size_t alignment_of(const Placement& placement) {
   // More than a page costs padding, which would push a large array into the next size class.
   const size_t limit = bytes <= kMiB ? 64 * kKiB : GANTRY_MAX_ALIGNMENT;
   const size_t by_size = std::max(std::bit_ceil(std::min(bytes, limit)), kCacheLine);
-  const size_t alignment = size_t{1} << std::countr_zero(placement.base | by_size);
+  const size_t of_type = size_t{1} << std::countr_zero(placement.base | by_size);
+  // A declaration can ask for more than the size, as in `alignas(256) int flag`.
+  const size_t of_variable =
+      size_t{1} << std::countr_zero(placement.base | placement.host.begin | GANTRY_MAX_ALIGNMENT);
+  const size_t alignment = std::max(of_type, of_variable);
   return bytes >= 4 * kGpuTransaction ? std::max(alignment, kGpuTransaction) : alignment;
 }
 

@@ -22,6 +22,28 @@ static void absent(void) {
 #pragma omp target enter data map(present, alloc : values[0 : 8])
 }
 
+static void absent_beside_a_relative(int* pointer, int first) {
+  int* elsewhere = pointer;
+  pointer = values;
+#pragma omp target enter data map(alloc : pointer[0 : 4])
+  pointer = elsewhere;
+  // REDEFINE: %{case} = OTHER_PART
+  // RUN: %{stops}
+  // OTHER_PART: 'pointer[first:4]' (16 bytes {{.*}} is not mapped; the nearest match is 'pointer[0:4]' (16 bytes {{.*}} mapped at {{.*}}constructs.c:[[# @LINE - 4]]
+  // REDEFINE: %{case} = MOVED
+  // RUN: %{stops}
+  // MOVED: 'pointer[first:4]' {{.*}} is not mapped; the nearest match is 'pointer[0:4]'
+#pragma omp target exit data map(present, from : pointer[first : 4])
+}
+
+// The construct's own allocation does not satisfy it.
+static void absent_beside_alloc(int* one, int* other) {
+  // REDEFINE: %{case} = BESIDE_ALLOC
+  // RUN: %{stops}
+  // BESIDE_ALLOC: 'other[0:4]' {{.*}} has the 'present' modifier, but is not mapped
+#pragma omp target enter data map(alloc : one[0 : 4]) map(present, to : other[0 : 4])
+}
+
 static void absent_in_update(void) {
 #pragma omp target enter data map(alloc : values[0 : 4])
   // REDEFINE: %{case} = PARTLY
@@ -36,6 +58,16 @@ static void overlap(void) {
   // RUN: %{stops}
   // OVERLAP: constructs.c:[[# @LINE + 1]]:{{.*}}'values[4:8]' (32 bytes {{.*}} overlaps 'values[0:8]' (32 bytes {{.*}} mapped at {{.*}}constructs.c:[[# @LINE - 3]]
 #pragma omp target enter data map(to : values[4 : 8])
+}
+
+int table[4];
+#pragma omp declare target to(table)
+
+static void overlap_with_a_declared_variable(int* pointer) {
+  // REDEFINE: %{case} = DECLARED
+  // RUN: %{stops}
+  // DECLARED: 'pointer[0:5]' (20 bytes {{.*}} overlaps 'table' (16 bytes {{.*}}), a declare target variable
+#pragma omp target enter data map(to : pointer[0 : 5])
 }
 
 static void overlap_in_one_construct(void) {
@@ -89,13 +121,23 @@ static void offload_after_fork(void) {
 }
 
 // This one loses nothing, so the program goes on.
-// RUN: %run %t EDGE 2>&1 | FileCheck %s --check-prefix=EDGE
-// EDGE: gantry: warning: {{.*}} target update of 'values[4:8]' {{.*}} overlaps the edge of 'values[0:8]'
-// EDGE: came back as 0 and 7
+// RUN: %run %t EDGE 2>&1 | FileCheck %s --check-prefix=EDGE --implicit-check-not=gantry:
 static void update_over_an_edge(void) {
 #pragma omp target enter data map(to : values[0 : 8])
   values[7] = values[8] = 7;
+  for (int round = 0; round < 3; round++) {
+    // EDGE: gantry: warning: {{.*}}constructs.c:[[# @LINE + 1]]:1: target update of 'values[4:8]' (32 bytes {{.*}} overlaps the edge of 'values[0:8]' (32 bytes {{.*}} mapped at {{.*}}constructs.c:[[# @LINE - 3]]
 #pragma omp target update from(values[4 : 8])
+  }
+
+  static int grid[4][4];
+#pragma omp target enter data map(to : grid[2 : 2])
+  // EDGE: gantry: warning: {{.*}} of 'grid[1:2]' {{.*}} overlaps the edge of 'grid[2:2]'
+#pragma omp target update to(grid[1 : 2])
+  // No row of this one crosses the edge, but some lie beyond it.
+  // EDGE: gantry: warning: {{.*}} of 'grid[0:4][1:2]' {{.*}} overlaps the edge of 'grid[2:2]'
+#pragma omp target update to(grid[0 : 4][1 : 2])
+  // EDGE: came back as 0 and 7
   printf("came back as %d and %d\n", values[7], values[8]);
 }
 
@@ -110,6 +152,14 @@ int main(int argc, char** argv) {
   printf("%s\n", count_on_device(1) == 2 ? "a kernel ran" : "wrong");
   if (strcmp(which, "ABSENT") == 0) {
     absent();
+  } else if (strcmp(which, "OTHER_PART") == 0) {
+    absent_beside_a_relative(values, 8);
+  } else if (strcmp(which, "MOVED") == 0) {
+    absent_beside_a_relative(values + 16, 0);
+  } else if (strcmp(which, "BESIDE_ALLOC") == 0) {
+    absent_beside_alloc(values, values);
+  } else if (strcmp(which, "DECLARED") == 0) {
+    overlap_with_a_declared_variable(table);
   } else if (strcmp(which, "PARTLY") == 0) {
     absent_in_update();
   } else if (strcmp(which, "OVERLAP") == 0) {

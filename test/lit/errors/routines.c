@@ -80,7 +80,7 @@ static void bad_associations(void) {
   // CHECK: gantry: error: omp_target_disassociate_ptr: {{.*}} was not associated
   EXPECT(omp_target_disassociate_ptr(host, kDevice) != 0);
   EXPECT_EQ(omp_target_associate_ptr(host, device, sizeof host, 0, kDevice), 0);
-  // CHECK: gantry: error: omp_target_associate_ptr: {{.*}} overlaps {{.*}} associated by
+  // CHECK: gantry: error: omp_target_associate_ptr: {{.*}} the 64 bytes {{.*}} overlap the 64 bytes {{.*}} associated by
   EXPECT(omp_target_associate_ptr(host, device, sizeof host, sizeof host, kDevice) != 0);
   EXPECT(omp_get_mapped_ptr(host, kDevice) == device);
   EXPECT_EQ(omp_target_disassociate_ptr(host, kDevice), 0);

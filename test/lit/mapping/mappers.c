@@ -188,6 +188,44 @@ static void a_mapper_covers_a_long_array(void) {
   free(list);
 }
 
+static void members_of_a_mapper_have_their_own_map_types(void) {
+  typedef struct {
+    int in, skipped, out;
+  } Cell;
+#pragma omp declare mapper(Cell c) map(to : c.in) map(from : c.out)
+  Cell cells[3] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}};
+#pragma omp target data map(tofrom : cells[0 : 3])
+  for (int i = 0; i < 3; i++) {
+    poke(&cells[i].out, 10 * peek(&cells[i].in));
+    poke(&cells[i].in, 0);
+  }
+  EXPECT_EACH(i, 3, cells[i].out, 10 * cells[i].in);
+  EXPECT_EACH(i, 3, cells[i].in + cells[i].skipped, 3 + 6 * i);
+  EXPECT_EACH(i, 3, present(&cells[i].in), false);
+}
+
+static void a_mapper_may_name_only_the_pointee(void) {
+#pragma omp declare mapper(contents : Vector v) map(v.data[0 : v.length])
+  int data[N] = {1};
+  Vector v = {N, data};
+#pragma omp target data map(mapper(contents), tofrom : v)
+  poke(data, peek(data) + 1);
+  EXPECT_EQ(data[0], 2);
+  EXPECT(!present(&v.data) && !present(data));
+}
+
+static void from_beside_delete_goes_through_the_mapper(void) {
+  int data[N] = {1};
+  Vector v = {N, data};
+  Vector* alias = &v;
+#pragma omp target enter data map(to : v)
+#pragma omp target enter data map(to : v)
+  poke(data, 2);
+#pragma omp target exit data map(delete : alias[0 : 1]) map(from : v)
+  EXPECT_EQ(data[0], 2);
+  EXPECT(!present(&v) && !present(data));
+}
+
 int main(int argc, char** argv) {
   CASE(the_default_mapper_copies_deeply);
   CASE(an_implicit_map_uses_the_default_mapper);
@@ -200,5 +238,8 @@ int main(int argc, char** argv) {
   CASE(elements_may_be_empty_or_share_their_data);
   CASE(delete_reaches_every_element);
   CASE(a_mapper_covers_a_long_array);
+  CASE(members_of_a_mapper_have_their_own_map_types);
+  CASE(a_mapper_may_name_only_the_pointee);
+  CASE(from_beside_delete_goes_through_the_mapper);
   return finish();
 }

@@ -161,6 +161,32 @@ static void a_section_keeps_the_alignment_of_its_array(void) {
   }
 }
 
+static void a_small_variable_keeps_its_declared_alignment(void) {
+  SKIP_ON_STOCK("aligns to 16 bytes only");
+  static char tag[3];
+  static _Alignas(1024) int flag;
+  static struct {
+    char before[5];
+    _Alignas(256) short member;
+  } record;
+#pragma omp target data map(to : tag, flag, record.member)
+  {
+    EXPECT_EQ((uintptr_t)device_address(&flag) % 1024, 0);
+    EXPECT_EQ((uintptr_t)device_address(&record.member) % 256, 0);
+  }
+}
+
+static void a_type_may_be_aligned_beyond_a_page(void) {
+  SKIP_ON_STOCK("aligns to 16 bytes only");
+  typedef struct {
+    _Alignas(16384) char byte;
+  } Block;
+  Block* blocks = aligned_alloc(_Alignof(Block), 3 * sizeof(Block));
+#pragma omp target data map(alloc : blocks[1 : 2])
+  EXPECT_EQ((uintptr_t)device_address(&blocks[1]) % _Alignof(Block), 0);
+  free(blocks);
+}
+
 int main(int argc, char** argv) {
   CASE(scalars_of_every_width_are_passed_by_value);
   CASE(a_kernel_takes_forty_arguments);
@@ -171,5 +197,7 @@ int main(int argc, char** argv) {
   CASE(defaultmap_changes_what_is_implicit);
   CASE(copies_keep_the_alignment_of_their_type);
   CASE(a_section_keeps_the_alignment_of_its_array);
+  CASE(a_small_variable_keeps_its_declared_alignment);
+  CASE(a_type_may_be_aligned_beyond_a_page);
   return finish();
 }

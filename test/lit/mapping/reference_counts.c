@@ -301,6 +301,42 @@ static void many_mappings_come_and_go_in_any_order(void) {
   EXPECT_EACH(i, 2 * kCount, present(&items[i]), false);
 }
 
+static void a_copy_may_be_asked_for_a_part_only(void) {
+  SKIP_ON_STOCK("counts once for each clause, and loses a copy");
+  int a[N];
+  count_from(500, a, N);
+  int *whole = a, *part = &a[4];
+#pragma omp target data map(from : part[0 : 2]) map(alloc : whole[0 : N]) map(to : a[8 : 2])
+  {
+    EXPECT_EQ(peek(&a[9]), 509);
+    poke(&a[5], 5);
+    poke(&a[6], 6);
+  }
+  EXPECT(a[5] == 5 && a[6] == 506);
+
+  enter_three_times(a, 600);
+  part = &a[N - 1];
+  poke(a, 0);
+#pragma omp target exit data map(delete : whole[0 : 0]) map(from : part[0 : 1])
+  EXPECT(a[N - 1] == 600 && a[0] == 500);
+  EXPECT(!present(a));
+}
+
+static void always_beside_another_clause_counts_once(void) {
+  SKIP_ON_STOCK("counts once for each clause");
+  int x = 1;
+  int* alias = &x;
+#pragma omp target enter data map(to : x)
+  x = 2;
+#pragma omp target enter data map(alloc : alias[0 : 1]) map(always, to : x)
+  EXPECT_EQ(peek(&x), 2);
+  poke(&x, 3);
+#pragma omp target exit data map(release : alias[0 : 1]) map(always, from : x)
+  EXPECT(x == 3 && present(&x));
+#pragma omp target exit data map(release : x)
+  EXPECT(!present(&x));
+}
+
 int main(int argc, char** argv) {
   CASE(each_map_type_copies_its_own_way);
   CASE(only_the_first_entry_and_last_exit_copy);
@@ -324,5 +360,7 @@ int main(int argc, char** argv) {
   CASE(aliases_in_one_construct_count_once);
   CASE(aliased_input_and_output_are_both_copied);
   CASE(many_mappings_come_and_go_in_any_order);
+  CASE(a_copy_may_be_asked_for_a_part_only);
+  CASE(always_beside_another_clause_counts_once);
   return finish();
 }

@@ -266,6 +266,82 @@ static void each_element_of_an_array_has_its_own_attachment(void) {
   EXPECT(!present(list));
 }
 
+// Mapping b.data[0:N] does not map b, so the constructs that name the two need not pair up.
+static void a_pointee_does_not_count_for_its_structure(void) {
+  SKIP_ON_STOCK("counts clang 19's item for the base pointer");
+  int data[N] = {0};
+  Buffer b = {N, data, NULL, 0};
+#pragma omp target enter data map(to : b)
+#pragma omp target enter data map(to : b.data[0 : N])
+  poke(&b.tail, 1);
+#pragma omp target exit data map(from : b, b.data[0 : N])
+  EXPECT_EQ(b.tail, 1);
+  EXPECT(!present(&b) && !present(data));
+
+#pragma omp target enter data map(to : b, b.data[0 : N])
+#pragma omp target exit data map(delete : b.data[0 : N])
+  if (EXPECT(present(&b))) {
+    poke(&b.tail, 2);
+  }
+#pragma omp target exit data map(from : b)
+  EXPECT_EQ(b.tail, 2);
+  EXPECT(!present(&b) && !present(data));
+}
+
+static void nor_for_the_structures_on_the_way_to_it(void) {
+  SKIP_ON_STOCK("counts clang 19's items for the base pointers");
+  int data[N] = {0};
+  Buffer linked = {N, data, NULL, 0};
+  Outer o = {.linked = &linked};
+  Outer* list[] = {&o};
+  Outer** table = list;
+#pragma omp target enter data map(to : table[0 : 1])
+#pragma omp target enter data map(to : table[0][0 : 1])
+#pragma omp target enter data map(to : o.linked[0 : 1])
+#pragma omp target enter data map(to : o.linked->data[0 : N])
+  EXPECT_EQ(peek_pointer(&linked.data), device_address(data));
+#pragma omp target exit data map(delete : table[0][0 : 1])
+  EXPECT(present(list) && !present(&o));
+#pragma omp target exit data map(release : list, linked, data)
+  EXPECT(!present(list) && !present(&linked) && !present(data));
+}
+
+static void a_chain_of_pointers_leaves_nothing_behind(void) {
+  SKIP_ON_STOCK("leaks the pointers in the middle");
+  struct Link {
+    int value;
+    struct Link* next;
+  } links[4] = {{0, &links[1]}, {1, &links[2]}, {2, &links[3]}, {3, NULL}};
+  struct Link* head = links;
+#pragma omp target enter data map(to : head->next->next->next->value)
+  poke(&links[3].value, 30);
+#pragma omp target exit data map(from : head->next->next->next->value)
+  EXPECT_EQ(links[3].value, 30);
+  EXPECT_EACH(i, 4, present(&links[i].next) || present(&links[i].value), false);
+}
+
+static void a_pointer_that_is_named_does_count(void) {
+  int data[N] = {0};
+  Buffer b = {N, data, NULL, 0};
+#pragma omp target enter data map(to : b)
+#pragma omp target enter data map(to : b.data, b.data[0 : N])
+#pragma omp target exit data map(release : b)
+  EXPECT(present(&b));
+#pragma omp target exit data map(release : b.data, b.data[0 : N])
+  EXPECT(!present(&b) && !present(data));
+}
+
+static void a_pointee_may_be_named_before_its_structure(void) {
+  int data[N] = {0};
+  Buffer b = {N, data, NULL, 7};
+#pragma omp target enter data map(to : b.data[0 : N]) map(to : b)
+  EXPECT_EQ(peek(&b.tail), 7);
+  EXPECT_EQ(peek_pointer(&b.data), device_address(data));
+#pragma omp target exit data map(release : b.data[0 : N]) map(from : b)
+  EXPECT_EQ(b.data, data);
+  EXPECT(!present(&b) && !present(data));
+}
+
 int main(int argc, char** argv) {
   CASE(only_the_named_members_are_copied);
   CASE(members_outside_the_named_range_stay_absent);
@@ -284,5 +360,10 @@ int main(int argc, char** argv) {
   CASE(pointers_are_followed_through_several_levels);
   CASE(members_are_mapped_through_a_pointer);
   CASE(each_element_of_an_array_has_its_own_attachment);
+  CASE(a_pointee_does_not_count_for_its_structure);
+  CASE(nor_for_the_structures_on_the_way_to_it);
+  CASE(a_chain_of_pointers_leaves_nothing_behind);
+  CASE(a_pointer_that_is_named_does_count);
+  CASE(a_pointee_may_be_named_before_its_structure);
   return finish();
 }

@@ -140,6 +140,9 @@ static void an_association_acts_as_a_mapping_that_never_ends(void) {
   int* block = omp_target_alloc(2 * sizeof a, DEVICE);
   EXPECT_EQ(omp_target_associate_ptr(a, block, sizeof a, sizeof a, DEVICE), 0);
   EXPECT_EQ(omp_target_associate_ptr(a, block, sizeof a, sizeof a, DEVICE), 0);
+  if (!has_feature("stock-library")) {
+    EXPECT_EQ(omp_target_associate_ptr(a, block, sizeof(int), sizeof a, DEVICE), 0);
+  }
   EXPECT_EQ(device_address(&a[3]), block + N + 3);
 
 #pragma omp target update to(a)
