@@ -1,5 +1,6 @@
 #include "utils/spirv-link/link.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -39,6 +40,25 @@ constexpr const char* kTidy =
 void report_faults_of_llvm() {
   install_fatal_error_handler([](void*, const char* reason, bool) { end_with(reason); });
   sys::AddSignalHandler([](void*) { end_with("it crashed"); }, nullptr);
+}
+
+// `omp simd` overrides the vectoriser's being off, with widths that SPIR-V may not have.
+void drop_vectorization_hints(Module& module) {
+  // A loop's latches must go on sharing one node.
+  DenseMap<MDNode*, MDNode*> replacements;
+  for (Function& function : module) {
+    for (BasicBlock& block : function) {
+      Instruction* branch = block.getTerminator();
+      if (MDNode* hints = branch->getMetadata(LLVMContext::MD_loop)) {
+        MDNode*& others = replacements[hints];
+        if (others == nullptr) {
+          others = makePostTransformationMetadata(module.getContext(), hints,
+                                                  {"llvm.loop.vectorize."}, {});
+        }
+        branch->setMetadata(LLVMContext::MD_loop, others);
+      }
+    }
+  }
 }
 
 class Link {
@@ -112,6 +132,7 @@ class Link {
   Status add_runtime() {
     GANTRY_ASSIGN(OwnedModule runtime, read(job_.runtime));
     share_lastprivates(*module_);
+    drop_vectorization_hints(*module_);
     mark_callbacks(*module_, *runtime);
     GANTRY_TRY(optimize(*module_, "lto-pre-link<O2>"));
     GANTRY_TRY(check_not_emptied(*module_));

@@ -240,6 +240,15 @@ static void fills_and_moves() {
   EXPECT_EQ(strcmp(text, "aabcdfg44j"), 0);
 }
 
+static void a_simd_loop_may_ask_for_any_width() {
+  int values[200];
+#pragma omp target simd simdlen(64) map(from : values)
+  for (int i = 0; i < 200; i++) {
+    values[i] = 3 * i;
+  }
+  EXPECT_EACH(i, 200, values[i], 3 * i);
+}
+
 int main(int argc, char** argv) {
   CASE(calls_through_pointers);
   CASE(initialisers);
@@ -248,5 +257,6 @@ int main(int argc, char** argv) {
   CASE(integers_agree_with_the_host);
   CASE(atomics_of_every_size);
   CASE(fills_and_moves);
+  CASE(a_simd_loop_may_ask_for_any_width);
   return finish();
 }
