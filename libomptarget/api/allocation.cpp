@@ -16,6 +16,19 @@ Result<void*> allocate(size_t bytes, int number, gantry_memory_kind kind) {
   return *memory;
 }
 
+// Under `requires unified_shared_memory`, what omp_target_alloc gives is a valid host pointer too.
+// On a device that prefers host memory, any of its memory is.
+gantry_memory_kind kind_for_target_alloc(int number) {
+  Runtime& runtime = Runtime::get();
+  if (number < 0 || number >= runtime.device_count()) {
+    return GANTRY_MEMORY_DEVICE;
+  }
+  const TargetDevice& target = runtime.device(number);
+  const bool shares = target.data.uses_host_memory() &&
+                      !target.device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY);
+  return shares ? GANTRY_MEMORY_SHARED : GANTRY_MEMORY_DEVICE;
+}
+
 // The count stands for the host.
 std::optional<int> find_owner(const void* address) {
   Runtime& runtime = Runtime::get();
@@ -162,7 +175,7 @@ GANTRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-GANTRY_ALLOCATOR(omp_target_alloc, omp_target_free, GANTRY_MEMORY_DEVICE)
+GANTRY_ALLOCATOR(omp_target_alloc, omp_target_free, kind_for_target_alloc(device))
 GANTRY_ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, GANTRY_MEMORY_DEVICE)
 GANTRY_ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, GANTRY_MEMORY_COHERENT)
 GANTRY_ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, GANTRY_MEMORY_SHARED)

@@ -2,6 +2,7 @@
 // reach it must refuse by name.
 // RUN: %cc %s -o %t
 // RUN: %if gpu %{ (%run %t 2>&1 || true) | FileCheck %s %} %else %{ %run %t %}
+// RUN: %if amdgpu && simulator %{ env HSA_XNACK=1 %run %t %}
 // CHECK: {{^PASS|error.*unified_shared_memory}}
 //
 // NO-KERNEL: where the device refuses. Elsewhere a case checks that it runs on a device.
@@ -71,10 +72,22 @@ static void declared_variables_are_the_hosts(void) {
   EXPECT_EQ(linked, 201);
 }
 
+static void the_host_reaches_what_omp_target_alloc_gives(void) {
+  int* block = omp_target_alloc(2 * sizeof(int), DEVICE);
+  int sent = 30;
+  block[0] = 4;
+  upload(&block[1], &sent, sizeof sent);
+#pragma omp target is_device_ptr(block)
+  block[0] += block[1];
+  EXPECT_EQ(block[0], 34);
+  omp_target_free(block, DEVICE);
+}
+
 int main(int argc, char** argv) {
   CASE(unmapped_storage_is_reachable);
   CASE(maps_make_no_copy);
   CASE(close_makes_a_copy);
   CASE(declared_variables_are_the_hosts);
+  CASE(the_host_reaches_what_omp_target_alloc_gives);
   return finish();
 }
