@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <fmt/core.h>
 
 #ifdef GANTRY_HAS_LIBBACKTRACE
 #include <backtrace.h>
