@@ -4,7 +4,6 @@
 #include <cstdlib>
 
 #include "libomptarget/exit_gate.h"
-#include "support/names.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -49,21 +48,6 @@ std::string describe_variable(const char* name, AddressRange range) {
       fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
   const std::string expression = expression_of(name);
   return expression.empty() ? "the " + place : fmt::format("{} ({})", quoted(expression), place);
-}
-
-std::string describe_kernel(std::string_view kernel_name) {
-  // __omp_offloading_DEVICE_FILE_FUNCTION_lLINE
-  constexpr std::string_view kPrefix = "__omp_offloading_";
-  const size_t file = kernel_name.find('_', kPrefix.size());
-  const size_t function = kernel_name.find('_', file + 1);
-  const size_t line = kernel_name.rfind("_l");
-  if (!kernel_name.starts_with(kPrefix) || line == std::string_view::npos || function >= line) {
-    return fmt::format("kernel {}", quoted(kernel_name));
-  }
-  const std::string_view number = kernel_name.substr(line + 2);
-  return fmt::format("the target region in {}, line {}",
-                     demangle(std::string(kernel_name.substr(function + 1, line - function - 1))),
-                     number.substr(0, number.find('_')));
 }
 
 void stop_program(const abi::Ident* where, std::string_view message) {

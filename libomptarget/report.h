@@ -9,6 +9,7 @@
 #include "libomptarget/abi.h"
 #include "libomptarget/address_range.h"
 #include "support/log.h"
+#include "support/names.h"
 
 namespace gantry {
 
@@ -18,8 +19,6 @@ std::string describe_location(const abi::Ident* where);
 std::string expression_of(const char* name);
 // "'a[0:n]' (80 bytes at 0x1000 to 0x1050)", or without the name if there is none.
 std::string describe_variable(const char* name, AddressRange range);
-// "the target region in main, line 12", from the name that the compiler gives its kernel.
-std::string describe_kernel(std::string_view kernel_name);
 
 // The bits of LIBOMPTARGET_INFO.
 enum InfoTopic : uint32_t {

@@ -98,10 +98,10 @@ Status ElfFile::read_sections(Bytes bytes) {
                                                 header_.e_shentsize, "its section table"));
   for (const Elf64_Shdr& header : headers) {
     Bytes contents;
-    // NVIDIA's own section types describe memory, such as shared variables, that the file lacks.
-    bool in_file =
-        header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL && header.sh_type < SHT_LOPROC;
-    if (in_file) {
+    if (header.sh_type >= SHT_LOPROC) {
+      // Some of NVIDIA's own types describe memory, such as shared variables, that the file lacks.
+      contents = slice(bytes, header.sh_offset, header.sh_size).value_or(Bytes());
+    } else if (header.sh_type != SHT_NOBITS && header.sh_type != SHT_NULL) {
       GANTRY_ASSIGN(contents, part(bytes, header.sh_offset, header.sh_size, "a section"));
     }
     sections_.push_back({{}, header, contents});

@@ -56,6 +56,21 @@ std::string demangle(const std::string& name) {
   return result;
 }
 
+std::string describe_kernel(std::string_view kernel_name) {
+  // __omp_offloading_DEVICE_FILE_FUNCTION_lLINE
+  const size_t file = kernel_name.find('_', kRegionPrefix.size());
+  const size_t function = kernel_name.find('_', file + 1);
+  const size_t line = kernel_name.rfind("_l");
+  if (!kernel_name.starts_with(kRegionPrefix) || line == std::string_view::npos ||
+      function >= line) {
+    return fmt::format("kernel {}", quoted(kernel_name));
+  }
+  const std::string_view number = kernel_name.substr(line + 2);
+  return fmt::format("the target region in {}, line {}",
+                     demangle(std::string(kernel_name.substr(function + 1, line - function - 1))),
+                     number.substr(0, number.find('_')));
+}
+
 bool is_spelling_of(std::string_view written, const std::string& linker_name) {
   return written == linker_name || without_spaces(written) == without_spaces(demangle(linker_name));
 }

@@ -7,8 +7,13 @@
 
 namespace gantry {
 
+constexpr std::string_view kRegionPrefix = "__omp_offloading_";
+
 // A name that is not mangled comes back as it is.
 std::string demangle(const std::string& name);
+
+// "the target region in main, line 12", from the name that the compiler gives its kernel.
+std::string describe_kernel(std::string_view kernel_name);
 
 // Whether `written` is that linker's name, or its C++ spelling with any spacing.
 bool is_spelling_of(std::string_view written, const std::string& linker_name);

@@ -4,6 +4,7 @@
 
 #include "libomptarget/call_site.h"
 #include "libomptarget/report.h"
+#include "plugins-nextgen/common/memory_choice.h"
 
 namespace gantry {
 namespace {
@@ -43,7 +44,7 @@ DataEnvironment::Access::~Access() {
     many.swap(freed());
   }
   lock_.unlock();
-  Allocator& allocator = environment_.device_.memory(GANTRY_MEMORY_DEVICE);
+  Allocator& allocator = environment_.allocator_;
   for (Allocator::Block block : many.empty() ? std::span<Allocator::Block>(few) : many) {
     allocator.release(block);
   }
@@ -55,7 +56,9 @@ bool DataEnvironment::Access::is_first_warning(const abi::Ident* where, uintptr_
 }
 
 DataEnvironment::DataEnvironment(Device& device)
-    : device_(device), uses_host_memory_(device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY)) {
+    : device_(device),
+      allocator_(device.memory(mapped_memory_kind(device.handle()))),
+      uses_host_memory_(device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY)) {
   report_leaks_at_exit();
 }
 

@@ -41,6 +41,8 @@ class DataEnvironment final : public LeakSource {
   explicit DataEnvironment(Device& device);
 
   Device& device() const { return device_; }
+  // Of the memory in which mapped data lives.
+  Allocator& allocator() const { return allocator_; }
   Access lock() { return Access(*this); }
 
   // Locks at a moment when no unfinished transit satisfies `concerns(transit)`.
@@ -85,6 +87,7 @@ class DataEnvironment final : public LeakSource {
   Status await(const std::optional<Fence>& fence, Clock::time_point& start);
 
   Device& device_;
+  Allocator& allocator_;
   std::atomic<bool> uses_host_memory_;
   std::atomic<bool> contended_ = false;
 

@@ -27,7 +27,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
     }
   }
   if (!placements_.empty()) {
-    Allocator& allocator = environment_.device().memory(GANTRY_MEMORY_DEVICE);
+    Allocator& allocator = environment_.allocator();
     GANTRY_ASSIGN(pack_, place(placements_, offered, allocator, *table_));
   }
 

@@ -1,16 +1,17 @@
+# The parts that need no ROCr, which gantry-info and the unit tests link too.
+add_library(gantry_amdgpu_images STATIC
+  code_object.cpp
+  message_pack.cpp
+  occupancy.cpp
+  target_id.cpp)
+target_link_libraries(gantry_amdgpu_images PUBLIC gantry_support)
+
 find_path(GANTRY_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm
           PATH_SUFFIXES include)
 if(NOT GANTRY_HSA_INCLUDE_DIR)
   message(STATUS "The AMDGPU plugin is left out: hsa/hsa_ext_amd.h was not found")
   return()
 endif()
-
-# The parts that need no ROCr, which the unit tests link too.
-add_library(gantry_amdgpu_images STATIC
-  code_object.cpp
-  message_pack.cpp
-  target_id.cpp)
-target_link_libraries(gantry_amdgpu_images PUBLIC gantry_support)
 
 gantry_add_plugin(amdgpu
   copy_engines.cpp

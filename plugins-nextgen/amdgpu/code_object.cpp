@@ -31,6 +31,7 @@ constexpr std::pair<std::string_view, uint32_t KernelMetadata::*> kKernelNumbers
     {".kernarg_segment_size", &KernelMetadata::argument_bytes},
     {".max_flat_workgroup_size", &KernelMetadata::max_threads},
     {".private_segment_fixed_size", &KernelMetadata::private_bytes},
+    {".sgpr_count", &KernelMetadata::scalar_registers},
     {".vgpr_count", &KernelMetadata::vector_registers},
     {".wavefront_size", &KernelMetadata::wave_size},
 };

@@ -48,6 +48,7 @@ struct KernelMetadata {
   uint32_t wave_size = 0;  // 32 or 64
   uint32_t max_threads = 0;
   uint32_t vector_registers = 0;
+  uint32_t scalar_registers = 0;
 };
 
 struct CodeObject {

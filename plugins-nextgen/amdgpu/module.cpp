@@ -46,7 +46,7 @@ Status Module::load(Bytes image) {
   GANTRY_TRY(check_loadable(code, device_.gpu));
   for (KernelMetadata& kernel : code.kernels) {
     std::string name = kernel.name;
-    kernels_.emplace(std::move(name), Kernel{std::move(kernel)});
+    kernels_.emplace(std::move(name), Kernel{std::move(kernel), &device_.gpu});
   }
   image_.assign(image.begin(), image.end());
   Status loaded = load_executable();

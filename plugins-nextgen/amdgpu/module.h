@@ -8,6 +8,7 @@
 
 struct gantry_kernel {
   gantry::amdgpu::KernelMetadata metadata;
+  const gantry::amdgpu::Gpu* gpu;
   // These are set when the kernel is first asked for.
   uint64_t descriptor = 0;
   uint32_t private_bytes = 0;  // with the stack

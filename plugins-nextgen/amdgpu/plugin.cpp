@@ -1,6 +1,7 @@
 // The table of the plugin for AMD GPUs.
 #include "plugins-nextgen/amdgpu/event.h"
 #include "plugins-nextgen/amdgpu/module.h"
+#include "plugins-nextgen/amdgpu/occupancy.h"
 #include "plugins-nextgen/amdgpu/transfer.h"
 #include "support/log.h"
 #include "support/plugin_slot.h"
@@ -110,6 +111,14 @@ Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
   return found.status().is(GANTRY_ERROR_NOT_FOUND) ? Status() : found.take_status();
 }
 
+Status kernel_occupancy(gantry_kernel* kernel, uint32_t threads, uint32_t dynamic_shared_bytes,
+                        uint32_t* blocks) {
+  const Gpu& gpu = *kernel->gpu;
+  *blocks = blocks_per_unit(gpu.isas[0].processor, gpu.info.max_shared_bytes, kernel->metadata,
+                            threads, dynamic_shared_bytes);
+  return {};
+}
+
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue) {
   auto stream = std::make_unique<gantry_queue>(*device);
   GANTRY_TRY(stream->start((queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0));
@@ -203,6 +212,7 @@ constexpr gantry_plugin_table kTable = {
     .module_global = slot<module_global>,
     .kernel_get = slot<kernel_get>,
     .module_phase_kernel = slot<module_phase_kernel>,
+    .kernel_occupancy = slot<kernel_occupancy>,
     .queue_create = slot<queue_create>,
     .queue_destroy = [](gantry_queue* queue) { delete queue; },
     .queue_mark = slot<queue_mark>,

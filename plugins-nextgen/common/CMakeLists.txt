@@ -11,6 +11,7 @@ add_library(gantry_common STATIC
   kernel_output.cpp
   launch_environment.cpp
   launch_shape.cpp
+  memory_choice.cpp
   module.cpp
   module_cache.cpp
   pinned_ranges.cpp

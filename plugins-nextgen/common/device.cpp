@@ -1,5 +1,6 @@
 #include "plugins-nextgen/common/device.h"
 
+#include "plugins-nextgen/common/memory_choice.h"
 #include "support/log.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
@@ -16,7 +17,7 @@ Allocator make_allocator(DeviceHandle& device, gantry_memory_kind kind) {
 Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_device_info& info,
                int number)
     : handle_(table, index, info, number),
-      allocators_{{make_allocator(handle_, GANTRY_MEMORY_DEVICE),
+      allocators_{{make_allocator(handle_, nearest_memory_kind(handle_)),
                    make_allocator(handle_, GANTRY_MEMORY_PINNED),
                    make_allocator(handle_, GANTRY_MEMORY_COHERENT),
                    make_allocator(handle_, GANTRY_MEMORY_SHARED)}},

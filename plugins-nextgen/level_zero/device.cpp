@@ -116,6 +116,9 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .spin_nanoseconds = 2'000'000,
       .direct_copy_bytes = options().direct_copy_bytes,
   };
+  if ((gpu.access.deviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
+    info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;
+  }
   std::ranges::copy(options().pools, info->pools);
   set_text(info->name, gpu.properties.name);
   set_text(info->uuid, spell_uuid(gpu.properties.uuid.id));

@@ -6,6 +6,7 @@ endif()
 gantry_add_gtest(amdgpu_tests
   argument_ring_test.cpp
   code_object_test.cpp
+  occupancy_test.cpp
   target_id_test.cpp)
 target_link_libraries(amdgpu_tests PRIVATE gantry_amdgpu_images)
 target_compile_definitions(amdgpu_tests PRIVATE KERNEL_DIR="${PROJECT_BINARY_DIR}/test/kernels")

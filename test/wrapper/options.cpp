@@ -100,9 +100,13 @@ Options::Options() {
 }
 
 void Options::add_mode(std::string_view mode) {
-  const std::pair<std::string_view, bool*> modes[] = {
-      {"delay", &delay},         {"staging", &staging}, {"no-peer", &no_peer},
-      {"no-signal", &no_signal}, {"minimal", &minimal}, {"twice", &twice}};
+  const std::pair<std::string_view, bool*> modes[] = {{"delay", &delay},
+                                                      {"staging", &staging},
+                                                      {"no-peer", &no_peer},
+                                                      {"no-signal", &no_signal},
+                                                      {"minimal", &minimal},
+                                                      {"twice", &twice},
+                                                      {"no-device-memory", &no_device_memory}};
   for (auto [name, chosen] : modes) {
     if (name == mode) {
       *chosen = true;

@@ -10,6 +10,7 @@
 //       no-signal   The host cannot signal events, as with CUDA.
 //       minimal     Every optional slot is null.
 //       twice       Each device appears as two.
+//       no-device-memory  There is no memory of that kind.
 //   WRAPPER_FAIL    A comma list of SLOT:N, which fails the Nth call of that slot, or SLOT:N+,
 //   which
 //                   fails all later ones too. `mem_alloc` runs out of memory, and `queue_poll` and
@@ -51,6 +52,7 @@ class Options {
   bool no_signal = false;
   bool minimal = false;
   bool twice = false;
+  bool no_device_memory = false;
 
  private:
   struct Failure {

@@ -47,6 +47,9 @@ Status describe(uint32_t index, gantry_device_info* info) {
     info->features &= ~(GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_NEEDS_NO_STAGING);
     info->direct_copy_bytes = 0;
   }
+  if (Options::get().no_device_memory) {
+    info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;
+  }
   if (index % copies_of_each_device() != 0) {
     set_text(info->uuid, fmt::format("twin-{}", info->uuid));
   }
@@ -109,6 +112,8 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
                  void** address) {
   require(bytes > 0 && std::has_single_bit(alignment) && alignment <= GANTRY_MAX_ALIGNMENT,
           "mem_alloc of {} bytes aligned to {}", bytes, alignment);
+  require((device->info.missing_memory_kinds & 1U << kind) == 0,
+          "mem_alloc of a kind that the device lacks");
   GANTRY_TRY(inject("mem_alloc"));
   GANTRY_TRY(inner().mem_alloc(device->inner, kind, bytes, alignment, address));
   MemoryLedger::get().add_allocation(*device, kind, *address, bytes);

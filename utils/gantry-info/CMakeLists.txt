@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(gantry-info main.cpp)
+add_executable(gantry-info embedded_images.cpp image_figures.cpp main.cpp program_report.cpp)
 target_compile_definitions(gantry-info PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
 # It runs for a moment, and optimising the two libraries' headers would take most of a minute.
 target_compile_options(gantry-info PRIVATE -O0)
-target_link_libraries(gantry-info PRIVATE gantry_common CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(gantry-info PRIVATE gantry_amdgpu_images gantry_common CLI11::CLI11
+                      nlohmann_json::nlohmann_json)

@@ -1,24 +1,33 @@
-// gantry-info: the devices of this machine, and Gantry's settings.
+// gantry-info: the devices of this machine, Gantry's settings, and a program's kernels.
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "plugins-nextgen/common/device_report.h"
 #include "plugins-nextgen/common/platform.h"
+#include "support/names.h"
 #include "support/settings.h"
 #include "support/text.h"
+#include "utils/gantry-info/program_report.h"
 
 namespace gantry {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// The numbers are those of a program that has an image for every device.
-Platform& survey_machine() {
+// In the order of gantry_device_type.
+constexpr const char* kTypeNames[] = {"gpu", "cpu", "fpga"};
+
+Platform& the_platform() {
   const std::filesystem::path bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   static auto* const platform = new Platform(bin.parent_path() / "lib" / "gantry");
-  platform->add_all_devices();
   return *platform;
+}
+
+// The numbers are those of a program that has an image for every device.
+Platform& survey_machine() {
+  the_platform().add_all_devices();
+  return the_platform();
 }
 
 void print_devices() {
@@ -36,8 +45,9 @@ void print_devices() {
         fmt::print("device {}: {}, plugin {}\n{}", *number, info.name, plugin.table().name,
                    format_facts(device_facts(info)));
       } else if (index == 0) {
-        absent += fmt::format("plugin {}: {} devices, used when a program matches no GPU\n",
-                              plugin.name(), plugin.devices().size());
+        absent += fmt::format("plugin {}: {} devices, {}\n", plugin.name(), plugin.devices().size(),
+                              is_chosen_type(info.type) ? "used when a program matches no GPU"
+                                                        : "which GANTRY_DEVICE_TYPE leaves out");
       }
     }
   });
@@ -48,7 +58,7 @@ Json device_json(const gantry_device_info& info, const char* plugin, std::option
   return {
       {"number", number ? Json(*number) : Json()},
       {"plugin", plugin},
-      {"type", info.type == GANTRY_DEVICE_GPU ? "gpu" : "cpu"},
+      {"type", kTypeNames[info.type]},
       {"name", info.name},
       {"architecture", info.architecture},
       {"uid", info.uuid},
@@ -115,22 +125,98 @@ Json settings_json() {
   return {{"version", GANTRY_VERSION}, {"settings", honoured}, {"ignored", ignored}};
 }
 
+struct Figure {
+  const char* key;
+  const char* label;
+  uint32_t KernelFigures::* member;
+};
+
+constexpr Figure kFigures[] = {
+    {"registers", "registers", &KernelFigures::registers},
+    {"private_bytes", "private bytes", &KernelFigures::private_bytes},
+    {"static_shared_bytes", "static shared bytes", &KernelFigures::static_shared_bytes},
+    {"max_dynamic_shared_bytes", "most dynamic shared", &KernelFigures::max_dynamic_shared_bytes},
+    {"max_threads_per_team", "most threads a team", &KernelFigures::max_threads},
+    {"default_threads_per_team", "threads by default", &KernelFigures::usual_threads},
+    {"occupancy", "occupancy, in teams", &KernelFigures::blocks_per_unit},
+};
+
+void print_image(const ImageReport& image) {
+  const std::string runs =
+      image.device ? fmt::format("runs on device {}", *image.device) : "no device here can run it";
+  fmt::print("image for {}: {}, {}\n", image.architecture, format_size(image.bytes), runs);
+  for (const auto& [name, figures] : image.kernels) {
+    std::vector<DeviceFact> facts = {{"symbol", gantry::quoted(name)}};
+    for (const Figure& figure : kFigures) {
+      const uint32_t value = figures.*figure.member;
+      facts.push_back({figure.label, value == GANTRY_UNKNOWN ? "unknown" : std::to_string(value)});
+    }
+    fmt::print("{}\n{}", describe_kernel(name), format_facts(facts));
+  }
+  for (const std::string& name : image.variables) {
+    fmt::print("variable {}\n", gantry::quoted(demangle(name)));
+  }
+}
+
+Json image_json(const ImageReport& image) {
+  Json kernels = Json::array();
+  for (const auto& [name, figures] : image.kernels) {
+    Json kernel = {{"name", name}, {"description", describe_kernel(name)}};
+    for (const Figure& figure : kFigures) {
+      const uint32_t value = figures.*figure.member;
+      kernel[figure.key] = value == GANTRY_UNKNOWN ? Json() : Json(value);
+    }
+    kernels.push_back(kernel);
+  }
+  return {{"architecture", image.architecture},
+          {"bytes", image.bytes},
+          {"device", image.device ? Json(*image.device) : Json()},
+          {"kernels", kernels},
+          {"variables", image.variables}};
+}
+
+void print_json(const Json& report) {
+  // A setting, a path or a symbol need not be UTF-8.
+  fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+int show_program(const std::string& path, bool json) {
+  const Result<std::vector<ImageReport>> images = examine_program(path, the_platform());
+  if (!images.ok()) {
+    fmt::print(stderr, "gantry-info: {}\n", images.status().message());
+    return 1;
+  }
+  if (!json) {
+    std::ranges::for_each(*images, print_image);
+    return 0;
+  }
+  Json listed = Json::array();
+  std::ranges::transform(*images, std::back_inserter(listed), image_json);
+  print_json({{"version", GANTRY_VERSION}, {"program", path}, {"images", listed}});
+  return 0;
+}
+
 }  // namespace
 }  // namespace gantry
 
 int main(int argc, char** argv) {
-  CLI::App app("Shows the devices that Gantry can use here, or its settings.", "gantry-info");
+  CLI::App app("Shows the devices that Gantry can use here, its settings, or a program's kernels.",
+               "gantry-info");
   bool json = false;
   bool environment = false;
   app.add_flag("--json", json, "Write JSON");
-  app.add_flag("--env", environment, "Show the settings, with their values and meanings");
+  std::optional<std::string> program;
+  CLI::Option* env =
+      app.add_flag("--env", environment, "Show the settings, with their values and meanings");
+  app.add_option("PROGRAM", program, "A program, a shared library or a GPU's image")->excludes(env);
   app.set_version_flag("--version", "gantry-info " GANTRY_VERSION);
   CLI11_PARSE(app, argc, argv);
 
+  if (program) {
+    return gantry::show_program(*program, json);
+  }
   if (json) {
-    const gantry::Json report = environment ? gantry::settings_json() : gantry::devices_json();
-    // A setting or a path need not be UTF-8.
-    fmt::print("{}\n", report.dump(2, ' ', false, gantry::Json::error_handler_t::replace));
+    gantry::print_json(environment ? gantry::settings_json() : gantry::devices_json());
   } else if (environment) {
     gantry::print_settings();
   } else {

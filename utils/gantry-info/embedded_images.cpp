@@ -1,0 +1,75 @@
+#include "utils/gantry-info/embedded_images.h"
+
+#include "support/elf_file.h"
+#include "support/image_format.h"
+
+namespace gantry {
+namespace {
+
+// Clang's container. Offsets count from its first byte.
+struct ContainerHeader {
+  uint32_t magic;
+  uint32_t version;
+  uint64_t bytes;
+  uint64_t entry_offset;
+  uint64_t entry_bytes;
+};
+
+struct ContainerEntry {
+  uint16_t image_kind;
+  uint16_t language;
+  uint32_t flags;
+  uint64_t strings_offset;
+  uint64_t string_count;
+  uint64_t image_offset;
+  uint64_t image_bytes;
+};
+
+constexpr uint32_t kContainerMagic = 0xad10ff10;
+constexpr uint32_t kContainerVersion = 1;
+constexpr size_t kContainerAlignment = 8;
+
+Result<std::vector<Bytes>> read_containers(Bytes section) {
+  auto damaged = [] { return Status(GANTRY_ERROR_INVALID_IMAGE, "its device images are damaged"); };
+  std::vector<Bytes> images;
+  for (uint64_t at = 0; at < section.size();) {
+    const auto header = read_at<ContainerHeader>(section, at);
+    if (!header || header->magic != kContainerMagic) {
+      return damaged();
+    }
+    if (header->version != kContainerVersion) {
+      return error(GANTRY_ERROR_UNSUPPORTED,
+                   "its device images are in version {} of clang's container, not version {}",
+                   header->version, kContainerVersion);
+    }
+    const Bytes container = slice(section, at, header->bytes).value_or(Bytes());
+    const auto entry = read_at<ContainerEntry>(container, header->entry_offset);
+    const auto image =
+        entry ? slice(container, entry->image_offset, entry->image_bytes) : std::nullopt;
+    if (!image) {
+      return damaged();
+    }
+    images.push_back(*image);
+    at += align_up(container.size(), kContainerAlignment);
+  }
+  return images;
+}
+
+}  // namespace
+
+Result<std::vector<Bytes>> find_images(Bytes file) {
+  GANTRY_ASSIGN(ImageIdentity identity, identify_image(file));
+  if (identity.format != ImageFormat::kCpu) {
+    return std::vector{file};
+  }
+  GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(file));
+  const ElfSection* section = elf.find_section(".llvm.offloading");
+  if (section == nullptr) {
+    return Status(GANTRY_ERROR_NOT_FOUND,
+                  "it holds no device image; was it built with --offload-arch? Its libraries are "
+                  "not searched");
+  }
+  return read_containers(section->contents);
+}
+
+}  // namespace gantry

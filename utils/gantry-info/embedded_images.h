@@ -1,0 +1,15 @@
+// Finds the device images in a file, whose bytes may be anything.
+#pragma once
+
+#include <vector>
+
+#include "support/bytes.h"
+#include "support/status.h"
+
+namespace gantry {
+
+// The file is a program, a library or an object that clang built, or else an image itself. The
+// results point into it.
+Result<std::vector<Bytes>> find_images(Bytes file);
+
+}  // namespace gantry
