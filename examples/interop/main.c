@@ -1,6 +1,6 @@
 // A nowait region, a kernel that is launched through the vendor's own API, and another region,
 // ordered by events alone. docs/interop.md has the commands that build it for each vendor.
-#include <gantry/interop.h>
+#include <gantry/gantry.h>
 #include <omp.h>
 #include <stdio.h>
 

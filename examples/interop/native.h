@@ -1,7 +1,7 @@
 // The vendor's side of the example: cuda.c, hsa.c or level_zero.c.
 #pragma once
 
-#include <gantry/interop.h>
+#include <gantry/gantry.h>
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 // that OpenMP has mapped.
 //
 //   gantry-cc examples/runtime_compile/*.c -o runtime_compile && ./runtime_compile
-#include <gantry/compile.h>
+#include <gantry/gantry.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 // gantry.h: run-time compilation.
 #include "compiler/client.h"
-#include "gantry/compile.h"
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/handles.h"
 #include "libomptarget/host_objects.h"

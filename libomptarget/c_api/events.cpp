@@ -1,5 +1,4 @@
 // gantry.h: events.
-#include "gantry/interop.h"
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/user_stream.h"
 #include "libomptarget/target_tasks.h"

@@ -1,5 +1,4 @@
 // gantry.h: a device's native handles.
-#include "gantry/interop.h"
 #include "libomptarget/c_api/call.h"
 
 namespace gantry {

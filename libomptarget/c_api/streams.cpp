@@ -1,5 +1,4 @@
 // gantry.h: streams.
-#include "gantry/interop.h"
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/user_stream.h"
 

@@ -2,8 +2,6 @@
 // RUN: %cc %s -o %t && %run %t
 // UNSUPPORTED: stock-library
 
-#include <gantry/interop.h>
-
 #include "api.h"
 
 enum { kCount = 1000, kBytes = kCount * sizeof(int) };

@@ -3,7 +3,6 @@
 // UNSUPPORTED: stock-library
 
 #include <dlfcn.h>
-#include <gantry/interop.h>
 
 #include "api.h"
 

@@ -4,7 +4,6 @@
 // RUN: env OMP_CANCELLATION=true %run %t a_cancelled_region_holds_nothing_up
 // UNSUPPORTED: stock-library
 
-#include <gantry/interop.h>
 #include <unistd.h>
 
 #include "api.h"

@@ -6,7 +6,6 @@
 // RUN: %run %t in_the_applications_context
 
 #include <cuda.h>
-#include <gantry/interop.h>
 
 #include "api.h"
 

@@ -2,7 +2,6 @@
 // UNSUPPORTED: wrap-minimal
 // RUN: %cc %s -o %t -lze_loader && %run %t
 
-#include <gantry/interop.h>
 #include <level_zero/ze_api.h>
 
 #include "api.h"

@@ -1,8 +1,6 @@
 // Shorthand for the tests of run-time compilation.
 #pragma once
 
-#include <gantry/compile.h>
-
 #include "api.h"
 
 // Values on the device.

@@ -1,5 +1,5 @@
 // examples/interop, less the call that makes the second region wait for the native kernel.
-#include <gantry/interop.h>
+#include <gantry/gantry.h>
 
 #define gantry_device_wait_event(device, event) GANTRY_SUCCESS
 
