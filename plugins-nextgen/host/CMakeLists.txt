@@ -1,6 +1,7 @@
 find_library(GANTRY_FFI_LIBRARY NAMES libffi_pic.a ffi REQUIRED)
 
 gantry_add_plugin(host
+  controls.cpp
   grid.cpp
   image_bindings.cpp
   initial_thread.cpp

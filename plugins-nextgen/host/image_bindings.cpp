@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "plugins-nextgen/host/controls.h"
+
 namespace gantry::host {
 namespace {
 
@@ -68,7 +70,7 @@ uintptr_t replacement(std::string_view name, int32_t device_number) {
   if (name == "__cxa_atexit") {
     return reinterpret_cast<uintptr_t>(&add_exit_handler);
   }
-  return 0;
+  return guarded_setter(name);
 }
 
 }  // namespace

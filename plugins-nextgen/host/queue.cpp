@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/host/controls.h"
+
 namespace gantry::host {
 namespace {
 
@@ -55,6 +57,7 @@ void call_kernel(void* argument) {
     queue.fault = queue.grid.run();
   } else {
     ffi_call(&queue.signature, queue.kernel.function, nullptr, queue.argument_addresses.data());
+    restore_controls();
   }
 }
 

@@ -170,6 +170,27 @@ static void concurrent_data_constructs_lose_no_update(void) {
   EXPECT(!present(counts) && !present(&holder));
 }
 
+static void a_region_has_a_task_and_controls_of_its_own(void) {
+  SKIP_ON_STOCK_CPU("runs on the calling thread");
+  int threads = omp_get_max_threads(), chunk_before, chunk_after, is_final = -1;
+  omp_sched_t kind_before, kind_after;
+  omp_get_schedule(&kind_before, &chunk_before);
+#pragma omp target
+  {
+    omp_set_num_threads(threads + 3);
+    omp_set_schedule(omp_sched_guided, 77);
+  }
+  omp_get_schedule(&kind_after, &chunk_after);
+  EXPECT_EQ(omp_get_max_threads(), threads);
+  EXPECT(kind_after == kind_before && chunk_after == chunk_before);
+
+#pragma omp task final(1) shared(is_final)
+#pragma omp target map(from : is_final)
+  is_final = omp_in_final();
+#pragma omp taskwait
+  EXPECT_EQ(is_final, 0);
+}
+
 int main(int argc, char** argv) {
   CASE(concurrent_maps_lose_no_update);
   CASE(a_shared_input_is_complete_for_every_reader);
@@ -181,5 +202,6 @@ int main(int argc, char** argv) {
   CASE(so_do_tasks_and_the_teams_of_the_host);
   CASE(so_do_threads_that_openmp_did_not_start);
   CASE(concurrent_data_constructs_lose_no_update);
+  CASE(a_region_has_a_task_and_controls_of_its_own);
   return finish();
 }
