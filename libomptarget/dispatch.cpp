@@ -1,9 +1,14 @@
 #include "libomptarget/dispatch.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "libomptarget/exit_gate.h"
 #include "libomptarget/report.h"
 #include "libomptarget/target_tasks.h"
 #include "libomptarget/task_waits.h"
+#include "support/names.h"
+#include "support/text.h"
 
 namespace gantry {
 namespace {
@@ -41,6 +46,20 @@ void fall_back_to_host(const abi::Ident* where, const void* kernel_key,
   last_allowed = kernel_key;
 }
 
+// The construct that finds a device's fault need not be the one that caused it.
+std::string explain(const Status& failure, const Construct& construct, const DeviceHandle& device) {
+  std::vector<std::string> suspects;
+  if (device.is_lost()) {
+    std::ranges::transform(device.suspects(), std::back_inserter(suspects), describe_kernel);
+  }
+  if (suspects.empty() || suspects == std::vector{construct.describe()}) {
+    return fmt::format("{} failed on {}: {}", construct.describe(), device.describe(),
+                       failure.message());
+  }
+  return fmt::format("{} cannot finish on {}, which had a fault in {}: {}", construct.describe(),
+                     device.describe(), join(suspects, " or in "), failure.message());
+}
+
 bool succeeded(Result<bool> result, TargetDevice& target, const Construct& construct) {
   if (result.ok()) [[likely]] {
     return *result;
@@ -48,9 +67,7 @@ bool succeeded(Result<bool> result, TargetDevice& target, const Construct& const
   if (info_wanted(kInfoTableOnError)) {
     target.data.print_table();
   }
-  stop_program(construct.where(),
-               fmt::format("{} failed on {}: {}", construct.describe(),
-                           target.device.handle().describe(), result.status().message()));
+  stop_program(construct.where(), explain(result.status(), construct, target.device.handle()));
 }
 
 class PendingConstruct : public Continuation {

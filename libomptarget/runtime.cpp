@@ -39,6 +39,19 @@ const char* why_refused(const gantry_device_info& device, bool needs_host_memory
   return needs_host_memory && !reaches_host ? ", which cannot reach host memory" : "";
 }
 
+// A missing driver is worth a word only where the program was built for it.
+std::string describe_missing_drivers(Platform& platform, std::span<const ImageFormat> formats) {
+  std::string text;
+  platform.survey([&](const Plugin& plugin) {
+    if (plugin.failure().is(GANTRY_ERROR_UNAVAILABLE) &&
+        std::ranges::any_of(formats, [&](ImageFormat format) { return plugin.may_run(format); })) {
+      text += fmt::format(" Or else mend the driver of plugin {}: {}.", plugin.name(),
+                          plugin.failure().message());
+    }
+  });
+  return text;
+}
+
 }  // namespace
 
 Runtime& Runtime::get() {
@@ -235,6 +248,7 @@ std::string Runtime::describe_machine(bool needs_host_memory) {
 
 Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
   std::vector<std::string> held;
+  std::vector<ImageFormat> formats;
   bool needs_host_memory = false;
   bool another_device_fits = false;
   {
@@ -242,6 +256,11 @@ Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
     for (const auto& [program, is_permanent, matched] : registrations_) {
       if (kernel_key == nullptr || program->kernels.contains(kernel_key)) {
         held.push_back(program->describe_images());
+        for (Bytes image : program->images) {
+          if (Result<ImageIdentity> identity = identify_image(image); identity.ok()) {
+            formats.push_back(identity->format);
+          }
+        }
         needs_host_memory |= program->requires_unified_memory();
         another_device_fits |= matched;
       }
@@ -253,11 +272,11 @@ Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
         "version of clang and the same offload options.",
         false};
   }
-  return {
-      fmt::format("the program holds images for {}{}. {} Build it with a matching --offload-arch.",
-                  join(held, "; "), needs_host_memory ? ", and requires unified_shared_memory" : "",
-                  describe_machine(needs_host_memory)),
-      another_device_fits};
+  return {fmt::format(
+              "the program holds images for {}{}. {} Build it with a matching --offload-arch.{}",
+              join(held, "; "), needs_host_memory ? ", and requires unified_shared_memory" : "",
+              describe_machine(needs_host_memory), describe_missing_drivers(platform_, formats)),
+          another_device_fits};
 }
 
 }  // namespace gantry

@@ -46,12 +46,18 @@ bool is_entry_name(std::string_view name) {
          name.substr(kNameDigits).starts_with(kSuffix);
 }
 
-// A failure shows when a file is made there.
-void make_private_folders(const std::string& folder) {
+// The first failure is the cause of those after it.
+Status make_private_folders(const std::string& folder) {
+  Status failure;
   for (size_t end = 0; end != std::string::npos;) {
     end = folder.find('/', end + 1);
-    mkdir(folder.substr(0, end).c_str(), S_IRWXU);
+    if (mkdir(folder.substr(0, end).c_str(), S_IRWXU) == 0 || errno == EEXIST) {
+      failure = {};
+    } else if (failure.ok()) {
+      failure = system_failure(folder);
+    }
   }
+  return failure;
 }
 
 // Writing past this limit would end the process with SIGXFSZ.
@@ -121,7 +127,7 @@ Status DiskCache::store(const Digest& key, Bytes binary) const {
     return error(GANTRY_ERROR_FAILED, "a binary of {} exceeds {} or the limit on a file's size",
                  format_size(binary.size()), limit_name_);
   }
-  make_private_folders(folder_);
+  GANTRY_TRY(make_private_folders(folder_));
   make_room(bytes);
 
   const std::string path = path_of(key);

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
+#include <set>
 #include <vector>
 
 #include "support/text.h"
@@ -69,6 +71,16 @@ std::string describe_kernel(std::string_view kernel_name) {
   return fmt::format("the target region in {}, line {}",
                      demangle(std::string(kernel_name.substr(function + 1, line - function - 1))),
                      number.substr(0, number.find('_')));
+}
+
+const char* keep_for_good(const std::string& name) {
+  struct Names {
+    std::mutex mutex;
+    std::set<std::string> kept;
+  };
+  static auto* const names = new Names;
+  std::scoped_lock lock(names->mutex);
+  return names->kept.insert(name).first->c_str();
 }
 
 bool is_spelling_of(std::string_view written, const std::string& linker_name) {

@@ -1,4 +1,5 @@
-// The names of kernels and variables, as linkers and as people spell them. Pure functions.
+// The names of kernels and variables, as linkers and as people spell them. Any thread may call
+// anything here.
 #pragma once
 
 #include <span>
@@ -14,6 +15,9 @@ std::string demangle(const std::string& name);
 
 // "the target region in main, line 12", from the name that the compiler gives its kernel.
 std::string describe_kernel(std::string_view kernel_name);
+
+// A copy that lasts as long as the process. Equal names share one.
+const char* keep_for_good(const std::string& name);
 
 // Whether `written` is that linker's name, or its C++ spelling with any spacing.
 bool is_spelling_of(std::string_view written, const std::string& linker_name);

@@ -149,10 +149,7 @@ Status release_caches(int number) {
   for (int each = 0; each < count; ++each) {
     Device& device = runtime.device(each).device;
     if ((number == each || number == kEveryDevice) && !device.handle().is_lost()) {
-      for (gantry_memory_kind kind : {GANTRY_MEMORY_DEVICE, GANTRY_MEMORY_PINNED,
-                                      GANTRY_MEMORY_COHERENT, GANTRY_MEMORY_SHARED}) {
-        device.memory(kind).trim();
-      }
+      device.handle().release_caches();
     }
   }
   return {};

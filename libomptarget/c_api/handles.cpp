@@ -1,9 +1,9 @@
 #include "libomptarget/c_api/handles.h"
 
-#include <pthread.h>
-
 #include <mutex>
 #include <unordered_map>
+
+#include "support/fork_safe_mutex.h"
 
 namespace gantry {
 namespace {
@@ -14,17 +14,13 @@ struct Table {
     std::shared_ptr<void> object;
   };
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::unordered_map<uint64_t, Entry> entries;
   uint64_t last_id = 0;
 };
 
 Table& table() {
-  static Table* const instance = [] {
-    pthread_atfork([] { table().mutex.lock(); }, [] { table().mutex.unlock(); },
-                   [] { table().mutex.unlock(); });
-    return new Table;
-  }();
+  static auto* const instance = new Table;
   return *instance;
 }
 

@@ -1,21 +1,10 @@
 #include "plugins-nextgen/amdgpu/module.h"
 
-#include <set>
-
+#include "support/names.h"
 #include "support/text.h"
 
 namespace gantry::amdgpu {
 namespace {
-
-const char* keep_for_good(const std::string& name) {
-  struct Names {
-    std::mutex mutex;
-    std::set<std::string> kept;
-  };
-  static auto* const names = new Names;
-  std::scoped_lock lock(names->mutex);
-  return names->kept.insert(name).first->c_str();
-}
 
 // ROCr would refuse these too, but without saying why.
 Status check_loadable(const CodeObject& code, const Gpu& gpu) {

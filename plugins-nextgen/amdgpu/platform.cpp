@@ -269,10 +269,10 @@ uint32_t Gpu::match(const TargetId& code) const {
 
 bool Gpu::can_reach(hsa_amd_memory_pool_t other_pool) const {
   hsa_amd_memory_pool_access_t access{};
-  return rocr.hsa_amd_agent_memory_pool_get_info(agent, other_pool,
-                                                 HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS,
-                                                 &access) == HSA_STATUS_SUCCESS &&
-         access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+  const Status asked = ROCR_CALL(hsa_amd_agent_memory_pool_get_info, agent, other_pool,
+                                 HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access);
+  warn_if_failed(asked);
+  return asked.ok() && access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
 }
 
 uint64_t Platform::to_ticks(uint64_t nanoseconds) const {

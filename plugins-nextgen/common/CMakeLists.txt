@@ -20,6 +20,7 @@ add_library(gantry_common STATIC
   printf_record.cpp
   queue.cpp
   region_copy.cpp
+  running_kernels.cpp
   runtime_memory.cpp
   stager.cpp
   staging_pool.cpp)

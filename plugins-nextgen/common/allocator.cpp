@@ -81,7 +81,9 @@ Result<Allocator::Block> Allocator::allocate(size_t bytes, size_t alignment) {
   if (!block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
     return block;
   }
+  // Several kinds may draw on the same memory.
   trim();
+  device_.release_caches();
   block = allocate_in_new_slab(exact, alignment);
   if (block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
     return out_of_memory(bytes, block.status());

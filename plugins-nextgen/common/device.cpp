@@ -1,5 +1,7 @@
 #include "plugins-nextgen/common/device.h"
 
+#include <algorithm>
+
 #include "plugins-nextgen/common/memory_choice.h"
 #include "support/log.h"
 #include "support/settings.h"
@@ -22,7 +24,9 @@ Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_de
                    make_allocator(handle_, GANTRY_MEMORY_COHERENT),
                    make_allocator(handle_, GANTRY_MEMORY_SHARED)}},
       staging_(allocators_[GANTRY_MEMORY_PINNED], settings().number(Setting::kStagingLimit)),
-      pinned_ranges_(handle_) {}
+      pinned_ranges_(handle_) {
+  handle_.release_caches = [this] { std::ranges::for_each(allocators_, &Allocator::trim); };
+}
 
 Status Device::open_slowly() {
   GANTRY_TRY(handle_.health());

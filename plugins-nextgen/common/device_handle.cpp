@@ -1,5 +1,10 @@
 #include "plugins-nextgen/common/device_handle.h"
 
+#include <algorithm>
+#include <iterator>
+
+#include "support/text.h"
+
 namespace gantry {
 
 DeviceHandle::~DeviceHandle() {
@@ -43,18 +48,38 @@ Result<void*> DeviceHandle::native_handle(gantry_native_kind kind, gantry_queue*
 }
 
 void DeviceHandle::mark_lost(std::string_view reason) {
-  const std::string* none = nullptr;
-  const auto* loss = new std::string(reason);
-  if (!loss_.compare_exchange_strong(none, loss)) {
-    delete loss;
+  remember({std::string(reason)});
+}
+
+void DeviceHandle::mark_faulted(std::string_view reason) {
+  Loss loss = {std::string(reason), running_kernels_.names()};
+  auto is_unnamed = [&](std::string_view name) { return reason.find(quoted(name)) == reason.npos; };
+  if (!std::ranges::all_of(loss.suspects, is_unnamed)) {
+    std::erase_if(loss.suspects, is_unnamed);  // the plugin knows better
+  } else if (!loss.suspects.empty()) {
+    std::vector<std::string> names;
+    std::ranges::transform(loss.suspects, std::back_inserter(names), quoted);
+    loss.reason += names.size() == 1
+                       ? fmt::format("; kernel {} was running", names.front())
+                       : fmt::format("; the kernels {} were running", join(names, ", "));
+  }
+  remember(std::move(loss));
+}
+
+void DeviceHandle::remember(Loss loss) {
+  const Loss* none = nullptr;
+  const auto* kept = new Loss(std::move(loss));
+  if (!loss_.compare_exchange_strong(none, kept)) {
+    delete kept;
   }
 }
 
 Status DeviceHandle::remember_if_lost(Status failure) {
-  if (failure.is(GANTRY_ERROR_DEVICE_LOST)) {
-    mark_lost(failure.message());
+  if (!failure.is(GANTRY_ERROR_DEVICE_LOST)) {
+    return failure;
   }
-  return failure;
+  mark_faulted(failure.message());
+  return health();
 }
 
 }  // namespace gantry

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 #include "gantry/plugin.h"
+#include "plugins-nextgen/common/running_kernels.h"
 #include "support/bytes.h"
 #include "support/status.h"
 
@@ -40,20 +42,47 @@ class DeviceHandle {
   Status check(gantry_status returned) {
     return returned == nullptr ? Status() : remember_if_lost(Status(returned));
   }
-  // The first reason is kept.
+  // The same for `call()`, which gives a Status or what a slot returned. If it runs out of memory,
+  // the device's caches are released and it is made once more.
+  template <class Call>
+  Status check_or_retry(Call call) {
+    Status outcome = Status(call());
+    if (outcome.is(GANTRY_ERROR_OUT_OF_MEMORY)) [[unlikely]] {
+      release_caches();
+      outcome = Status(call());
+    }
+    return outcome.ok() ? Status() : remember_if_lost(std::move(outcome));
+  }
+  // The first reason is kept. A fault's is completed with the kernels that were running.
   void mark_lost(std::string_view reason);
+  void mark_faulted(std::string_view reason);
   bool is_lost() const { return loss_.load(std::memory_order_acquire) != nullptr; }
-  Status health() const { return is_lost() ? Status(GANTRY_ERROR_DEVICE_LOST, *loss_) : Status(); }
+  Status health() const {
+    return is_lost() ? Status(GANTRY_ERROR_DEVICE_LOST, loss_.load()->reason) : Status();
+  }
+  // Of a lost device: the names of the kernels that may be to blame.
+  const std::vector<std::string_view>& suspects() const { return loss_.load()->suspects; }
+
+  RunningKernels& running_kernels() { return running_kernels_; }
+  // Set before the device is opened.
+  std::function<void()> release_caches = [] {};
 
  private:
+  struct Loss {
+    std::string reason;
+    std::vector<std::string_view> suspects;
+  };
+
   Status remember_if_lost(Status failure);
+  void remember(Loss loss);
 
   const gantry_plugin_table& table_;
   const uint32_t index_;
   const int number_;
   const gantry_device_info info_;
   gantry_device* device_ = nullptr;
-  std::atomic<const std::string*> loss_ = nullptr;
+  std::atomic<const Loss*> loss_ = nullptr;
+  RunningKernels running_kernels_;
 };
 
 }  // namespace gantry

@@ -4,6 +4,7 @@
 
 #include "plugins-nextgen/common/module_cache.h"
 #include "support/log.h"
+#include "support/names.h"
 
 namespace gantry {
 namespace {
@@ -47,7 +48,7 @@ Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const
   };
   log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
       device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  return stream.queue->submit(device.handle().table().launch, work_flags, &launch);
+  return stream.queue->launch(launch, kernel.lasting_name, work_flags);
 }
 
 Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
@@ -70,13 +71,7 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
   DeviceHandle& plugin = device.handle();
   gantry_module* handle = nullptr;
-  auto try_load = [&] { return load_through_cache(plugin, image, &handle); };
-  Status loaded = try_load();
-  if (loaded.is(GANTRY_ERROR_OUT_OF_MEMORY)) {
-    device.memory(GANTRY_MEMORY_DEVICE).trim();
-    loaded = try_load();
-  }
-  GANTRY_TRY(std::move(loaded));
+  GANTRY_TRY(plugin.check_or_retry([&] { return load_through_cache(plugin, image, &handle); }));
   log(GANTRY_LOG_TRACE, "device {}: load image of {} bytes", plugin.number(), image.size());
   std::unique_ptr<Module> module(new Module(device, handle));
   GANTRY_TRY(module->runtime_.start(device_count));
@@ -111,10 +106,12 @@ Result<const Kernel*> Module::kernel(const std::string& name) {
 
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
-  Kernel kernel = {.name = name, .runtime = &runtime_};
+  Kernel kernel = {.name = name, .lasting_name = keep_for_good(name), .runtime = &runtime_};
   kernel.traits.has_gantry_runtime = runtime_.is_gantrys();
-  GANTRY_TRY(plugin.check(
-      plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle, &kernel.traits.attributes)));
+  GANTRY_TRY(plugin.check_or_retry([&] {
+    return plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle,
+                                     &kernel.traits.attributes);
+  }));
 
   // It is read back from the device, because PTX holds it only as text.
   KernelEnvironment& environment = kernel.traits.environment;
@@ -131,9 +128,11 @@ Result<Kernel> Module::examine(const std::string& name) {
 
 Status Module::run_phase(gantry_module_phase phase) {
   DeviceHandle& plugin = device_.handle();
-  Kernel kernel = {phase == GANTRY_MODULE_CONSTRUCT ? "constructors" : "destructors"};
+  const char* name = phase == GANTRY_MODULE_CONSTRUCT ? "constructors" : "destructors";
+  Kernel kernel = {name, name};
   GANTRY_TRY(plugin.health());
-  GANTRY_TRY(plugin.check(plugin.table().module_phase_kernel(handle_, phase, &kernel.handle)));
+  GANTRY_TRY(plugin.check_or_retry(
+      [&] { return plugin.table().module_phase_kernel(handle_, phase, &kernel.handle); }));
   if (kernel.handle == nullptr) {
     return {};
   }

@@ -14,6 +14,7 @@ namespace gantry {
 // All that a launch needs, gathered once. Immutable, and valid as long as its module.
 struct Kernel {
   std::string name;
+  const char* lasting_name;  // outlives the module, for the report of a fault
   gantry_kernel* handle;
   KernelTraits traits;
   const DeviceRuntime* runtime;

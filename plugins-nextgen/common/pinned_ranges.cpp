@@ -24,8 +24,9 @@ Status PinnedRanges::pin(void* host, size_t bytes) {
   }
   Range range = {.end = begin + bytes, .device_address = ask(host, bytes), .pins = 1};
   if (range.device_address == nullptr && device_.table().host_pin != nullptr) {
-    GANTRY_TRY(
-        device_.check(device_.table().host_pin(device_.get(), host, bytes, &range.device_address)));
+    GANTRY_TRY(device_.check_or_retry([&] {
+      return device_.table().host_pin(device_.get(), host, bytes, &range.device_address);
+    }));
     range.pinned_by_us = true;
   }
   ranges_.emplace(begin, range);

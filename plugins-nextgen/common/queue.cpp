@@ -22,7 +22,8 @@ void perform(const HostCopy& copy) {
 
 Result<std::unique_ptr<Queue>> Queue::create(DeviceHandle& device, uint32_t queue_flags) {
   gantry_queue* queue = nullptr;
-  GANTRY_TRY(device.check(device.table().queue_create(device.get(), queue_flags, &queue)));
+  GANTRY_TRY(device.check_or_retry(
+      [&] { return device.table().queue_create(device.get(), queue_flags, &queue); }));
   return std::unique_ptr<Queue>(new Queue(device, queue));
 }
 
@@ -36,9 +37,24 @@ Result<std::unique_ptr<Queue>> Queue::adopt(DeviceHandle& device, void* native) 
 }
 
 Queue::~Queue() {
+  running_->retire_up_to(latest_);
   if (!device_.is_lost()) {
     device_.table().queue_destroy(queue_);
   }
+}
+
+Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags) {
+  std::scoped_lock lock(mutex_);
+  // It is listed first, because it may fault before the plugin returns.
+  gantry_ticket& runs_until = running_->add(kernel_name);
+  Status submitted = submit_locked(device_.table().launch, work_flags, &launch);
+  runs_until = latest_;
+  if (submitted.ok()) {
+    end_ = latest_;
+  } else {
+    running_->retire_up_to(reached_);
+  }
+  return submitted;
 }
 
 void Queue::then(const HostCopy& copy) {
@@ -85,9 +101,10 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
 Status Queue::advance(gantry_ticket wanted, Duration sleep) {
   if (reached_ < wanted) {
     if (Status observed = observe(wanted, sleep); !observed.ok()) {
-      device_.mark_lost(observed.message());
-      return {GANTRY_ERROR_DEVICE_LOST, observed.message()};
+      device_.mark_faulted(observed.message());
+      return device_.health();
     }
+    running_->retire_up_to(reached_);
   }
   // Later copies are left for later, so that a pipeline's caller can refill the queue first.
   gantry_ticket done = reached_;

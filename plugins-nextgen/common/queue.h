@@ -54,6 +54,8 @@ class Queue {
     end_ = latest_;
     return {};
   }
+  // `kernel_name` lasts for good.
+  Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags);
   // Does `copy` once all that has been submitted is complete.
   void then(const HostCopy& copy);
   // The end of what has been submitted.
@@ -70,12 +72,14 @@ class Queue {
     HostCopy copy;
   };
 
-  Queue(DeviceHandle& device, gantry_queue* queue) : device_(device), queue_(queue) {}
+  Queue(DeviceHandle& device, gantry_queue* queue)
+      : device_(device), queue_(queue), running_(device.running_kernels().lend()) {}
 
   template <class Slot, class... Args>
   Status submit_locked(Slot slot, uint32_t work_flags, Args... arguments) {
     gantry_ticket ticket = 0;
-    GANTRY_TRY(device_.check(slot(queue_, arguments..., work_flags, &ticket)));
+    GANTRY_TRY(
+        device_.check_or_retry([&] { return slot(queue_, arguments..., work_flags, &ticket); }));
     latest_ = ticket;
     if ((work_flags & GANTRY_WORK_HOST_WAITS) != 0) {
       awaitable_.push_back(ticket);
@@ -91,6 +95,7 @@ class Queue {
   gantry_ticket end_ = 0;  // the borrower's last ticket
 
   std::mutex mutex_;  // guards the plugin's queue and what follows
+  const RunningKernels::Lease running_;
   gantry_ticket latest_ = 0;
   gantry_ticket reached_ = 0;             // by the device
   std::vector<gantry_ticket> awaitable_;  // above `reached_`, with GANTRY_WORK_HOST_WAITS

@@ -118,10 +118,6 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
 void Queue::remember(const Command& command, Pending pending) {
   last_engine_ = command.engine;
   last_reaches_host_ = pending.reaches_host;
-  if (command.kernel != nullptr) {
-    last_kernel_ = command.kernel->name;
-    last_kernel_ticket_ = pending.ticket;
-  }
   if (pending.signal.get() != nullptr) {
     pending_.push_back(std::move(pending));
   }
@@ -235,11 +231,9 @@ Status Queue::remember_if_lost(Status status) {
   if (!status.is(GANTRY_ERROR_DEVICE_LOST)) {
     return status;
   }
-  const std::string place =
-      last_kernel_ticket_ > completed_ ? ", in or before kernel " + last_kernel_ : "";
   loss_ = error(GANTRY_ERROR_DEVICE_LOST,
-                "{}{}: a kernel faulted, or ran so long that the driver's hang check ended it",
-                status.message(), place);
+                "{}: a kernel faulted, or ran so long that the driver's hang check ended it",
+                status.message());
   return loss_.clone();
 }
 

@@ -119,9 +119,6 @@ class Queue {
   Engine last_engine_ = Engine::kCompute;
   bool last_reaches_host_ = true;
 
-  // For the report of a fault. It is a copy, because the kernel's module may be unloaded.
-  std::string last_kernel_;
-  gantry_ticket last_kernel_ticket_ = 0;
   Clock::time_point next_hang_check_;
   Status loss_;
 };

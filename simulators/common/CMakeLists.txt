@@ -1,4 +1,5 @@
 add_library(gantry_sim_common STATIC
+  call_sites.cpp
   counter.cpp
   options.cpp
   report.cpp

@@ -4,6 +4,7 @@
 #include <map>
 #include <string_view>
 
+#include "simulators/common/call_sites.h"
 #include "simulators/common/options.h"
 #include "simulators/common/report.h"
 
@@ -21,6 +22,9 @@ Counter::Counter(const char* name, Kind kind) : name_(name), kind_(kind), next_(
 
 bool Counter::add_and_check_failure() {
   uint64_t nth = count_.fetch_add(1, std::memory_order_relaxed) + 1;
+  if (lists_call_sites() && is_new_call_site(name_)) {
+    say(fmt::format("call site: {}:{}", name_, nth));
+  }
   bool fails = std::ranges::any_of(options().failures, [&](const Failure& failure) {
     return failure.nth == nth && failure.call == name_;
   });

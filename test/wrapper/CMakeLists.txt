@@ -6,6 +6,7 @@ gantry_add_plugin(wrapper
   plugin.cpp
   queue.cpp
   work.cpp)
+target_link_libraries(gantry_plugin_wrapper PRIVATE gantry_sim_common)
 # Outside lib/gantry, so that it is never installed or found by accident.
 set_target_properties(gantry_plugin_wrapper PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")

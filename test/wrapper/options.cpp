@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <vector>
 
+#include "simulators/common/call_sites.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -12,6 +13,8 @@ namespace gantry::wrapper {
 namespace {
 
 constexpr std::string_view kFallibleSlots[] = {"init",
+                                               "module_binary",
+                                               "module_load_binary",
                                                "device_info",
                                                "device_open",
                                                "device_limit",
@@ -97,6 +100,9 @@ Options::Options() {
   for (std::string_view failure : list_in("WRAPPER_FAIL")) {
     add_failure(failure);
   }
+  for (std::string_view slot : kFallibleSlots) {
+    calls_.try_emplace(slot);
+  }
 }
 
 void Options::add_mode(std::string_view mode) {
@@ -131,17 +137,22 @@ void Options::add_failure(std::string_view text) {
 }
 
 Status Options::inject(std::string_view slot) {
-  Status outcome;
-  for (Failure& failure : failures_) {
-    if (failure.slot != slot) {
-      continue;
-    }
-    uint64_t call = ++failure.calls;
-    if (call == failure.first_call || (failure.repeats && call > failure.first_call)) {
-      outcome = error(failure_code(slot), "injected failure of {}, call {}", slot, call);
-    }
+  if (failures_.empty() && !sim::lists_call_sites()) {
+    return {};
   }
-  return outcome;
+  const uint64_t call = ++calls_.at(slot);
+  if (sim::lists_call_sites() && sim::is_new_call_site(slot)) {
+    fmt::print(stderr, "plugin wrapper: call site: {}:{}\n", slot, call);
+  }
+  auto is_due = [&](const Failure& failure) {
+    return failure.slot == slot &&
+           (call == failure.first_call || (failure.repeats && call > failure.first_call));
+  };
+  if (std::ranges::none_of(failures_, is_due)) {
+    return {};
+  }
+  fmt::print(stderr, "plugin wrapper: injecting the failure {}:{}\n", slot, call);
+  return error(failure_code(slot), "injected failure of {}, call {}", slot, call);
 }
 
 }  // namespace gantry::wrapper

@@ -1,5 +1,5 @@
 // The test wrapper shows another plugin at its least convenient, and stops a caller that breaks the
-// contract of plugin.h. It keeps the other plugin's name. Three variables steer it:
+// contract of plugin.h. It keeps the other plugin's name. These variables steer it:
 //
 //   WRAPPER_PLUGIN  The path of the plugin to wrap.
 //   WRAPPER_MODE    A comma list of:
@@ -15,11 +15,14 @@
 //   which
 //                   fails all later ones too. `mem_alloc` runs out of memory, and `queue_poll` and
 //                   `queue_wait` lose the device.
+//
+// With GANTRY_SIM_CALL_SITES set, it lists call sites as the simulators do.
 #pragma once
 
 #include <atomic>
-#include <deque>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "gantry/plugin.h"
 #include "support/status.h"
@@ -59,14 +62,14 @@ class Options {
     std::string slot;
     uint64_t first_call = 0;
     bool repeats = false;
-    std::atomic<uint64_t> calls{0};
   };
 
   Options();
   void add_mode(std::string_view mode);
   void add_failure(std::string_view text);
 
-  std::deque<Failure> failures_;
+  std::vector<Failure> failures_;
+  std::map<std::string_view, std::atomic<uint64_t>> calls_;  // by slot
 };
 
 inline const gantry_plugin_table& inner() {

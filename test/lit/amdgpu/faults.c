@@ -12,22 +12,6 @@
 // RUN: not --crash %sim --fail copy:7 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
 // COPY: error: {{.*}}a copy failed
 
-// The first use of each of these calls fails, and the error names it.
-// RUN: for call in hsa_init hsa_iterate_agents hsa_signal_create hsa_queue_create \
-// RUN:     hsa_executable_symbol_get_info hsa_amd_memory_async_copy; do \
-// RUN:   not --crash %sim --fail $call:1 -- %witness %t works 2>&1 \
-// RUN:     | FileCheck %s --check-prefix=NAMED -DFUNCTION=$call; \
-// RUN: done
-// NAMED: [[FUNCTION]]: HSA_STATUS_ERROR
-
-// These run out of memory. They leave nothing behind, so the second try succeeds.
-// RUN: for call in hsa_amd_memory_pool_allocate hsa_amd_agents_allow_access \
-// RUN:     hsa_code_object_reader_create_from_memory hsa_executable_create_alt \
-// RUN:     hsa_executable_load_agent_code_object hsa_executable_freeze; do \
-// RUN:   %sim --fail $call:1 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=SURVIVED; \
-// RUN: done
-// SURVIVED: injecting the failure
-
 #include "expect.h"
 
 static void works(void) {

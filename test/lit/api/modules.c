@@ -21,18 +21,14 @@
 // UNSUPPORTED: amdgpu && !gfx90a && !gfx942, cuda && !sm_90
 
 #include "api.h"
+#include "conformance_image.h"
 
 typedef unsigned long long u64;
 
 static const gantry_grid kOneThread = {{1}, {1}};
 
 static const char* image_path(void) {
-  return getenv("IMAGE")             ? getenv("IMAGE")
-         : has_feature("gfx90a")     ? "gfx90a-v5.hsaco"
-         : has_feature("gfx942")     ? "gfx942-v5.hsaco"
-         : has_feature("level_zero") ? "spirv64.spv"
-         : has_feature("cuda")       ? "sm_90.cubin"
-                                     : "x86-64.so";
+  return getenv("IMAGE") ? getenv("IMAGE") : conformance_image();
 }
 
 static char* read_image(size_t* bytes) {

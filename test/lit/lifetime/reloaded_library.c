@@ -6,6 +6,7 @@
 // RUN: cp %t.so %t.second.so
 //
 // DEFINE: %{rounds} = %if full %{ 1000 %} %else %{ 30 %}
+// The AMD simulator's record of recent kernels lies in the same heap.
 // RUN: %if amdgpu && simulator %{ export HEAP_IS_SHARED=1 %}
 // RUN: %run %t 30 %t.so
 // RUN: %run %t.plain %{rounds} %t.so
