@@ -1,5 +1,6 @@
 #include "plugins-nextgen/cuda/device.h"
 
+#include "plugins-nextgen/cuda/memory.h"
 #include "support/bytes.h"
 
 namespace gantry::cuda {
@@ -112,6 +113,9 @@ Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_de
 }
 
 void device_close(gantry_device* device) {
+  for (gantry_ticket* progress : device->spare_progress) {
+    (void)mem_free(device, GANTRY_MEMORY_COHERENT, progress);
+  }
   if (!device->is_adopted) {
     driver.cuDevicePrimaryCtxRelease(device->handle);
   }

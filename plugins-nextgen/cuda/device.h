@@ -3,6 +3,7 @@
 
 #include <map>
 #include <mutex>
+#include <vector>
 
 #include "plugins-nextgen/cuda/driver.h"
 
@@ -16,6 +17,8 @@ struct gantry_device {
   std::mutex mutex;
   // For the rare allocation that had to be padded to its alignment: what the driver gave us.
   std::map<void*, void*> padded;
+  // The pinned words of queues that are gone. Freeing one would wait for every running kernel.
+  std::vector<gantry_ticket*> spare_progress;
 };
 
 namespace gantry::cuda {

@@ -39,10 +39,20 @@ Status ask_driver(gantry_queue& queue) {
   return {};
 }
 
+Result<void*> take_progress_word(gantry_device& device) {
+  if (std::scoped_lock lock(device.mutex); !device.spare_progress.empty()) {
+    void* spare = device.spare_progress.back();
+    device.spare_progress.pop_back();
+    return spare;
+  }
+  void* word = nullptr;
+  GANTRY_TRY(mem_alloc(&device, GANTRY_MEMORY_COHERENT, sizeof(gantry_ticket),
+                       alignof(gantry_ticket), &word));
+  return word;
+}
+
 Status start_progress(gantry_queue& queue) {
-  void* progress = nullptr;
-  GANTRY_TRY(mem_alloc(queue.device, GANTRY_MEMORY_COHERENT, sizeof(gantry_ticket),
-                       alignof(gantry_ticket), &progress));
+  GANTRY_ASSIGN(void* progress, take_progress_word(*queue.device));
   queue.progress = new (progress) gantry_ticket(0);
   queue.writes_progress = driver.cuStreamWriteValue64 != nullptr;
   return {};
@@ -89,7 +99,8 @@ void queue_destroy(gantry_queue* queue) {
     driver.cuStreamDestroy(queue->stream);
   }
   if (queue->progress != nullptr) {
-    (void)mem_free(queue->device, GANTRY_MEMORY_COHERENT, queue->progress);
+    std::scoped_lock lock(queue->device->mutex);
+    queue->device->spare_progress.push_back(queue->progress);
   }
   delete queue;
 }

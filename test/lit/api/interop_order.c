@@ -260,7 +260,8 @@ static void a_stream_waits_for_a_running_region(void) {
   SKIP_IF(!has_feature("gpu") || has_feature("wrap-minimal"), "there is no queue to wait");
   int* flags = llvm_omp_target_alloc_host(2 * sizeof(int), DEVICE);
   flags[0] = flags[1] = cell = 0;
-  gantry_stream_handle stream = {0};
+  gantry_stream_handle stream = {0}, idle = {0};
+  EXPECT_OK(gantry_stream_create(DEVICE, &idle));
   EXPECT_OK(gantry_stream_create(DEVICE, &stream));
 #pragma omp target data map(cell)
   {
@@ -274,6 +275,7 @@ static void a_stream_waits_for_a_running_region(void) {
     EXPECT_OK(gantry_stream_wait_event(stream, region));
     EXPECT_OK(gantry_stream_download(stream, flags + 1, device_address(&cell), sizeof(int)));
     usleep(10000);
+    EXPECT_OK(gantry_stream_release(idle));
     EXPECT(!is_complete(region));
     __atomic_store_n(flags, 1, __ATOMIC_RELEASE);
     EXPECT_OK(gantry_stream_release(stream));
