@@ -29,7 +29,7 @@ bool libomp_can_resume() {
   return visible;
 }
 
-// libomp runs a thread's newest task first, so one that is handed back would starve all others.
+// libomp runs a thread's newest task first, so those that are handed back could bury older ones.
 void let_another_task_run() {
   ++suspended_waits;
   abi::__kmpc_omp_taskyield(&abi::kNowhere, abi::__kmpc_global_thread_num(&abi::kNowhere), 0);

@@ -199,30 +199,37 @@ static void every_kind_of_later_work_waits(void) {
   omp_target_free(on_device, DEVICE);
 }
 
-// There are more of them, and more threads that generate them, than libomp has helper threads.
+// There are more of them, and more threads that generate them, than libomp has helper threads. The
+// earlier region reaches a helper's queue only when the helpers are all busy with those.
 static void many_later_regions_leave_room_for_an_earlier(void) {
   enum { kThreads = 10, kEach = 3 };
-  static int seen[kThreads * kEach];
-  cell = 0;
-  stall(kUntilLetGo);
-  append_late(1);
-  append_late(2);
-  later_work_follows();
+  static int seen[kThreads * kEach], arrived;
+  omp_event_handle_t start;
+  cell = may_go = 0;
 #pragma omp parallel num_threads(kThreads)
   {
+#pragma omp masked
+    {
+#pragma omp task detach(start) depend(out : token)
+      {
+      }
+      append_late(1);
+      append_late(2);
+      later_work_follows();
+      let_go();
+    }
+    hold(kUntilLetGo);
 #pragma omp for nowait
     for (int i = 0; i < kThreads * kEach; i++) {
 #pragma omp target nowait map(to : cell) map(from : seen[i])
       seen[i] = cell;
     }
-    static int arrived;
     if (__atomic_add_fetch(&arrived, 1, __ATOMIC_SEQ_CST) == omp_get_num_threads()) {
-      usleep(20000);
-      let_go();
+      usleep(50000);
+      omp_fulfill_event(start);
     }
   }
   EXPECT_EACH(i, kThreads * kEach, seen[i], 12);
-#pragma omp taskwait
 }
 
 static void a_stream_waits_for_late_regions(void) {
