@@ -16,6 +16,7 @@ constexpr Duration kForever = Duration::max();
 // How long a waiting task keeps its thread before it lets another have a go.
 constexpr auto kTimeSlice = std::chrono::microseconds(30);
 constexpr auto kNapBetweenSlices = std::chrono::microseconds(100);
+constexpr auto kLongTimeSlice = std::chrono::milliseconds(2);
 // Most waits are over by then, and are spared the task.
 constexpr auto kShortWait = std::chrono::milliseconds(10);
 
@@ -29,7 +30,8 @@ bool libomp_can_resume() {
   return visible;
 }
 
-// libomp runs a thread's newest task first, so those that are handed back could bury older ones.
+// The tasks in this thread's queue may be the ones that are waited for. Other threads cannot be
+// relied on to take them, since waiting tasks that are handed back keep those busy.
 void let_another_task_run() {
   ++suspended_waits;
   abi::__kmpc_omp_taskyield(&abi::kNowhere, abi::__kmpc_global_thread_num(&abi::kNowhere), 0);
@@ -72,7 +74,8 @@ void resume(void*& slot) {
 }
 
 HelperWait::HelperWait(int32_t thread)
-    : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && is_helper_thread(thread)) {
+    : granted_(waiting.fetch_add(1) < helper_thread_count() / 2 && is_helper_thread(thread) &&
+               suspended_waits == 0) {
   waiting -= granted_ ? 0 : 1;
 }
 
@@ -85,12 +88,11 @@ void spawn_waiting_task(std::span<abi::Dependence> dependences,
   spawn_task(dependences, [is_over = std::move(is_over)] {
     const int32_t thread = abi::__kmpc_global_thread_num(&abi::kNowhere);
     const HelperWait helper_wait(thread);
-    // The first helper runs no tasks, so with two or fewer this one has nobody to leave them to.
-    const bool may_block =
-        helper_wait.granted() && suspended_waits == 0 && helper_thread_count() > 2;
-    void** slot = may_block ? nullptr : continuation_slot(thread);
+    void** slot = helper_wait.granted() ? nullptr : continuation_slot(thread);
     if (slot == nullptr) {
-      is_over(kForever);
+      while (!is_over(kLongTimeSlice)) {
+        let_another_task_run();
+      }
     } else if (!is_over(kTimeSlice)) {
       *slot = static_cast<Continuation*>(new WaitingTask(is_over));
     }
