@@ -135,6 +135,12 @@ FORM(kExitMembers, kFrom, , target exit data map(from: r->first, r->last))
 FORM(kRegionMembers, kTo | kFrom, (stir(&r->first, 0, 1, salt), stir(&r->last, 0, 1, salt)),
      target map(tofrom: r->first, r->last))
 
+#define MEMBER_UPDATES(X)                                                                      \
+  X(update_members_to, kTo, , target update to(r->first, r->last))                             \
+  X(update_members_from, kFrom, , target update from(r->first, r->last))
+FORMS(kMemberUpdates, MEMBER_UPDATES)
+
+FORM(kEnterRecord, kTo, , target enter data map(to: r[0:1]))
 #define RECORD_UPDATES(X)                                                                      \
   X(update_record_to, kTo, , target update to(r[0:1]))                                         \
   X(update_record_from, kFrom, , target update from(r[0:1]))

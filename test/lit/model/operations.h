@@ -7,12 +7,12 @@
 
 #define COUNT_OF(array) ((long)(sizeof(array) / sizeof((array)[0])))
 
-// Words of a Record. The model never copies the link, since the host's must never change.
+// Words of a Record. The model never copies the link back, since the host's must never change.
 static const Range kWholeRecord = {0, 4};
 static const Range kMembers = {1, 3};
 static const Range kFirst = {1, 1};
 static const Range kLast = {3, 1};
-enum { kMiddle = 2 };
+enum { kLink = 0, kMiddle = 2 };
 
 static void random_operation(Worker* worker);
 
@@ -179,7 +179,12 @@ static void exit_members(Object* object, int device) {
 
 static void map_members(Worker* worker, Object* object, int device, Range range) {
   Word* words = object->record.on[device].words;
-  if (one_in(worker, 5)) {
+  if (one_in(worker, 3)) {
+    const Form* form = &kMemberUpdates[below(worker, COUNT_OF(kMemberUpdates))];
+    run_on(worker, form, object, device, kMembers);
+    model_update(&object->record, device, kFirst, form->flags);
+    model_update(&object->record, device, kLast, form->flags);
+  } else if (one_in(worker, 5)) {
     run_on(worker, kEnterMembers, object, device, kMembers);
     enter_members(&object->record, device);
   } else if (one_in(worker, 2)) {
@@ -196,8 +201,12 @@ static void map_members(Worker* worker, Object* object, int device, Range range)
 
 static void enter_record(Object* object, int device, int flags) {
   Buffer* record = &object->record;
+  bool is_new = !section_at(&record->on[device], kLink);
   if (count_up(&record->on[device], kWholeRecord, flags)) {
-    copy_words(record->on[device].words, record->host, kMembers);
+    copy_words(record->on[device].words, record->host, is_new ? kWholeRecord : kMembers);
+  }
+  if (is_new) {
+    object->attached_to[device] = 0;
   }
 }
 
@@ -210,14 +219,14 @@ static void exit_record(Object* object, int device, int flags) {
 
 static bool is_attached(Object* object, int device, Range range) {
   const Section* section = section_of(object, device, range);
-  return section && section_at(&object->record.on[device], 0) &&
+  return section && section_at(&object->record.on[device], kLink) &&
          object->attached_to[device] == section->serial;
 }
 
 // A pointer is attached if it or its target is new. If neither is, clang 19 attaches it and 22
 // does not.
 static bool will_be_attached(Object* object, int device, Range range) {
-  return !section_at(&object->record.on[device], 0) || !section_of(object, device, range) ||
+  return !section_at(&object->record.on[device], kLink) || !section_of(object, device, range) ||
          is_attached(object, device, range);
 }
 
@@ -226,6 +235,7 @@ static void enter_linked(Object* object, int device, Range range) {
   enter_record(object, device, kTo);
   model_enter(&object->array, device, range, kTo);
   object->attached_to[device] = attached ? section_of(object, device, range)->serial : 0;
+  object->record.on[device].words[kLink] = kUndefined;  // only kernels can tell that it is right
 }
 
 static void exit_linked(Object* object, int device, Range range) {
@@ -240,7 +250,7 @@ static void stir_linked(Object* object, int device, Range range, Word salt) {
 
 static void map_record(Worker* worker, Object* object, int device, Range range) {
   Twin* twin = &object->record.on[device];
-  if (twin->section_count > 0 && !section_at(twin, 0)) {
+  if (twin->section_count > 0 && !section_at(twin, kLink)) {
     // The whole record cannot be mapped over its members.
     map_members(worker, object, device, range);
   } else if (is_attached(object, device, range) && one_in(worker, 2)) {
@@ -257,7 +267,10 @@ static void map_record(Worker* worker, Object* object, int device, Range range) 
     const Form* form = &kRecordUpdates[below(worker, COUNT_OF(kRecordUpdates))];
     run_on(worker, form, object, device, kWholeRecord);
     model_update(&object->record, device, kMembers, form->flags);
-  } else if (one_in(worker, 2)) {
+  } else if (one_in(worker, 6)) {
+    run_on(worker, kEnterRecord, object, device, kWholeRecord);
+    enter_record(object, device, kTo);
+  } else if (one_in(worker, 3)) {
     run_on(worker, kEnterLinked, object, device, range);
     enter_linked(object, device, range);
   } else {
@@ -412,12 +425,12 @@ static const struct {
   void (*perform)(Worker* worker, Object* object, int device, Range range);
 } kOperations[] = {
     {10, enter_data},
-    {14, exit_data},
-    {9, update},
+    {13, exit_data},
+    {8, update},
     {13, launch},
     {2, hold_round_others},
     {4, map_two_arrays},
-    {3, map_members},
+    {5, map_members},
     {11, map_record},
     {4, associate_or_undo},
     {3, copy_through_allocations},
