@@ -113,6 +113,8 @@ void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t typ
     // A null `s` in s->p[0:0] leaves no pointer to read, and nothing to attach.
     if (item.slot < kFirstPageEnd) {
       item.slot = 0;
+    } else if (item.role == Role::kAttach) {
+      // Under nowait the pointer may be a local that is gone, so it is read only if it is mapped.
     } else if (item.role != Role::kCapture) {
       std::memcpy(&item.base, base, sizeof item.base);
     } else if (item.begin == item.slot) {

@@ -240,7 +240,11 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
     return;
   }
   hold(*target);
-  set_pointer(*holder, item.slot, target->translate(item.base));
+  uintptr_t base = item.base;
+  if (item.role == Role::kAttach) {
+    std::memcpy(&base, as_pointer(item.slot), sizeof base);
+  }
+  set_pointer(*holder, item.slot, target->translate(base));
   // A Fortran descriptor's bounds follow its pointer.
   if (item.role == Role::kAttach && item.bytes > sizeof(void*)) {
     copy(upload, *holder, AddressRange::of(item.slot, item.bytes), item.name);
