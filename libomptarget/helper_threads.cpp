@@ -1,5 +1,6 @@
 #include "libomptarget/helper_threads.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -94,6 +95,7 @@ void excuse_helper_threads() {
   if (pthread_create(&thread, nullptr, join_libomp_and_end, &stand_in) != 0) {
     return;
   }
+  pthread_detach(thread);
   while (stand_in == 0 || is_running(stand_in)) {
     std::this_thread::sleep_for(std::chrono::microseconds(200));
   }

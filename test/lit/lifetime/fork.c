@@ -5,8 +5,8 @@
 // RUN: %run %t after_a_device_is_open after_nowait_regions while_other_threads_offload
 // RUN: %run %t while_other_threads_start
 //
-// Stock hangs.
-// UNSUPPORTED: stock-library
+// Stock hangs. ThreadSanitizer ends a child that starts a thread, if its parent had several.
+// UNSUPPORTED: stock-library, tsan
 
 #include <pthread.h>
 #include <stdatomic.h>
