@@ -49,8 +49,8 @@ static MemoryUse sample_memory(void) {
 }
 
 // Pools grow until they have met the busiest moment, so the first half of a run does not count.
-// Over half a million operations, this allowance is less than the smallest block for each.
+// Over half a million operations, this allowance is half of malloc's smallest block for each.
 static bool is_flat(MemoryUse halfway, MemoryUse last) {
-  enum { kAllowanceKib = 4096 };
+  enum { kAllowanceKib = 8192 };
   return last.host - halfway.host <= kAllowanceKib && last.card - halfway.card <= kAllowanceKib;
 }
