@@ -78,6 +78,12 @@ Result<Program> Program::read(const abi::Descriptor& descriptor) {
   std::ranges::sort(program.variables, {}, address);
   auto repeats = std::ranges::unique(program.variables, {}, address);
   program.variables.erase(repeats.begin(), repeats.end());
+  auto overlap =
+      std::ranges::adjacent_find(program.variables, &AddressRange::overlaps, &Variable::host);
+  if (overlap != program.variables.end()) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "its offload table is damaged: {} overlaps {}",
+                 quoted(overlap->name), quoted(std::next(overlap)->name));
+  }
   return program;
 }
 

@@ -112,10 +112,12 @@ std::string unknown_name_warning(std::string_view name) {
   const SettingDeclaration nearest = std::ranges::min(
       kDeclared, {},
       [&](const SettingDeclaration& each) { return edit_distance(each.name, name); });
+  const bool is_printable = quoted(name) == fmt::format("'{}'", name);
+  const std::string shown = is_printable ? std::string(name) : quoted(name);
   if (edit_distance(nearest.name, name) <= 3) {
-    return fmt::format("{} is not a setting and is ignored; did you mean {}?", name, nearest.name);
+    return fmt::format("{} is not a setting and is ignored; did you mean {}?", shown, nearest.name);
   }
-  return fmt::format("{} is not a setting and is ignored; `gantry-info --env` lists them", name);
+  return fmt::format("{} is not a setting and is ignored; `gantry-info --env` lists them", shown);
 }
 
 }  // namespace

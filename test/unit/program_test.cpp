@@ -47,5 +47,12 @@ TEST(Program, RefusesADamagedTable) {
   EXPECT_FALSE(read<abi::Entry19>({{&key, nullptr}}).ok());
 }
 
+TEST(Program, RefusesVariablesThatOverlap) {
+  static char bytes[16];
+  const Result<Program> program =
+      read<abi::Entry19>({{bytes, "outer", 16}, {bytes + 4, "inner", 4}});
+  EXPECT_EQ(program.status().message(), "its offload table is damaged: 'outer' overlaps 'inner'");
+}
+
 }  // namespace
 }  // namespace gantry

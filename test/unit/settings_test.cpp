@@ -68,5 +68,9 @@ TEST(Settings, AValueCannotForgeALogLine) {
   EXPECT_THAT(with("GANTRY_LOG=a\nb").warnings(), ElementsAre(HasSubstr("'a\\x0ab'")));
 }
 
+TEST(Settings, ANameCannotForgeALogLine) {
+  EXPECT_THAT(with("GANTRY_L\nG=info").warnings(), ElementsAre(HasSubstr("'GANTRY_L\\x0aG' is")));
+}
+
 }  // namespace
 }  // namespace gantry

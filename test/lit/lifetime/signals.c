@@ -9,7 +9,8 @@
 // RUN: %run %t interrupted nowait-handler | FileCheck %s --check-prefix=HANDLER
 // HANDLER: exited with 9
 //
-// Stock's exit waits for the kernel. ThreadSanitizer holds a signal back until the kernel calls libc.
+// Stock's exit waits for the kernel. ThreadSanitizer holds a signal back until the kernel calls
+// libc.
 // UNSUPPORTED: stock-library, tsan
 
 #include <glob.h>
