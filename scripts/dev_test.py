@@ -9,6 +9,7 @@ import time
 from functools import partial
 
 import dev_lint
+import fuzz
 import matrix
 import sanitized
 import spirv_modules
@@ -25,6 +26,8 @@ def check_library() -> Outcome:
 
 
 def plan(arguments: argparse.Namespace) -> list[Step]:
+    if arguments.fuzz:
+        return chosen_steps(fuzz.steps(arguments.fuzz), arguments)
     filtering = [f"--filter={arguments.filter}"] if arguments.filter else []
     # Many laptops have an Intel GPU that lacks the double precision which the suites use.
     present = cards() | (intel_cards() if arguments.hardware else {})
@@ -51,7 +54,7 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
     if not arguments.hardware:
         steps += spirv_modules.steps(arguments.full)
     if arguments.full and not arguments.hardware:
-        steps += sanitized.steps(filtering)
+        steps += sanitized.steps(filtering) + fuzz.steps()
     return chosen_steps(steps, arguments)
 
 
@@ -97,6 +100,7 @@ def main() -> int:
     parser = argparse.ArgumentParser("./dev test", description=__doc__)
     parser.add_argument("--full", action="store_true", help="the whole matrix; it resumes")
     parser.add_argument("--hardware", action="store_true", help="only this machine's GPUs")
+    parser.add_argument("--fuzz", type=int, metavar="SECONDS", help="only fuzz, so long a parser")
     add_step_options(parser)
     parser.add_argument("--version", action="version", version=version())
     arguments = parser.parse_args()
@@ -107,7 +111,7 @@ def main() -> int:
         return 0
     prune_caches()
 
-    progress = Progress() if arguments.full and not arguments.filter else None
+    progress = Progress() if arguments.full and not (arguments.filter or arguments.fuzz) else None
     with (BUILD / "test/failures.log").open("w") as log:
         report = Report(log)
         for step in steps:

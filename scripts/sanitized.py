@@ -8,7 +8,7 @@ from harness.sanitizers import ASAN, TSAN, Sanitizer
 from harness.toolchain import DEPS
 from machine import CORES
 from report import Outcome, Step
-from suites import Command, build_folder, capture, run_ctest, steps_of
+from suites import Command, build_folder, capture, missing, run_ctest, steps_of
 
 LIBRARIES = ("omptarget", "gantry_plugin_host", "gantry_plugin_wrapper", "conformance")
 # Each exists only where its vendor's headers do.
@@ -24,6 +24,8 @@ def build(folder: Path, options: Command, wanted: tuple[str, ...]) -> Outcome:
     if status == 0:
         listing = capture(["ninja", "-C", folder, "-t", "targets", "all"])[1]
         targets = [target for target in wanted if f"\n{target}: " in listing]
+        if not targets:
+            return missing(f"{', '.join(wanted)} cannot be built here")
         status, output = capture(["ninja", "-C", folder, f"-j{CORES}", *targets])
     return Outcome.of("build", status, output)
 
