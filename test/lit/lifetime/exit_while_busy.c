@@ -138,7 +138,8 @@ int main(int argc, char** argv) {
   const char* ending = argv[2];
   round_number = atoi(argv[3]);
   // libomp 19 fails if it starts its helper threads while another thread forms a team.
-  work_once(calloc(kLarge, 1));
+  static char first_data[kLarge];
+  work_once(first_data);
   pthread_t thread;
   for (int i = 0; i < kThreads; i++) {
     pthread_create(&thread, NULL, worker, NULL);

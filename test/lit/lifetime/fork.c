@@ -5,8 +5,9 @@
 // RUN: %run %t after_a_device_is_open after_nowait_regions while_other_threads_offload
 // RUN: %run %t while_other_threads_start
 //
-// Stock hangs. ThreadSanitizer ends a child that starts a thread, if its parent had several.
-// UNSUPPORTED: stock-library, tsan
+// Stock hangs. In the child of a parent with several threads, ThreadSanitizer forbids new ones,
+// and LeakSanitizer takes what the others held for leaks.
+// UNSUPPORTED: stock-library, sanitizer
 
 #include <pthread.h>
 #include <stdatomic.h>
