@@ -23,7 +23,12 @@ Status check_loadable(const CodeObject& code, const Gpu& gpu) {
 
 Module::~Module() {
   if (executable_.handle != 0) {
-    warn_if_failed(ROCR_CALL(hsa_executable_destroy, executable_));
+    if (Status destroyed = ROCR_CALL(hsa_executable_destroy, executable_); !destroyed.ok()) {
+      warn_if_failed(destroyed);
+      // The reader must outlive the executable, and the image the reader.
+      new std::vector(std::move(image_));
+      return;
+    }
   }
   if (reader_.handle != 0) {
     warn_if_failed(ROCR_CALL(hsa_code_object_reader_destroy, reader_));

@@ -41,22 +41,25 @@ Result<EventReference> EventPool::take(Scope scope) {
   return event;
 }
 
+// It fills the last batch, which an earlier failure may have left unfinished.
 Status EventPool::grow(Scope scope) {
-  // The host queries and resets events of either scope.
-  const ze_event_pool_desc_t batch_descriptor = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
-                                                 .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
-                                                 .count = kBatchSize};
-  ze_event_pool_handle_t batch = nullptr;
-  GANTRY_TRY(ZE_CALL(zeEventPoolCreate, context_, &batch_descriptor, 1, &device_, &batch));
-  batches_.push_back(batch);
+  if (events_.size() == batches_.size() * kBatchSize) {
+    // The host queries and resets events of either scope.
+    const ze_event_pool_desc_t batch_descriptor = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+                                                   .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
+                                                   .count = kBatchSize};
+    ze_event_pool_handle_t batch = nullptr;
+    GANTRY_TRY(ZE_CALL(zeEventPoolCreate, context_, &batch_descriptor, 1, &device_, &batch));
+    batches_.push_back(batch);
+  }
 
   const ze_event_scope_flags_t caches =
       scope == Scope::kHost ? ZE_EVENT_SCOPE_FLAG_HOST : ZE_EVENT_SCOPE_FLAG_DEVICE;
-  for (uint32_t index = 0; index < kBatchSize; ++index) {
+  for (uint32_t index = events_.size() % kBatchSize; index < kBatchSize; ++index) {
     const ze_event_desc_t descriptor = {
         .stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .index = index, .signal = caches, .wait = caches};
     ze_event_handle_t handle = nullptr;
-    GANTRY_TRY(ZE_CALL(zeEventCreate, batch, &descriptor, &handle));
+    GANTRY_TRY(ZE_CALL(zeEventCreate, batches_.back(), &descriptor, &handle));
     idle(scope).push_back(&events_.emplace_back(this, handle, scope));
   }
   return {};

@@ -165,7 +165,8 @@ Status module_binary(gantry_module* module, void* binary, size_t* bytes) {
 Status module_unload(gantry_module* module) {
   const std::unique_ptr<gantry_module> owned(module);
   for (const auto& [name, kernel] : module->kernels) {
-    ze.zeKernelDestroy(kernel->handle);
+    // A module must outlive its kernels.
+    GANTRY_TRY(ZE_CALL(zeKernelDestroy, kernel->handle));
   }
   return ZE_CALL(zeModuleDestroy, module->handle);
 }

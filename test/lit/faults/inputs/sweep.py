@@ -5,7 +5,7 @@ after running out of memory. The program must pass, or end with an error that na
 must not hang, crash, compute a wrong result or break a rule of the simulator. If it passes, it must
 have leaked nothing: no host memory, as LeakSanitizer sees it, and no object of the vendor's, which
 shows as more of them being alive at the end than in the first run. An allocation is also failed
-just once, which must not stop the program.
+just once, which must not stop the program. What was on a lost device is never freed, by design.
 """
 
 import argparse
@@ -36,7 +36,7 @@ ALLOCATIONS = {
     "mem_alloc",
 }
 
-# The call that destroys an object, and those that make one. Signals and events come from pools.
+# The call that destroys an object, and those that make one.
 OBJECTS = {
     "hsa_amd_memory_pool_free": ["hsa_amd_memory_pool_allocate"],
     "hsa_amd_memory_unlock": ["hsa_amd_memory_lock"],
@@ -80,7 +80,6 @@ class Run:
         return re.findall(r"injecting the failure (\w+):", self.output)
 
     def alive(self) -> Counter[str]:
-        """An object that the vendor refused to destroy does not count."""
         stats = re.findall(r"stats: (\w+) (\d+)", self.output)
         calls = Counter({name: int(count) for name, count in stats})
         succeeded = calls - Counter(self.injected())
@@ -133,18 +132,23 @@ def with_leak_checker(word: str) -> str:
     return word.replace("=", "=liblsan.so.0:", 1) if needs_one else word
 
 
+def leak_in(run: Run, baseline: Run) -> str | None:
+    if OUR_LEAK.search(run.output):
+        return "it leaked host memory"
+    leaked = run.alive() - baseline.alive()
+    return f"it leaked: {dict(leaked)} more calls were due" if leaked else None
+
+
 def objection(failure: Failure, run: Run, baseline: Run) -> str | None:
     if run.status is None:
         return "it hung"
     if re.search(r"^line \d+: ", run.output, re.MULTILINE):
         return "a result was wrong"
-    if OUR_LEAK.search(run.output):
-        return "it leaked host memory"
     if run.status == 0:
         if run.output.count("a kernel prints 42") != 1:
             return "a kernel's output was lost or repeated"
-        leaked = run.alive() - baseline.alive()
-        return f"it leaked: {dict(leaked)} more calls were due" if leaked else None
+        # What the vendor refuses to destroy stays, with all that it depends on.
+        return None if failure.call in OBJECTS else leak_in(run, baseline)
     if run.status not in (GAVE_UP, -signal.SIGABRT):
         return f"the status was {run.status}"
     if failure.times == 1 and failure.call in ALLOCATIONS:
