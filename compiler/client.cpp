@@ -7,9 +7,19 @@
 
 #include "compiler/child.h"
 #include "support/file.h"
+#include "support/text.h"
 
 namespace gantry::compiler {
 namespace {
+
+// The limit holds for a file in memory too.
+Status check_size(std::string_view contents) {
+  if (contents.size() > largest_file()) {
+    return error(GANTRY_ERROR_FAILED, "a file of {} would exceed the limit of `ulimit -f`",
+                 format_size(contents.size()));
+  }
+  return {};
+}
 
 Status write_to(const std::string& path, int flags, std::string_view contents) {
   constexpr mode_t kReadAndWrite = 0666;
@@ -25,7 +35,9 @@ Result<Compilation> compile(const Request& request, const std::string& tool_fold
   if (access(tool.c_str(), X_OK) != 0) {
     tool = "gantry-rtc";
   }
-  Result<ChildOutcome> ran = run_child({tool, "--serve"}, encode(request), ChildErrors::kToOurs);
+  const std::string record = encode(request);
+  GANTRY_TRY(check_size(record));
+  Result<ChildOutcome> ran = run_child({tool, "--serve"}, record, ChildErrors::kToOurs);
   GANTRY_TRY(ran.status().within("there is no compiler"));
   if (ran->output.empty()) {
     return error(GANTRY_ERROR_FAILED, "gantry-rtc gave no reply: {}", ran->describe_end());
@@ -41,6 +53,7 @@ Result<Compilation> compile(const Request& request, const std::string& tool_fold
 }
 
 Status save(std::string_view contents, const std::string& path) {
+  GANTRY_TRY(check_size(contents));
   // Renaming would replace a link, or a device such as /dev/null.
   if (struct stat old{}; lstat(path.c_str(), &old) == 0 && !S_ISREG(old.st_mode)) {
     return write_to(path, O_CREAT | O_TRUNC, contents);

@@ -1,6 +1,5 @@
 #include "libomptarget/runtime.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include "libomptarget/call_stack.h"
@@ -15,16 +14,6 @@
 
 namespace gantry {
 namespace {
-
-// Absolute, because the program may change directory before a plugin is needed.
-std::string plugin_directory() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&plugin_directory), &self);
-  char* resolved = realpath(self.dli_fname, nullptr);
-  const std::string library = resolved != nullptr ? resolved : self.dli_fname;
-  std::free(resolved);
-  return library.substr(0, library.rfind('/') + 1) + "gantry";
-}
 
 bool belongs_to_executable(const abi::Descriptor& descriptor) {
   return descriptor.image_count > 0 &&
@@ -59,7 +48,7 @@ Runtime& Runtime::get() {
   return *instance;
 }
 
-Runtime::Runtime() : policy_(read_offload_policy()), platform_(plugin_directory()) {
+Runtime::Runtime() : policy_(read_offload_policy()), platform_(library_folder() + "/gantry") {
   info_topics = settings().number(Setting::kInfo);
   devices_chosen_ = policy_ == abi::kOffloadDisabled;
   pthread_atfork(nullptr, nullptr, [] { get().recover_from_fork(); });

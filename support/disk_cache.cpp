@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,12 +57,6 @@ Status make_private_folders(const std::string& folder) {
     }
   }
   return failure;
-}
-
-// Writing past this limit would end the process with SIGXFSZ.
-uint64_t largest_file() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
 }  // namespace

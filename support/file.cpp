@@ -1,6 +1,7 @@
 #include "support/file.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <system_error>
@@ -13,6 +14,11 @@ Status system_failure(std::string_view path) {
   const int code = errno;
   return error(code == ENOENT ? GANTRY_ERROR_NOT_FOUND : GANTRY_ERROR_FAILED, "{}: {}",
                quoted(path), std::generic_category().message(code));
+}
+
+uint64_t largest_file() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
 Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t most_bytes) {

@@ -46,6 +46,9 @@ class File {
 // What errno says, about that path.
 Status system_failure(std::string_view path);
 
+// Writing past this limit would end the process with SIGXFSZ.
+uint64_t largest_file();
+
 // Refuses what is not a regular file, and one of more than `most_bytes`.
 Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t most_bytes);
 

@@ -7,8 +7,7 @@
 #include "support/log.h"
 #include "support/text.h"
 #include "utils/gantry-rtc/compile.h"
-#include "utils/gantry-rtc/options.h"
-#include "utils/gantry-rtc/workspace.h"
+#include "utils/gantry-rtc/steps.h"
 
 namespace gantry::rtc {
 namespace {
@@ -17,8 +16,9 @@ constexpr const char* kHelp = R"(Usage: gantry-rtc --offload-arch=ARCH [OPTION].
 Compile a file of __global__ kernels as gantry_compile does, and save the result for
 gantry_module_load_file. Neither a device nor, where it is loaded, a compiler is needed.
 
-  --offload-arch=ARCH    host, spirv64, an NVIDIA chip such as sm_90 (compute_90 for PTX), or an
-                         AMD chip such as gfx90a.
+  --offload-arch=ARCH    host, spirv64, an NVIDIA chip such as sm_90 (compute_90 for PTX), an
+                         AMD chip such as gfx90a, or native: this machine's first such GPU, or the
+                         CPU if it has none.
   --name=EXPRESSION      A kernel or a variable to be found by that expression, as in
                          --name='scale<float>'. Give it once for each.
   --help, --version
@@ -103,6 +103,9 @@ Result<Invocation> parse_invocation(std::span<const std::string> arguments) {
   if (files.size() != 1 || request.architecture.empty() || invocation.output.empty()) {
     return Status(GANTRY_ERROR_INVALID_ARGUMENT,
                   "it needs --offload-arch=ARCH, one source file and -o OUTPUT; see --help");
+  }
+  if (request.architecture == "native") {
+    GANTRY_ASSIGN(request.architecture, native_architecture());
   }
   request.source.name = files[0];
   GANTRY_ASSIGN(request.source.text, read_text(files[0]));

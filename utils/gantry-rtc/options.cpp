@@ -20,7 +20,7 @@ constexpr Synonym kSynonyms[] = {
     {"include-path=", "-I"},
     {"pre-include=", "-include"},
     {"maxrregcount=", "--maxrregcount="},
-    {"use_fast_math", "-ffast-math"},
+    {"use_fast_math", "--use_fast_math"},
     {"fmad=true", "-ffp-contract=fast"},
     {"fmad=false", "-ffp-contract=off"},
     {"ftz=true", "-fgpu-flush-denormals-to-zero"},
@@ -132,6 +132,10 @@ Status add_option(const std::string& option, Options& options) {
     options.level = option;
   } else if (option == "-g" || option == "-gline-tables-only") {
     options.line_tables = true;
+  } else if (option == "--use_fast_math") {
+    // Unlike -ffast-math, NVRTC's keeps infinities, NaNs and the order of sums.
+    options.front_end.insert(options.front_end.end(), {"-fapprox-func", "-freciprocal-math",
+                                                       "-fgpu-flush-denormals-to-zero"});
   } else if (option.starts_with("--maxrregcount=")) {
     options.ptxas.push_back(option);
   } else if (option.starts_with("-mcode-object-version=") || option == "-munsafe-fp-atomics") {

@@ -44,6 +44,11 @@ Result<cc::Toolchain> find_clang_22() {
 
 }  // namespace
 
+Result<std::string> native_architecture() {
+  GANTRY_ASSIGN(const cc::Toolchain toolchain, find_clang_22());
+  return cc::native_targets(toolchain).front().architecture;
+}
+
 Result<Steps> Steps::plan(std::string_view architecture, Options options) {
   Steps steps;
   steps.options_ = std::move(options);
@@ -167,7 +172,7 @@ Step Steps::front_end(const Workspace& workspace) const {
   // The user's options come after those that they may override, and before those that they may not.
   Arguments command = {toolchain_.clang, "-std=c++17", options_.level, "-fno-color-diagnostics"};
   // The full rules for complex products and quotients would need a library.
-  command.emplace_back("-fcomplex-arithmetic=improved");
+  command = command + Arguments{"-fcomplex-arithmetic=improved", "-Wno-overriding-complex-range"};
   for (const std::string& header :
        Arguments{language / "prelude.h", workspace.macros(), language / "assertion.h"}) {
     command = command + Arguments{"-include", header};

@@ -16,6 +16,9 @@ struct Step {
   std::string output;
 };
 
+// That of this machine's first NVIDIA or AMD GPU, or else "host".
+Result<std::string> native_architecture();
+
 class Steps {
  public:
   // GANTRY_ERROR_UNAVAILABLE if a program is missing.

@@ -63,7 +63,8 @@ Result<std::unique_ptr<Workspace>> Workspace::create(bool keep) {
   const char* given = std::getenv("TMPDIR");
   const std::string parent = given != nullptr && *given != '\0' ? given : "/tmp";
   std::error_code ignored;
-  std::string folder = fs::absolute(fs::path(parent) / "gantry-rtc-XXXXXX", ignored);
+  std::string folder =
+      fs::weakly_canonical(fs::absolute(parent, ignored), ignored) / "gantry-rtc-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) {
     return error(GANTRY_ERROR_FAILED, "cannot make a temporary folder (see TMPDIR): {}",
                  system_failure(parent).message());

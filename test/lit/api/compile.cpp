@@ -12,6 +12,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -22,7 +23,8 @@
 #include "inputs/compiled.h"
 
 // What does not depend on the target is shown once, since each compilation takes a while.
-#define ONLY_FOR_THE_CPU() SKIP_IF(!has_feature("host"), "it is the same for every target")
+#define ONLY_FOR_THE_CPU() \
+  SKIP_IF(!has_feature("host") || has_feature("wrapped"), "it is the same for every target")
 
 namespace {
 
@@ -298,6 +300,26 @@ void the_programs_signals_and_descriptors_do_not_matter() {
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
 
+void a_limit_on_file_sizes_is_an_error() {
+  ONLY_FOR_THE_CPU();
+  gantry_compilation_handle compilation = {};
+  EXPECT_OK(compile({""}, &compilation));
+  rlimit before = {};
+  getrlimit(RLIMIT_FSIZE, &before);
+  const rlimit small = {16, before.rlim_max};
+  setrlimit(RLIMIT_FSIZE, &small);
+  const gantry_error_code compiled = compile({""});
+  const gantry_error_code saved = gantry_compilation_save(compilation, "too large");
+  setrlimit(RLIMIT_FSIZE, &before);
+  EXPECT_EQ(compiled, GANTRY_ERROR_FAILED);
+  EXPECT_FAILS(saved, FAILED, "ulimit -f");
+  EXPECT_OK(gantry_compilation_release(compilation));
+}
+
+void fast_maths_keeps_infinities() {
+  EXPECT_EQ(answer_of({kAnswer, {"-use_fast_math", "-DANSWER=isinf(1.0F / *out)"}}), 1);
+}
+
 void threads_compile_at_once() {
   ONLY_FOR_THE_CPU();
   setenv("GANTRY_MODULE_CACHE", "cache", 1);
@@ -328,6 +350,8 @@ int main(int argc, char** argv) {
   CASE(the_cache_sees_all_that_shapes_a_result);
   CASE(a_compiler_that_dies_is_reported);
   CASE(the_programs_signals_and_descriptors_do_not_matter);
+  CASE(a_limit_on_file_sizes_is_an_error);
+  CASE(fast_maths_keeps_infinities);
   CASE(threads_compile_at_once);
   CASE(keeps_files);
   return finish();
