@@ -1,6 +1,7 @@
 #include "compiler/compilation.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace gantry::compiler {
 namespace {
@@ -69,6 +70,13 @@ uint32_t Manifest::most_threads(std::string_view kernel) const {
   auto found = std::ranges::find(launch_bounds, kernel, &LaunchBound::kernel);
   return found != launch_bounds.end() ? std::clamp<uint64_t>(found->threads, 1, UINT32_MAX)
                                       : UINT32_MAX;
+}
+
+std::vector<IndirectParameter> Manifest::indirect_parameters_of(std::string_view kernel) const {
+  std::vector<IndirectParameter> found;
+  std::ranges::copy_if(indirect_parameters, std::back_inserter(found),
+                       [&](const IndirectParameter& each) { return each.kernel == kernel; });
+  return found;
 }
 
 }  // namespace gantry::compiler

@@ -44,19 +44,34 @@ struct LaunchBound {
   static auto fields(auto& self) { return std::tie(self.kernel, self.threads); }
 };
 
+// A structure that is too large for the vendor's launch. The kernel takes the address of a copy.
+struct IndirectParameter {
+  static constexpr uint64_t kAlignment = 256;
+
+  std::string kernel;
+  uint64_t index;
+  uint64_t bytes;
+
+  static auto fields(auto& self) { return std::tie(self.kernel, self.index, self.bytes); }
+};
+
 // What is known of an image that it does not say itself.
 struct Manifest {
   static constexpr RecordFormat kFormat = {"GANTRYMF", 1, "manifest"};
 
   std::vector<NamedSymbol> names;
   std::vector<LaunchBound> launch_bounds;
+  std::vector<IndirectParameter> indirect_parameters;
 
-  static auto fields(auto& self) { return std::tie(self.names, self.launch_bounds); }
+  static auto fields(auto& self) {
+    return std::tie(self.names, self.launch_bounds, self.indirect_parameters);
+  }
 
   // Spacing does not matter, nor does a leading `&`. Null if it is not one of `names`.
   const NamedSymbol* find(std::string_view expression) const;
   std::vector<std::string> expressions() const;
   uint32_t most_threads(std::string_view kernel) const;
+  std::vector<IndirectParameter> indirect_parameters_of(std::string_view kernel) const;
 };
 
 // Its record is what users save, so a change here or in a member needs a new version.

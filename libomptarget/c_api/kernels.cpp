@@ -45,6 +45,7 @@ Result<LaunchShape> shape_of(const UserKernel& user, const gantry_grid& grid) {
 struct Arguments {
   std::vector<void*> values;
   std::vector<uint32_t> sizes;
+  std::vector<uintptr_t> addresses;  // of the copies of indirect ones
 };
 
 Result<Arguments> gather(const gantry_argument* given, size_t count) {
@@ -70,10 +71,38 @@ Result<Arguments> gather(const gantry_argument* given, size_t count) {
   return arguments;
 }
 
-Status launch(const UserKernel& user, const LaunchShape& shape, const Arguments& arguments,
+// The stream's kernels never overlap, so one buffer serves them all.
+Status copy_indirect_arguments(const UserKernel& user, Stream& stream, Arguments& arguments) {
+  constexpr uint64_t kAlignment = compiler::IndirectParameter::kAlignment;
+  size_t all_bytes = 0;
+  for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
+    if (index >= arguments.sizes.size() || arguments.sizes[index] != bytes) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT, "argument {} must be a structure of {} bytes",
+                   index, bytes);
+    }
+    all_bytes += align_up(bytes, kAlignment);
+  }
+  GANTRY_ASSIGN(uintptr_t next, stream.launch_environment.argument_buffer(all_bytes));
+  arguments.addresses.resize(arguments.values.size());
+  for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
+    const Transfer::Item item = {as_address(arguments.values[index]), next, bytes};
+    GANTRY_TRY(stream.stager.move(GANTRY_HOST_TO_DEVICE, {&item, 1}, next + bytes, 0));
+    arguments.addresses[index] = std::exchange(next, next + align_up(bytes, kAlignment));
+  }
+  for (const compiler::IndirectParameter& parameter : user.indirect_parameters) {
+    arguments.values[parameter.index] = &arguments.addresses[parameter.index];
+    arguments.sizes[parameter.index] = sizeof(uintptr_t);
+  }
+  return {};
+}
+
+Status launch(const UserKernel& user, const LaunchShape& shape, Arguments& arguments,
               const gantry_stream_handle* handle) {
   Device& device = user.target.device;
   auto submit = [&](Stream& stream) {
+    if (!user.indirect_parameters.empty()) {
+      GANTRY_TRY(copy_indirect_arguments(user, stream, arguments));
+    }
     return launch_kernel(device, stream, user.kernel, shape, arguments.values, arguments.sizes,
                          handle == nullptr ? GANTRY_WORK_HOST_WAITS : 0);
   };
@@ -141,7 +170,7 @@ GANTRY_EXPORT gantry_error_code gantry_kernel_launch(gantry_kernel_handle kernel
     GANTRY_TRY(require(grid, "grid"));
     return with_kernel(kernel, [&](const UserKernel& user) -> Status {
       GANTRY_ASSIGN(const LaunchShape shape, shape_of(user, *grid));
-      GANTRY_ASSIGN(const Arguments gathered, gather(arguments, argument_count));
+      GANTRY_ASSIGN(Arguments gathered, gather(arguments, argument_count));
       return launch(user, shape, gathered, stream);
     });
   });

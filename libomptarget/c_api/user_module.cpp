@@ -134,7 +134,8 @@ Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string
     GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
     if (!build.kernels.contains(linked)) {
       GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
-      auto user = std::make_shared<UserKernel>(UserKernel{shared_from_this(), target, *kernel});
+      auto user = std::make_shared<UserKernel>(UserKernel{
+          shared_from_this(), target, *kernel, manifest_.indirect_parameters_of(linked)});
       uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
       threads = std::min(threads, manifest_.most_threads(linked));
       build.kernels[linked] = add_handle(std::move(user));

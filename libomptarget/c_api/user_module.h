@@ -63,13 +63,14 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
   std::map<std::weak_ptr<UserStream>, gantry_ticket, std::owner_less<>> launches_;
 };
 
-// What a kernel's handle stands for. `kernel` is valid under a `Use` of the module.
+// What a kernel's handle stands for. `kernel` may be used under a `Use` of the module.
 struct UserKernel {
   static constexpr HandleKind kHandleKind = {"kernel"};
 
   std::shared_ptr<UserModule> module;
   TargetDevice& target;
   Kernel kernel;
+  std::vector<compiler::IndirectParameter> indirect_parameters;
 };
 
 }  // namespace gantry

@@ -14,7 +14,9 @@ constexpr size_t kFieldsAt = 32;
 
 Compilation sample() {
   return {.image = std::string("im\0ge", 5),
-          .manifest = {.names = {{"f<int>", "_Z1f"}}, .launch_bounds = {{"_Z1f", 64}}},
+          .manifest = {.names = {{"f<int>", "_Z1f"}},
+                       .launch_bounds = {{"_Z1f", 64}},
+                       .indirect_parameters = {{"g", 2, 99}}},
           .log = "!"};
 }
 
@@ -28,7 +30,8 @@ TEST(SavedCompilation, KeepsItsLayout) {
   auto number = [](char value) { return value + std::string(7, '\0'); };
   const std::string fields = number(5) + std::string("im\0ge", 5) + number(1) + number(6) +
                              "f<int>" + number(4) + "_Z1f" + number(1) + number(4) + "_Z1f" +
-                             number(64) + number(1) + "!";
+                             number(64) + number(1) + number(1) + "g" + number(2) + number(99) +
+                             number(1) + "!";
   const std::string record =
       with_right_checksum("GANTRYKC" + number(1) + std::string(16, '\0') + fields);
   EXPECT_EQ(encode(sample()), record);

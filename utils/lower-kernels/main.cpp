@@ -6,6 +6,7 @@
 
 #include "compiler/client.h"
 #include "utils/lower-kernels/cpu.h"
+#include "utils/lower-kernels/large_parameters.h"
 #include "utils/lower-kernels/spirv.h"
 
 namespace gantry::lower {
@@ -21,15 +22,23 @@ gantry-rtc runs this.
   --help, --version
 )";
 
-Status lower_for(std::string_view target, llvm::Module& module) {
+// What every driver takes. Intel's take 2 KiB, and NVIDIA's recent ones 32.
+constexpr uint64_t kMostSpirvArgumentBytes = kKiB;
+constexpr uint64_t kMostGpuArgumentBytes = 4 * kKiB;
+
+Status lower_for(std::string_view target, llvm::Module& module, compiler::Manifest& manifest) {
   if (target == "cpu") {
     return lower_for_cpu(module);
   }
   if (target == "spirv") {
-    return lower_for_spirv(module);
+    GANTRY_TRY(lower_for_spirv(module));
+    pass_large_parameters_in_memory(module, kMostSpirvArgumentBytes, manifest);
+  } else if (target == "gpu") {
+    pass_large_parameters_in_memory(module, kMostGpuArgumentBytes, manifest);
+  } else {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "unknown target '{}'", target);
   }
-  return target == "gpu" ? Status()
-                         : error(GANTRY_ERROR_INVALID_ARGUMENT, "unknown target '{}'", target);
+  return {};
 }
 
 Status drive(const std::vector<std::string>& arguments) {
@@ -51,8 +60,8 @@ Status drive(const std::vector<std::string>& arguments) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "cannot read {} as the IR of LLVM 22: {}",
                  arguments[1], fault.getMessage().str());
   }
-  const compiler::Manifest manifest = choose_exports(*module);
-  GANTRY_TRY(lower_for(arguments[0], *module));
+  compiler::Manifest manifest = choose_exports(*module);
+  GANTRY_TRY(lower_for(arguments[0], *module, manifest));
 
   std::string text;
   llvm::raw_string_ostream stream(text);

@@ -2,6 +2,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "utils/lower-kernels/cpu.cpp"
 #include "utils/lower-kernels/exports.cpp"
+#include "utils/lower-kernels/large_parameters.cpp"
 #include "utils/lower-kernels/main.cpp"
 #include "utils/lower-kernels/retarget.cpp"
 #include "utils/lower-kernels/spirv.cpp"

@@ -8,6 +8,7 @@
 // RUN:   --name=unnamed '--name=&hidden_factor' '--name=&bias<int>' --name=weights
 // RUN: %if maths %{ %rtc %S/inputs/standard_library.cu -o %t.module.standard \
 // RUN:   '--name=func<int>' '--name=func<complex<double>>' %}
+// RUN: %rtc %S/inputs/printing.cu -o %t.module.printing
 // RUN: %rtc %S/inputs/one_kernel.cu -o %t.module.foreign \
 // RUN:   --offload-arch=%if cuda %{sm_75%} %else %{gfx1010%}
 // RUN: %if cuda %{ %rtc %S/inputs/one_kernel.cu -o %t.module.ptx --offload-arch=compute_75 %}
@@ -115,20 +116,47 @@ void arguments_have_any_size() {
   Buffer<int> extra;
   extra.values[0] = 5;
   Large large = {.extra = extra.send(), .last = -2};
-  count_from(0, large.values, 400);
+  count_from(0, large.values, 200);
   const struct {
     float x, y, z, w;
   } vector = {2, 0, 0, 8};
   Buffer<double, 8> out;
   EXPECT_OK(launch(kernel("take_all"), {{1}, {2}}, char{3}, Mixed{1.5, 4, 0.25}, true, large,
                    Empty{}, Odd{{1, 2, 9}}, short{-300}, vector, 0.5F, out.send()));
-  const double expected[] = {703.5, 6.25, 398 + 399 + 1000 + 5 - 2, 25};
+  const double expected[] = {703.5, 6.25, 198 + 199 + 1000 + 5 - 2, 25};
   EXPECT_EACH(i, 8, out.fetch()[i] * 4, expected[i % 4] * 4);
 
   EXPECT_OK(launch(kernel("take_one"), kOneThread, large));
-  EXPECT_EQ(*extra.fetch(), 399);
+  EXPECT_EQ(*extra.fetch(), 199);
   EXPECT_OK(launch(kernel("take_none"), kOneThread));
   EXPECT_EQ(calls(), -1);
+}
+
+void huge_arguments_are_read_before_the_launch_returns() {
+  static Huge first;
+  static Huge second;
+  Large large = {};
+  count_from(0, second.values, 2500);
+  Buffer<int[2], 3> out;
+  int* next = *out.send();
+  const gantry_grid pair = {{1}, {2}};
+  gantry_stream_handle stream = {};
+  EXPECT_OK(gantry_stream_create(DEVICE, &stream));
+  for (int round = 0; round < 3; ++round, next += 2) {
+    count_from(round * 100, first.values, 2500);
+    const gantry_argument arguments[] = {GANTRY_ARGUMENT(first), GANTRY_ARGUMENT(next),
+                                         GANTRY_ARGUMENT(second), GANTRY_ARGUMENT(large)};
+    EXPECT_OK(gantry_kernel_launch(kernel("take_huge"), &pair, arguments, 4,
+                                   round > 0 ? &stream : nullptr));
+  }
+  first = {};
+  EXPECT_OK(gantry_stream_release(stream));
+  EXPECT_EACH(i, 6, out.fetch()[i / 2][i % 2], 2499 + i / 2 * 100);
+
+  // No thread copies what it only reads.
+  gantry_kernel_properties properties = {};
+  EXPECT_OK(gantry_kernel_get_properties(kernel("take_huge"), &properties));
+  EXPECT(properties.private_bytes < sizeof(Huge) || has_feature("O0"));
 }
 
 void wrong_arguments_are_refused() {
@@ -143,6 +171,8 @@ void wrong_arguments_are_refused() {
   EXPECT_FAILS(launch(kernel("take_one"), kOneThread, pointer), INVALID_ARGUMENT, "");
   EXPECT_FAILS(launch(kernel("normalize"), kOneThread, pointer, pointer), INVALID_ARGUMENT,
                "takes 1 arguments");
+  EXPECT_FAILS(launch(kernel("take_huge"), kOneThread, pointer, pointer, pointer, Large{}),
+               INVALID_ARGUMENT, "10048");
   EXPECT_OK(launch(two, kOneThread, pointer, 1));
 }
 
@@ -293,14 +323,20 @@ void the_standard_library() {
 }
 
 void printing() {
-  EXPECT_OK(launch(kernel("greet"), {{1}, {2}}, 2.5));
+  gantry_module_handle printer = {};
+  EXPECT_OK(load_beside(".printing", &printer));
+  EXPECT_OK(launch(kernel_of(printer, "greet"), {{1}, {2}}, 2.5));
   printf("printed\n");
+  EXPECT_OK(gantry_module_unload(printer));
 }
 
 void a_module_for_another_device_is_refused() {
+  const char* other = has_feature("cuda") ? "sm_75" : "gfx1010";
+  gantry_device_properties device = {};
+  EXPECT_OK(gantry_device_get_properties(DEVICE, &device));
+  SKIP_IF(strstr(device.architecture, other), "this is that device");
   gantry_module_handle foreign = {};
-  EXPECT_FAILS(load_beside(".foreign", &foreign), INVALID_IMAGE,
-               has_feature("cuda") ? "sm_75" : "gfx1010");
+  EXPECT_FAILS(load_beside(".foreign", &foreign), INVALID_IMAGE, other);
 }
 
 void ptx_serves_later_chips() {
@@ -357,6 +393,7 @@ int main(int argc, char** argv) {
   CASE(other_names_are_not);
   CASE(the_host_writes_variables);
   CASE(arguments_have_any_size);
+  CASE(huge_arguments_are_read_before_the_launch_returns);
   CASE(wrong_arguments_are_refused);
   CASE(grids_have_three_dimensions);
   CASE(blocks_share_memory_and_wait);

@@ -15,9 +15,14 @@ struct Mixed {
 };
 
 struct Large {
-  int values[400];
+  int values[200];
   const int* extra;
   short last;
+};
+
+// More than every driver takes in a launch.
+struct alignas(64) Huge {
+  int values[2500];
 };
 
 struct Odd {
@@ -40,10 +45,10 @@ EVERYWHERE inline int digits(unsigned x, unsigned y, unsigned z) {
 }
 
 // Expressions in x and y, which are between 0 and 1, and in the int n.
-#define EACH_FORMULA(DO)                                                                         \
-  DO(sin(x))                                                                                     \
-  DO(cos(x)) DO(tan(x)) DO(asin(x)) DO(atan2(x, y)) DO(exp(x)) DO(log(x)) DO(log1p(x))           \
-      DO(pow(x, y)) DO(pow(x, 2)) DO(sqrt(x)) DO(cbrt(x)) DO(hypot(x, y)) DO(tanh(x)) DO(erf(x)) \
-          DO(fmod(y, x)) DO(fma(x, y, y)) DO(fabs(-x)) DO(abs(-x)) DO(floor(9 * x))              \
-              DO(round(9 * y)) DO(fmax(x, y)) DO(ldexp(x, 3)) DO(frexp(9 * x, &n)) DO(isnan(x))  \
-                  DO(lround(9 * y))
+#define EACH_FORMULA(DO)                                                                          \
+  DO(sin(x))                                                                                      \
+  DO(cos(x))                                                                                      \
+  DO(tan(x)) DO(asin(x)) DO(atan2(x, y)) DO(exp(x)) DO(log(x)) DO(log1p(x)) DO(pow(x, y))         \
+      DO(pow(x, 2)) DO(sqrt(x)) DO(cbrt(x)) DO(hypot(x, y)) DO(tanh(x)) DO(erf(x)) DO(fmod(y, x)) \
+          DO(fma(x, y, y)) DO(fabs(-x)) DO(abs(-x)) DO(floor(9 * x)) DO(round(9 * y))             \
+              DO(fmax(x, y)) DO(ldexp(x, 3)) DO(frexp(9 * x, &n)) DO(isnan(x)) DO(lround(9 * y))

@@ -71,16 +71,21 @@ extern "C" __global__ void weigh(int* out) {
 extern "C" __global__ void take_all(char c, Mixed mixed, bool yes, Large large, Empty, Odd odd,
                                     short s, float4 vector, float f, double* out) {
   // Each thread has a copy of its own.
-  large.values[399 - threadIdx.x] += 1000;
+  large.values[199 - threadIdx.x] += 1000;
   out += 4 * threadIdx.x;
   out[0] = c + s + f + (yes ? 1000 : 0);
   out[1] = mixed.weight * mixed.tag + mixed.offset;
-  out[2] = large.values[398] + large.values[399] + *large.extra + large.last;
+  out[2] = large.values[198] + large.values[199] + *large.extra + large.last;
   out[3] = odd.letters[2] + vector.x * vector.w;
 }
 
 extern "C" __global__ void take_one(Large large) {
-  *const_cast<int*>(large.extra) = large.values[399];
+  *const_cast<int*>(large.extra) = large.values[199];
+}
+
+extern "C" __global__ void take_huge(Huge first, int* out, const Huge second, Large large) {
+  large.values[threadIdx.x] += first.values[2499 - threadIdx.x];
+  out[threadIdx.x] = large.values[threadIdx.x] + second.values[threadIdx.x];
 }
 
 extern "C" __global__ void take_none() {
@@ -234,10 +239,6 @@ __global__ void evaluate(Real x, Real y, Real* out) {
   *out++ = cuCabs(cuCdiv(make_cuDoubleComplex(3, 4), make_cuDoubleComplex(0, y)));
 }
 #endif
-
-extern "C" __global__ void greet(double value) {
-  printf("thread %u of %s has %.2f and %lld\n", threadIdx.x, "the block", value, -(1LL << 40));
-}
 
 extern "C" __global__ void insist(int value) {
   assert(value > 0);
