@@ -20,19 +20,32 @@ Status system_error(const char* call) {
                std::strerror(errno));
 }
 
+constinit std::atomic<uint64_t> loaded_count = 0;
+
+bool is_loaded(const std::string& path) {
+  void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  return handle != nullptr && dlclose(handle) == 0;
+}
+
 // The loader hands back an object that it already has under the same name, and descriptors are
-// reused. So each load spells its serial number into the path, as a binary run of "/" and "./".
+// reused. So each load spells a number into the path, as a binary run of "/" and "./". The numbers
+// are reused too, because the loader remembers for good each folder that $ORIGIN has stood for.
 std::string unique_path(int descriptor) {
-  static constinit std::atomic<uint64_t> serial = 0;
   // Not /proc/self, which a debugger would take for its own.
-  std::string path = fmt::format("/proc/{}/fd/", getpid());
-  if (access(path.c_str(), X_OK) != 0) {
-    path = "/proc/self/fd/";
+  std::string folder = fmt::format("/proc/{}/fd/", getpid());
+  if (access(folder.c_str(), X_OK) != 0) {
+    folder = "/proc/self/fd/";
   }
-  for (uint64_t bits = serial++; bits != 0; bits /= 2) {
-    path += bits % 2 != 0 ? "./" : "/";
+  for (uint64_t number = loaded_count;; ++number) {
+    std::string path = folder;
+    for (uint64_t bits = number; bits != 0; bits /= 2) {
+      path += bits % 2 != 0 ? "./" : "/";
+    }
+    path += std::to_string(descriptor);
+    if (!is_loaded(path)) {
+      return path;
+    }
   }
-  return path + std::to_string(descriptor);
 }
 
 Result<void*> open_through(int descriptor, Bytes file) {
@@ -70,6 +83,7 @@ Result<std::unique_ptr<LoadedImage>> LoadedImage::load(Bytes image, int32_t devi
   GANTRY_ASSIGN(void* handle, open_from_memory(copy));
 
   std::unique_ptr<LoadedImage> loaded(new LoadedImage(handle));
+  ++loaded_count;
   link_map* map = nullptr;
   dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map));
   loaded->begin_ = map->l_addr;
@@ -92,6 +106,7 @@ Result<std::unique_ptr<LoadedImage>> LoadedImage::load(Bytes image, int32_t devi
 LoadedImage::~LoadedImage() {
   run_destructors();
   dlclose(handle_);
+  --loaded_count;
 }
 
 LoadedImage::Symbol* LoadedImage::find(std::string_view name) {
