@@ -118,6 +118,7 @@ Status DeviceImages::load(Image& image) {
   GANTRY_TRY(module.status().within("its image cannot be loaded"));
   GANTRY_TRY(locate_variables(image, **module));
   GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
+  GANTRY_TRY(locate_indirect_functions(image, **module));
   GANTRY_TRY(variables_.add(image.variables));
   image.module = std::move(*module);
   image.loaded = true;
@@ -141,6 +142,22 @@ Status DeviceImages::locate_variables(Image& image, const Module& module) {
     }
     image.variables.copies.push_back(
         {variable.host, as_address(found->address), variable.name.c_str()});
+  }
+  return {};
+}
+
+// Each becomes a constant of one byte, so that a region's function pointer is translated as any
+// other is. It follows the constructors, which is when a SPIR-V module stores its addresses.
+Status DeviceImages::locate_indirect_functions(Image& image, const Module& module) {
+  for (const auto& [host, name] : image.program->indirect_functions) {
+    Result<DeviceVariable> pointer = module.variable(name.c_str());
+    if (pointer.status().is(GANTRY_ERROR_NOT_FOUND)) {
+      continue;
+    }
+    GANTRY_TRY(pointer.take_status());
+    uintptr_t device = 0;
+    GANTRY_TRY(environment_.device().download(&device, pointer->address, sizeof device));
+    image.variables.copies.push_back({AddressRange::of(host, 1), device, name.c_str()});
   }
   return {};
 }

@@ -22,15 +22,16 @@ Status add_entry(Program& program, const abi::Entry19& entry) {
     program.requirements |= entry.data;
     return {};
   }
-  // Neither compiler emits the look-up that would translate an indirect function's address.
-  if ((entry.flags & (abi::kEntryIndirect | abi::kEntryIndirectVtable)) != 0 ||
-      entry.address == nullptr) {
+  // Neither compiler emits the look-up that would translate a virtual table's address.
+  if ((entry.flags & abi::kEntryIndirectVtable) != 0 || entry.address == nullptr) {
     return {};
   }
   if (entry.name == nullptr || entry.bytes > UINTPTR_MAX - as_address(entry.address)) {
     return {GANTRY_ERROR_INVALID_IMAGE, "an entry of its offload table is damaged"};
   }
-  if (entry.bytes == 0) {
+  if ((entry.flags & abi::kEntryIndirect) != 0) {
+    program.indirect_functions.emplace(as_address(entry.address), entry.name);
+  } else if (entry.bytes == 0) {
     program.kernels.emplace(entry.address, entry.name);
   } else {
     program.variables.push_back(

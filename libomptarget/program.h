@@ -41,6 +41,8 @@ struct Program {
   std::vector<Bytes> images;
   std::unordered_map<const void*, std::string> kernels;  // by the key that a launch passes
   std::vector<Variable> variables;                       // by address
+  // By the function's address: the name of the image's variable that points to its device version.
+  std::unordered_map<uintptr_t, std::string> indirect_functions;
   uint64_t requirements = 0;
 };
 

@@ -126,6 +126,27 @@ static void each_device_has_its_own_copy(void) {
   EXPECT_EQ(per_device, 0);
 }
 
+int which_side(void) {
+  return omp_is_initial_device() ? 1 : 2;
+}
+
+int seven(void) {
+  return 7;
+}
+#pragma omp declare target to(which_side, seven) indirect
+
+static void a_pointer_to_an_indirect_function_is_translated(void) {
+  int (*functions[])(void) = {which_side, seven};
+  const int wanted[] = {2, 7};
+  for (int i = 0; i < 2; i++) {
+    int (*function)(void) = functions[i];
+    int result = 0;
+#pragma omp target map(from : result)
+    result = function();
+    EXPECT_EQ(result, wanted[i]);
+  }
+}
+
 int main(int argc, char** argv) {
   CASE(initial_values_come_from_the_image);
   CASE(only_update_and_always_copy);
@@ -135,5 +156,6 @@ int main(int argc, char** argv) {
   CASE(a_linked_variable_exists_only_while_mapped);
   CASE(a_linked_variable_follows_its_device_copy);
   CASE(each_device_has_its_own_copy);
+  CASE(a_pointer_to_an_indirect_function_is_translated);
   return finish();
 }
