@@ -184,6 +184,7 @@ static void a_region_has_a_task_and_controls_of_its_own(void) {
   EXPECT_EQ(omp_get_max_threads(), threads);
   EXPECT(kind_after == kind_before && chunk_after == chunk_before);
 
+  SKIP_IF(has_feature("stock-runtime"), "stock's device runtime calls every task final");
 #pragma omp task final(1) shared(is_final)
 #pragma omp target map(from : is_final)
   is_final = omp_in_final();
