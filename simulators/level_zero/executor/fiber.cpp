@@ -1,5 +1,6 @@
 #include "simulators/level_zero/executor/fiber.h"
 
+#include <deque>
 #include <vector>
 
 #include "simulators/common/report.h"
@@ -45,13 +46,14 @@ std::vector<uint64_t>& free_stacks() {
 }
 
 void add_stacks() {
-  const auto* mapping = new Mapping(kStackBytes * kStacksPerMapping);
-  if (mapping->empty()) {
+  static auto* const kMappings = new std::deque<Mapping>;
+  const Mapping& mapping = kMappings->emplace_back(kStackBytes * kStacksPerMapping);
+  if (mapping.empty()) {
     stop("out of memory for the stacks of work-items");
   }
-  madvise(mapping->data(), mapping->size(), MADV_NOHUGEPAGE);
+  madvise(mapping.data(), mapping.size(), MADV_NOHUGEPAGE);
   for (size_t index = 1; index <= kStacksPerMapping; ++index) {
-    free_stacks().push_back(as_address(mapping->data()) + index * kStackBytes);
+    free_stacks().push_back(as_address(mapping.data()) + index * kStackBytes);
   }
 }
 
