@@ -11,7 +11,7 @@ ARCHER = "/usr/lib/llvm-19/lib/libarcher.so"
 # Some tests run out of memory on purpose.
 MAY_RUN_OUT = "allocator_may_return_null=1"
 # A sanitizer also logs what is no finding, such as an allocation that it refused.
-FINDING = re.compile(r"^SUMMARY: \w+Sanitizer|: runtime error: ", re.MULTILINE)
+FINDING = re.compile(r"SUMMARY: \w+Sanitizer|: runtime error: |fatal error|FATAL|CHECK failed")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ ASAN = Sanitizer(
     "asan",
     "address,undefined",
     {
-        "ASAN_OPTIONS": MAY_RUN_OUT,
+        # GCC 12 guesses the bounds of a plugin's thread-local data, and a bad guess ends the search
+        # for leaks with a fatal error.
+        "ASAN_OPTIONS": f"{MAY_RUN_OUT}:intercept_tls_get_addr=0",
         "LSAN_OPTIONS": f"suppressions='{HERE}/known-leaks.txt':print_suppressions=0",
         "UBSAN_OPTIONS": "print_stacktrace=1",
     },
