@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "libomptarget/helper_threads.h"
+#include "plugins-nextgen/common/long_waits.h"
 #include "support/spin.h"
 
 namespace gantry {
@@ -10,7 +11,9 @@ namespace {
 
 using Passes = LeasePool<Visit::Pass>;
 
-// A thread that is inside for longer is waiting for a long kernel, which must not hold up the exit.
+// A thread that is inside for longer is waiting for a long kernel, and is held where it is.
+constexpr auto kTimeToFinish = std::chrono::milliseconds(100);
+// One that cannot be held even then is running a kernel itself, and must not delay the exit.
 constexpr auto kTimeToLeave = std::chrono::seconds(1);
 constexpr auto kTimeToExit = std::chrono::seconds(3);
 constexpr auto kLookInterval = std::chrono::milliseconds(1);
@@ -18,6 +21,8 @@ constexpr auto kLookInterval = std::chrono::milliseconds(1);
 constinit thread_local int visit_depth = 0;
 constinit thread_local bool is_exiting_thread = false;
 constinit std::atomic<bool> closed = false;
+constinit std::atomic<bool> holds_helpers = false;
+constinit std::atomic<size_t> held_inside = 0;
 constinit std::atomic<bool> has_met_a_visitor = false;
 constinit size_t passes_lost_in_forks = 0;
 
@@ -46,7 +51,22 @@ bool must_wait(Visit::Kind kind) {
     return false;
   }
   has_met_a_visitor = true;
-  return kind == Visit::Kind::kOrdinary || !is_helper_thread();
+  return kind == Visit::Kind::kOrdinary || holds_helpers || !is_helper_thread();
+}
+
+void let_visitors_leave(Duration time) {
+  std::vector<Passes::Lease> held;
+  const Clock::time_point deadline = Clock::now() + time;
+  while (count_visitors(held) > held_inside && Clock::now() < deadline) {
+    has_met_a_visitor = true;
+    std::this_thread::sleep_for(kLookInterval);
+  }
+}
+
+void hold_inside() {
+  ++held_inside;
+  wait_if_exit_gate_is_closed();
+  --held_inside;
 }
 
 }  // namespace
@@ -79,18 +99,21 @@ void Visit::forget_parents_threads() {
   std::vector<Passes::Lease> held;
   passes_lost_in_forks += count_visitors(held);
   closed = false;
+  between_looks = nullptr;
+  held_inside = 0;
   has_met_a_visitor = false;
 }
 
 bool close_exit_gate() {
   is_exiting_thread = true;
-  if (!closed.exchange(true)) {
-    std::vector<Passes::Lease> held;
-    const Clock::time_point deadline = Clock::now() + kTimeToLeave;
-    while (count_visitors(held) > 0 && Clock::now() < deadline) {
-      has_met_a_visitor = true;
-      std::this_thread::sleep_for(kLookInterval);
-    }
+  if (!closed) {
+    // The exiting thread's own later tasks must not go to helpers that are held.
+    stop_using_helper_threads();
+    holds_helpers = were_helper_threads_used();
+    closed = true;
+    let_visitors_leave(kTimeToFinish);
+    between_looks = hold_inside;
+    let_visitors_leave(kTimeToLeave);
   }
   return has_met_a_visitor;
 }

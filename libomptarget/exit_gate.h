@@ -13,8 +13,8 @@ class Visit {
  public:
   enum class Kind {
     kOrdinary,
-    // In a deferred task. On one of libomp's helper threads it does not wait, since libomp's own
-    // end waits for those.
+    // In a deferred task. It waits only if libomp's helper threads were in use before the gate
+    // closed, since otherwise the task is the exiting thread's own.
     kDeferred,
     // Under the dynamic linker's lock, which exit() needs too, so it does not wait.
     kLoading,

@@ -32,12 +32,12 @@ void keep_libomp_alive() {
   }
   finish_own_tasks();
   const bool others_are_busy = close_exit_gate();
-  stop_using_helper_threads();
-  if (others_are_busy || are_helper_threads_disowned()) {
+  // The gate may not have seen yet a thread that only hands constructs to the helpers.
+  const bool may_be_busy = others_are_busy || (were_helper_threads_used() && !has_tool());
+  if (may_be_busy || are_helper_threads_disowned()) {
     excuse_helper_threads();
   }
-  // The gate neither sees nor holds a thread that only hands constructs to the helpers.
-  if (others_are_busy || (were_helper_threads_used() && !has_tool())) {
+  if (may_be_busy) {
     keep_libomp_alive();
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugins-nextgen/common/copy_threads.h"
+#include "plugins-nextgen/common/long_waits.h"
 
 namespace gantry {
 namespace {
@@ -81,6 +82,9 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
     }
     if (completed() >= ticket) {
       break;
+    }
+    if (void (*hold_up)() = between_looks.load(std::memory_order_relaxed)) [[unlikely]] {
+      hold_up();
     }
     if (start == Clock::time_point()) {
       start = Clock::now();
