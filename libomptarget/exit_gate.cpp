@@ -19,7 +19,9 @@ constexpr auto kTimeToExit = std::chrono::seconds(3);
 constexpr auto kLookInterval = std::chrono::milliseconds(1);
 
 constinit thread_local int visit_depth = 0;
+constinit thread_local bool has_visited = false;
 constinit thread_local bool is_exiting_thread = false;
+constinit std::atomic<size_t> visitors_ever = 0;
 constinit std::atomic<bool> closed = false;
 constinit std::atomic<bool> holds_helpers = false;
 constinit std::atomic<size_t> held_inside = 0;
@@ -76,6 +78,10 @@ Visit::Visit(Kind kind) : depth_(visit_depth) {
     note_use_of_helper_threads();
   }
   if (depth_ == 0) {
+    if (!has_visited) [[unlikely]] {
+      has_visited = true;
+      ++visitors_ever;
+    }
     // In this order, either the gate's closer misses the pass or we see the gate closed.
     pass_ = take_pass();
     while (closed && must_wait(kind)) [[unlikely]] {
@@ -116,6 +122,10 @@ bool close_exit_gate() {
     let_visitors_leave(kTimeToLeave);
   }
   return has_met_a_visitor;
+}
+
+bool has_had_several_visitors() {
+  return visitors_ever > 1;
 }
 
 void wait_if_exit_gate_is_closed() {

@@ -96,8 +96,14 @@ void excuse_helper_threads() {
     return;
   }
   pthread_detach(thread);
-  while (stand_in == 0 || is_running(stand_in)) {
-    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  constexpr auto kLookInterval = std::chrono::microseconds(200);
+  while (stand_in == 0) {
+    std::this_thread::sleep_for(kLookInterval);
+  }
+  // It may get past that wait, and then spin for ever on a lock of libomp's.
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
+  while (is_running(stand_in) && Clock::now() < deadline) {
+    std::this_thread::sleep_for(kLookInterval);
   }
 }
 

@@ -32,13 +32,14 @@ void keep_libomp_alive() {
   }
   finish_own_tasks();
   const bool others_are_busy = close_exit_gate();
-  // The gate may not have seen yet a thread that only hands constructs to the helpers.
-  const bool may_be_busy = others_are_busy || (were_helper_threads_used() && !has_tool());
-  if (may_be_busy || are_helper_threads_disowned()) {
-    excuse_helper_threads();
-  }
+  // The gate does not see a thread that is between constructs, or hands them to the helpers.
+  const bool may_be_busy = others_are_busy || (has_had_several_visitors() && !has_tool());
   if (may_be_busy) {
     keep_libomp_alive();
+  }
+  // This comes last, because libomp may then keep its own lock while it waits for a held helper.
+  if (may_be_busy || are_helper_threads_disowned()) {
+    excuse_helper_threads();
   }
 }
 
