@@ -4,6 +4,7 @@
 
 #include "support/bytes.h"
 #include "support/log.h"
+#include "support/pci_address.h"
 
 namespace gantry::amdgpu {
 namespace {
@@ -119,6 +120,17 @@ bool is_apu(const Gpu& gpu) {
          agent_info(gpu.agent, HSA_AMD_AGENT_INFO_CHIP_ID, &chip).ok() && chip % 2 == 0;
 }
 
+std::string pci_address_of(const Gpu& gpu) {
+  uint32_t domain = 0;
+  uint32_t place = 0;
+  if (!agent_info(gpu.agent, HSA_AMD_AGENT_INFO_DOMAIN, &domain).ok() ||
+      !agent_info(gpu.agent, HSA_AMD_AGENT_INFO_BDFID, &place).ok()) {
+    return {};
+  }
+  // A GPU is function 0. One that is partitioned gives each part's number in those bits.
+  return spell_pci_address(domain, place >> 8 & 0xff, place >> 3 & 0x1f, 0);
+}
+
 Status read_identity(Gpu& gpu) {
   gantry_device_info& info = gpu.info;
   info.type = GANTRY_DEVICE_GPU;
@@ -127,6 +139,7 @@ Status read_identity(Gpu& gpu) {
   if (info.name[0] == '\0') {
     set_text(info.name, "AMD " + gpu.isas[0].processor);
   }
+  set_text(info.pci_address, pci_address_of(gpu));
   set_text(info.vendor, "amd");
   info.vendor_id = kVendorAmd;
   set_text(info.foreign_runtime, "hsa");

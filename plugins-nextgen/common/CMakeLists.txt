@@ -2,6 +2,7 @@ add_library(gantry_common STATIC
   allocator.cpp
   copier.cpp
   copy_threads.cpp
+  core_set.cpp
   device.cpp
   device_handle.cpp
   device_report.cpp

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plugins-nextgen/common/copy_threads.h"
 #include "support/log.h"
 
 namespace gantry {
@@ -33,12 +32,20 @@ void sort_by_device(Range& range) {
   }
 }
 
-// The index of the first pointer that reaches beyond `device`.
-size_t first_pointer_from(std::span<const Transfer::Pointer> pointers, uintptr_t device) {
+// Those of the sorted pointers that overlap the item.
+std::span<const Transfer::Pointer> pointers_in(const Transfer::Item& item,
+                                               std::span<const Transfer::Pointer> pointers) {
   auto before = [&](const Transfer::Pointer& each) {
-    return each.device + kPointerBytes <= device;
+    return each.device + kPointerBytes <= item.device;
   };
-  return std::ranges::partition_point(pointers, before) - pointers.begin();
+  auto after = [&](const Transfer::Pointer& each) {
+    return each.device >= item.device + item.bytes;
+  };
+  if (pointers.empty() || before(pointers.back()) || after(pointers.front())) {
+    return pointers.first(0);
+  }
+  const auto first = std::ranges::partition_point(pointers, before);
+  return {first, std::find_if(first, pointers.end(), after)};
 }
 
 bool can_share_copy(gantry_direction direction, const Transfer::Item& first, uintptr_t end,
@@ -78,14 +85,14 @@ Status Copier::move(gantry_direction direction, Transfer& transfer, uint32_t wor
   alone_.clear();
   for (const Transfer::Item& item : transfer.items) {
     const Route route = choose_route(direction, item.host, item.bytes, item.bytes);
+    const std::span<const Transfer::Pointer> inside = pointers_in(item, pointers);
     if ((route.synchronous || route.pinned_address != 0) && !stager_.mirrors(item)) {
       alone_.emplace_back(item, route);
     } else {
-      cut_around_pointers(direction, item, pointers);
+      cut_around_pointers(direction, item, inside);
     }
-    for (size_t i = first_pointer_from(pointers, item.device);
-         i < pointers.size() && pointers[i].device < item.device + item.bytes; ++i) {
-      pointer_covered_[i] = true;
+    for (const Transfer::Pointer& pointer : inside) {
+      pointer_covered_[&pointer - pointers.data()] = true;
     }
   }
   for (size_t i = 0; i < pointers.size() && direction == GANTRY_HOST_TO_DEVICE; ++i) {
@@ -99,7 +106,8 @@ Status Copier::move(gantry_direction direction, Transfer& transfer, uint32_t wor
   GANTRY_TRY(send_pieces(direction, alone_.empty() ? work_flags : 0));
   for (const auto& [item, route] : alone_) {
     const bool last = &item == &alone_.back().first;
-    GANTRY_TRY(move_alone(direction, item, route, pointers, last ? work_flags : 0));
+    GANTRY_TRY(
+        move_alone(direction, item, route, pointers_in(item, pointers), last ? work_flags : 0));
   }
   for (const Transfer::Rect& rect : transfer.rects) {
     GANTRY_TRY(move_rect(direction, rect));
@@ -119,10 +127,7 @@ void Copier::cut_around_pointers(gantry_direction direction, const Transfer::Ite
           {item.host + (at - item.device), at, stop - at, allocation, item.allocation_is_new});
     }
   };
-  for (const Transfer::Pointer& pointer : pointers.subspan(first_pointer_from(pointers, at))) {
-    if (pointer.device >= end) {
-      break;
-    }
+  for (const Transfer::Pointer& pointer : pointers) {
     add_data_up_to(pointer.device);
     if (direction == GANTRY_HOST_TO_DEVICE) {
       add_pointer(pointer, allocation);
@@ -150,9 +155,7 @@ Status Copier::move_alone(gantry_direction direction, const Transfer::Item& item
   if (whole && route.pinned_address != 0) {
     return send_directly(direction, {route.pinned_address, item.device, item.bytes}, work_flags);
   }
-  // With one core, our staging can only match what the driver does itself.
-  const bool direct = copy_thread_count() == 1 || skips_staging(device_, item.bytes);
-  if (whole && direct && device_.has(GANTRY_FEATURE_COPIES_PAGEABLE)) {
+  if (whole && skips_staging(device_, item.bytes) && device_.has(GANTRY_FEATURE_COPIES_PAGEABLE)) {
     GANTRY_TRY(send_directly(direction, item, work_flags));
   } else {
     GANTRY_TRY(send_pieces(direction, work_flags));

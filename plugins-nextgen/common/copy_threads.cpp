@@ -1,18 +1,20 @@
 #include "plugins-nextgen/common/copy_threads.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
 #if defined(__x86_64__)
 #include <emmintrin.h>
 #endif
 
 #include <algorithm>
 #include <atomic>
+#include <list>
+#include <map>
 #include <mutex>
 #include <utility>
 
+#include "plugins-nextgen/common/core_set.h"
 #include "support/bytes.h"
+#include "support/log.h"
 #include "support/semaphore.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
@@ -25,43 +27,59 @@ constexpr size_t kSmallestSharedCopy = 128 * kKiB;
 constexpr size_t kSmallestPart = 32 * kKiB;
 // Long enough to bridge the gap between two chunks of one transfer.
 constexpr auto kIdleSpin = std::chrono::microseconds(200);
-constexpr size_t kPartsPerThread = 4;
+// Threads that have run out of parts wait for the last, and the link waits for them all.
+constexpr size_t kPartsPerThread = 16;
+// A download in chunks of this size would not stay in one core's cache for the program to read.
+constexpr size_t kUncachedDownloadBytes = 2 * kMiB;
 
-void copy_for(Reader reader, std::byte* to, const std::byte* from, size_t bytes) {
+using CopyFunction = void (*)(std::byte* to, const std::byte* from, size_t bytes);
+
+void copy_through_caches(std::byte* to, const std::byte* from, size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
+
+// It does not read the destination first, and a device reads faster what is in no cache.
+void copy_past_caches(std::byte* to, const std::byte* from, size_t bytes) {
   size_t done = 0;
 #if defined(__x86_64__)
   constexpr size_t kLine = 64;
-  if (reader == Reader::kDevice) {
-    done = std::min(bytes, align_up(as_address(to), kLine) - as_address(to));
-    std::memcpy(to, from, done);
-    for (; done + kLine <= bytes; done += kLine) {
-      auto* target = reinterpret_cast<__m128i*>(to + done);
-      const auto* source = reinterpret_cast<const __m128i*>(from + done);
+  // The processor's own prefetcher stops at the end of each page.
+  constexpr size_t kAhead = 4 * kKiB;
+  done = std::min(bytes, align_up(as_address(to), kLine) - as_address(to));
+  std::memcpy(to, from, done);
+  for (; done + kLine <= bytes; done += kLine) {
+    auto* target = reinterpret_cast<__m128i*>(to + done);
+    const auto* source = reinterpret_cast<const __m128i*>(from + done);
+    _mm_prefetch(as_pointer(as_address(source) + kAhead), _MM_HINT_T1);
 #pragma GCC unroll 4
-      for (size_t i = 0; i < kLine / sizeof(__m128i); ++i) {
-        _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
-      }
+    for (size_t i = 0; i < kLine / sizeof(__m128i); ++i) {
+      _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
     }
-    _mm_sfence();
   }
-#else
-  (void)reader;
+  _mm_sfence();
 #endif
   std::memcpy(to + done, from + done, bytes - done);
 }
 
+const CoreSet& allowed_cores() {
+  static const CoreSet allowed = CoreSet::of_process();
+  return allowed;
+}
+
+// The caller is one of them.
+size_t copy_thread_count() {
+  static const size_t count =
+      std::clamp<size_t>(allowed_cores().size(), 1, settings().number(Setting::kCopyThreads));
+  return count;
+}
+
 class CopyThreads {
  public:
-  CopyThreads() {
-    // The main thread's mask: the caller's may be a single place of a bound team.
-    if (sched_getaffinity(getpid(), sizeof allowed_, &allowed_) == 0) {
-      count_ = std::min<size_t>(CPU_COUNT(&allowed_), settings().number(Setting::kCopyThreads));
-    }
-  }
+  explicit CopyThreads(const CoreSet& cores) : cores_(cores) {}
 
-  size_t count() const { return count_; }
+  const CoreSet& cores() const { return cores_; }
 
-  bool try_copy(std::byte* to, const std::byte* from, size_t bytes, Reader reader) {
+  bool try_copy(std::byte* to, const std::byte* from, size_t bytes, CopyFunction copy) {
     std::unique_lock lock(caller_, std::try_to_lock);
     if (!lock) {
       return false;
@@ -70,8 +88,7 @@ class CopyThreads {
       start_helpers();
     }
     job_ = {to, from, bytes,
-            std::max(kSmallestPart, align_up(bytes / (kPartsPerThread * count_), 4 * kKiB)),
-            reader};
+            std::max(kSmallestPart, align_up(bytes / (kPartsPerThread * count_), 4 * kKiB)), copy};
     const size_t parts = divide_up(bytes, job_.part_bytes);
     unfinished_ = parts;
     unclaimed_ = parts;
@@ -92,7 +109,7 @@ class CopyThreads {
     const std::byte* from;
     size_t bytes;
     size_t part_bytes;
-    Reader reader;
+    CopyFunction copy;
   };
 
   // A helper that cannot start only makes copies slower.
@@ -101,7 +118,7 @@ class CopyThreads {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setaffinity_np(&attributes, sizeof allowed_, &allowed_);
+    pthread_attr_setaffinity_np(&attributes, sizeof(cpu_set_t), &cores_.native());
     for (size_t i = 1; i < count_; ++i) {
       pthread_t thread;
       pthread_create(&thread, &attributes, help, this);
@@ -136,15 +153,15 @@ class CopyThreads {
       if (unclaimed_.compare_exchange_weak(left, left - 1)) {
         // The job cannot change until this part is finished.
         const size_t offset = (left - 1) * job_.part_bytes;
-        copy_for(job_.reader, job_.to + offset, job_.from + offset,
-                 std::min(job_.part_bytes, job_.bytes - offset));
+        job_.copy(job_.to + offset, job_.from + offset,
+                  std::min(job_.part_bytes, job_.bytes - offset));
         --unfinished_;
       }
     }
   }
 
-  cpu_set_t allowed_{};
-  size_t count_ = 1;
+  const CoreSet cores_;
+  const size_t count_ = copy_thread_count();
   std::mutex caller_;
   bool started_ = false;
   Job job_{};
@@ -154,22 +171,46 @@ class CopyThreads {
   Semaphore wake_;
 };
 
-CopyThreads& copy_threads() {
-  static auto* const threads = new CopyThreads;
-  return *threads;
-}
+class ThreadsByDevice {
+ public:
+  CopyThreads& near(const std::string& pci_address) {
+    std::scoped_lock lock(mutex_);
+    CopyThreads*& threads = by_address_[pci_address];
+    if (threads == nullptr) {
+      const CoreSet cores =
+          allowed_cores().narrowed_to(CoreSet::near(pci_address), copy_thread_count());
+      auto same = std::ranges::find(all_, cores, &CopyThreads::cores);
+      threads = same != all_.end() ? &*same : &all_.emplace_back(cores);
+      log(GANTRY_LOG_DEBUG,
+          "the copy threads for PCI address {} may use {} of the process's {} cores",
+          pci_address.empty() ? "unknown" : pci_address, cores.size(), allowed_cores().size());
+    }
+    return *threads;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::list<CopyThreads> all_;
+  std::map<std::string, CopyThreads*> by_address_;
+};
 
 }  // namespace
 
-size_t copy_thread_count() {
-  return copy_threads().count();
-}
-
-void parallel_memcpy(void* to, const void* from, size_t bytes, Reader reader) {
-  if (bytes < kSmallestSharedCopy || copy_thread_count() == 1 ||
-      !copy_threads().try_copy(static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
-                               bytes, reader)) {
+void parallel_memcpy(const gantry_device_info& device, gantry_direction direction, void* to,
+                     const void* from, size_t bytes) {
+  if (bytes < kSmallestSharedCopy) {
     std::memcpy(to, from, bytes);
+    return;
+  }
+  static auto* const threads = new ThreadsByDevice;
+  auto* target = static_cast<std::byte*>(to);
+  const auto* source = static_cast<const std::byte*>(from);
+  const bool upload = direction == GANTRY_HOST_TO_DEVICE;
+  // Several threads that write past the caches slow the link's own writes by more than they gain.
+  const CopyFunction shared = upload ? copy_past_caches : copy_through_caches;
+  if (copy_thread_count() == 1 ||
+      !threads->near(device.pci_address).try_copy(target, source, bytes, shared)) {
+    (bytes >= kUncachedDownloadBytes ? copy_past_caches : shared)(target, source, bytes);
   }
 }
 

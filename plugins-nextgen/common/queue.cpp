@@ -11,11 +11,12 @@ namespace {
 // A sleeping waiter holds the queue's lock, and notices a fault on another queue only on waking.
 constexpr Duration kLongestSleep = std::chrono::milliseconds(10);
 
-void perform(const HostCopy& copy) {
+void perform(const DeviceHandle& device, const HostCopy& copy) {
   for (size_t row = 0; row < copy.rows; ++row) {
-    parallel_memcpy(static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
-                    static_cast<const std::byte*>(copy.from) + row * copy.row_bytes, copy.row_bytes,
-                    Reader::kHost);
+    parallel_memcpy(device.info(), GANTRY_DEVICE_TO_HOST,
+                    static_cast<std::byte*>(copy.to) + row * copy.to_pitch,
+                    static_cast<const std::byte*>(copy.from) + row * copy.row_bytes,
+                    copy.row_bytes);
   }
 }
 
@@ -61,7 +62,7 @@ Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint3
 void Queue::then(const HostCopy& copy) {
   std::scoped_lock lock(mutex_);
   if (completed() >= end_) {
-    perform(copy);
+    perform(device_, copy);
   } else {
     actions_.push_back({end_, copy});
   }
@@ -118,7 +119,7 @@ Status Queue::advance(gantry_ticket wanted, Duration sleep) {
       done = std::min(done, action.ticket - 1);
       break;
     }
-    perform(action.copy);
+    perform(device_, action.copy);
   }
   if (actions_done_ == actions_.size()) {
     actions_.clear();

@@ -65,7 +65,7 @@ Status Stager::move(gantry_direction direction, std::span<const Transfer::Item> 
     GANTRY_ASSIGN(Space space, reserve(end - begin));
     if (direction == GANTRY_HOST_TO_DEVICE) {
       for_each_part(pieces, begin, end, [&](void* host, size_t offset, size_t bytes) {
-        parallel_memcpy(space.data + offset, host, bytes, Reader::kDevice);
+        parallel_memcpy(device_.info(), direction, space.data + offset, host, bytes);
       });
     }
     GANTRY_TRY(submit(direction, space.data, begin, end - begin,

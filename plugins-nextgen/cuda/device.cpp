@@ -2,6 +2,7 @@
 
 #include "plugins-nextgen/cuda/memory.h"
 #include "support/bytes.h"
+#include "support/pci_address.h"
 
 namespace gantry::cuda {
 namespace {
@@ -83,6 +84,10 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   }
   set_text(info->architecture, fmt::format("sm_{}", compute_capability(index)));
   set_text(info->uuid, spell_uuid(uuid));
+  set_text(info->pci_address,
+           spell_pci_address(attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                             attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                             attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0));
   return CUDA_CALL(cuDeviceGetName, info->name, sizeof info->name, device);
 }
 

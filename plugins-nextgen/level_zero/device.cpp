@@ -5,6 +5,7 @@
 #include "plugins-nextgen/level_zero/program.h"
 #include "support/bytes.h"
 #include "support/log.h"
+#include "support/pci_address.h"
 
 namespace gantry::level_zero {
 namespace {
@@ -28,6 +29,16 @@ std::string spell_uuid(std::span<const uint8_t> uuid) {
     text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[uuid.size() - 1 - i]);
   }
   return text;
+}
+
+std::string pci_address_of(const Gpu& gpu) {
+  ze_pci_ext_properties_t pci = {ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
+  if (!gpu.driver->tells_pci_addresses || ze.zeDevicePciGetPropertiesExt == nullptr ||
+      !ZE_CALL(zeDevicePciGetPropertiesExt, gpu.handle, &pci).ok()) {
+    return {};
+  }
+  const auto [domain, bus, device, function] = pci.address;
+  return spell_pci_address(domain, bus, device, function);
 }
 
 uint32_t xe_cores(const Gpu& gpu) {
@@ -121,6 +132,7 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   }
   std::ranges::copy(options().pools, info->pools);
   set_text(info->name, gpu.properties.name);
+  set_text(info->pci_address, pci_address_of(gpu));
   set_text(info->uuid, spell_uuid(gpu.properties.uuid.id));
   return {};
 }

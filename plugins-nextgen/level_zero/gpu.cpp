@@ -1,7 +1,6 @@
 #include "plugins-nextgen/level_zero/gpu.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "support/log.h"
 
@@ -51,9 +50,11 @@ Result<std::shared_ptr<Driver>> examine_driver(ze_driver_handle_t handle) {
   GANTRY_TRY(ZE_CALL(zeDriverGetProperties, handle, &driver->properties));
   GANTRY_ASSIGN(auto extensions, ZE_LIST(zeDriverGetExtensionProperties, handle,
                                          ze_driver_extension_properties_t()));
-  driver->relaxes_allocation_limits = std::ranges::any_of(extensions, [](const auto& extension) {
-    return std::strcmp(extension.name, ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME) == 0;
-  });
+  auto has = [&](std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const auto& each) { return each.name == name; });
+  };
+  driver->relaxes_allocation_limits = has(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME);
+  driver->tells_pci_addresses = has(ZE_PCI_PROPERTIES_EXT_NAME);
   return driver;
 }
 

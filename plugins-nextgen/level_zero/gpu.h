@@ -25,6 +25,7 @@ class Driver {
   ze_api_version_t api_version = ZE_API_VERSION_1_0;
   ze_driver_properties_t properties = {ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   bool relaxes_allocation_limits = false;
+  bool tells_pci_addresses = false;
   size_t gpu_count = 0;
   bool shares_across_gpus = true;  // one shared allocation can serve them all
 

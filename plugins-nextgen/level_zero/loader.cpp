@@ -64,6 +64,7 @@ Status open_loader() {
 #include "plugins-nextgen/level_zero/loader.def"
 #undef REQUIRED
   library.bind_optional("zeInitDrivers", ze.zeInitDrivers);
+  library.bind_optional("zeDevicePciGetPropertiesExt", ze.zeDevicePciGetPropertiesExt);
   return {};
 }
 

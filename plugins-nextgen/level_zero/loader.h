@@ -27,6 +27,8 @@ struct Loader {
   // Null in a loader older than API 1.10.
   ze_result_t (*zeInitDrivers)(uint32_t* count, ze_driver_handle_t* drivers,
                                DriverTypeDescriptor* descriptor);
+  // Null in a loader older than API 1.3.
+  decltype(::zeDevicePciGetPropertiesExt)* zeDevicePciGetPropertiesExt;
 };
 
 extern Loader ze;

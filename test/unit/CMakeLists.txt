@@ -3,6 +3,7 @@ gantry_add_gtest(unit_tests
   ${PROJECT_SOURCE_DIR}/libomptarget/strided.cpp
   allocator_test.cpp
   compilation_test.cpp
+  core_set_test.cpp
   elf_file_test.cpp
   in_place_trial_test.cpp
   kernel_output_test.cpp

@@ -45,7 +45,8 @@ ze_result_t zeDriverGetProperties(Call& call, ze_driver_handle_t driver,
 ze_result_t zeDriverGetExtensionProperties(Call& call, ze_driver_handle_t driver, uint32_t* count,
                                            ze_driver_extension_properties_t* extensions) {
   call.get<Driver>(driver);
-  constexpr std::array kNames{ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_FLOAT_ATOMICS_EXT_NAME};
+  constexpr std::array kNames{ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME, ZE_FLOAT_ATOMICS_EXT_NAME,
+                              ZE_PCI_PROPERTIES_EXT_NAME};
   return enumerate(kNames.size(), count, extensions, [&](auto& extension, uint32_t index) {
     set_text(extension.name, kNames[index]);
     extension.version = version(1, 0);
@@ -210,6 +211,13 @@ ze_result_t zeDeviceGetP2PProperties(Call& call, ze_device_handle_t device, ze_d
   return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t zeDevicePciGetPropertiesExt(Call& call, ze_device_handle_t device,
+                                        ze_pci_ext_properties_t* out) {
+  out->address = {.bus = call.get<Device>(device).gpu->index + 1};
+  out->maxSpeed = {.genVersion = -1, .width = -1, .maxBandwidth = -1};
+  return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t zeDeviceGetStatus(Call& call, ze_device_handle_t device) {
   return call.get<Device>(device).root->is_lost ? ZE_RESULT_ERROR_DEVICE_LOST : ZE_RESULT_SUCCESS;
 }
@@ -276,6 +284,7 @@ void add_device_entries(ze_dditable_t& tables) {
   tables.Device.pfnGetCacheProperties = GANTRY_ZE_ENTRY(zeDeviceGetCacheProperties);
   tables.Device.pfnCanAccessPeer = GANTRY_ZE_ENTRY(zeDeviceCanAccessPeer);
   tables.Device.pfnGetP2PProperties = GANTRY_ZE_ENTRY(zeDeviceGetP2PProperties);
+  tables.Device.pfnPciGetPropertiesExt = GANTRY_ZE_ENTRY(zeDevicePciGetPropertiesExt);
   tables.Device.pfnGetStatus =
       GANTRY_ZE_ENTRY_FAILING(zeDeviceGetStatus, ZE_RESULT_ERROR_DEVICE_LOST);
   tables.Device.pfnGetGlobalTimestamps = GANTRY_ZE_ENTRY(zeDeviceGetGlobalTimestamps);
