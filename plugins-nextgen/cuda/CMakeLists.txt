@@ -9,6 +9,7 @@ if(NOT GANTRY_CUDA_INCLUDE_DIR)
 endif()
 
 gantry_add_plugin(cuda
+  copy_marks.cpp
   device.cpp
   driver.cpp
   event.cpp

@@ -4,12 +4,14 @@
 #include <atomic>
 
 #include "plugins-nextgen/cuda/memory.h"
+#include "support/bytes.h"
 
 namespace gantry::cuda {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr auto kQueryInterval = std::chrono::milliseconds(1);
+constexpr size_t kLongCopyBytes = kMiB;
 
 // Gives a ticket to what was just submitted. The queue's context is current.
 Status issue_ticket(gantry_queue& queue, uint32_t flags, gantry_ticket* ticket) {
@@ -21,6 +23,14 @@ Status issue_ticket(gantry_queue& queue, uint32_t flags, gantry_ticket* ticket) 
                                     CU_STREAM_WRITE_VALUE_DEFAULT) == CUDA_SUCCESS;
   }
   return {};
+}
+
+Status issue_copy_ticket(gantry_queue& queue, const gantry_copy& copy, uint32_t flags,
+                         gantry_ticket* ticket) {
+  const bool marked = (flags & GANTRY_WORK_HOST_WAITS) != 0 && copy.bytes >= kLongCopyBytes &&
+                      copy.direction != GANTRY_DEVICE_TO_DEVICE &&
+                      queue.copy_marks.record(queue.stream, queue.submitted + 1);
+  return issue_ticket(queue, marked ? 0 : flags, ticket);
 }
 
 Status ask_driver(gantry_queue& queue) {
@@ -98,6 +108,7 @@ void queue_destroy(gantry_queue* queue) {
   if (!queue->is_adopted) {
     driver.cuStreamDestroy(queue->stream);
   }
+  queue->copy_marks.destroy_events();
   if (queue->progress != nullptr) {
     std::scoped_lock lock(queue->device->mutex);
     queue->device->spare_progress.push_back(queue->progress);
@@ -113,6 +124,10 @@ Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
   GANTRY_TRY(check(queue->fault, "cuStreamQuery"));
   gantry_ticket reached = std::atomic_ref(*queue->progress).load(std::memory_order_acquire);
+  if (!queue->copy_marks.empty()) {
+    ContextScope scope(*queue->device);
+    reached = queue->copy_marks.poll(std::max(reached, queue->completed));
+  }
   // A kernel that prints is not over until its text is out, which takes an idle stream.
   const bool output_due = queue->output > queue->completed && reached >= queue->output;
   if (!output_due && reached > queue->completed) {
@@ -165,7 +180,7 @@ Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry
     GANTRY_TRY(CUDA_CALL(cuMemcpyPeerAsync, to, queue->device->context, from,
                          copy->source_device->context, copy->bytes, queue->stream));
   }
-  return issue_ticket(*queue, flags, ticket);
+  return issue_copy_ticket(*queue, *copy, flags, ticket);
 }
 
 Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t flags,

@@ -2,13 +2,15 @@
 //
 // Where the host will wait, the stream writes the ticket into pinned memory. Polling that takes no
 // lock in the driver, so waiting threads do not hold up those that submit. The driver is asked only
-// now and then, to notice a fault, or always if it cannot do such writes.
+// now and then, to notice a fault, or always if it cannot do such writes. Long copies over the link
+// are marked by events instead.
 //
 // Calls on one queue never overlap.
 #pragma once
 
 #include <chrono>
 
+#include "plugins-nextgen/cuda/copy_marks.h"
 #include "plugins-nextgen/cuda/module.h"
 
 struct gantry_queue {
@@ -17,6 +19,7 @@ struct gantry_queue {
   bool is_adopted = false;
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   bool writes_progress = false;
+  gantry::cuda::CopyMarks copy_marks;
 
   CUresult fault = CUDA_SUCCESS;
   gantry_ticket submitted = 0;
