@@ -10,7 +10,11 @@ namespace gantry {
 namespace {
 
 constexpr uint32_t kDefaultWarps = 4;
-// Streaming loops run fastest with one or two iterations a thread, up to about this many teams.
+// Beyond the first figure, teams take several chunks each, since a collapsed loop would spend a
+// fifth of its time in starting them. With more chunks than the second, a streaming loop slows
+// again.
+constexpr uint64_t kMostTeamsWithOneChunk = 1 << 15;
+constexpr uint64_t kChunksPerTeam = 4;
 constexpr uint64_t kMostTeamsForALoop = 1 << 17;
 
 uint32_t thread_limit(const KernelTraits& kernel) {
@@ -46,6 +50,18 @@ uint32_t spread_short_loop(const gantry_device_info& device, const KernelTraits&
   return threads;
 }
 
+// Every team pays for its share of a reduction, so there is at most one wave of them. A loop that
+// would about fill the device with one iteration a thread is faster with two.
+uint64_t teams_for_reduction(const gantry_device_info& device, const KernelTraits& kernel,
+                             uint32_t threads, uint64_t chunks) {
+  if (chunks > kernel.resident_teams || !iterates_by_thread(kernel.environment)) {
+    return std::min<uint64_t>(chunks, kernel.resident_teams);
+  }
+  const uint64_t full_device =
+      uint64_t{device.compute_units} * device.max_threads_per_unit / threads;
+  return chunks > full_device * 3 / 4 ? divide_up(chunks, 2) : chunks;
+}
+
 uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kernel,
                       uint32_t threads, uint64_t trip_count) {
   const KernelEnvironment& environment = kernel.environment;
@@ -62,10 +78,11 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
     return settings().number(Setting::kNumTeams);
   }
   if (settings().is_on(Setting::kReuseBlocksForHighTripCount)) {
-    teams = std::min(teams, kMostTeamsForALoop);
-    // Every team pays for its share of a reduction, so one wave of them is best.
+    teams = std::min(
+        teams, std::clamp(teams / kChunksPerTeam, kMostTeamsWithOneChunk, kMostTeamsForALoop));
     if (environment.has_teams_reduction()) {
-      teams = std::min<uint64_t>(teams, kernel.resident_teams);
+      teams = trip_count > 0 ? teams_for_reduction(device, kernel, threads, teams)
+                             : std::min<uint64_t>(teams, kernel.resident_teams);
     }
     // In LLVM's runtime, further teams would wait for a record.
     if (environment.has_teams_reduction() && !kernel.has_gantry_runtime) {
