@@ -27,6 +27,7 @@ add_library(omptarget SHARED
   mapping/map_items.cpp
   mapping/map_plan.cpp
   mapping/map_plan_enter.cpp
+  mapping/map_plan_present.cpp
   mapping/mapping_table.cpp
   mapping/placement.cpp
   mapping/transit.cpp

@@ -2,34 +2,20 @@
 
 #include "libomptarget/libomp.h"
 #include "libomptarget/report.h"
-#include "support/settings.h"
 
 namespace gantry {
 namespace {
 
-// In the order of GANTRY_IN_PLACE's values.
-enum class InPlaceChoice { kAuto, kNever, kAlways };
-
-// A few scalars, each on its own cache line at worst.
-constexpr size_t kMostResultBytes = 256;
-
-bool reduces(const Kernel& kernel) {
-  return kernel.traits.environment.reduction_record_bytes > 0;
-}
-
-// A scalar may be a count of passes. In a reduction it is more likely a solver's coefficient, which
-// differs every time.
-uint64_t work_signature(const Kernel& kernel, const MapItems& items, uint64_t trip_count) {
-  constexpr uint64_t kPrime = 0x100000001b3;
-  uint64_t signature = trip_count;
+WorkSignature signature_of(const Kernel& kernel, const MapItems& items, uint64_t trip_count) {
+  WorkSignature work(kernel.traits.environment, trip_count);
   for (const MapItem& item : items.items) {
-    const bool counts_scalar = item.role == MapItem::Role::kLiteral && !reduces(kernel);
-    // A scalar that is shorter than its slot leaves garbage in the rest.
-    const uint64_t mask =
-        item.bytes < sizeof item.base ? (uint64_t{1} << 8 * item.bytes) - 1 : ~0ULL;
-    signature = signature * kPrime + (counts_scalar ? item.base & mask : item.bytes);
+    if (item.role == MapItem::Role::kLiteral) {
+      work.add_scalar(item.base, item.bytes);
+    } else {
+      work.add_range(item.bytes);
+    }
   }
-  return signature;
+  return work;
 }
 
 std::string_view describe_motion(const MapItem& item) {
@@ -74,6 +60,7 @@ Result<bool> Construct::start(const ConstructCall& call) {
   kernel_ = nullptr;
   claims_variables_ = false;
   alone_ = false;
+  found_present_ = false;
   if (kind_ == ConstructKind::kRegion) {
     GANTRY_ASSIGN(bool found, find_kernel(call.kernel_key));
     if (!found) {
@@ -189,29 +176,22 @@ Status Construct::start_region(const ConstructCall& call) {
 
 // Empty if the small mappings are to be copied.
 Result<AddressRange> Construct::offer_in_place(uint64_t trip_count) {
-  const auto choice = static_cast<InPlaceChoice>(settings().number(Setting::kInPlace));
-  if (!alone_ || choice == InPlaceChoice::kNever || !stream_->copier.allows_in_place()) {
+  if (!alone_ || !stream_->copier.allows_in_place() ||
+      !kernel_->in_place.start_region(signature_of(*kernel_->kernel, items_, trip_count))) {
     return AddressRange();
-  }
-  if (choice == InPlaceChoice::kAuto) {
-    trial_started_ = Clock::now();
-    if (!kernel_->trial.choose_in_place(work_signature(*kernel_->kernel, items_, trip_count))) {
-      return AddressRange();
-    }
   }
   GANTRY_ASSIGN(uintptr_t space, stream_->stager.lend_in_place());
   return AddressRange::of(space, Stager::kInPlaceLimit);
 }
 
-void Construct::record_trial() {
-  const size_t bytes = plan_.pack().bytes;
-  if (const auto started = std::exchange(trial_started_, {}); started && bytes > 0) {
-    kernel_->trial.record(Clock::now() - *started,
-                          reduces(*kernel_->kernel) && bytes <= kMostResultBytes);
-  }
-}
-
 Status Construct::enter_region(uint64_t trip_count) {
+  if (kernel_->moved_nothing && !claims_variables_) {
+    GANTRY_ASSIGN(Access access, lock_when_settled());
+    found_present_ = plan_.enter_present(access, items_);
+    if (found_present_) {
+      return {};
+    }
+  }
   alone_ = is_alone();
   GANTRY_ASSIGN(AddressRange offered, offer_in_place(trip_count));
   variable_moves_.clear();
@@ -228,6 +208,7 @@ Status Construct::enter_region(uint64_t trip_count) {
       access.publish(plan_.transit);
     }
   }
+  kernel_->moved_nothing = !published_ && plan_.pack().bytes == 0;
   for (const Transfer::Rect& move : variable_moves_) {
     GANTRY_TRY(stream_->copier.copy_on_device(move, nullptr));
   }
@@ -288,6 +269,9 @@ Status Construct::leave_region() {
   if (!published_ && !plan_.holds_anything()) {
     return {};
   }
+  if (found_present_ && plan_.leave_present(environment_.lock())) {
+    return {};
+  }
   claims_variables_ = false;
   {
     GANTRY_ASSIGN(Access access, lock_when_settled());
@@ -313,7 +297,7 @@ Result<bool> Construct::advance(Duration timeout) {
       return kernel_finished;
     }
     kernel_running_ = false;
-    record_trial();
+    kernel_->in_place.end_region(plan_.pack().bytes);
     GANTRY_TRY(leave_region());
   }
   GANTRY_ASSIGN(bool copied, queue.wait(queue.end().ticket, timeout));

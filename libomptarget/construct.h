@@ -53,7 +53,8 @@ class Construct {
   using Access = DataEnvironment::Access;
 
   struct KnownKernel : ReadyKernel {
-    InPlaceTrial trial;
+    InPlaceChooser in_place;
+    bool moved_nothing = false;  // at its last launch, which makes it likely at the next
   };
 
   Result<bool> find_kernel(const void* key);
@@ -61,7 +62,6 @@ class Construct {
   Status start_data();
   Status start_region(const ConstructCall& call);
   Result<AddressRange> offer_in_place(uint64_t trip_count);
-  void record_trial();
   Status enter_region(uint64_t trip_count);
   Status launch(const ConstructCall& call, const LaunchShape& shape);
   Status leave_region();
@@ -84,7 +84,7 @@ class Construct {
   bool claims_variables_ = false;
   // Then its transit stays open until it leaves, so nothing else ever sees its new mappings.
   bool alone_ = false;
-  std::optional<Clock::time_point> trial_started_;
+  bool found_present_ = false;
   bool published_ = false;
   StreamLease stream_;
 

@@ -30,6 +30,11 @@ class MapPlan {
 
   // Instead of `enter`, for items that are all literals. It needs no lock.
   void skip(MapItems& items);
+  // Instead of `enter`, for a region that finds all its data present. False if it has done nothing.
+  bool enter_present(const Access& access, MapItems& items);
+  // After that, instead of `exit_region` and `release`. False if some of the data has since lost
+  // its other references, and then it has done nothing.
+  bool leave_present(const Access& access);
 
   // Once the device has finished: lets go of the mappings and private copies that it used.
   void release(const Access& access);

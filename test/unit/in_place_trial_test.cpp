@@ -55,5 +55,18 @@ TEST(InPlaceTrial, OtherWorkIsMeasuredAfresh) {
   EXPECT_EQ(run(trial, 100, 5000, 500000).in_place, 1);
 }
 
+TEST(WorkSignature, CountsAScalarsOwnBytesExceptInAReduction) {
+  auto signature = [](const KernelEnvironment& kernel, uint64_t slot) {
+    WorkSignature work(kernel, 100);
+    work.add_scalar(slot, 4);
+    return work.value();
+  };
+  const KernelEnvironment plain{};
+  const KernelEnvironment reduction = {.reduction_record_bytes = 8, .reduction_records = 1024};
+  EXPECT_NE(signature(plain, 1), signature(plain, 2));
+  EXPECT_EQ(signature(plain, 1), signature(plain, 0xdead00000001));
+  EXPECT_EQ(signature(reduction, 1), signature(reduction, 2));
+}
+
 }  // namespace
 }  // namespace gantry
