@@ -1,5 +1,6 @@
 // The twin of cg.cpp. Blocks write their sums to pinned memory, and the host adds them up. It waits
-// only for the two sums of an iteration, and not for the third kernel.
+// only for the two sums of an iteration, and not for the third kernel. The second row waits for
+// that too, as OpenMP must.
 #include <cub/block/block_reduce.cuh>
 
 #include "bench/apps/cg.h"
@@ -89,7 +90,7 @@ int main(int argc, char** argv) {
     return total;
   };
 
-  measure("app_cg", 1, [&] {
+  auto solve = [&](bool always_waits) {
     begin<<<blocks, kThreads, 0, stream>>>(n, b, x, r, p, sums);
     double rr = await_sum();
     const double enough = kTolerance * rr;
@@ -102,9 +103,14 @@ int main(int argc, char** argv) {
         return;
       }
       turn<<<blocks_for(n, kThreads), kThreads, 0, stream>>>(n, next_rr / rr, r, p);
+      if (always_waits) {
+        ok(cudaStreamSynchronize(stream));
+      }
       rr = next_rr;
     }
-  });
+  };
+  measure("app_cg", 1, [&] { solve(false); });
+  measure("waiting_cg", 1, [&] { solve(true); });
 
   std::vector<double> solution(n);
   copy_async(solution.data(), x, n, stream);

@@ -1,4 +1,5 @@
-// The twin of stencil.cpp. It waits once a step, when the host needs the halo.
+// The twin of stencil.cpp. It waits once a step, when the host needs the halo. The second row waits
+// after every operation, as OpenMP must.
 #include "bench/apps/stencil.h"
 #include "bench/native.h"
 
@@ -43,21 +44,24 @@ int main(int argc, char** argv) {
   const dim3 tile(64, 4);
   const dim3 tiles(blocks_for(side, tile.x), blocks_for(side, tile.y), side);
   int steps = 0;
-  measure(
-      "app_stencil", 1,
-      [&] {
-        for (int step = 0; step < kTimedSteps; ++step, ++steps) {
-          pack<<<halo_blocks, kThreads, 0, stream>>>(side, items, u, sent);
-          copy_async(message, sent, items, stream);
-          ok(cudaStreamSynchronize(stream));
-          copy_async(received, message, items, stream);
-          unpack<<<halo_blocks, kThreads, 0, stream>>>(side, items, received, u);
-          sweep<<<tiles, tile, 0, stream>>>(side, u, next);
-          std::swap(u, next);
-        }
-        ok(cudaStreamSynchronize(stream));
-      },
-      kTimedSteps);
+  auto run = [&](bool always_waits) {
+    auto wait_if = [&](bool wanted) { ok(wanted ? cudaStreamSynchronize(stream) : cudaSuccess); };
+    for (int step = 0; step < kTimedSteps; ++step, ++steps) {
+      pack<<<halo_blocks, kThreads, 0, stream>>>(side, items, u, sent);
+      wait_if(always_waits);
+      copy_async(message, sent, items, stream);
+      ok(cudaStreamSynchronize(stream));
+      copy_async(received, message, items, stream);
+      wait_if(always_waits);
+      unpack<<<halo_blocks, kThreads, 0, stream>>>(side, items, received, u);
+      wait_if(always_waits);
+      sweep<<<tiles, tile, 0, stream>>>(side, u, next);
+      wait_if(always_waits || step + 1 == kTimedSteps);
+      std::swap(u, next);
+    }
+  };
+  measure("app_stencil", 1, [&] { run(false); }, kTimedSteps);
+  measure("waiting_stencil", 1, [&] { run(true); }, kTimedSteps);
 
   copy_async(heat.grid.data(), u, heat.grid.size(), stream);
   ok(cudaStreamSynchronize(stream));

@@ -38,12 +38,26 @@ static uint32_t scramble(uint32_t state, int steps) {
   return state;
 }
 
-// Of the whole process, since a `nowait` region is watched by libomp's helper threads.
+static double cpu_microseconds(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return 1e6 * time.tv_sec + 1e-3 * time.tv_nsec;
+}
+
+// As percentages of one core. A `nowait` region is watched by libomp's helper threads.
+struct CpuUse {
+  double process;
+  double this_thread;
+};
+
 template <class Body>
-static double percent_of_a_core(Body body) {
-  const std::clock_t before = std::clock();
-  const double microseconds = time_once(body);
-  return 100 * (1e6 * (std::clock() - before) / CLOCKS_PER_SEC) / microseconds;
+static CpuUse cpu_use_of(Body body) {
+  const double process = cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID);
+  const double thread = cpu_microseconds(CLOCK_THREAD_CPUTIME_ID);
+  const double one_percent = time_once(body) / 100;
+  const double thread_after = cpu_microseconds(CLOCK_THREAD_CPUTIME_ID);
+  return {(cpu_microseconds(CLOCK_PROCESS_CPUTIME_ID) - process) / one_percent,
+          (thread_after - thread) / one_percent};
 }
 
 static void waits() {
@@ -59,9 +73,11 @@ static void waits() {
 #pragma omp taskwait
   };
   synchronous(1);
-  report("wait_cpu_percent", percent_of_a_core([&] { synchronous(kLong); }));
+  report("wait_cpu_percent", cpu_use_of([&] { synchronous(kLong); }).process);
   deferred(1);
-  report("nowait_cpu_percent", percent_of_a_core([&] { deferred(kLong); }));
+  const CpuUse use = cpu_use_of([&] { deferred(kLong); });
+  report("nowait_cpu_percent", use.process);
+  report("helpers_cpu_percent", use.process - use.this_thread);
   require(state == scramble(1, 2 * kLong + 2), "waits");
 }
 
