@@ -10,17 +10,10 @@ add_library(omptarget SHARED
   api/interop_properties.cpp
   api/kernel_language.cpp
   api/legacy.cpp
-  call_site.cpp
-  call_stack.cpp
   construct.cpp
   declared_variables.cpp
   device_images.cpp
   dispatch.cpp
-  exit_gate.cpp
-  helper_threads.cpp
-  host_objects.cpp
-  host_tasks.cpp
-  imports.cpp
   interop.cpp
   leak_report.cpp
   mapping/data_environment.cpp
@@ -31,16 +24,23 @@ add_library(omptarget SHARED
   mapping/mapping_table.cpp
   mapping/placement.cpp
   mapping/transit.cpp
-  open_stream.cpp
-  process_end.cpp
+  ordering/host_tasks.cpp
+  ordering/open_stream.cpp
+  ordering/target_tasks.cpp
+  ordering/task_waits.cpp
+  ordering/work_order.cpp
+  process/call_site.cpp
+  process/call_stack.cpp
+  process/exit_gate.cpp
+  process/helper_threads.cpp
+  process/host_objects.cpp
+  process/imports.cpp
+  process/process_end.cpp
   program.cpp
   report.cpp
   runtime.cpp
   strided.cpp
-  target_tasks.cpp
-  task_waits.cpp
-  user_memory.cpp
-  work_order.cpp)
+  user_memory.cpp)
 add_subdirectory(c_api)
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
 target_include_directories(omptarget SYSTEM PRIVATE

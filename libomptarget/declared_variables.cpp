@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "libomptarget/host_objects.h"
+#include "libomptarget/process/host_objects.h"
 #include "libomptarget/report.h"
 #include "plugins-nextgen/common/region_copy.h"
 

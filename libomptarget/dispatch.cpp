@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <iterator>
 
-#include "libomptarget/exit_gate.h"
+#include "libomptarget/ordering/target_tasks.h"
+#include "libomptarget/ordering/task_waits.h"
+#include "libomptarget/process/exit_gate.h"
 #include "libomptarget/report.h"
-#include "libomptarget/target_tasks.h"
-#include "libomptarget/task_waits.h"
 #include "support/names.h"
 #include "support/text.h"
 

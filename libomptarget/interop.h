@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "libomptarget/open_stream.h"
+#include "libomptarget/ordering/open_stream.h"
 #include "libomptarget/target_device.h"
 
 namespace gantry {

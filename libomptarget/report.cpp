@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "libomptarget/exit_gate.h"
+#include "libomptarget/process/exit_gate.h"
 #include "support/text.h"
 
 namespace gantry {

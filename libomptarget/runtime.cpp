@@ -2,12 +2,12 @@
 
 #include <pthread.h>
 
-#include "libomptarget/call_stack.h"
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/helper_threads.h"
-#include "libomptarget/host_objects.h"
 #include "libomptarget/offload_policy.h"
-#include "libomptarget/process_end.h"
+#include "libomptarget/process/call_stack.h"
+#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/helper_threads.h"
+#include "libomptarget/process/host_objects.h"
+#include "libomptarget/process/process_end.h"
 #include "libomptarget/report.h"
 #include "support/settings.h"
 #include "support/text.h"

@@ -7,8 +7,8 @@
 #include <absl/container/btree_map.h>
 
 #include "libomptarget/address_range.h"
-#include "libomptarget/call_site.h"
 #include "libomptarget/leak_report.h"
+#include "libomptarget/process/call_site.h"
 #include "plugins-nextgen/common/device.h"
 #include "support/fork_safe_mutex.h"
 

@@ -1,6 +1,6 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
 #include "libomptarget/api/export.h"
-#include "libomptarget/exit_gate.h"
+#include "libomptarget/process/exit_gate.h"
 
 namespace gantry {
 namespace {

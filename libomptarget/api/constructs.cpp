@@ -2,9 +2,9 @@
 #include "libomptarget/api/constructs.h"
 
 #include "libomptarget/dispatch.h"
+#include "libomptarget/ordering/target_tasks.h"
+#include "libomptarget/ordering/task_waits.h"
 #include "libomptarget/report.h"
-#include "libomptarget/target_tasks.h"
-#include "libomptarget/task_waits.h"
 
 namespace gantry {
 

@@ -2,11 +2,11 @@
 #include <climits>
 
 #include "libomptarget/api/export.h"
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/host_tasks.h"
+#include "libomptarget/ordering/host_tasks.h"
+#include "libomptarget/ordering/work_order.h"
+#include "libomptarget/process/exit_gate.h"
 #include "libomptarget/report.h"
 #include "libomptarget/strided.h"
-#include "libomptarget/work_order.h"
 #include "plugins-nextgen/common/region_copy.h"
 
 namespace gantry {

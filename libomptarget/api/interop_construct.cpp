@@ -2,11 +2,11 @@
 // follows what the application has put on the stream, and precedes what it puts there afterwards.
 #include "libomptarget/api/export.h"
 #include "libomptarget/dispatch.h"
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/host_tasks.h"
 #include "libomptarget/interop.h"
+#include "libomptarget/ordering/host_tasks.h"
+#include "libomptarget/ordering/task_waits.h"
+#include "libomptarget/process/exit_gate.h"
 #include "libomptarget/report.h"
-#include "libomptarget/task_waits.h"
 #include "support/fork_safe_mutex.h"
 
 namespace gantry {

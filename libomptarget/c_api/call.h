@@ -7,7 +7,7 @@
 
 #include "gantry/gantry.h"
 #include "libomptarget/api/export.h"
-#include "libomptarget/exit_gate.h"
+#include "libomptarget/process/exit_gate.h"
 
 namespace gantry {
 

@@ -2,7 +2,7 @@
 #include "compiler/client.h"
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/handles.h"
-#include "libomptarget/host_objects.h"
+#include "libomptarget/process/host_objects.h"
 #include "support/names.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 // gantry.h: events.
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/user_stream.h"
-#include "libomptarget/target_tasks.h"
+#include "libomptarget/ordering/target_tasks.h"
 
 namespace gantry {
 namespace {

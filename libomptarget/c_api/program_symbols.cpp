@@ -1,7 +1,7 @@
 #include "libomptarget/c_api/program_symbols.h"
 
 #include "libomptarget/c_api/symbol.h"
-#include "libomptarget/host_objects.h"
+#include "libomptarget/process/host_objects.h"
 #include "support/names.h"
 #include "support/text.h"
 

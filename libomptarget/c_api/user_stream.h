@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libomptarget/c_api/handles.h"
-#include "libomptarget/open_stream.h"
+#include "libomptarget/ordering/open_stream.h"
 #include "libomptarget/target_device.h"
 
 namespace gantry {

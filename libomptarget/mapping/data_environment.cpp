@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "libomptarget/call_site.h"
+#include "libomptarget/process/call_site.h"
 #include "libomptarget/report.h"
 #include "plugins-nextgen/common/memory_choice.h"
 

@@ -1,8 +1,8 @@
-#include "libomptarget/exit_gate.h"
+#include "libomptarget/process/exit_gate.h"
 
 #include <vector>
 
-#include "libomptarget/helper_threads.h"
+#include "libomptarget/process/helper_threads.h"
 #include "plugins-nextgen/common/long_waits.h"
 #include "support/spin.h"
 

@@ -1,9 +1,9 @@
-#include "libomptarget/host_tasks.h"
+#include "libomptarget/ordering/host_tasks.h"
 
 #include <memory>
 
-#include "libomptarget/exit_gate.h"
 #include "libomptarget/libomp.h"
+#include "libomptarget/process/exit_gate.h"
 
 namespace gantry {
 namespace {

@@ -1,13 +1,13 @@
-#include "libomptarget/task_waits.h"
+#include "libomptarget/ordering/task_waits.h"
 
 #include <dlfcn.h>
 
 #include <memory>
 
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/helper_threads.h"
-#include "libomptarget/host_tasks.h"
 #include "libomptarget/libomp.h"
+#include "libomptarget/ordering/host_tasks.h"
+#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/helper_threads.h"
 
 namespace gantry {
 namespace {

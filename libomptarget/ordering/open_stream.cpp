@@ -1,6 +1,6 @@
-#include "libomptarget/open_stream.h"
+#include "libomptarget/ordering/open_stream.h"
 
-#include "libomptarget/work_order.h"
+#include "libomptarget/ordering/work_order.h"
 
 namespace gantry {
 

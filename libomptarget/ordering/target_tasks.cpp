@@ -1,6 +1,6 @@
-#include "libomptarget/target_tasks.h"
+#include "libomptarget/ordering/target_tasks.h"
 
-#include "libomptarget/imports.h"
+#include "libomptarget/process/imports.h"
 #include "libomptarget/runtime.h"
 #include "support/fork_safe_mutex.h"
 #include "support/log.h"

@@ -8,7 +8,7 @@
 // Any thread may call anything here.
 #pragma once
 
-#include "libomptarget/work_order.h"
+#include "libomptarget/ordering/work_order.h"
 
 namespace gantry {
 

@@ -1,4 +1,4 @@
-#include "libomptarget/call_stack.h"
+#include "libomptarget/process/call_stack.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>

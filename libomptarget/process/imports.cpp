@@ -1,4 +1,4 @@
-#include "libomptarget/imports.h"
+#include "libomptarget/process/imports.h"
 
 #include <link.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "libomptarget/host_objects.h"
+#include "libomptarget/process/host_objects.h"
 
 #include <dlfcn.h>
 #include <link.h>

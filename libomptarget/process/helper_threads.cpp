@@ -1,4 +1,4 @@
-#include "libomptarget/helper_threads.h"
+#include "libomptarget/process/helper_threads.h"
 
 #include <fmt/core.h>
 #include <pthread.h>
@@ -43,16 +43,12 @@ void* join_libomp_and_end(void* own_id) {
 
 // libomp numbers them from one, and has no routine that counts them.
 int32_t helper_thread_count() {
-  static const int32_t count = [] {
-    auto read = [](const char* name, SettingType::Kind kind, uint64_t fallback) {
-      const char* text = std::getenv(name);
-      return text != nullptr ? SettingType{kind}.parse(text).value_or(0) : fallback;
-    };
-    return static_cast<int32_t>(
-        read("LIBOMP_USE_HIDDEN_HELPER_TASK", SettingType::kSwitch, 1) *
-        std::min<uint64_t>(read("LIBOMP_NUM_HIDDEN_HELPER_THREADS", SettingType::kNumber, 8), 16));
-  }();
-  return count;
+  constexpr uint64_t kMostHelpers = 16;
+  static const uint64_t count =
+      settings().is_on(Setting::kUseHelperThreads)
+          ? std::min(settings().number(Setting::kHelperThreads), kMostHelpers)
+          : 0;
+  return static_cast<int32_t>(count);
 }
 
 bool is_helper_thread() {

@@ -1,12 +1,12 @@
-#include "libomptarget/work_order.h"
+#include "libomptarget/ordering/work_order.h"
 
 #include <algorithm>
 #include <deque>
 #include <map>
 
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/open_stream.h"
-#include "libomptarget/task_waits.h"
+#include "libomptarget/ordering/open_stream.h"
+#include "libomptarget/ordering/task_waits.h"
+#include "libomptarget/process/exit_gate.h"
 #include "plugins-nextgen/common/platform.h"
 
 namespace gantry {

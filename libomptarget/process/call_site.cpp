@@ -1,4 +1,4 @@
-#include "libomptarget/call_site.h"
+#include "libomptarget/process/call_site.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -12,8 +12,8 @@
 #include <map>
 #include <span>
 
-#include "libomptarget/host_objects.h"
 #include "libomptarget/libomp.h"
+#include "libomptarget/process/host_objects.h"
 #include "support/bytes.h"
 #include "support/fork_safe_mutex.h"
 #include "support/names.h"

@@ -1,12 +1,12 @@
-#include "libomptarget/process_end.h"
+#include "libomptarget/process/process_end.h"
 
 #include <atomic>
 #include <cstdlib>
 
-#include "libomptarget/call_stack.h"
-#include "libomptarget/exit_gate.h"
-#include "libomptarget/helper_threads.h"
 #include "libomptarget/libomp.h"
+#include "libomptarget/process/call_stack.h"
+#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/helper_threads.h"
 
 namespace gantry {
 namespace {
