@@ -50,7 +50,7 @@ target_link_libraries(omptarget PRIVATE gantry_common "${GANTRY_LIBOMP}")
 find_library(GANTRY_LIBBACKTRACE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
 cmake_path(GET GANTRY_LIBBACKTRACE PARENT_PATH gcc_dir)
 if(GANTRY_LIBBACKTRACE AND EXISTS "${gcc_dir}/include/backtrace.h")
-  set_source_files_properties(call_site.cpp PROPERTIES
+  set_source_files_properties(process/call_site.cpp PROPERTIES
     COMPILE_OPTIONS "-DGANTRY_HAS_LIBBACKTRACE;-idirafter${gcc_dir}/include")
   target_link_libraries(omptarget PRIVATE "${GANTRY_LIBBACKTRACE}")
 endif()
