@@ -45,10 +45,11 @@ EVERYWHERE inline int digits(unsigned x, unsigned y, unsigned z) {
 }
 
 // Expressions in x and y, which are between 0 and 1, and in the int n.
-#define EACH_FORMULA(DO)                                                                          \
-  DO(sin(x))                                                                                      \
-  DO(cos(x))                                                                                      \
-  DO(tan(x)) DO(asin(x)) DO(atan2(x, y)) DO(exp(x)) DO(log(x)) DO(log1p(x)) DO(pow(x, y))         \
-      DO(pow(x, 2)) DO(sqrt(x)) DO(cbrt(x)) DO(hypot(x, y)) DO(tanh(x)) DO(erf(x)) DO(fmod(y, x)) \
-          DO(fma(x, y, y)) DO(fabs(-x)) DO(abs(-x)) DO(floor(9 * x)) DO(round(9 * y))             \
-              DO(fmax(x, y)) DO(ldexp(x, 3)) DO(frexp(9 * x, &n)) DO(isnan(x)) DO(lround(9 * y))
+// clang-format off
+#define EACH_FORMULA(DO) \
+  DO(sin(x)) DO(cos(x)) DO(tan(x)) DO(asin(x)) DO(atan2(x, y)) DO(exp(x)) DO(log(x)) \
+  DO(log1p(x)) DO(pow(x, y)) DO(pow(x, 2)) DO(sqrt(x)) DO(cbrt(x)) DO(hypot(x, y)) DO(tanh(x)) \
+  DO(erf(x)) DO(fmod(y, x)) DO(fma(x, y, y)) DO(fabs(-x)) DO(abs(-x)) DO(floor(9 * x)) \
+  DO(round(9 * y)) DO(fmax(x, y)) DO(ldexp(x, 3)) DO(frexp(9 * x, &n)) DO(isnan(x)) \
+  DO(lround(9 * y))
+// clang-format on
