@@ -17,6 +17,7 @@ test_packages=(
   ccache git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
   clang-format-22 clang-tidy-22 mypy shellcheck
   intel-opencl-icd
+  file flang-22 libclang-rt-19-dev libopenmpi-dev make openmpi-bin pkgconf
 )
 
 say() { echo "setup: $*" >&2; }

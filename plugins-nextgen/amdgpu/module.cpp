@@ -26,7 +26,7 @@ Module::~Module() {
     if (Status destroyed = ROCR_CALL(hsa_executable_destroy, executable_); !destroyed.ok()) {
       warn_if_failed(destroyed);
       // The reader must outlive the executable, and the image the reader.
-      new std::vector(std::move(image_));
+      std::ignore = new (std::nothrow) std::vector(std::move(image_));
       return;
     }
   }

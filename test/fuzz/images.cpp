@@ -83,7 +83,8 @@ void image(Bytes input) {
   if (const auto program = level_zero::read_program(input); accepted(program)) {
     REQUIRE(!program->code.empty() && lies_in(input, program->code));
     REQUIRE(level_zero::build_flags(*program, "").find('\0') == std::string::npos);
-    REQUIRE(program->needs == 0 || !level_zero::shortcomings(*program, {}).empty());
+    const ze_device_module_properties_t bare = {ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+    REQUIRE(program->needs == 0 || !level_zero::shortcomings(*program, bare).empty());
   }
 }
 

@@ -29,7 +29,7 @@
 // RUN: env HSA_XNACK=1 %sim --old-rocr -- %{copies}
 
 // The system's own ROCr, with no GPU to show, is no error.
-// RUN: env ROCR_VISIBLE_DEVICES= OMP_TARGET_OFFLOAD=default %t on_the_host
+// RUN: env ROCR_VISIBLE_DEVICES= OMP_TARGET_OFFLOAD=default %witness %t on_the_host
 
 #include "expect.h"
 

@@ -73,10 +73,10 @@ static void one_after_another(void) {
 static void long_kernel(void) {
   int value = 0;
 #pragma omp target map(tofrom : value)
-  for (int round = 0; round < 100000; round++) {
+  for (int round = 0; round < 1000000; round++) {
     *(volatile int*)&value += 1;
   }
-  EXPECT_EQ(value, 100000);
+  EXPECT_EQ(value, 1000000);
 }
 
 // No kernel ends before all three have started.

@@ -290,7 +290,11 @@ void the_programs_signals_and_descriptors_do_not_matter() {
   signal(SIGCHLD, SIG_IGN);
   EXPECT_EQ(answer_of({kAnswer, {"-DANSWER=1"}}), 1);
   EXPECT_FAILS(compile({"?"}), COMPILATION, "user.cu:1:1");
-  signal(SIGCHLD, [](int) { waitpid(-1, nullptr, WNOHANG); });
+  signal(SIGCHLD, [](int) {
+    const int saved = errno;
+    waitpid(-1, nullptr, WNOHANG);
+    errno = saved;
+  });
   EXPECT_EQ(answer_of({kAnswer, {"-DANSWER=2"}}), 2);
   signal(SIGCHLD, SIG_DFL);
   unsetenv("GANTRY_CLANG");

@@ -6,7 +6,7 @@
 //
 // The simulator picks the loader, which is then told of a driver that does not exist, and so looks
 // for no other.
-// DEFINE: %{bare} = %sim -- env -u OMP_TARGET_OFFLOAD ZE_ENABLE_ALT_DRIVERS=%t.absent.so
+// DEFINE: %{bare} = %sim -- %witness env -u OMP_TARGET_OFFLOAD ZE_ENABLE_ALT_DRIVERS=%t.absent.so
 // RUN: %{bare} %t 2>&1 | FileCheck %s --check-prefix=NONE --implicit-check-not=gantry
 // NONE: gantry: warning: no device can run a construct, so it runs on the host
 // NONE-NEXT: 0 devices; on the host
@@ -17,7 +17,7 @@
 // RUN: not --crash %{bare} OMP_TARGET_OFFLOAD=mandatory %t 2>&1 | FileCheck %s --check-prefix=MANDATORY
 // MANDATORY: error: {{.*}}mandatory
 //
-// RUN: %sim --devices 0 -- env -u OMP_TARGET_OFFLOAD %t 2>&1 \
+// RUN: %sim --devices 0 -- %witness env -u OMP_TARGET_OFFLOAD %t 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NONE --implicit-check-not=gantry
 
 #include <omp.h>
