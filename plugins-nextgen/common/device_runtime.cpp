@@ -116,7 +116,10 @@ Status DeviceRuntime::lend_stock_heap() {
   Result<Allocator::Block> heap = device_.memory(GANTRY_MEMORY_DEVICE).allocate(bytes, 256);
   GANTRY_TRY(heap.status().within("the heap of LIBOMPTARGET_HEAP_SIZE"));
   stock_heap_ = *heap;
-  const MemoryPool pool = {stock_heap_.address, bytes};
+  // To find the heap's end, that runtime adds the size to this variable's address and not the
+  // heap's.
+  const uintptr_t end = as_address(stock_heap_.address) + bytes;
+  const MemoryPool pool = {stock_heap_.address, end - as_address(variable->address)};
   return device_.upload(variable->address, &pool, sizeof pool);
 }
 
