@@ -24,6 +24,13 @@ add_library(omptarget SHARED
   mapping/mapping_table.cpp
   mapping/placement.cpp
   mapping/transit.cpp
+  observers/activity.cpp
+  observers/ompt.cpp
+  observers/ompt_device.cpp
+  observers/repeated_copies.cpp
+  observers/summary.cpp
+  observers/timeline.cpp
+  observers/trace_file.cpp
   ordering/host_tasks.cpp
   ordering/open_stream.cpp
   ordering/target_tasks.cpp
@@ -31,6 +38,7 @@ add_library(omptarget SHARED
   ordering/work_order.cpp
   process/call_site.cpp
   process/call_stack.cpp
+  process/default_device.cpp
   process/exit_gate.cpp
   process/helper_threads.cpp
   process/host_objects.cpp
@@ -42,6 +50,11 @@ add_library(omptarget SHARED
   strided.cpp
   user_memory.cpp)
 add_subdirectory(c_api)
+# The header lies among clang's own, which must not hide those of the compiler in use.
+find_path(GANTRY_OMPT_INCLUDE_DIR omp-tools.h REQUIRED
+  PATHS /usr/lib/llvm-19/lib/clang/19/include /usr/lib/llvm-22/lib/clang/22/include)
+set_source_files_properties(observers/ompt.cpp observers/ompt_device.cpp PROPERTIES
+  COMPILE_OPTIONS "-idirafter${GANTRY_OMPT_INCLUDE_DIR}")
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
 target_include_directories(omptarget SYSTEM PRIVATE
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -61,8 +74,10 @@ endif()
 target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions")
 gantry_seal_library(omptarget "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
-# One file answers to the names of both of LLVM's versions.
+# One file answers to the names of both of LLVM's versions, and to one that gantry-run preloads.
 set_target_properties(omptarget PROPERTIES SOVERSION 22.1)
-add_custom_command(TARGET omptarget POST_BUILD
-  COMMAND "${CMAKE_COMMAND}" -E create_symlink $<TARGET_FILE_NAME:omptarget>
-          $<TARGET_FILE_DIR:omptarget>/libomptarget.so.19.1)
+file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+foreach(name 19.1 gantry)
+  file(CREATE_LINK libomptarget.so.22.1 "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libomptarget.so.${name}"
+       SYMBOLIC)
+endforeach()

@@ -76,6 +76,11 @@ Result<bool> Construct::start(const ConstructCall& call) {
   }));
   // Before the maps, so that nobody waits on our transit while a stream is being made.
   GANTRY_ASSIGN(stream_, device_.borrow_stream());
+  if (Observer::exists()) [[unlikely]] {
+    activity_ =
+        Activity::begin({kind_, describe(), &device_.handle(), call.caller, where_, nowait_});
+    plan_.journal = activity_ != nullptr ? &activity_->planned : nullptr;
+  }
   GANTRY_TRY(kind_ == ConstructKind::kRegion ? start_region(call) : start_data());
   return true;
 }
@@ -141,17 +146,22 @@ Status Construct::start_data() {
   return submit_downloads();
 }
 
-Status Construct::submit_uploads(uint32_t work_flags) {
-  if (plan_.upload.empty()) {
-    return {};
+Status Construct::submit(gantry_direction direction, Transfer& transfer, uint32_t work_flags) {
+  auto move = [&] {
+    return transfer.empty() ? Status() : stream_->copier.move(direction, transfer, work_flags);
+  };
+  if (activity_ != nullptr) [[unlikely]] {
+    return activity_->submit_planned(direction, stream_->timer, move);
   }
-  return stream_->copier.move(GANTRY_HOST_TO_DEVICE, plan_.upload, work_flags);
+  return move();
+}
+
+Status Construct::submit_uploads(uint32_t work_flags) {
+  return submit(GANTRY_HOST_TO_DEVICE, plan_.upload, work_flags);
 }
 
 Status Construct::submit_downloads() {
-  if (!plan_.download.empty()) {
-    GANTRY_TRY(stream_->copier.move(GANTRY_DEVICE_TO_HOST, plan_.download, GANTRY_WORK_HOST_WAITS));
-  }
+  GANTRY_TRY(submit(GANTRY_DEVICE_TO_HOST, plan_.download, GANTRY_WORK_HOST_WAITS));
   plan_.transit.seal(stream_->queue->end());
   return {};
 }
@@ -230,10 +240,12 @@ Status Construct::enter_region(uint64_t trip_count) {
 }
 
 // A guess that no other construct will want our data, which saves a signal and a wait. If it is
-// wrong, the other one waits for our kernel, and the guess is not made again on this device.
+// wrong, the other one waits for our kernel, and the guess is not made again on this device. It
+// also lets copies vanish or move ahead, which a profiler could not follow.
 bool Construct::is_alone() const {
-  return !nowait_ && !device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING) &&
-         !environment_.is_contended() && abi::omp_in_parallel() == 0;
+  return !nowait_ && activity_ == nullptr &&
+         !device_.handle().has(GANTRY_FEATURE_NEEDS_NO_STAGING) && !environment_.is_contended() &&
+         abi::omp_in_parallel() == 0;
 }
 
 Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
@@ -246,15 +258,27 @@ Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
   }
   if (info_wanted(kInfoLaunches)) {
     inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
-           kernel_->kernel->name, uint64_t{shape.blocks[0]} * shape.blocks[1] * shape.blocks[2],
-           shape.threads[0] * shape.threads[1] * shape.threads[2]);
+           kernel_->kernel->name, shape.block_count(), shape.thread_count());
   }
   // What comes back is decided after the kernel. Reading it ahead leaves one wait for the region.
   const AddressRange returning = plan_.pack().returning;
   const bool read_ahead =
       alone_ && !plan_.pack().in_place && stream_->copier.should_mirror(returning.bytes());
-  GANTRY_TRY(arguments_.launch(device_, *stream_, *kernel_->kernel, shape,
-                               read_ahead ? 0 : GANTRY_WORK_HOST_WAITS));
+  auto submit_kernel = [&] {
+    return arguments_.launch(device_, *stream_, *kernel_->kernel, shape,
+                             read_ahead ? 0 : GANTRY_WORK_HOST_WAITS);
+  };
+  if (activity_ != nullptr) [[unlikely]] {
+    const Operation kernel = {.kind = Operation::Kind::kKernel,
+                              .name = kernel_->kernel->lasting_name,
+                              .to = {&device_.handle()},
+                              .requested_teams = call.launch.teams[0],
+                              .teams = shape.block_count(),
+                              .threads = shape.thread_count()};
+    GANTRY_TRY(activity_->submit({&kernel, 1}, stream_->timer, submit_kernel));
+  } else {
+    GANTRY_TRY(submit_kernel());
+  }
   kernel_running_ = true;
   Status read =
       read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
@@ -288,6 +312,12 @@ bool Construct::may_submit_more() const {
          });
 }
 
+void Construct::leave_thread() {
+  if (activity_ != nullptr) {
+    activity_->leave_thread();
+  }
+}
+
 Result<bool> Construct::advance(Duration timeout) {
   Queue& queue = *stream_->queue;
   if (kernel_running_) {
@@ -308,6 +338,9 @@ Result<bool> Construct::advance(Duration timeout) {
     const Access access = environment_.lock();
     withdraw(access);
     plan_.release(access);
+  }
+  if (activity_ != nullptr) [[unlikely]] {
+    std::exchange(activity_, nullptr)->end();
   }
   stream_ = {};
   return true;

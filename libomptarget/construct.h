@@ -9,17 +9,17 @@
 
 #include "libomptarget/device_images.h"
 #include "libomptarget/mapping/map_plan.h"
+#include "libomptarget/observers/activity.h"
 #include "plugins-nextgen/common/in_place_trial.h"
 
 namespace gantry {
-
-enum class ConstructKind { kEnterData, kExitData, kUpdate, kRegion };
 
 struct ConstructCall {
   ConstructKind kind;
   const abi::Ident* where;
   abi::MapArrays maps;
   bool nowait;
+  const void* caller = nullptr;
 
   // For a region.
   const void* kernel_key = nullptr;
@@ -43,6 +43,8 @@ class Construct {
 
   // Between the two: whether `advance` may add to the queue, as it does to copy results back.
   bool may_submit_more() const;
+  // Also between the two: some other call of `advance` will see it to its end.
+  void leave_thread();
   Queue& queue() const { return *stream_->queue; }
 
   const abi::Ident* where() const { return where_; }
@@ -66,6 +68,7 @@ class Construct {
   Status launch(const ConstructCall& call, const LaunchShape& shape);
   Status leave_region();
   bool is_alone() const;
+  Status submit(gantry_direction direction, Transfer& transfer, uint32_t work_flags);
   Status submit_uploads(uint32_t work_flags);
   Status submit_downloads();
   void publish_or_release(const Access& access);
@@ -87,6 +90,7 @@ class Construct {
   bool found_present_ = false;
   bool published_ = false;
   StreamLease stream_;
+  std::unique_ptr<Activity> activity_;  // null unless a profiler is watching
 
   MapItems items_;
   MapPlan plan_;

@@ -1,5 +1,6 @@
 #include "libomptarget/device_images.h"
 
+#include "libomptarget/observers/activity.h"
 #include "support/log.h"
 
 namespace gantry {
@@ -9,6 +10,10 @@ void warn_of(const Status& failure, const DeviceHandle& device) {
   if (!failure.ok()) {
     log(GANTRY_LOG_WARN, "{}: {}", device.describe(), failure.message());
   }
+}
+
+Operation on_image(Operation::Kind kind, Bytes image, const DeviceHandle& device) {
+  return {kind, nullptr, {nullptr, as_address(image.data())}, {&device}, image.size()};
 }
 
 }  // namespace
@@ -87,8 +92,9 @@ void DeviceImages::remove(const Program& program) {
     return;
   }
   if (image->loaded) {
-    Status removed = variables_.remove(image->variables);
-    warn_of(removed, device);
+    const Operation unloading = on_image(Operation::Kind::kUnloadImage, image->bytes, device);
+    auto work = [&](Operation* /*observed*/) { return variables_.remove(image->variables); };
+    warn_of(observe({"unloading an image"}, unloading, work), device);
   } else if (!program.variables.empty()) {
     --dormant_;
   }
@@ -113,6 +119,13 @@ Status DeviceImages::load(Image& image) {
   if (image.loaded) {
     return {};
   }
+  const Operation loading =
+      on_image(Operation::Kind::kLoadImage, image.bytes, environment_.device().handle());
+  return observe({"loading an image"}, loading,
+                 [&](Operation* /*observed*/) { return load_locked(image); });
+}
+
+Status DeviceImages::load_locked(Image& image) {
   Result<std::unique_ptr<Module>> module =
       Module::load(environment_.device(), image.bytes, platform_.count());
   GANTRY_TRY(module.status().within("its image cannot be loaded"));

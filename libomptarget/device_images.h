@@ -81,6 +81,7 @@ class DeviceImages {
 
   std::shared_ptr<Image> image_of(const Program& program);
   Status load(Image& image);
+  Status load_locked(Image& image);
   Status locate_variables(Image& image, const Module& module);
   Status locate_indirect_functions(Image& image, const Module& module);
 

@@ -67,6 +67,7 @@ bool succeeded(Result<bool> result, TargetDevice& target, const Construct& const
   if (info_wanted(kInfoTableOnError)) {
     target.data.print_table();
   }
+  Observer::flush_all();
   stop_program(construct.where(), explain(result.status(), construct, target.device.handle()));
 }
 
@@ -159,6 +160,7 @@ bool dispatch(int64_t device_number, const ConstructCall& call) {
     return succeeded(construct->advance(Queue::kForever), *target, *construct);
   }
   if (!succeeded(construct->advance(kTimeSlice), *target, *construct)) {
+    construct->leave_thread();
     *slot = static_cast<Continuation*>(
         new PendingConstruct(*target, std::move(turn), std::move(construct)));
   }

@@ -40,7 +40,12 @@ std::string expression_of(const char* name) {
     return demangle(name);
   }
   const std::vector<std::string_view> fields = fields_of(name);
-  return fields.empty() ? std::string() : std::string(fields[1]);
+  if (fields.empty()) {
+    return {};
+  }
+  // flang puts the file's absolute path first.
+  const std::string_view expression = fields[1].starts_with('/') ? fields.end()[-5] : fields[1];
+  return expression == "unknown" ? std::string() : std::string(expression);
 }
 
 std::string describe_variable(const char* name, AddressRange range) {

@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 
+#include "libomptarget/observers/observers.h"
 #include "libomptarget/offload_policy.h"
 #include "libomptarget/process/call_stack.h"
+#include "libomptarget/process/default_device.h"
 #include "libomptarget/process/exit_gate.h"
 #include "libomptarget/process/helper_threads.h"
 #include "libomptarget/process/host_objects.h"
@@ -52,6 +54,9 @@ Runtime::Runtime() : policy_(read_offload_policy()), platform_(library_folder() 
   info_topics = settings().number(Setting::kInfo);
   devices_chosen_ = policy_ == abi::kOffloadDisabled;
   pthread_atfork(nullptr, nullptr, [] { get().recover_from_fork(); });
+  start_timeline();
+  start_summary();
+  connect_ompt_tool([] { return get().device_count(); });
 }
 
 // It runs after the handlers of libomp and of `mutex_`, which were registered earlier.
@@ -74,6 +79,9 @@ void Runtime::choose_all_devices() {
 void Runtime::adopt_new_devices() {
   if (device_count_ < platform_.count()) {
     guard_exit();
+  }
+  if (device_count_ == 0 && platform_.count() > 0) {
+    choose_default_device(platform_.count());
   }
   for (int number = device_count_; number < platform_.count(); ++number) {
     devices_[number] = std::make_unique<TargetDevice>(platform_, platform_.device(number));

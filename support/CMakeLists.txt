@@ -11,6 +11,7 @@ add_library(gantry_support STATIC
   log.cpp
   names.cpp
   plugin_services.cpp
+  rank.cpp
   settings.cpp
   shared_library.cpp
   status.cpp

@@ -1,6 +1,6 @@
-// Lines to stderr, each written whole. Any thread may call anything here.
+// Lines to stderr or to a file, each written whole. Any thread may call anything here.
 //
-// Every shared object has its own copy of the level: a plugin sets it from its services.
+// Every shared object has its own copy of this state, so a plugin hands its lines to the library.
 #pragma once
 
 #include <fmt/core.h>
@@ -27,6 +27,12 @@ inline void set_log_level(gantry_log_level level) {
 inline bool log_enabled(gantry_log_level level) {
   return level <= log_level();
 }
+
+// These three come before other threads log.
+void hand_log_to(void (*write)(gantry_log_level level, const char* line));
+void show_rank_in_log(uint32_t rank);
+// The descriptor stays open for good. Errors go to stderr as well.
+void append_log_to(int descriptor);
 
 // Writes whatever the level is set to.
 void write_log(gantry_log_level level, fmt::string_view format, fmt::format_args arguments);

@@ -47,9 +47,30 @@ std::string describe(const std::string& name) {
   return readable == name ? quoted(name) : fmt::format("{} ({})", quoted(name), readable);
 }
 
+// flang writes names in lower case, each after a capital that says what it is: _QMmoduleFhostPname.
+std::string demangle_fortran(const std::string& name) {
+  if (name == "_QQmain") {
+    return "the main program";
+  }
+  std::string readable;
+  for (char letter : std::string_view(name).substr(2)) {
+    if (letter < 'A' || letter > 'Z') {
+      readable += letter;
+    } else if (std::string_view("MSFPE").find(letter) == std::string_view::npos) {
+      return name;
+    } else if (!readable.empty() && !readable.ends_with(':')) {
+      readable += "::";
+    }
+  }
+  return readable.empty() ? name : readable;
+}
+
 }  // namespace
 
 std::string demangle(const std::string& name) {
+  if (name.starts_with("_Q")) {
+    return demangle_fortran(name);
+  }
   char* readable = name.starts_with("_Z")
                        ? __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr)
                        : nullptr;

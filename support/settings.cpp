@@ -1,12 +1,15 @@
 #include "support/settings.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 
 #include "support/bytes.h"
+#include "support/file.h"
 #include "support/log.h"
+#include "support/rank.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -120,6 +123,23 @@ std::string unknown_name_warning(std::string_view name) {
   return fmt::format("{} is not a setting and is ignored; `gantry-info --env` lists them", shown);
 }
 
+void start_log(const Settings& read) {
+  set_log_level(static_cast<gantry_log_level>(read.number(Setting::kLog)));
+  const Rank& rank = Rank::of_process();
+  if (rank.has_company()) {
+    show_rank_in_log(rank.number);
+  }
+  if (!read.is_set(Setting::kLogFile)) {
+    return;
+  }
+  const std::string path = rank.own_file(read.text(Setting::kLogFile));
+  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) {
+    log(GANTRY_LOG_WARN, "GANTRY_LOG_FILE: {}; using stderr", system_failure(path).message());
+  }
+  append_log_to(file);
+}
+
 }  // namespace
 
 std::optional<uint64_t> SettingType::parse(std::string_view text) const {
@@ -213,7 +233,7 @@ void Settings::assign(Setting setting, std::string_view text) {
 const Settings& settings() {
   static const Settings* const instance = [] {
     const auto* read = new Settings(environ);
-    set_log_level(static_cast<gantry_log_level>(read->number(Setting::kLog)));
+    start_log(*read);
     for (const std::string& warning : read->warnings()) {
       log(GANTRY_LOG_WARN, "{}", warning);
     }

@@ -80,7 +80,7 @@ class Settings {
   std::vector<std::string> warnings_;
 };
 
-// The process's own. The first call sets the log's level and writes the warnings.
+// The process's own. The first call sets the log up and writes the warnings.
 const Settings& settings();
 
 }  // namespace gantry

@@ -3,9 +3,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace gantry {
+namespace {
+
+// Of the UTF-8 sequence with which `text` begins. Zero if that is not a valid one.
+size_t character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const size_t length = std::countl_one(lead);
+  if (length == 0) {
+    return 1;
+  }
+  if (length < 2 || length > 4 || length > text.size()) {
+    return 0;
+  }
+  uint32_t code = lead & (0x7f >> length);
+  for (char next : text.substr(1, length - 1)) {
+    if ((next & 0xc0) != 0x80) {
+      return 0;
+    }
+    code = code << 6 | (next & 0x3f);
+  }
+  constexpr uint32_t kLeast[] = {0x80, 0x800, 0x10000};
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= kLeast[length - 2] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+}  // namespace
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
@@ -49,6 +75,24 @@ std::string quoted(std::string_view text) {
     }
   }
   return result + "'";
+}
+
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  while (!text.empty()) {
+    const size_t length = character_length(text);
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (length == 0) {
+      result += "\\ufffd";
+    } else if (lead < ' ') {
+      result += fmt::format("\\u{:04x}", lead);
+    } else {
+      result += lead == '"' || lead == '\\' ? "\\" : "";
+      result += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return result + '"';
 }
 
 std::string format_size(uint64_t bytes) {

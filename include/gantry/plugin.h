@@ -11,7 +11,9 @@
 // with everything still open, and may call in from its exit handlers, so a plugin keeps no state
 // with a static destructor.
 //
-// The table is not published yet, and may change.
+// Versions: a plugin built against this header works with every later Gantry. The structures here
+// only ever grow at their ends, by fields for which zero means what held before, and the caller
+// clears those that a plugin fills. docs/plugins.md walks through a plugin.
 #ifndef GANTRY_PLUGIN_H
 #define GANTRY_PLUGIN_H
 
@@ -214,6 +216,9 @@ typedef struct gantry_copy_rect {
   size_t from_pitch;
 } gantry_copy_rect;
 
+// Each queue has this many timestamps, numbered from zero.
+#define GANTRY_TIMESTAMPS 8
+
 // ---- The table ----------------------------------------------------------------------------------
 
 // A slot marked "optional" may be null, and its comment says what the common layer does instead.
@@ -344,6 +349,17 @@ typedef struct gantry_plugin_table {
   // event. While a queue waits for it, every call and every other queue must make progress.
   gantry_status (*event_create)(gantry_device* device, gantry_event** event);
   gantry_status (*event_signal)(gantry_event* event);
+
+  // Optional, as a pair, and the first may give GANTRY_ERROR_UNSUPPORTED: the host times work as it
+  // sees it begin and end.
+  //
+  // Notes when the queue gets here, by the device's clock. The host has waited for the last use of
+  // that timestamp.
+  gantry_status (*timestamp)(gantry_queue* queue, uint32_t number, uint32_t work_flags,
+                             gantry_ticket* ticket);
+  // From one timestamp to a later one. The host has waited for both.
+  gantry_status (*time_between)(gantry_queue* queue, uint32_t first, uint32_t second,
+                                uint64_t* nanoseconds);
 } gantry_plugin_table;
 
 // A plugin's one export.

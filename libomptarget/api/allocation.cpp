@@ -5,15 +5,24 @@
 namespace gantry {
 namespace {
 
-Result<void*> allocate(size_t bytes, int number, gantry_memory_kind kind) {
+Result<void*> allocate(Routine routine, size_t bytes, int number, gantry_memory_kind kind) {
   const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   if (bytes == 0) {
     return static_cast<void*>(nullptr);
   }
-  Result<void*> memory = Runtime::get().memory_of(target).allocate(bytes, kind);
-  GANTRY_TRY(on_device(target, memory.take_status()));
-  return *memory;
+  void* address = nullptr;
+  auto work = [&](Operation* observed) -> Status {
+    GANTRY_ASSIGN(address, Runtime::get().memory_of(target).allocate(bytes, kind));
+    if (observed != nullptr) {
+      observed->to.address = as_address(address);
+    }
+    return {};
+  };
+  const Operation operation = {
+      .kind = Operation::Kind::kAllocate, .to = place_on(target, 0), .bytes = bytes};
+  GANTRY_TRY(on_device(target, observe(routine, operation, work)));
+  return address;
 }
 
 // Under `requires unified_shared_memory`, what omp_target_alloc gives is a valid host pointer too.
@@ -42,7 +51,7 @@ std::optional<int> find_owner(const void* address) {
   return runtime.memory_of(nullptr).owns(address) ? std::optional(count) : std::nullopt;
 }
 
-Status release(void* address, int number, gantry_memory_kind kind) {
+Status release(Routine routine, void* address, int number, gantry_memory_kind kind) {
   const Visit visit;
   if (address == nullptr) {
     return {};
@@ -53,7 +62,9 @@ Status release(void* address, int number, gantry_memory_kind kind) {
   }
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   UserMemory& memory = Runtime::get().memory_of(target);
-  Status freed = memory.free(address, kind);
+  Status freed = observe(
+      routine, {.kind = Operation::Kind::kFree, .to = place_on(target, as_address(address))},
+      [&](Operation* /*observed*/) { return memory.free(address, kind); });
   if (!freed.ok() && !memory.owns(address)) {
     if (std::optional<int> owner = find_owner(address)) {
       freed =
@@ -92,7 +103,8 @@ Result<TargetDevice*> open_other_than_host(int number) {
   return target;
 }
 
-Status associate(const void* host, const void* device, size_t bytes, size_t offset, int number) {
+Status associate(Routine routine, const void* host, const void* device, size_t bytes, size_t offset,
+                 int number) {
   const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
   GANTRY_ASSIGN(AddressRange host_range, range_of(host, bytes));
@@ -101,13 +113,24 @@ Status associate(const void* host, const void* device, size_t bytes, size_t offs
                 range_of(as_pointer(as_address(device) + offset), bytes));
   GANTRY_TRY(on_device(target, target->memory.check(device_range)));
   GANTRY_TRY(on_device(target, target->images.load_variables(host_range)));
-  return on_device(target, target->data.associate(host_range, device_range.begin));
+  const Operation operation = {.kind = Operation::Kind::kAssociate,
+                               .from = {nullptr, host_range.begin},
+                               .to = place_on(target, device_range.begin),
+                               .bytes = bytes};
+  auto work = [&](Operation* /*observed*/) {
+    return target->data.associate(host_range, device_range.begin);
+  };
+  return on_device(target, observe(routine, operation, work));
 }
 
-Status disassociate(const void* host, int number) {
+Status disassociate(Routine routine, const void* host, int number) {
   const Visit visit;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
-  return on_device(target, target->data.disassociate(as_address(host)));
+  const Operation operation = {.kind = Operation::Kind::kDisassociate,
+                               .from = {nullptr, as_address(host)},
+                               .to = place_on(target, 0)};
+  auto work = [&](Operation* /*observed*/) { return target->data.disassociate(as_address(host)); };
+  return on_device(target, observe(routine, operation, work));
 }
 
 Result<void*> pin(void* address, size_t bytes, int number) {
@@ -163,12 +186,12 @@ GANTRY_EXPORT int tgt_pause_resource(int /*kind*/, int device) noexcept {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it defines functions.
-#define GANTRY_ALLOCATOR(allocate_name, free_name, kind)                 \
-  GANTRY_EXPORT void* allocate_name(size_t bytes, int device) noexcept { \
-    return value_or_report(__func__, allocate(bytes, device, kind));     \
-  }                                                                      \
-  GANTRY_EXPORT void free_name(void* address, int device) noexcept {     \
-    outcome(__func__, release(address, device, kind));                   \
+#define GANTRY_ALLOCATOR(allocate_name, free_name, kind)                                  \
+  GANTRY_EXPORT void* allocate_name(size_t bytes, int device) noexcept {                  \
+    return value_or_report(__func__, allocate(GANTRY_THIS_ROUTINE, bytes, device, kind)); \
+  }                                                                                       \
+  GANTRY_EXPORT void free_name(void* address, int device) noexcept {                      \
+    outcome(__func__, release(GANTRY_THIS_ROUTINE, address, device, kind));               \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -187,11 +210,12 @@ GANTRY_EXPORT void llvm_omp_target_unlock_mem(void* address, int device) noexcep
 
 GANTRY_EXPORT int omp_target_associate_ptr(const void* host, const void* device_address,
                                            size_t bytes, size_t offset, int device) noexcept {
-  return outcome(__func__, associate(host, device_address, bytes, offset, device));
+  return outcome(__func__,
+                 associate(GANTRY_THIS_ROUTINE, host, device_address, bytes, offset, device));
 }
 
 GANTRY_EXPORT int omp_target_disassociate_ptr(const void* host, int device) noexcept {
-  return outcome(__func__, disassociate(host, device));
+  return outcome(__func__, disassociate(GANTRY_THIS_ROUTINE, host, device));
 }
 
 GANTRY_EXPORT void* omp_get_mapped_ptr(const void* host, int device) noexcept {

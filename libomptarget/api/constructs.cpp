@@ -31,6 +31,7 @@ int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams, 
       .where = where,
       .maps = {arguments->count, arguments->bases, arguments->begins, arguments->sizes,
                arguments->types, arguments->names, arguments->mappers},
+      .caller = __builtin_return_address(0),
       .kernel_key = key,
       .launch = {.trip_count = arguments->trip_count},
       .takes_launch_environment = arguments->version == abi::kKernelArgumentsVersion,
@@ -48,11 +49,12 @@ int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams, 
 }
 
 // The nowait forms are passed four more arguments, for dependences that libomp has already met.
-#define GANTRY_DATA_CONSTRUCT(name, kind, nowait)                                                  \
-  GANTRY_EXPORT void name(const abi::Ident* where, int64_t device, int32_t count, void** bases,    \
-                          void** begins, const int64_t* sizes, const int64_t* types,               \
-                          const char* const* names, const abi::Mapper* mappers) noexcept {         \
-    dispatch(device, {kind, where, {count, bases, begins, sizes, types, names, mappers}, nowait}); \
+#define GANTRY_DATA_CONSTRUCT(name, kind, nowait)                                               \
+  GANTRY_EXPORT void name(const abi::Ident* where, int64_t device, int32_t count, void** bases, \
+                          void** begins, const int64_t* sizes, const int64_t* types,            \
+                          const char* const* names, const abi::Mapper* mappers) noexcept {      \
+    const abi::MapArrays maps = {count, bases, begins, sizes, types, names, mappers};           \
+    dispatch(device, {kind, where, maps, nowait, __builtin_return_address(0)});                 \
   }
 
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_mapper, ConstructKind::kEnterData, false)

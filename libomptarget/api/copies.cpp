@@ -41,14 +41,25 @@ struct Copy {
     return {Turn::take(to.device()), from.target != to.target ? Turn::take(from.device()) : Turn()};
   }
 
-  Status run() const {
-    const auto all = only.row_bytes > 0 ? std::span(&only, 1) : std::span(rects);
-    if (info_wanted(kInfoCopies) && !all.empty()) {
-      log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}",
-                 all.size() * all.front().rows * all.front().row_bytes, from.describe(),
+  std::span<const Transfer::Rect> all() const {
+    return only.row_bytes > 0 ? std::span(&only, 1) : std::span(rects);
+  }
+
+  size_t bytes() const {
+    return all().empty() ? 0 : all().size() * all().front().rows * all().front().row_bytes;
+  }
+
+  Operation operation() const {
+    return {Operation::Kind::kCopy, nullptr, place_on(from.target, from.address),
+            place_on(to.target, to.address), bytes()};
+  }
+
+  Status run(WorkSpan* span) const {
+    if (info_wanted(kInfoCopies) && bytes() > 0) {
+      log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}", bytes(), from.describe(),
                  to.describe());
     }
-    Status copied = copy_regions(to.device(), from.device(), all);
+    Status copied = copy_regions(to.device(), from.device(), all(), span);
     if (copied.ok()) {
       return copied;
     }
@@ -63,7 +74,11 @@ struct Fill {
 
   Turns take_turns() const { return {Turn::take(place.device())}; }
 
-  Status run() const {
+  Operation operation() const {
+    return {Operation::Kind::kFill, nullptr, {}, place_on(place.target, place.address), bytes};
+  }
+
+  Status run(WorkSpan* span) const {
     if (bytes == 0) {
       return {};
     }
@@ -71,9 +86,8 @@ struct Fill {
       std::memset(as_pointer(place.address), value, bytes);
       return {};
     }
-    return on_device(place.target, place.device()->run([&](Stream& stream) {
-      return stream.copier.fill(place.address, value, bytes);
-    }));
+    auto submit = [&](Stream& stream) { return stream.copier.fill(place.address, value, bytes); };
+    return on_device(place.target, place.device()->run(submit, span));
   }
 };
 
@@ -169,27 +183,30 @@ Result<Fill> fill(void* address, int value, size_t bytes, int device) {
 }
 
 template <class Work>
-Status run_in_turn(const Work& work, const Turns& turns) {
+Status run_in_turn(Routine routine, const Work& work, const Turns& turns) {
   GANTRY_TRY(turns.to.wait());
   GANTRY_TRY(turns.from.wait());
-  return work.run();
+  return observe(routine, work.operation(), [&](Operation* observed) {
+    return work.run(observed != nullptr ? &observed->span : nullptr);
+  });
 }
 
 template <class Work>
-int run_now(const char* routine, const Result<Work>& work) {
-  return work.ok() ? outcome(routine, run_in_turn(*work, work->take_turns()))
-                   : outcome(routine, work.status());
+int run_now(Routine routine, const Result<Work>& work) {
+  return work.ok() ? outcome(routine.name, run_in_turn(routine, *work, work->take_turns()))
+                   : outcome(routine.name, work.status());
 }
 
 template <class Work>
-int run_in_task(const char* routine, Result<Work> work, int count, const DependObject* objects) {
+int run_in_task(Routine routine, Result<Work> work, int count, const DependObject* objects) {
   if (!work.ok()) {
-    return outcome(routine, work.status());
+    return outcome(routine.name, work.status());
   }
   std::vector<abi::Dependence> dependences;
   for (int i = 0; i < count; ++i) {
     if (objects == nullptr || objects[i] == nullptr) {
-      return outcome(routine, error(GANTRY_ERROR_INVALID_ARGUMENT, "depend object {} is null", i));
+      return outcome(routine.name,
+                     error(GANTRY_ERROR_INVALID_ARGUMENT, "depend object {} is null", i));
     }
     dependences.insert(dependences.end(), objects[i], objects[i] + objects[i][-1].address);
   }
@@ -198,8 +215,8 @@ int run_in_task(const char* routine, Result<Work> work, int count, const DependO
   turns.from.hold_back(dependences);
   // The routine has returned success by then, so nothing else could tell the program.
   spawn_task(dependences, [routine, turns, checked = std::move(*work)] {
-    if (Status ran = run_in_turn(checked, turns); !ran.ok()) {
-      stop_program(nullptr, ran.within(routine).message());
+    if (Status ran = run_in_turn(routine, checked, turns); !ran.ok()) {
+      stop_program(nullptr, ran.within(routine.name).message());
     }
   });
   return kRoutineSucceeded;
@@ -210,7 +227,7 @@ int run_in_task(const char* routine, Result<Work> work, int count, const DependO
 GANTRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) noexcept {
   const Visit visit;
-  return run_now(__func__,
+  return run_now(GANTRY_THIS_ROUTINE,
                  plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device));
 }
 
@@ -219,7 +236,7 @@ GANTRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t byt
                                           int from_device, int count,
                                           const DependObject* objects) noexcept {
   const Visit visit;
-  return run_in_task(__func__,
+  return run_in_task(GANTRY_THIS_ROUTINE,
                      plain_copy(to, from, bytes, to_offset, from_offset, to_device, from_device),
                      count, objects);
 }
@@ -234,7 +251,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
-  return run_now(__func__,
+  return run_now(GANTRY_THIS_ROUTINE,
                  rect_copy(to, from, element_bytes, dimensions, volume, to_offsets, from_offsets,
                            to_extents, from_extents, to_device, from_device));
 }
@@ -249,7 +266,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
-  return run_in_task(__func__,
+  return run_in_task(GANTRY_THIS_ROUTINE,
                      rect_copy(to, from, element_bytes, dimensions, volume, to_offsets,
                                from_offsets, to_extents, from_extents, to_device, from_device),
                      count, objects);
@@ -257,14 +274,15 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
 
 GANTRY_EXPORT void* omp_target_memset(void* address, int value, size_t bytes, int device) noexcept {
   const Visit visit;
-  const int result = run_now(__func__, fill(address, value, bytes, device));
+  const int result = run_now(GANTRY_THIS_ROUTINE, fill(address, value, bytes, device));
   return result == kRoutineSucceeded ? address : nullptr;
 }
 
 GANTRY_EXPORT void* omp_target_memset_async(void* address, int value, size_t bytes, int device,
                                             int count, const DependObject* objects) noexcept {
   const Visit visit;
-  const int result = run_in_task(__func__, fill(address, value, bytes, device), count, objects);
+  const int result =
+      run_in_task(GANTRY_THIS_ROUTINE, fill(address, value, bytes, device), count, objects);
   return result == kRoutineSucceeded ? address : nullptr;
 }
 

@@ -2,6 +2,7 @@
 // arguments and results. exports.map lists them.
 #pragma once
 
+#include "libomptarget/observers/activity.h"
 #include "libomptarget/runtime.h"
 #include "support/log.h"
 
@@ -24,6 +25,10 @@ inline int outcome(const char* routine, const Status& status) {
 template <class T>
 T value_or_report(const char* routine, const Result<T>& result) {
   return outcome(routine, result.status()) == kRoutineSucceeded ? *result : T{};
+}
+
+inline Operation::Place place_on(const TargetDevice* target, uintptr_t address) {
+  return {target != nullptr ? &target->device.handle() : nullptr, address};
 }
 
 // Names the device, or the host, in a failure.

@@ -96,6 +96,23 @@ bool only_leads_on(const abi::MapArrays& arrays, int32_t index) {
          });
 }
 
+// flang names an allocatable's descriptor, and leaves the items for its data, which follow, as
+// ";/file;unknown;...".
+const char* name_of(const abi::MapArrays& arrays, int32_t index) {
+  if (arrays.names == nullptr) {
+    return nullptr;
+  }
+  auto continues = [&](int32_t item) {
+    const char* name = arrays.names[item];
+    return parent_of(arrays.types[item]) >= 0 && name != nullptr && name[0] == ';' &&
+           name[1] == '/' && std::strstr(name, ";unknown;") != nullptr;
+  };
+  while (index > 0 && continues(index)) {
+    --index;
+  }
+  return arrays.names[index];
+}
+
 }  // namespace
 
 void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type,
@@ -131,7 +148,7 @@ Status MapItems::read(const abi::MapArrays& arrays) {
   strided.clear();
   for (int32_t i = 0; i < arrays.count; ++i) {
     add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
-                  arrays.names != nullptr ? arrays.names[i] : nullptr);
+                  name_of(arrays, i));
     MapItem& item = items.back();
     item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
     item.only_leads_on = item.role == Role::kMapped && only_leads_on(arrays, i);

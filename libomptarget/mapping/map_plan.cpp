@@ -86,6 +86,21 @@ bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
   return true;
 }
 
+void MapPlan::note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device) {
+  const DeviceHandle& handle = environment_.device().handle();
+  journal->push_back({kind, name, {nullptr, host.begin}, {&handle, device}, host.bytes()});
+}
+
+void MapPlan::note_copy(const Transfer& transfer, const char* name, AddressRange host,
+                        uintptr_t device, bool is_due_to_mapping) {
+  note(Operation::Kind::kCopy, name, host, device);
+  Operation& noted = journal->back();
+  noted.is_due_to_mapping = is_due_to_mapping;
+  if (&transfer == &download) {
+    std::swap(noted.from, noted.to);
+  }
+}
+
 void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange range,
                    const char* name) {
   if (range.bytes() == 0) {
@@ -99,6 +114,10 @@ void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange rang
     transfer.pointers.push_back({mapping.translate(slot), value, allocation, mapping.visit.made});
   });
   transit.add(range);
+  if (journal != nullptr) [[unlikely]] {
+    const bool ends = &transfer == &download && mapping.is_unreferenced();
+    note_copy(transfer, name, range, mapping.translate(range.begin), mapping.visit.made || ends);
+  }
   if (info_wanted(kInfoCopies)) {
     inform(device_number(), "copying {} {} the device", describe_variable(name, range),
            &transfer == &upload ? "to" : "from");
@@ -209,6 +228,9 @@ void MapPlan::leave(MapItems& items, const Access& access) {
       if (info_wanted(kInfoMappingChanges)) {
         inform(device_number(), "unmapping {}", describe_variable(mapping->name, mapping->host));
       }
+      if (journal != nullptr) [[unlikely]] {
+        note(Operation::Kind::kFree, mapping->name, mapping->host, mapping->device);
+      }
       table_->remove(*mapping, access.freed());
     }
   }
@@ -307,6 +329,11 @@ size_t MapPlan::update_rect(const StridedItem& item) {
   (to_device ? rect.to : rect.from) = mapping->translate(rect.from);
   (to_device ? upload : download).rects.push_back(rect);
   transit.add(item.extent());
+  if (journal != nullptr) [[unlikely]] {
+    note_copy(to_device ? upload : download, item.name,
+              AddressRange::of(item.rect.from, rect.rows * rect.row_bytes),
+              mapping->translate(item.rect.from), false);
+  }
   if (info_wanted(kInfoCopies)) {
     inform(device_number(), "copying {} rows of {} {} the device", rect.rows,
            describe_variable(item.name, item.extent()), to_device ? "to" : "from");

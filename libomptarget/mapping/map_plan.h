@@ -8,6 +8,7 @@
 #include "libomptarget/mapping/data_environment.h"
 #include "libomptarget/mapping/map_items.h"
 #include "libomptarget/mapping/placement.h"
+#include "libomptarget/observers/operation.h"
 
 namespace gantry {
 
@@ -46,6 +47,8 @@ class MapPlan {
   Transfer upload;
   Transfer download;
   Transit transit;
+  // Unless it is null, this gets each allocation, copy and release, for profilers.
+  std::vector<Operation>* journal = nullptr;
 
  private:
   // A range that is absent, and the item that wants it.
@@ -64,6 +67,9 @@ class MapPlan {
   void end_visits();
   bool first_count(Mapping& mapping, const MapItem& item);
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
+  void note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device);
+  void note_copy(const Transfer& transfer, const char* name, AddressRange host, uintptr_t device,
+                 bool is_due_to_mapping);
   Status look_up_exit_item(MapItem& item);
   void leave(MapItems& items, const Access& access);
   void update_strided(const Access& access, std::span<const StridedItem> rects,

@@ -138,6 +138,9 @@ void MapPlan::make_mappings(const abi::Ident* where) {
           .kind = need.is_for_pointers() ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
           .visit = {.made = true},
       }));
+      if (journal != nullptr) [[unlikely]] {
+        note(Operation::Kind::kAllocate, placement.name, placement.host, placement.device);
+      }
       if (info_wanted(kInfoMappingChanges)) {
         inform(device_number(), "mapping {} to {:#x}",
                describe_variable(placement.name, placement.host), placement.device);
@@ -198,9 +201,17 @@ void MapPlan::fill_private(MapItem& item, const Placement& placement) {
   private_storage_.push_back(placement.storage);
   const bool is_pointer = item.role == Role::kPrivatePointer;
   item.device_base = placement.device + (placement.base - placement.host.begin);
-  if (item.bytes > 0 && (is_pointer || item.has(abi::kTo))) {
+  const bool has_value = item.bytes > 0 && (is_pointer || item.has(abi::kTo));
+  if (has_value) {
     upload.items.push_back(
         {placement.host.begin, placement.device, item.bytes, placement.storage, true});
+  }
+  if (journal != nullptr) [[unlikely]] {
+    note(Operation::Kind::kAllocate, item.name, placement.host, placement.device);
+    if (has_value) {
+      note_copy(upload, item.name, placement.host, placement.device, false);
+    }
+    note(Operation::Kind::kFree, item.name, placement.host, placement.device);
   }
   if (is_pointer) {
     upload.pointers.push_back({placement.device, translate_pointer(item), placement.storage, true});

@@ -124,6 +124,14 @@ bool close_exit_gate() {
   return has_met_a_visitor;
 }
 
+bool does_a_visitor_come() {
+  const Clock::time_point deadline = Clock::now() + kTimeToFinish;
+  while (!has_met_a_visitor && Clock::now() < deadline) {
+    std::this_thread::sleep_for(kLookInterval);
+  }
+  return has_met_a_visitor;
+}
+
 bool has_had_several_visitors() {
   return visitors_ever > 1;
 }

@@ -43,6 +43,8 @@ class Visit {
 // Closes it to all threads but the caller's, and gives those inside a moment to leave. True if any
 // was inside, or has come since it first closed.
 bool close_exit_gate();
+// Waits a moment at the closed gate, for a thread that was between two visits.
+bool does_a_visitor_come();
 // Whether several threads have ever come. One that is between two visits may still be using libomp.
 bool has_had_several_visitors();
 // For a thread that has failed, maybe only because the gate closed behind it.

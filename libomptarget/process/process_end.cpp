@@ -33,7 +33,8 @@ void keep_libomp_alive() {
   finish_own_tasks();
   const bool others_are_busy = close_exit_gate();
   // The gate does not see a thread that is between constructs, or hands them to the helpers.
-  const bool may_be_busy = others_are_busy || (has_had_several_visitors() && !has_tool());
+  const bool may_be_busy =
+      others_are_busy || (has_had_several_visitors() && (!has_tool() || does_a_visitor_come()));
   if (may_be_busy) {
     keep_libomp_alive();
   }

@@ -45,6 +45,15 @@ HardwareQueue::~HardwareQueue() {
   }
 }
 
+Status HardwareQueue::start_profiling() {
+  std::scoped_lock lock(mutex_);
+  if (!is_profiling_) {
+    GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_set_profiler_enabled, queue_, 1));
+    is_profiling_ = true;
+  }
+  return {};
+}
+
 void HardwareQueue::on_error(hsa_status_t status, hsa_queue_t* /*source*/, void* self) {
   auto& queue = *static_cast<HardwareQueue*>(self);
   std::set<std::string_view> running;

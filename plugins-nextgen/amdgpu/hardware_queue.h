@@ -45,6 +45,8 @@ class HardwareQueue {
   // queue. Gives the last packet's index. Fails only if the device is lost.
   Result<uint64_t> submit(std::span<const Packet> batch, const char* kernel_name);
   void note_completed(uint64_t index);
+  // From now on, a packet leaves its times in its completion signal.
+  Status start_profiling();
   // Adds the kernels that may be running. It takes no lock, so a fault handler may call it.
   void list_running(std::set<std::string_view>& kernel_names) const;
 
@@ -76,6 +78,7 @@ class HardwareQueue {
 
   std::mutex mutex_;         // held from reserving a batch to ringing it in
   uint64_t read_index_ = 0;  // as last seen
+  bool is_profiling_ = false;
 };
 
 // " in kernel 'a'", " in one of the kernels 'a', 'b'", or nothing.

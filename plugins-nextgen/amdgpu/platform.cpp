@@ -292,6 +292,10 @@ uint64_t Platform::to_ticks(uint64_t nanoseconds) const {
   return scale(nanoseconds, ticks_per_second, kNanosecondsPerSecond);
 }
 
+uint64_t Platform::to_nanoseconds(uint64_t ticks) const {
+  return scale(ticks, kNanosecondsPerSecond, ticks_per_second);
+}
+
 Status start_platform(const gantry_services& services) {
   GANTRY_TRY(bind_rocr());
   if (Status started = ROCR_CALL(hsa_init); !started.ok()) {

@@ -45,6 +45,7 @@ struct Gpu {
 
 struct Platform {
   uint64_t to_ticks(uint64_t nanoseconds) const;
+  uint64_t to_nanoseconds(uint64_t ticks) const;
 
   Options options;
   uint64_t ticks_per_second;  // the unit of HSA's timeouts

@@ -11,6 +11,7 @@ namespace {
 
 Status init(const gantry_services* services, uint32_t* device_count) {
   set_log_level(services->log_level);
+  hand_log_to(services->log);
   GANTRY_TRY(start_platform(*services));
   warn_if_failed(watch_for_faults());
   *device_count = platform().gpus.size();
@@ -175,6 +176,17 @@ Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uin
   return give_ticket(submit_fill(*queue, address, value, bytes, flags), *queue, ticket);
 }
 
+Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
+  return give_ticket(queue->timestamp(number, flags), *queue, ticket);
+}
+
+Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
+  GANTRY_ASSIGN(const uint64_t earlier, queue->read_timestamp(first));
+  GANTRY_ASSIGN(const uint64_t later, queue->read_timestamp(second));
+  *nanoseconds = platform().to_nanoseconds(later - std::min(earlier, later));
+  return {};
+}
+
 Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
                      void** handle) {
   if (kind == GANTRY_NATIVE_DEVICE) {
@@ -232,6 +244,8 @@ constexpr gantry_plugin_table kTable = {
     .queue_await = slot<queue_await>,
     .event_create = slot<event_create>,
     .event_signal = slot<event_signal>,
+    .timestamp = slot<timestamp>,
+    .time_between = slot<time_between>,
 };
 
 }  // namespace

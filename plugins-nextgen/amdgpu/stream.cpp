@@ -172,6 +172,21 @@ Result<Signal> Stream::record(uint32_t flags) {
   return tail_.signal;
 }
 
+Status Stream::timestamp(uint32_t number, uint32_t flags) {
+  GANTRY_TRY(prepare());
+  GANTRY_TRY(hardware_queue().start_profiling());
+  GANTRY_TRY(submit_barrier(flags, true));
+  timestamps_.at(number) = tail_.signal;
+  return {};
+}
+
+Result<uint64_t> Stream::read_timestamp(uint32_t number) const {
+  hsa_amd_profiling_dispatch_time_t times{};
+  GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_get_dispatch_time, device_.gpu.agent,
+                       timestamps_.at(number).handle(), &times));
+  return times.end;
+}
+
 Status Stream::await(hsa_signal_t signal, Signal share, uint32_t flags) {
   GANTRY_TRY(prepare());
   timeline_.hold(std::move(share));

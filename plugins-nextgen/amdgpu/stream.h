@@ -34,7 +34,7 @@ class Stream {
   // Null unless the stream is exclusive.
   hsa_queue_t* native_queue() const { return exclusive_ ? queue_->handle() : nullptr; }
 
-  // These five take the table's work flags. On success, `last_ticket` is theirs.
+  // These six take the table's work flags. On success, `last_ticket` is theirs.
   Status mark(uint32_t flags);
   Status launch(const gantry_launch& launch, uint32_t flags);
   Status transfer(const Transfer& transfer, uint32_t flags);
@@ -42,7 +42,10 @@ class Stream {
   Result<Signal> record(uint32_t flags);
   // Holds the exclusive queue until `signal` is 0. `share` is empty if it is the application's.
   Status await(hsa_signal_t signal, Signal share, uint32_t flags);
+  Status timestamp(uint32_t number, uint32_t flags);
   gantry_ticket last_ticket() const { return last_ticket_; }
+  // In ticks of HSA's system clock.
+  Result<uint64_t> read_timestamp(uint32_t number) const;
 
   // Notices what has completed, after sleeping for the oldest work or until the time is up.
   Status advance(uint64_t sleep_nanoseconds);
@@ -79,6 +82,7 @@ class Stream {
   Timeline timeline_;
   gantry_ticket last_ticket_ = 0;
   Tail tail_;
+  std::array<Signal, GANTRY_TIMESTAMPS> timestamps_;  // those of profiled barrier packets
 };
 
 }  // namespace gantry::amdgpu

@@ -24,5 +24,6 @@ add_library(gantry_common STATIC
   running_kernels.cpp
   runtime_memory.cpp
   stager.cpp
-  staging_pool.cpp)
+  staging_pool.cpp
+  work_timer.cpp)
 target_link_libraries(gantry_common PUBLIC gantry_support)

@@ -15,6 +15,7 @@
 #include "plugins-nextgen/common/core_set.h"
 #include "support/bytes.h"
 #include "support/log.h"
+#include "support/rank.h"
 #include "support/semaphore.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
@@ -68,8 +69,13 @@ const CoreSet& allowed_cores() {
 
 // The caller is one of them.
 size_t copy_thread_count() {
-  static const size_t count =
-      std::clamp<size_t>(allowed_cores().size(), 1, settings().number(Setting::kCopyThreads));
+  static const size_t count = [] {
+    const size_t cores =
+        allowed_cores().share(CoreSet::of_parent(), Rank::of_process().local_count);
+    const size_t threads = std::clamp<size_t>(cores, 1, settings().number(Setting::kCopyThreads));
+    log(GANTRY_LOG_DEBUG, "threads that share a large copy: {}", threads);
+    return threads;
+  }();
   return count;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "support/file.h"
@@ -18,9 +19,17 @@ bool parse_core(std::string_view text, size_t& core) {
 
 }  // namespace
 
-CoreSet CoreSet::of_process() {
+CoreSet CoreSet::of(pid_t process) {
   CoreSet set;
-  return sched_getaffinity(getpid(), sizeof set.cores_, &set.cores_) == 0 ? set : CoreSet();
+  return sched_getaffinity(process, sizeof set.cores_, &set.cores_) == 0 ? set : CoreSet();
+}
+
+CoreSet CoreSet::of_process() {
+  return of(getpid());
+}
+
+CoreSet CoreSet::of_parent() {
+  return of(getppid());
 }
 
 CoreSet CoreSet::parse(std::string_view list) {
@@ -52,6 +61,13 @@ CoreSet CoreSet::narrowed_to(const CoreSet& preferred, size_t wanted) const {
   CoreSet both;
   CPU_AND(&both.cores_, &cores_, &preferred.cores_);
   return both.size() >= wanted ? both : *this;
+}
+
+// Ranks may be bound to cores of their own, to a socket that they share, or not at all.
+size_t CoreSet::share(const CoreSet& job, size_t ranks) const {
+  CoreSet all;
+  CPU_OR(&all.cores_, &cores_, &job.cores_);
+  return std::min(size(), all.size() / ranks);
 }
 
 }  // namespace gantry

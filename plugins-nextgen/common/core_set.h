@@ -12,6 +12,8 @@ class CoreSet {
  public:
   // The main thread's, since the caller's may be a single place of a bound team.
   static CoreSet of_process();
+  // Those of the process that started this one, which for a rank is MPI's launcher.
+  static CoreSet of_parent();
   // From a list such as "0-15,32-47". Empty if the text is no such list.
   static CoreSet parse(std::string_view list);
   // Those of the device's NUMA node, as Linux lists them. Empty if it does not.
@@ -21,11 +23,16 @@ class CoreSet {
   // Its cores that are in `preferred` too, if there are at least `wanted`. Otherwise all of it.
   CoreSet narrowed_to(const CoreSet& preferred, size_t wanted) const;
 
+  // How many of its cores a process may keep busy, as one of `ranks` that `job` holds.
+  size_t share(const CoreSet& job, size_t ranks) const;
+
   size_t size() const { return CPU_COUNT(&cores_); }
   const cpu_set_t& native() const { return cores_; }
   bool operator==(const CoreSet& other) const { return CPU_EQUAL(&cores_, &other.cores_); }
 
  private:
+  static CoreSet of(pid_t process);
+
   cpu_set_t cores_{};
 };
 

@@ -85,8 +85,9 @@ Result<StreamLease> Device::add_stream() {
 }
 
 std::unique_ptr<Stream> Device::make_stream(std::unique_ptr<Queue> queue) {
-  return std::make_unique<Stream>(std::move(queue), handle_, memory(GANTRY_MEMORY_DEVICE),
-                                  memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_);
+  return std::make_unique<Stream>(std::move(queue), streams_made_++, handle_,
+                                  memory(GANTRY_MEMORY_DEVICE), memory(GANTRY_MEMORY_PINNED),
+                                  staging_, pinned_ranges_);
 }
 
 Status Device::upload(void* device, const void* host, size_t bytes) {

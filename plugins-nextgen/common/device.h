@@ -38,11 +38,16 @@ class Device {
   // The borrower drains the stream before it lets the lease go.
   Result<StreamLease> borrow_stream();
   // Runs `submit(stream)` on a borrowed stream, and waits for what it submitted even if it fails.
+  // Unless `span` is null, it is told when the work ran.
   template <class Submit>
-  Status run(Submit submit) {
+  Status run(Submit submit, WorkSpan* span = nullptr) {
     GANTRY_ASSIGN(StreamLease stream, borrow_stream());
-    Status submitted = submit(*stream);
+    Status submitted =
+        span != nullptr ? stream->timer.time([&] { return submit(*stream); }) : submit(*stream);
     GANTRY_TRY(stream->queue->drain());
+    if (span != nullptr) {
+      *span = stream->timer.take().front();
+    }
     return submitted;
   }
   // One copy between the host and the device, complete on return.
@@ -62,6 +67,7 @@ class Device {
   StagingPool staging_;
   PinnedRanges pinned_ranges_;
   LeasePool<Stream> streams_;
+  std::atomic<uint32_t> streams_made_ = 0;
   RuntimeMemory runtime_memory_{*this};
 
   std::atomic<bool> is_open_ = false;

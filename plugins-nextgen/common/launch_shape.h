@@ -43,6 +43,9 @@ struct LaunchRequest {
 };
 
 struct LaunchShape {
+  uint64_t block_count() const { return uint64_t{blocks[0]} * blocks[1] * blocks[2]; }
+  uint32_t thread_count() const { return threads[0] * threads[1] * threads[2]; }
+
   std::array<uint32_t, 3> blocks = {1, 1, 1};
   std::array<uint32_t, 3> threads = {1, 1, 1};
   uint32_t dynamic_shared_bytes = 0;

@@ -78,6 +78,15 @@ std::optional<int> Platform::find_number(const Plugin& plugin, uint32_t index) c
   return std::nullopt;
 }
 
+std::optional<int> Platform::first_device_for(Bytes image) const {
+  for (int number = 0; number < count(); ++number) {
+    if (device(number).handle().match(image) > 0) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
 void Platform::give_number(const Plugin& plugin, uint32_t index) {
   if (find_number(plugin, index)) {
     return;

@@ -34,6 +34,7 @@ class Platform {
   int count() const { return count_.load(std::memory_order_acquire); }
   Device& device(int number) const { return *devices_[number]; }
   std::optional<int> find_number(const Plugin& plugin, uint32_t index) const;
+  std::optional<int> first_device_for(Bytes image) const;
 
   // Starts every plugin, so that `visit` sees the devices that have no number too.
   template <class Visit>

@@ -1,5 +1,7 @@
 #include "plugins-nextgen/common/plugin_loader.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -53,6 +55,9 @@ Status validate(const gantry_plugin_table* table) {
       (table->event_create != nullptr && !all_filled(table->event_signal, table->event_record))) {
     return {GANTRY_ERROR_UNSUPPORTED, "its table has only some of the slots for events"};
   }
+  if (table->timestamp != nullptr && table->time_between == nullptr) {
+    return {GANTRY_ERROR_UNSUPPORTED, "its table has only one of the slots for timestamps"};
+  }
   return {};
 }
 
@@ -92,6 +97,10 @@ std::vector<Plugin> Plugin::select(const std::string& directory) {
     }
   }
   return plugins;
+}
+
+bool Plugin::is_installed() const {
+  return access(path_.c_str(), F_OK) == 0;
 }
 
 bool Plugin::may_run(ImageFormat format) const {

@@ -18,6 +18,7 @@ class Plugin {
   static std::vector<Plugin> select(const std::string& directory);
 
   const std::string& name() const { return name_; }
+  bool is_installed() const;
   // Whether it should get devices only when no other plugin has any.
   bool is_last_resort() const { return last_resort_; }
   // Answered without starting it, which for a vendor's library takes milliseconds.

@@ -54,6 +54,12 @@ class Queue {
     end_ = latest_;
     return {};
   }
+  // Calls a slot that takes (queue, arguments...) and submits nothing.
+  template <class Slot, class... Args>
+  Status ask(Slot slot, Args... arguments) {
+    std::scoped_lock lock(mutex_);
+    return device_.check(slot(queue_, arguments...));
+  }
   // `kernel_name` lasts for good.
   Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags);
   // Does `copy` once all that has been submitted is complete.

@@ -22,17 +22,18 @@ void copy_on_host(const Transfer::Rect& rect) {
 }
 
 Status copy_with_host(Device& device, gantry_direction direction,
-                      std::span<const Transfer::Rect> rects) {
+                      std::span<const Transfer::Rect> rects, WorkSpan* span = nullptr) {
   const bool upload = direction == GANTRY_HOST_TO_DEVICE;
   Transfer transfer;
-  return device.run([&](Stream& stream) {
+  auto submit = [&](Stream& stream) {
     if (const Transfer::Rect& first = rects.front(); rects.size() == 1 && first.rows == 1) {
       return stream.copier.move(direction, {upload ? first.from : first.to,
                                             upload ? first.to : first.from, first.row_bytes});
     }
     transfer.rects.assign(rects.begin(), rects.end());
     return stream.copier.move(direction, transfer, GANTRY_WORK_HOST_WAITS);
-  });
+  };
+  return device.run(submit, span);
 }
 
 // `part` fits in `bounce`.
@@ -73,7 +74,8 @@ Status relay_through_host(Device& to, Device& from, const Transfer::Rect& rect) 
 
 }  // namespace
 
-Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects) {
+Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects,
+                    WorkSpan* span) {
   if (rects.empty()) {
     return {};
   }
@@ -82,10 +84,10 @@ Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> re
     return {};
   }
   if (from == nullptr) {
-    return copy_with_host(*to, GANTRY_HOST_TO_DEVICE, rects);
+    return copy_with_host(*to, GANTRY_HOST_TO_DEVICE, rects, span);
   }
   if (to == nullptr) {
-    return copy_with_host(*from, GANTRY_DEVICE_TO_HOST, rects);
+    return copy_with_host(*from, GANTRY_DEVICE_TO_HOST, rects, span);
   }
   const bool direct =
       to == from ? std::ranges::none_of(rects, overlaps_itself) : to->can_copy_from(*from);
@@ -95,12 +97,13 @@ Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> re
     }
     return {};
   }
-  return to->run([&](Stream& stream) -> Status {
+  auto submit = [&](Stream& stream) -> Status {
     for (const Transfer::Rect& rect : rects) {
       GANTRY_TRY(stream.copier.copy_on_device(rect, to == from ? nullptr : from->handle().get()));
     }
     return {};
-  });
+  };
+  return to->run(submit, span);
 }
 
 }  // namespace gantry

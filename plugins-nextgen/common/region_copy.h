@@ -10,6 +10,9 @@
 namespace gantry {
 
 // A null device is the host. No rect is empty. One with a single row may overlap itself.
-Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects);
+// `span` is as for Device::run, and is left alone unless one stream does the whole copy: that of
+// `to`, or else of `from`.
+Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects,
+                    WorkSpan* span = nullptr);
 
 }  // namespace gantry

@@ -5,21 +5,25 @@
 
 #include "plugins-nextgen/common/copier.h"
 #include "plugins-nextgen/common/launch_environment.h"
+#include "plugins-nextgen/common/work_timer.h"
 
 namespace gantry {
 
 struct Stream {
-  Stream(std::unique_ptr<Queue> created, DeviceHandle& device, Allocator& device_memory,
-         Allocator& pinned_memory, StagingPool& staging, PinnedRanges& pinned_ranges)
+  Stream(std::unique_ptr<Queue> created, uint32_t number, DeviceHandle& device,
+         Allocator& device_memory, Allocator& pinned_memory, StagingPool& staging,
+         PinnedRanges& pinned_ranges)
       : queue(std::move(created)),
         stager(device, *queue, pinned_memory, staging),
         copier(device, *queue, stager, pinned_ranges),
-        launch_environment(device_memory, *queue, copier) {}
+        launch_environment(device_memory, *queue, copier),
+        timer(device, *queue, number) {}
 
   const std::unique_ptr<Queue> queue;
   Stager stager;
   Copier copier;
   LaunchEnvironment launch_environment;
+  WorkTimer timer;
 };
 
 }  // namespace gantry

@@ -50,4 +50,28 @@ Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
   return queue_mark(queue, flags, ticket);
 }
 
+Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
+  if (driver.cuEventElapsedTime == nullptr) {
+    return {GANTRY_ERROR_UNSUPPORTED, "the driver is older than this plugin's cuEventElapsedTime"};
+  }
+  ContextScope scope(*queue->device);
+  CUevent& event = queue->timestamps.at(number);
+  if (event == nullptr) {
+    GANTRY_TRY(CUDA_CALL(cuEventCreate, &event, CU_EVENT_DEFAULT));
+  }
+  GANTRY_TRY(CUDA_CALL(cuEventRecord, event, queue->stream));
+  return queue_mark(queue, flags, ticket);
+}
+
+Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
+  ContextScope scope(*queue->device);
+  const auto& events = queue->timestamps;
+  // The host learnt of the ticket without asking the driver, which may not have noticed yet.
+  GANTRY_TRY(CUDA_CALL(cuEventSynchronize, events.at(second)));
+  float milliseconds = 0;
+  GANTRY_TRY(CUDA_CALL(cuEventElapsedTime, &milliseconds, events.at(first), events.at(second)));
+  *nanoseconds = static_cast<uint64_t>(std::max(milliseconds, 0.0F) * 1e6);
+  return {};
+}
+
 }  // namespace gantry::cuda

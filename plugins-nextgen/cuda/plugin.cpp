@@ -71,6 +71,8 @@ constexpr gantry_plugin_table kTable = {
     .event_native = [](gantry_event* event) -> void* { return event->handle; },
     .event_poll = slot<event_poll>,
     .queue_await = slot<queue_await>,
+    .timestamp = slot<timestamp>,
+    .time_between = slot<time_between>,
 };
 
 }  // namespace

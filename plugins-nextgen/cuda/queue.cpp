@@ -109,6 +109,11 @@ void queue_destroy(gantry_queue* queue) {
     driver.cuStreamDestroy(queue->stream);
   }
   queue->copy_marks.destroy_events();
+  for (CUevent timestamp : queue->timestamps) {
+    if (timestamp != nullptr) {
+      driver.cuEventDestroy(timestamp);
+    }
+  }
   if (queue->progress != nullptr) {
     std::scoped_lock lock(queue->device->mutex);
     queue->device->spare_progress.push_back(queue->progress);

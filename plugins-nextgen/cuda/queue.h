@@ -8,6 +8,7 @@
 // Calls on one queue never overlap.
 #pragma once
 
+#include <array>
 #include <chrono>
 
 #include "plugins-nextgen/cuda/copy_marks.h"
@@ -20,6 +21,7 @@ struct gantry_queue {
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   bool writes_progress = false;
   gantry::cuda::CopyMarks copy_marks;
+  std::array<CUevent, GANTRY_TIMESTAMPS> timestamps{};  // each made when first needed
 
   CUresult fault = CUDA_SUCCESS;
   gantry_ticket submitted = 0;

@@ -91,6 +91,7 @@ const Gpu& gpu_at(uint32_t index) {
 
 Status init(const gantry_services* services, uint32_t* device_count) {
   set_log_level(services->log_level);
+  hand_log_to(services->log);
   Options chosen = Options::read(*services);
   GANTRY_TRY(open_loader());
   GANTRY_ASSIGN(std::vector<Gpu> gpus, find_gpus(chosen.use_subdevices));

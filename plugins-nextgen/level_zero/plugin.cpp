@@ -135,6 +135,8 @@ constexpr gantry_plugin_table kTable = {
     .queue_await = slot<queue_await>,
     .event_create = slot<event_create>,
     .event_signal = slot<event_signal>,
+    .timestamp = slot<timestamp>,
+    .time_between = slot<time_between>,
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/level_zero/memory.h"
 #include "plugins-nextgen/level_zero/module.h"
 #include "support/log.h"
 
@@ -36,6 +37,17 @@ Queue::~Queue() {
       ze.zeCommandListDestroy(each.handle);
     }
   }
+  if (timestamps_ != nullptr) {
+    ze.zeMemFree(device_.context, timestamps_);
+  }
+}
+
+Result<uint64_t*> Queue::timestamps() {
+  if (timestamps_ == nullptr) {
+    GANTRY_TRY(mem_alloc(&device_, GANTRY_MEMORY_PINNED, GANTRY_TIMESTAMPS * sizeof(uint64_t),
+                         alignof(uint64_t), &timestamps_));
+  }
+  return static_cast<uint64_t*>(timestamps_);
 }
 
 Result<ze_command_list_handle_t> Queue::list(Engine engine) {

@@ -45,6 +45,8 @@ class Queue {
   const gantry_device& device() const { return device_; }
   bool has_copy_engine() const { return !exclusive_ && device_.gpu.copy_engines.has_value(); }
   Result<ze_command_list_handle_t> list(Engine engine);
+  // GANTRY_TIMESTAMPS words of host memory.
+  Result<uint64_t*> timestamps();
 
   // Has `append(placement)` append the command, after all earlier ones.
   template <class Append>
@@ -112,6 +114,7 @@ class Queue {
   gantry_device& device_;
   const bool exclusive_;
   std::array<List, 2> lists_;  // by Engine
+  void* timestamps_ = nullptr;
 
   gantry_ticket submitted_ = 0;
   gantry_ticket completed_ = 0;

@@ -115,4 +115,22 @@ Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uin
   });
 }
 
+Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
+  GANTRY_ASSIGN(uint64_t* timestamps, queue->timestamps());
+  return queue->submit({Engine::kCompute, flags}, ticket, [&](const Placement& at) {
+    return ZE_CALL(zeCommandListAppendWriteGlobalTimestamp, at.list, timestamps + number, at.signal,
+                   at.wait_count, at.waits);
+  });
+}
+
+Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
+  GANTRY_ASSIGN(const uint64_t* timestamps, queue->timestamps());
+  const Gpu& gpu = queue->device().gpu;
+  // The counter may be narrow enough to wrap around within minutes.
+  const uint32_t bits = std::clamp(gpu.properties.timestampValidBits, 32U, 64U);
+  const uint64_t ticks = (timestamps[second] - timestamps[first]) & (UINT64_MAX >> (64 - bits));
+  *nanoseconds = static_cast<uint64_t>(ticks * 1e9 / std::max<uint64_t>(gpu.timer_hz, 1));
+  return {};
+}
+
 }  // namespace gantry::level_zero

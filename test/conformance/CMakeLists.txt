@@ -53,6 +53,7 @@ add_custom_target(conformance_kernels DEPENDS ${images})
 
 add_library(conformance_fixture OBJECT fixture.cpp main.cpp)
 target_compile_options(conformance_fixture PRIVATE -O0)
+target_compile_definitions(conformance_fixture PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(conformance_fixture PUBLIC gantry_support GTest::gtest)
 add_dependencies(conformance_fixture conformance_kernels)
 

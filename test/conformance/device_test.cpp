@@ -30,6 +30,7 @@ TEST(Table, HasEveryRequiredSlot) {
                                                 plugin.event_native && plugin.event_poll &&
                                                 plugin.queue_await);
   EXPECT_EQ(plugin.event_create != nullptr, plugin.event_signal && plugin.event_record);
+  EXPECT_EQ(plugin.timestamp == nullptr, plugin.time_between == nullptr);
 }
 
 TEST(Table, WorksAgainAfterShutdown) {

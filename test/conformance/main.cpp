@@ -70,11 +70,19 @@ int main(int argc, char** argv) {
   using namespace gantry::conformance;
   // A forked child could not use the vendor's library.
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  testing::InitGoogleTest(&argc, argv);
-  if (argc < 3) {
-    fmt::print(stderr, "usage: {} PLUGIN IMAGE... [GoogleTest options]\n", argv[0]);
-    return 2;
+  if (argc == 2 && std::string_view(argv[1]) == "--version") {
+    fmt::print("gantry-conformance {}\n", GANTRY_VERSION);
+    return 0;
   }
+  const bool asks_for_help = argc == 2 && std::string_view(argv[1]) == "--help";
+  if (argc < 3) {
+    fmt::print(
+        asks_for_help ? stdout : stderr,
+        "Usage: gantry-conformance PLUGIN IMAGE... [GoogleTest's options]\n"
+        "Check a plugin against the promises of plugin.h, with the image that fits it best.\n");
+    return asks_for_help ? 0 : 2;
+  }
+  testing::InitGoogleTest(&argc, argv);
   if (gantry::Status status = set_up({argv + 1, argv + argc}); !status.ok()) {
     fmt::print(stderr, "{}: {}\n", argv[0], status.message());
     return 1;

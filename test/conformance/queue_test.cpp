@@ -104,6 +104,35 @@ TEST_F(Queues, PollsAndTimedWaitsReturnWhileAKernelRuns) {
   await(queue, ticket);
 }
 
+TEST_F(Queues, TimestampsFollowTheWorkBetweenThem) {
+  NEEDS_SLOT(timestamp);
+  NEEDS_GPU("the caller's thread may run the kernel");
+  constexpr std::chrono::nanoseconds kHeld = std::chrono::milliseconds(20);
+  constexpr uint32_t kLast = GANTRY_TIMESTAMPS - 1;
+  uint64_t* cells = device.allocate(GANTRY_MEMORY_COHERENT, 2);
+  for (int round = 0; round < 2; ++round) {
+    cells[0] = 0;
+    cells[1] = 0;
+    const auto start = std::chrono::steady_clock::now();
+    gantry_ticket ticket = 0;
+    check(plugin.timestamp(queue, 0, 0, &ticket));
+    launch(queue, device.kernel("handshake"), {word(cells), word(cells + 1)});
+    check(plugin.timestamp(queue, kLast, kHostWaits, &ticket));
+    for (gantry_ticket completed = 0; std::atomic_ref(cells[0]) == 0; std::this_thread::yield()) {
+      check(plugin.queue_poll(queue, &completed));
+    }
+    std::this_thread::sleep_for(kHeld);
+    std::atomic_ref{cells[1]} = 1;
+    await(queue, ticket);
+    const std::chrono::nanoseconds on_host = std::chrono::steady_clock::now() - start;
+
+    uint64_t nanoseconds = 0;
+    check(plugin.time_between(queue, 0, kLast, &nanoseconds));
+    EXPECT_GE(nanoseconds, kHeld.count() * 0.99);
+    EXPECT_LE(nanoseconds, on_host.count() * 1.01);
+  }
+}
+
 TEST_F(Queues, ComeAndGo) {
   Relay relay(device);
   for (uint32_t round = 0; round < 100; ++round) {

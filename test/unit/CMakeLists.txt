@@ -8,9 +8,12 @@ gantry_add_gtest(unit_tests
   in_place_trial_test.cpp
   kernel_output_test.cpp
   module_cache_test.cpp
+  plugin_layout_test.cpp
   program_test.cpp
+  rank_test.cpp
   settings_test.cpp
-  strided_test.cpp)
+  strided_test.cpp
+  text_test.cpp)
 target_link_libraries(unit_tests PRIVATE gantry_common gantry_compiler)
 target_link_options(unit_tests PRIVATE "LINKER:--wrap=write")
 add_test(NAME unit COMMAND unit_tests)

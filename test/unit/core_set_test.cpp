@@ -26,6 +26,15 @@ TEST(CoreSet, NarrowsOnlyWhereEnoughCoresAreLeft) {
   EXPECT_EQ(allowed.narrowed_to(CoreSet(), 1), allowed);
 }
 
+TEST(CoreSet, RanksTogetherUseNoMoreCoresThanTheirJobHas) {
+  const CoreSet job = CoreSet::parse("0-31");
+  EXPECT_EQ(job.share(job, 1), 32U);
+  EXPECT_EQ(job.share(job, 8), 4U);
+  EXPECT_EQ(CoreSet::parse("0-15").share(job, 8), 4U) << "four ranks on each socket";
+  EXPECT_EQ(CoreSet::parse("4-5").share(job, 8), 2U) << "bound to cores of its own";
+  EXPECT_EQ(job.share(CoreSet::parse("0"), 1), 32U) << "a launcher that is bound itself";
+}
+
 TEST(CoreSet, FindsTheCoresNearADevice) {
   const std::string devices = testing::TempDir() + "pci-devices-" + std::to_string(getpid());
   std::filesystem::create_directories(devices + "/0000:3b:00.0");

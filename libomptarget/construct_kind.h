@@ -1,0 +1,7 @@
+#pragma once
+
+namespace gantry {
+
+enum class ConstructKind { kEnterData, kExitData, kUpdate, kRegion };
+
+}  // namespace gantry

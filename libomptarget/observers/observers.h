@@ -1,0 +1,14 @@
+// The three kinds of profiler. Each function is called once, as the runtime starts, and does
+// nothing unless its profiler was asked for.
+#pragma once
+
+namespace gantry {
+
+// LIBOMPTARGET_PROFILE.
+void start_timeline();
+// GANTRY_SUMMARY.
+void start_summary();
+// An OMPT tool that libomp has started. `host_number` gives the host's device number.
+void connect_ompt_tool(int (*host_number)());
+
+}  // namespace gantry

@@ -1,0 +1,49 @@
+// One thing that the runtime does for a program, as profilers are told of it.
+#pragma once
+
+#include "plugins-nextgen/common/work_timer.h"
+
+namespace gantry {
+
+struct Operation {
+  enum class Kind : uint8_t {
+    kAllocate,
+    kFree,
+    kAssociate,
+    kDisassociate,
+    kCopy,
+    kFill,
+    kKernel,
+    kLoadImage,
+    kUnloadImage,
+  };
+
+  struct Place {
+    const DeviceHandle* device = nullptr;  // null for the host
+    uintptr_t address = 0;
+  };
+
+  // The device that does it, or null.
+  const DeviceHandle* device() const { return to.device != nullptr ? to.device : from.device; }
+
+  Kind kind;
+  const char* name = nullptr;  // a map item's, as the compiler wrote it, or a kernel's symbol
+  // Except in a copy, `to` is on the device, and `from` is its twin on the host if it has one.
+  Place from;
+  Place to;
+  size_t bytes = 0;
+  // Of a copy: it is whole, and is made because its mapping begins or ends.
+  bool is_due_to_mapping = false;
+
+  uint32_t requested_teams = 0;
+  uint64_t teams = 0;
+  uint32_t threads = 0;
+
+  // Known when the activity ends. Copies that travel together divide their time by their sizes.
+  WorkSpan span;
+  size_t companions = 0;
+
+  uint64_t ompt_id = 0;
+};
+
+}  // namespace gantry
