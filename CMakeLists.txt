@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(Gantry VERSION 0.1.0 LANGUAGES C CXX)
 
-option(GANTRY_BUILD_TESTS "Build the test suites" ON)
+option(GANTRY_BUILD_TESTS "Build the test suites" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_BUILD_SIMULATORS "Build gantry-sim and its simulators" ${PROJECT_IS_TOP_LEVEL})
+option(GANTRY_INSTALL "Add Gantry to cmake --install" ${PROJECT_IS_TOP_LEVEL})
 set(GANTRY_SANITIZE "" CACHE STRING "A value for -fsanitize=, such as address,undefined")
 set(GANTRY_DEPS_DIR "$ENV{HOME}/.cache/gantry" CACHE PATH
     "Where ./dev unpacks the packages that cannot be installed system-wide")
@@ -19,9 +21,29 @@ add_subdirectory(compiler)
 add_subdirectory(device)
 add_subdirectory(plugins-nextgen)
 add_subdirectory(libomptarget)
-add_subdirectory(simulators)
+if(GANTRY_BUILD_SIMULATORS)
+  add_subdirectory(simulators)
+endif()
 add_subdirectory(utils)
+
+# All that building and running a program needs, of which some exist only where their headers do.
+set(GANTRY_PRODUCT "")
+foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-rtc gantry-run
+        gantry_plugin_amdgpu gantry_plugin_cuda gantry_plugin_host gantry_plugin_level_zero
+        mend-fortran nvptx-link spirv-link)
+  if(TARGET ${target})
+    list(APPEND GANTRY_PRODUCT ${target})
+  endif()
+endforeach()
 
 if(GANTRY_BUILD_TESTS)
   add_subdirectory(test)
+endif()
+
+if(GANTRY_INSTALL)
+  include(GantryInstall)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(GantryTargets)
+  gantry_define_targets("${PROJECT_BINARY_DIR}" BUILT_BY ${GANTRY_PRODUCT})
 endif()

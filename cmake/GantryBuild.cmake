@@ -4,6 +4,8 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+# A project that fetches Gantry, and names no build type, still wants a fast runtime.
+add_compile_options($<$<CONFIG:>:-O2>)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,7 +14,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -33,6 +35,24 @@ endif()
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 
 find_package(Threads REQUIRED)
+
+find_path(GANTRY_LLVM_22_INCLUDE_DIR llvm/IR/Module.h PATHS /usr/lib/llvm-22/include NO_DEFAULT_PATH)
+find_library(GANTRY_LLVM_22_LIBRARY LLVM-22 HINTS /usr/lib/llvm-22/lib)
+if(GANTRY_LLVM_22_INCLUDE_DIR AND GANTRY_LLVM_22_LIBRARY)
+  add_library(gantry_llvm INTERFACE)
+  target_include_directories(gantry_llvm SYSTEM INTERFACE "${GANTRY_LLVM_22_INCLUDE_DIR}")
+  target_link_libraries(gantry_llvm INTERFACE "${GANTRY_LLVM_22_LIBRARY}")
+endif()
+
+# gantry_add_llvm_tool(NAME FOLDER SOURCE...) builds lib/gantry/FOLDER/NAME, which links LLVM.
+function(gantry_add_llvm_tool name folder)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/${folder}")
+  target_link_libraries(${name} PRIVATE gantry_support gantry_llvm)
+  target_compile_definitions(${name} PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
+  # Its time is spent inside LLVM's library, so optimising it would only slow the build.
+  target_compile_options(${name} PRIVATE -O0 -g0)
+endfunction()
 
 # Makes a shared object fit to live in someone else's process: it exports only what the version
 # script lists, carries its own C++ library, and stays mapped until the process ends.

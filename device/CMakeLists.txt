@@ -36,12 +36,14 @@ set(nvptx_flags -march=sm_70 --cuda-feature=+ptx63 -Wno-unknown-cuda-version)
 set(amdgpu_triple amdgcn-amd-amdhsa)
 set(amdgpu_flags -Xclang -mcode-object-version=none)
 set(spirv_triple spirv64-intel)
-set(spirv_sources arch/spirv_maths.cpp)
+set(fortran_sources fortran_library.cpp fortran_loops.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.
+# Further arguments are further sources.
 function(gantry_add_device_bitcode clang architecture output)
-  set(unit "${CMAKE_CURRENT_BINARY_DIR}/${architecture}.cpp")
-  set(includes arch/${architecture}.cpp ${${architecture}_sources} ${sources})
+  cmake_path(GET output STEM stem)
+  set(unit "${CMAKE_CURRENT_BINARY_DIR}/${stem}.cpp")
+  set(includes arch/${architecture}.cpp ${sources} ${ARGN})
   list(TRANSFORM includes REPLACE ".+" "#include \"device/\\0\"\n")
   string(JOIN "" text ${includes})
   file(CONFIGURE OUTPUT "${unit}" CONTENT "${text}")
@@ -71,7 +73,7 @@ if(GANTRY_CLANG_22)
   find_program(GANTRY_AR_22 llvm-ar-22 REQUIRED)
   foreach(architecture nvptx amdgpu)
     set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-22.bc")
-    gantry_add_device_bitcode("${GANTRY_CLANG_22}" ${architecture} "${bitcode}")
+    gantry_add_device_bitcode("${GANTRY_CLANG_22}" ${architecture} "${bitcode}" ${fortran_sources})
     gantry_add_device_archive("${GANTRY_AR_22}"
       "${GANTRY_PRIVATE_DIR}/clang-22/${${architecture}_triple}/libompdevice.a" "${bitcode}")
   endforeach()
@@ -79,7 +81,7 @@ if(GANTRY_CLANG_22)
   # utils/spirv-link reads this one from its own folder.
   set(spirv_runtime "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}/runtime.bc")
   file(MAKE_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}")
-  gantry_add_device_bitcode("${GANTRY_CLANG_22}" spirv "${spirv_runtime}")
+  gantry_add_device_bitcode("${GANTRY_CLANG_22}" spirv "${spirv_runtime}" arch/spirv_maths.cpp)
   list(APPEND archives "${spirv_runtime}")
 endif()
 
@@ -107,4 +109,10 @@ if(GANTRY_CLANG_19)
     "${GANTRY_PRIVATE_DIR}/clang-19/libomptarget.devicertl.a" ${objects})
 endif()
 
+add_library(gantry_device_runtime_cpu STATIC cpu/fortran.cpp)
+set_target_properties(gantry_device_runtime_cpu PROPERTIES OUTPUT_NAME ompdevice-cpu
+                      ARCHIVE_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22")
+target_compile_options(gantry_device_runtime_cpu PRIVATE -fno-exceptions -fno-sanitize=all)
+
 add_custom_target(gantry_device_runtime ALL DEPENDS ${archives})
+add_dependencies(gantry_device_runtime gantry_device_runtime_cpu)

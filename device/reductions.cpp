@@ -159,6 +159,16 @@ GANTRY_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
   return has_total ? 1 : 0;
 }
 
+// What utils/mend-fortran calls instead, from inside the parallel region.
+GANTRY_INLINE int32_t __gantry_teams_reduce_in_parallel(
+    Ident*, void* records, int32_t /*record_count*/, uint64_t /*bytes*/, void* list,
+    ShuffleAndCombine shuffle, GatherWarps gather, AccessRecord store, AccessRecord /*add_to*/,
+    AccessRecord load, AccessRecord combine) {
+  Team team = current_team();
+  TeamsReduction reduction{{list, shuffle, gather}, records, store, load, combine};
+  return reduction.run(team) && team.rank == 0 ? 1 : 0;
+}
+
 void* __kmpc_reduction_get_fixed_buffer() {
   return reinterpret_cast<void*>(launch_word().buffer());
 }

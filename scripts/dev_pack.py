@@ -26,6 +26,7 @@ DEFAULT_CHIPS = {"cuda": "sm_90", "amdgpu": "gfx90a", "host": "host"}
 BUILT_FILES = (
     "bin/gantry-cc",
     "bin/gantry-info",
+    "bin/gantry-run",
     "lib/libomptarget.so*",
     "lib/gantry/plugin-*.so",
     "test/*.so",

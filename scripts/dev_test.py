@@ -11,6 +11,7 @@ from functools import partial
 import dev_lint
 import fuzz
 import matrix
+import packages
 import sanitized
 import spirv_modules
 from harness.toolchain import DEPS
@@ -52,7 +53,7 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
             steps += steps_of(row, filtering + share)
 
     if not arguments.hardware:
-        steps += spirv_modules.steps(arguments.full)
+        steps += spirv_modules.steps(arguments.full) + packages.steps(arguments.full)
     if arguments.full and not arguments.hardware:
         steps += sanitized.steps(filtering) + fuzz.steps()
     return chosen_steps(steps, arguments)

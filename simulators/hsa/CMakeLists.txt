@@ -1,8 +1,11 @@
-find_path(GANTRY_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h REQUIRED)
-
 # What gantry-sim needs too, to check its options.
 add_library(gantry_sim_hsa_platform STATIC platform.cpp)
 target_link_libraries(gantry_sim_hsa_platform PUBLIC gantry_sim_common)
+
+if(NOT GANTRY_HSA_INCLUDE_DIR)
+  message(STATUS "The HSA simulator is left out: hsa/hsa_ext_amd.h was not found")
+  return()
+endif()
 
 add_library(gantry_sim_hsa_isa STATIC
   isa/addressing.cpp

@@ -3,12 +3,10 @@ add_library(gantry_sim_level_zero_platform STATIC platform.cpp)
 target_link_libraries(gantry_sim_level_zero_platform PUBLIC gantry_sim_common)
 
 find_path(GANTRY_LEVEL_ZERO_INCLUDE_DIR level_zero/ze_ddi.h)
-find_path(GANTRY_LLVM_22_INCLUDE_DIR llvm/IR/Module.h PATHS /usr/lib/llvm-22/include NO_DEFAULT_PATH)
-find_library(GANTRY_LLVM_22_LIBRARY LLVM-22 HINTS /usr/lib/llvm-22/lib)
 find_program(GANTRY_LLVM_SPIRV llvm-spirv-19 HINTS "${GANTRY_DEPS_DIR}/llvm-spirv-19/bin")
-if(NOT (GANTRY_LEVEL_ZERO_INCLUDE_DIR AND GANTRY_LLVM_22_INCLUDE_DIR AND GANTRY_LLVM_22_LIBRARY
-        AND GANTRY_LLVM_SPIRV AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64))
-  message(STATUS "Skipping the Level Zero simulator: it needs x86-64, libze-dev, llvm-22-dev and "
+if(NOT (GANTRY_LEVEL_ZERO_INCLUDE_DIR AND TARGET gantry_llvm AND GANTRY_LLVM_SPIRV
+        AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64))
+  message(STATUS "The Level Zero simulator is left out: it needs x86-64, libze-dev, llvm-22-dev and "
                  "conda-forge's llvm-spirv-19")
   return()
 endif()
@@ -24,8 +22,6 @@ add_executable(gantry_sim_level_zero_translator
   translator/opencl.cpp)
 set_target_properties(gantry_sim_level_zero_translator PROPERTIES OUTPUT_NAME translator
                       RUNTIME_OUTPUT_DIRECTORY "${folder}")
-target_include_directories(gantry_sim_level_zero_translator SYSTEM PRIVATE
-                           "${GANTRY_LLVM_22_INCLUDE_DIR}")
 target_compile_definitions(gantry_sim_level_zero_translator PRIVATE
                            GANTRY_VERSION="${PROJECT_VERSION}")
 # Its time is spent inside LLVM's library, whose objects the sanitizers would misread. Stripped,
@@ -33,8 +29,7 @@ target_compile_definitions(gantry_sim_level_zero_translator PRIVATE
 target_compile_options(gantry_sim_level_zero_translator PRIVATE -O0 -fno-sanitize=all)
 target_link_options(gantry_sim_level_zero_translator PRIVATE -s "LINKER:--build-id=none"
                     "LINKER:--gc-sections")
-target_link_libraries(gantry_sim_level_zero_translator PRIVATE gantry_support
-                      "${GANTRY_LLVM_22_LIBRARY}")
+target_link_libraries(gantry_sim_level_zero_translator PRIVATE gantry_support gantry_llvm)
 
 add_library(gantry_sim_level_zero MODULE
   api/appends.cpp

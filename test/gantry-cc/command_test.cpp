@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "utils/gantry-cc/process.h"
+#include "utils/common/process.h"
 
 namespace gantry::cc {
 namespace {
@@ -166,8 +166,9 @@ TEST(ProcessTest, ArgumentsStayText) {
 }
 
 TEST(ProcessTest, FailuresAreReported) {
-  EXPECT_EQ(*run({find_program("false").value_or("")}), 1);
-  EXPECT_THAT(std::string(run({"/no/such/tool"}).status().message()), HasSubstr("/no/such/tool"));
+  EXPECT_EQ(*run_program({find_program("false").value_or("")}), 1);
+  EXPECT_THAT(std::string(run_program({"/no/such/tool"}).status().message()),
+              HasSubstr("/no/such/tool"));
 }
 
 }  // namespace

@@ -1,14 +1,16 @@
-add_library(gantry_cc_core STATIC command.cpp process.cpp request.cpp toolchain.cpp)
-target_link_libraries(gantry_cc_core PUBLIC gantry_support)
-target_compile_definitions(gantry_cc_core PUBLIC GANTRY_VERSION="${PROJECT_VERSION}"
+add_library(gantry_cc_core STATIC command.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
+target_link_libraries(gantry_cc_core PUBLIC gantry_tools)
+target_compile_definitions(gantry_cc_core PUBLIC
                            GANTRY_HOST_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu")
 
-add_executable(gantry-cc main.cpp)
+add_executable(gantry-cc fortran.cpp main.cpp)
 target_link_libraries(gantry-cc PRIVATE gantry_cc_core)
 
 # What gantry-cc finds beside itself.
 file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANTRY_PRIVATE_DIR}")
-file(CREATE_LINK gantry-cc "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-c++" SYMBOLIC)
+foreach(name gantry-c++ gantry-flang)
+  file(CREATE_LINK gantry-cc "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" SYMBOLIC)
+endforeach()
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
 
 set(amd_math "${GANTRY_DEPS_DIR}/rocm-device-libs/lib/amdgcn/bitcode")
@@ -22,6 +24,9 @@ foreach(version 19 22)
   file(CONFIGURE OUTPUT "${files}/libomp.so" CONTENT "INPUT(libomp.so.5)\n")
   set(unpacked "${GANTRY_DEPS_DIR}/libomp-${version}-dev/usr/lib/llvm-${version}")
   file(GLOB headers CONFIGURE_DEPENDS "${unpacked}/lib/clang/${version}/include/*.h")
+  if(NOT headers)
+    file(GLOB headers "${GANTRY_OMPT_INCLUDE_DIR}/omp*.h")
+  endif()
   foreach(header IN LISTS headers)
     file(READ "${header}" text)
     # 22's header is here only beside libomp 19, which aborts at its number for this memory space.

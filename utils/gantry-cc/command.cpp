@@ -25,20 +25,6 @@ constexpr const char* kFirstPasses =
 constexpr const char* kPrepare = "globaldce,ipsccp";
 constexpr const char* kPrepareOld = "globaldce";
 
-std::string triple_of(Vendor vendor) {
-  switch (vendor) {
-    case Vendor::kNvidia:
-      return "nvptx64-nvidia-cuda";
-    case Vendor::kAmd:
-      return "amdgcn-amd-amdhsa";
-    case Vendor::kIntel:
-      return "spirv64-intel";
-    case Vendor::kHost:
-      break;
-  }
-  return GANTRY_HOST_TRIPLE;
-}
-
 // With these, a run of the front end stops early, unless we name another action for it.
 bool stops_before_code(std::string_view option) {
   return option == "-E" || option == "-M" || option == "-MM" || option == "-fsyntax-only" ||
@@ -57,24 +43,12 @@ class CommandBuilder {
   Result<Command> build() {
     GANTRY_TRY(check());
     add({toolchain_.clang});
-    if (request_.cxx) {
-      add({"--driver-mode=g++"});
-    }
     // Ours come first, so that the user's override them. Libraries come last, as linkers need.
-    add({"--start-no-unused-arguments", "-fopenmp", "-idirafter", files_ / "include"});
-    add({"-idirafter", toolchain_.library_dir.parent_path() / "include"});
-    add_targets();
-    add_nvidia_options();
-    add_amd_options();
-    add_intel_options();
-    if (!stock_) {
-      // Plain -mllvm would reach tools that warn of it.
-      add({"-Xclang", "-mllvm", "-Xclang", kKeepDefaultChunkOpen});
+    if (request_.language == Language::kFortran) {
+      add_flang_options();
+    } else {
+      add_clang_options();
     }
-    if (links()) {
-      add_link_options();
-    }
-    add({"--end-no-unused-arguments"});
     command_.arguments.insert(command_.arguments.end(), request_.passed_through.begin(),
                               request_.passed_through.end());
     if (links()) {
@@ -107,7 +81,69 @@ class CommandBuilder {
     add({"-Xlinker", fmt::format("--device-compiler={}=-B{}", triple, (files_ / triple).string())});
   }
 
+  void add_clang_options() {
+    if (request_.language == Language::kCxx && request_.action == Action::kCompile) {
+      add({"--driver-mode=g++"});
+    }
+    add({"--start-no-unused-arguments", "-fopenmp", "-idirafter", files_ / "include"});
+    add({"-idirafter", toolchain_.library_dir.parent_path() / "include"});
+    add_targets();
+    add_nvidia_options();
+    add_amd_options();
+    add_intel_options();
+    if (!stock_) {
+      // Plain -mllvm would reach tools that warn of it.
+      add({"-Xclang", "-mllvm", "-Xclang", kKeepDefaultChunkOpen});
+    }
+    if (links()) {
+      add({"--offload-link"});
+      add_link_options();
+    }
+    add({"--end-no-unused-arguments"});
+  }
+
+  // flang lacks most of clang's options for devices. fortran_jobs.cpp does the rest.
+  void add_flang_options() {
+    add({"-Qunused-arguments", "-fopenmp", "-fopenmp-version=52"});
+    for (const Target& target : request_.targets) {
+      add({target.vendor == Vendor::kHost ? "-fopenmp-targets=" + triple_of(Vendor::kHost)
+                                          : "--offload-arch=" + target.architecture});
+    }
+    add_amd_options();
+    if (!links()) {
+      return;
+    }
+    add_link_options();
+    add_for_linker(Vendor::kHost, files_ / "libompdevice-cpu.a");
+    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
+      add({"-Xlinker", fmt::format("--device-compiler={}=-flto=full", triple_of(vendor))});
+    }
+    if (toolchain_.cuda) {
+      const std::string toolkit = "--cuda-path=" + toolchain_.cuda->string();
+      add({"-Xlinker", toolkit, "-Xlinker",
+           fmt::format("--device-compiler={}={}", triple_of(Vendor::kNvidia), toolkit)});
+    }
+  }
+
+  Status check_fortran() const {
+    const bool gpu =
+        request_.targets_vendor(Vendor::kNvidia) || request_.targets_vendor(Vendor::kAmd);
+    if (toolchain_.clang_version != kNewClang || stock_) {
+      return {GANTRY_ERROR_UNSUPPORTED, "Fortran needs flang 22 and Gantry's device runtime"};
+    }
+    if (request_.targets_vendor(Vendor::kIntel)) {
+      return {GANTRY_ERROR_UNSUPPORTED, "flang cannot build for spirv64"};
+    }
+    if (gpu && request_.targets_vendor(Vendor::kHost)) {
+      return {GANTRY_ERROR_UNSUPPORTED, "flang cannot build for host and for a GPU at once"};
+    }
+    return {};
+  }
+
   Status check() const {
+    if (request_.language == Language::kFortran) {
+      GANTRY_TRY(check_fortran());
+    }
     if (!old_clang_ && toolchain_.clang_version != kNewClang) {
       return error(GANTRY_ERROR_UNSUPPORTED, "{} is version {}; Gantry works with clang {} and {}",
                    toolchain_.clang.string(), toolchain_.clang_version, kOldClang, kNewClang);
@@ -183,7 +219,11 @@ class CommandBuilder {
       add({"--rocm-device-lib-path=" + toolchain_.amd_math->string()});
       return;
     }
-    add_for_compiler(Vendor::kAmd, "-nogpulib");
+    if (request_.language == Language::kFortran) {
+      add({"-nogpulib"});
+    } else {
+      add_for_compiler(Vendor::kAmd, "-nogpulib");
+    }
     command_.failure_notes.emplace_back(
         "AMD's maths library (ocml, which defines __ocml_*) was not found; install "
         "rocm-device-libs 6.2 or later, from ROCm or conda-forge, and set ROCM_PATH");
@@ -210,7 +250,7 @@ class CommandBuilder {
   // These do not depend on the targets: a link is often given only objects, and must serve
   // whichever device code they hold.
   void add_link_options() {
-    add({"--offload-link", "-L" + toolchain_.library_dir.string()});
+    add({"-L" + toolchain_.library_dir.string()});
     add({"-Xlinker", "-rpath", "-Xlinker", toolchain_.library_dir});
     if (old_clang_) {
       add_old_link_options();
@@ -230,7 +270,8 @@ class CommandBuilder {
     // Its AMDGPU link crashes below -O2, while ptxas refuses to optimise code with debug info.
     bool only_nvidia =
         request_.targets_vendor(Vendor::kNvidia) && !request_.targets_vendor(Vendor::kAmd);
-    if (request_.link_level < 2 && !only_nvidia) {
+    const bool may_be_low = request_.link_level < 2 || request_.action == Action::kPrintFlags;
+    if (may_be_low && !only_nvidia) {
       add({"-Wl,--opt-level=O2"});
     }
     if (stock_) {

@@ -1,4 +1,4 @@
-// Turns a request into clang's command line. It touches neither files nor the environment.
+// Turns a request into the compiler's command line. It touches neither files nor the environment.
 #pragma once
 
 #include <string>

@@ -1,10 +1,14 @@
-// gantry-cc and gantry-c++: clang, with Gantry's libraries, headers and rpath.
+// gantry-cc, gantry-c++ and gantry-flang: clang or flang, with Gantry's libraries, headers and
+// rpath.
 #include <fmt/core.h>
 
 #include <cstdio>
 
+#include "support/text.h"
+#include "utils/common/process.h"
 #include "utils/gantry-cc/command.h"
-#include "utils/gantry-cc/process.h"
+#include "utils/gantry-cc/fortran.h"
+#include "utils/gantry-cc/fortran_jobs.h"
 #include "utils/gantry-cc/request.h"
 #include "utils/gantry-cc/toolchain.h"
 
@@ -12,7 +16,7 @@ namespace gantry::cc {
 namespace {
 
 constexpr const char* kHelp = R"(Usage: {0} [OPTION]... FILE...
-Compile and link OpenMP offload programs with clang and Gantry.
+Compile and link OpenMP offload programs with {1} and Gantry.
 
   --offload-arch=LIST    The devices to build for, with commas between them: host (the CPU), an
                          NVIDIA chip such as sm_90, an AMD chip such as gfx90a, spirv64 (any
@@ -22,12 +26,16 @@ Compile and link OpenMP offload programs with clang and Gantry.
                          The OpenMP runtime inside GPU kernels: Gantry's (the default), or
                          that of clang 19.
   --gantry-ptx           Embed PTX for NVIDIA chips, which the driver compiles on first use.
+  --gantry-flags=compile|link
+                         Print the options that plain clang needs, as a response file.
   --help, --version
 
-Every other option goes to clang; -### shows what it would run.
+Every other option goes to {1}; -### shows what it would run.
 
 Environment:
   GANTRY_CLANG           The compiler: clang-22 (the default), clang-19, or a path to either.
+  GANTRY_FLANG           The same for Fortran: flang-22 (the default), or a path to it.
+  GANTRY_OFFLOAD_ARCH    The default of --offload-arch.
   CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
 )";
 
@@ -38,11 +46,19 @@ Result<int> compile(const std::string& program, Request request, const Toolchain
     }
   }
   GANTRY_ASSIGN(Command command, build_command(request, toolchain));
-  if (command.failure_notes.empty() || !request.links) {
+  if (request.action == Action::kPrintFlags) {
+    for (const std::string& flag : std::span(command.arguments).subspan(1)) {
+      fmt::print("{}\n", quote_argument(flag));
+    }
+    return 0;
+  }
+  const bool has_jobs = request.language == Language::kFortran && request.has_input;
+  if (!has_jobs && (command.failure_notes.empty() || !request.links)) {
     return become(command.arguments);
   }
-  GANTRY_ASSIGN(int status, run(command.arguments));
-  if (status != 0) {
+  GANTRY_ASSIGN(int status, has_jobs ? run_flang(command.arguments, toolchain)
+                                     : run_program(command.arguments));
+  if (status != 0 && request.links) {
     for (const std::string& note : command.failure_notes) {
       fmt::print(stderr, "{}: note: {}\n", program, note);
     }
@@ -51,9 +67,12 @@ Result<int> compile(const std::string& program, Request request, const Toolchain
 }
 
 Result<int> drive(const std::string& program, const Arguments& arguments) {
-  GANTRY_ASSIGN(Request request, parse_request(program, arguments));
+  const char* setting = std::getenv("GANTRY_OFFLOAD_ARCH");
+  const std::string_view targets = trim(setting != nullptr ? setting : "");
+  GANTRY_ASSIGN(Request request,
+                parse_request(program, arguments, targets.empty() ? "native" : targets));
   if (request.action == Action::kHelp) {
-    fmt::print(kHelp, program);
+    fmt::print(kHelp, program, request.language == Language::kFortran ? "flang" : "clang");
     return 0;
   }
   if (request.action == Action::kVersion) {

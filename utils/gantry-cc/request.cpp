@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "support/text.h"
+
 namespace gantry::cc {
 namespace {
 
@@ -19,25 +21,22 @@ std::optional<std::string_view> value_after(std::string_view prefix, std::string
 
 // The argument after such an option is its value, whatever it looks like.
 bool takes_next_argument(std::string_view option) {
-  return option.starts_with("-X") || is_one_of(option, {"-o", "-x", "-mllvm", "-include", "-MF",
-                                                        "-MT", "-MQ", "-I", "-L", "-D", "-U"});
+  return option.starts_with("-X") ||
+         is_one_of(option, {"-o", "-x", "-mllvm", "-include", "-MF", "-MT", "-MQ", "-I", "-L", "-D",
+                            "-U", "-J", "-mmlir", "-module-dir"});
 }
 
 Status add_architectures(std::string_view list, Request& request) {
-  while (true) {
-    size_t comma = list.find(',');
-    std::string_view name = list.substr(0, comma);
+  for (std::string_view part : split(list, ',')) {
+    const std::string name = to_lower(trim(part));
     if (name == "native") {
       request.native = true;
     } else {
       GANTRY_ASSIGN(Target target, parse_target(name));
       request.add_target(target);
     }
-    if (comma == std::string_view::npos) {
-      return {};
-    }
-    list.remove_prefix(comma + 1);
   }
+  return {};
 }
 
 Status read_own_option(std::string_view option, Request& request) {
@@ -47,10 +46,14 @@ Status read_own_option(std::string_view option, Request& request) {
     request.device_runtime = DeviceRuntime::kGantry;
   } else if (option == "--gantry-device-runtime=stock") {
     request.device_runtime = DeviceRuntime::kStock;
+  } else if (option == "--gantry-flags=compile" || option == "--gantry-flags=link") {
+    request.action = Action::kPrintFlags;
+    request.has_input = true;
+    request.links = option.ends_with("link");
   } else {
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "unknown option '{}'; Gantry's are --gantry-device-runtime=gantry|stock and "
-                 "--gantry-ptx",
+                 "unknown option '{}'; Gantry's are --gantry-device-runtime=gantry|stock, "
+                 "--gantry-ptx and --gantry-flags=compile|link",
                  option);
   }
   return {};
@@ -97,6 +100,20 @@ bool Request::targets_vendor(Vendor vendor) const {
   return std::ranges::find(targets, vendor, &Target::vendor) != targets.end();
 }
 
+std::string triple_of(Vendor vendor) {
+  switch (vendor) {
+    case Vendor::kNvidia:
+      return "nvptx64-nvidia-cuda";
+    case Vendor::kAmd:
+      return "amdgcn-amd-amdhsa";
+    case Vendor::kIntel:
+      return "spirv64-intel";
+    case Vendor::kHost:
+      break;
+  }
+  return GANTRY_HOST_TRIPLE;
+}
+
 Result<Target> parse_target(std::string_view architecture) {
   if (architecture == "host") {
     return Target{Vendor::kHost, std::string(architecture)};
@@ -117,9 +134,14 @@ Result<Target> parse_target(std::string_view architecture) {
       architecture);
 }
 
-Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments) {
+Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments,
+                              std::string_view default_targets) {
   Request request;
-  request.cxx = program.ends_with("++");
+  if (program.ends_with("++")) {
+    request.language = Language::kCxx;
+  } else if (program.ends_with("flang")) {
+    request.language = Language::kFortran;
+  }
   request.names_triples = std::ranges::any_of(arguments, [](const std::string& argument) {
     return argument.starts_with("-fopenmp-targets=") || argument.starts_with("--offload-targets=");
   });
@@ -139,8 +161,8 @@ Result<Request> parse_request(std::string_view program, std::span<const std::str
       }
     }
   }
-  if (request.targets.empty() && !request.names_triples) {
-    request.native = true;
+  if (request.targets.empty() && !request.native && !request.names_triples) {
+    GANTRY_TRY(add_architectures(default_targets, request).within("GANTRY_OFFLOAD_ARCH"));
   }
   return request;
 }

@@ -6,13 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "support/status.h"
+#include "utils/common/process.h"
 
 namespace gantry::cc {
 
-using Arguments = std::vector<std::string>;
-
-enum class Action { kCompile, kHelp, kVersion };
+enum class Action { kCompile, kPrintFlags, kHelp, kVersion };
+enum class Language { kC, kCxx, kFortran };
 enum class DeviceRuntime { kGantry, kStock };
 
 enum class Vendor { kNvidia, kAmd, kIntel, kHost };
@@ -26,7 +25,7 @@ struct Target {
 
 struct Request {
   Action action = Action::kCompile;
-  bool cxx = false;
+  Language language = Language::kC;
   DeviceRuntime device_runtime = DeviceRuntime::kGantry;
   bool ptx = false;
 
@@ -47,10 +46,13 @@ struct Request {
   bool targets_vendor(Vendor vendor) const;
 };
 
+std::string triple_of(Vendor vendor);
+
 // `architecture` is one name, such as "gfx90a:xnack+".
 Result<Target> parse_target(std::string_view architecture);
 
-// `program` is argv[0]. A name that ends in "++" compiles C++.
-Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments);
+// `program` is argv[0], whose end tells the language. `default_targets` is as for --offload-arch.
+Result<Request> parse_request(std::string_view program, std::span<const std::string> arguments,
+                              std::string_view default_targets = "native");
 
 }  // namespace gantry::cc

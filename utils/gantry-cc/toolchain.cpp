@@ -3,7 +3,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "utils/gantry-cc/process.h"
+#include "utils/common/process.h"
 
 namespace gantry::cc {
 namespace {
@@ -50,23 +50,28 @@ Result<int> major_version(const fs::path& clang) {
 }
 
 Result<fs::path> find_clang(const Request& request) {
-  if (std::optional<std::string> name = environment("GANTRY_CLANG")) {
+  const bool fortran = request.language == Language::kFortran;
+  const char* variable = fortran ? "GANTRY_FLANG" : "GANTRY_CLANG";
+  if (std::optional<std::string> name = environment(variable)) {
     if (std::optional<fs::path> path = find_program(*name)) {
       return *path;
     }
-    return error(GANTRY_ERROR_NOT_FOUND, "GANTRY_CLANG names '{}', which is not a program", *name);
+    return error(GANTRY_ERROR_NOT_FOUND, "{} names '{}', which is not a program", variable, *name);
   }
-  const bool stock = request.device_runtime == DeviceRuntime::kStock;
-  std::optional<fs::path> path = stock ? std::nullopt : find_program("clang-22");
-  if (!path) {
-    path = find_program("clang-19");
+  Arguments names = {"clang-22", "clang-19"};
+  if (fortran) {
+    names = {"flang-22"};
+  } else if (request.device_runtime == DeviceRuntime::kStock) {
+    names = {"clang-19"};
   }
-  if (!path) {
-    return error(GANTRY_ERROR_NOT_FOUND,
-                 "{} is not on PATH; install it, or name another compiler in GANTRY_CLANG",
-                 stock ? "clang-19" : "clang-22");
+  for (const std::string& name : names) {
+    if (std::optional<fs::path> path = find_program(name)) {
+      return *path;
+    }
   }
-  return *path;
+  return error(GANTRY_ERROR_NOT_FOUND,
+               "{} is not on PATH; install it, or name another compiler in {}", names.front(),
+               variable);
 }
 
 std::optional<fs::path> find_cuda(const Request& request) {
@@ -104,7 +109,7 @@ Result<Toolchain> find_toolchain(const Request& request) {
   Toolchain toolchain;
   GANTRY_ASSIGN(toolchain.clang, find_clang(request));
   GANTRY_ASSIGN(toolchain.clang_version, major_version(toolchain.clang));
-  toolchain.library_dir = resolved("/proc/self/exe").parent_path().parent_path() / "lib";
+  toolchain.library_dir = own_library_dir();
   toolchain.cuda = find_cuda(request);
   toolchain.amd_math = find_amd_math(toolchain.library_dir);
   toolchain.has_spirv_link =

@@ -11,7 +11,7 @@
 namespace gantry::cc {
 
 struct Toolchain {
-  std::filesystem::path clang;
+  std::filesystem::path clang;  // or flang, for Fortran
   int clang_version = 0;
   std::filesystem::path library_dir;              // holds libomptarget.so and gantry/
   std::optional<std::filesystem::path> cuda;      // a toolkit, with ptxas and libdevice
@@ -21,7 +21,7 @@ struct Toolchain {
   std::optional<std::filesystem::path> nvlink_wrapper;
 };
 
-// Reads GANTRY_CLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
+// Reads GANTRY_CLANG, GANTRY_FLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
 Result<Toolchain> find_toolchain(const Request& request);
 
 // This machine's GPUs, or the CPU if it has none.

@@ -1,9 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(gantry-info embedded_images.cpp image_figures.cpp main.cpp program_report.cpp)
-target_compile_definitions(gantry-info PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
+add_executable(gantry-info
+  check_compilers.cpp
+  check_devices.cpp
+  check_program.cpp
+  embedded_images.cpp
+  image_figures.cpp
+  main.cpp
+  program_report.cpp)
 # It runs for a moment, and optimising the two libraries' headers would take most of a minute.
 target_compile_options(gantry-info PRIVATE -O0)
-target_link_libraries(gantry-info PRIVATE gantry_amdgpu_images gantry_common CLI11::CLI11
-                      nlohmann_json::nlohmann_json)
+target_link_libraries(gantry-info PRIVATE gantry_amdgpu_images gantry_cc_core gantry_common
+                      CLI11::CLI11 nlohmann_json::nlohmann_json)

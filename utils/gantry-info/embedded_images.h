@@ -8,6 +8,8 @@
 
 namespace gantry {
 
+constexpr uint64_t kLargestProgram = 16 * kGiB;
+
 // The file is a program, a library or an object that clang built, or else an image itself. The
 // results point into it.
 Result<std::vector<Bytes>> find_images(Bytes file);

@@ -1,4 +1,4 @@
-// gantry-info: the devices of this machine, Gantry's settings, and a program's kernels.
+// gantry-info: its command line, and the text and JSON of each report.
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -8,6 +8,8 @@
 #include "support/names.h"
 #include "support/settings.h"
 #include "support/text.h"
+#include "utils/common/process.h"
+#include "utils/gantry-info/check.h"
 #include "utils/gantry-info/program_report.h"
 
 namespace gantry {
@@ -19,8 +21,7 @@ using Json = nlohmann::ordered_json;
 constexpr const char* kTypeNames[] = {"gpu", "cpu", "fpga"};
 
 Platform& the_platform() {
-  const std::filesystem::path bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  static auto* const platform = new Platform(bin.parent_path() / "lib" / "gantry");
+  static auto* const platform = new Platform(own_library_dir() / "gantry");
   return *platform;
 }
 
@@ -196,6 +197,26 @@ int show_program(const std::string& path, bool json) {
   return 0;
 }
 
+int show_check(const std::optional<std::string>& program, const std::string& root, bool json) {
+  Platform& platform = survey_machine();
+  Findings findings = check_devices(platform, root);
+  std::ranges::copy(program ? check_program(*program, platform) : check_compilers(platform),
+                    std::back_inserter(findings));
+
+  constexpr const char* kVerdicts[] = {"ok", "note", "problem"};
+  Json listed = Json::array();
+  for (const auto& [verdict, subject, text] : findings) {
+    listed.push_back({{"verdict", kVerdicts[verdict]}, {"subject", subject}, {"text", text}});
+    if (!json) {
+      fmt::print("{:<8} {}: {}\n", kVerdicts[verdict], subject, text);
+    }
+  }
+  if (json) {
+    print_json({{"version", GANTRY_VERSION}, {"findings", listed}});
+  }
+  return std::ranges::count(findings, Finding::kProblem, &Finding::verdict) > 0 ? 1 : 0;
+}
+
 }  // namespace
 }  // namespace gantry
 
@@ -209,9 +230,20 @@ int main(int argc, char** argv) {
   CLI::Option* env =
       app.add_flag("--env", environment, "Show the settings, with their values and meanings");
   app.add_option("PROGRAM", program, "A program, a shared library or a GPU's image")->excludes(env);
+  bool check = false;
+  std::string root = "/";
+  CLI::Option* checking =
+      app.add_flag("--check", check,
+                   "Say why a device is not there, what the compilers lack, or why PROGRAM will "
+                   "not run; the status is 1 if there is a problem")
+          ->excludes(env);
+  app.add_option("--root", root, "For --check: the folder that holds sys and dev")->needs(checking);
   app.set_version_flag("--version", "gantry-info " GANTRY_VERSION);
   CLI11_PARSE(app, argc, argv);
 
+  if (check) {
+    return gantry::show_check(program, root, json);
+  }
   if (program) {
     return gantry::show_program(*program, json);
   }

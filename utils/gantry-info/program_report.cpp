@@ -11,8 +11,6 @@
 namespace gantry {
 namespace {
 
-constexpr uint64_t kLargestProgram = 16 * kGiB;
-
 // What the compilers and the device runtimes add for their own use.
 bool is_internal(std::string_view name) {
   return name.starts_with("__") || name.starts_with("amdgcn.") || name.starts_with("nvptx$") ||
@@ -46,20 +44,11 @@ Result<FiguresByKernel> ask_device(Platform& platform, Device& device, Bytes ima
   return kernels;
 }
 
-std::optional<int> first_device_for(const Platform& platform, Bytes image) {
-  for (int number = 0; number < platform.count(); ++number) {
-    if (platform.device(number).handle().match(image) > 0) {
-      return number;
-    }
-  }
-  return std::nullopt;
-}
-
 Result<ImageReport> examine_image(Bytes image, Platform& platform) {
   GANTRY_ASSIGN(ImageIdentity identity, identify_image(image));
   GANTRY_ASSIGN(ImageNames names, ImageNames::read(image));
   GANTRY_ASSIGN(FiguresByKernel figures, read_figures(image, identity));
-  ImageReport report = {identity.architecture, image.size(), first_device_for(platform, image)};
+  ImageReport report = {identity.architecture, image.size(), platform.first_device_for(image)};
   for (const std::string& name : names.kernels) {
     if (is_programs_kernel(name, identity.format)) {
       report.kernels[name] = figures[name];

@@ -9,8 +9,6 @@
 
 namespace gantry::rtc {
 
-using cc::Arguments;
-
 struct Options {
   std::string macros;  // as #define and #undef lines
   std::vector<std::string> include_folders;

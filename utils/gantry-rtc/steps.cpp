@@ -3,7 +3,7 @@
 #include <sys/utsname.h>
 
 #include "support/text.h"
-#include "utils/gantry-cc/process.h"
+#include "utils/common/process.h"
 
 namespace gantry::rtc {
 namespace {
@@ -78,7 +78,7 @@ Status Steps::choose_target(std::string_view architecture) {
 
 Status Steps::find_tools() {
   GANTRY_ASSIGN(toolchain_, find_clang_22());
-  if (!cc::find_program(lower_kernels())) {
+  if (!find_program(lower_kernels())) {
     return error(
         GANTRY_ERROR_UNAVAILABLE,
         "there is no compiler: this Gantry lacks {}; install llvm-22-dev and build it again",
@@ -86,8 +86,8 @@ Status Steps::find_tools() {
   }
   // Without NVIDIA's assembler the image is PTX, which the driver compiles.
   if (target_.vendor == Vendor::kNvidia && !stops_at_ptx_ && toolchain_.cuda) {
-    ptxas_ = cc::find_program(*toolchain_.cuda / "bin/ptxas");
-    ptxas_ = ptxas_ ? ptxas_ : cc::find_program("ptxas");
+    ptxas_ = find_program(*toolchain_.cuda / "bin/ptxas");
+    ptxas_ = ptxas_ ? ptxas_ : find_program("ptxas");
   }
   return {};
 }

@@ -77,9 +77,7 @@ class Command {
       simulator_.environment.set(variable, value);
     }
     GANTRY_ASSIGN(Options options, Options::read(simulator_.environment));
-    std::filesystem::path build =
-        std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-    return simulator_.prepare(options, build / "lib/gantry/sim" / simulator_.name);
+    return simulator_.prepare(options, own_library_dir() / "gantry/sim" / simulator_.name);
   }
 
   void add_switch(const char* flag, const char* variable, const char* help) {

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "support/shared_library.h"
 
@@ -22,19 +21,6 @@ Status check_failures(const std::vector<Failure>& failures, const std::filesyste
                    "cannot fail '{}': the simulator has no such call", failure.call);
     }
   }
-  return {};
-}
-
-Status prepend_to_path(const char* variable, const std::filesystem::path& folder) {
-  std::string list = folder;
-  if (list.find_first_of(":;") != std::string::npos) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} cannot hold '{}', which has a separator in it",
-                 variable, list);
-  }
-  if (const char* rest = std::getenv(variable); rest != nullptr && *rest != '\0') {
-    list += fmt::format(":{}", rest);
-  }
-  setenv(variable, list.c_str(), 1);
   return {};
 }
 

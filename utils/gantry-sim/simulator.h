@@ -6,6 +6,7 @@
 
 #include "simulators/common/options.h"
 #include "simulators/common/report.h"
+#include "utils/common/process.h"
 
 namespace gantry::sim {
 
@@ -36,8 +37,5 @@ const Simulator& level_zero_simulator();
 // Fails unless each of `failures` is a function that `library` exports, or one of `events`.
 Status check_failures(const std::vector<Failure>& failures, const std::filesystem::path& library,
                       std::span<const std::string_view> events);
-
-// Puts `folder` first in a list of folders in the environment.
-Status prepend_to_path(const char* variable, const std::filesystem::path& folder);
 
 }  // namespace gantry::sim

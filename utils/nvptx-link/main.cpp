@@ -6,15 +6,15 @@
 #include <fstream>
 #include <sstream>
 
+#include "utils/common/process.h"
 #include "utils/gantry-cc/command.h"
-#include "utils/gantry-cc/process.h"
 #include "utils/nvptx-link/whole_program.h"
 
 namespace gantry::nvptx_link {
 namespace {
 
 // The command that clang would have run.
-Result<cc::Arguments> original_link(cc::Arguments arguments) {
+Result<Arguments> original_link(Arguments arguments) {
   auto option = std::ranges::find_if(arguments, [](const std::string& argument) {
     return argument.starts_with(cc::kNvlinkWrapperOption);
   });
@@ -27,22 +27,22 @@ Result<cc::Arguments> original_link(cc::Arguments arguments) {
   return arguments;
 }
 
-Result<int> link_whole(const WholeProgram& plan, const cc::Arguments& original) {
-  GANTRY_ASSIGN(int status, cc::run(plan.compile));
+Result<int> link_whole(const WholeProgram& plan, const Arguments& original) {
+  GANTRY_ASSIGN(int status, run_program(plan.compile));
   if (status != 0) {
     return status;
   }
   std::ostringstream ptx;
   ptx << std::ifstream(plan.ptx).rdbuf();
   const bool whole = !ptx.view().empty() && is_self_contained(ptx.view());
-  return cc::run(whole ? plan.assemble : original);
+  return run_program(whole ? plan.assemble : original);
 }
 
-Result<int> link(const cc::Arguments& arguments) {
-  GANTRY_ASSIGN(cc::Arguments original, original_link(arguments));
+Result<int> link(const Arguments& arguments) {
+  GANTRY_ASSIGN(Arguments original, original_link(arguments));
   const std::optional<WholeProgram> plan = plan_whole_program(original);
-  if (!plan || !cc::find_program(plan->assemble.front())) {
-    return cc::become(original);
+  if (!plan || !find_program(plan->assemble.front())) {
+    return become(original);
   }
   Result<int> status = link_whole(*plan, original);
   if (!plan->keeps_ptx) {

@@ -33,11 +33,11 @@ bool is_from_driver(std::string_view declaration) {
 
 }  // namespace
 
-std::optional<WholeProgram> plan_whole_program(const cc::Arguments& link) {
+std::optional<WholeProgram> plan_whole_program(const Arguments& link) {
   WholeProgram plan = {.compile = link};
   std::string toolkit;
   std::string output;
-  cc::Arguments options;
+  Arguments options;
   for (size_t i = 1; i < link.size(); ++i) {
     const std::string& argument = link[i];
     const bool has_next = i + 1 < link.size();

@@ -14,13 +14,13 @@ namespace gantry::nvptx_link {
 struct WholeProgram {
   std::string ptx;         // a file that the first command writes, and the second reads
   bool keeps_ptx = false;  // under -save-temps
-  cc::Arguments compile;
-  cc::Arguments assemble;
+  Arguments compile;
+  Arguments assemble;
 };
 
 // `link` is clang's command for clang-nvlink-wrapper. Empty if it has an input that is not bitcode,
 // or an option that is not known here, such as -g.
-std::optional<WholeProgram> plan_whole_program(const cc::Arguments& link);
+std::optional<WholeProgram> plan_whole_program(const Arguments& link);
 
 // Whether it needs no symbol from elsewhere, apart from those that the driver defines.
 bool is_self_contained(std::string_view ptx);

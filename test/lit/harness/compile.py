@@ -18,7 +18,7 @@ import sys
 from pathlib import Path
 
 SUITE = Path(__file__).resolve().parent.parent
-INCLUDE = re.compile(rb'^\s*#\s*include\s+["<]([^">]+)', re.MULTILINE)
+INCLUDE = re.compile(rb'^\s*#?\s*include\s+["<]([^">]+)', re.MULTILINE)
 
 
 def with_includes(source: Path, seen: set[Path]) -> bytes:

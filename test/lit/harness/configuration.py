@@ -127,6 +127,9 @@ class Configuration:
             words |= {"gpu", f"{self.runtime}-runtime"}
             words.add("simulator" if self.simulated else "hardware")
         words.update(self.level_zero_stack)
+        has_runtime = not self.is_gpu or self.runtime == "gantry"
+        if self.clang == "22" and has_runtime and self.plugin != "level_zero":
+            words.add("fortran")
         if self.wrap:
             words |= {"wrapped", *(f"wrap-{mode}" for mode in self.wrapper_modes)}
         if not self.is_gpu or self.simulated or "twice" in self.wrapper_modes:

@@ -45,7 +45,7 @@ def search_path(*folders: object) -> str:
     return os.pathsep.join(str(folder) for folder in folders if folder)
 
 
-def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
+def compile_substitutions(chosen: Configuration, build: Path, output: Path) -> dict[str, str]:
     cached = words(sys.executable, "-S", COMPILE_SCRIPT)
     common = words(f"-{chosen.opt}", f"-I{SUITE}/include")
     offload = words(f"--offload-arch={chosen.arch}")
@@ -54,6 +54,7 @@ def compile_substitutions(chosen: Configuration, build: Path) -> dict[str, str]:
     return {
         "%cc": f"{cached} {words(build / 'bin/gantry-cc')} {offload} {common}",
         "%cxx": f"{cached} {words(build / 'bin/gantry-c++')} {offload} {common} -std=c++20",
+        "%fc": f"{cached} {words(build / 'bin/gantry-flang', f'-J{output}')} {offload} {common}",
         "%cached": cached,
         "%clang": f"clang-{chosen.clang}",
         "%stock": words(stock_library_folder(chosen.clang)),
@@ -163,7 +164,7 @@ def configure(config: Any, lit_config: Any) -> None:
     libraries = tested / "lib" if chosen.library == "gantry" else stock_library_folder(chosen.clang)
 
     config.name = chosen.name
-    config.suffixes = [".c", ".cpp", ".test"]
+    config.suffixes = [".c", ".cpp", ".f90", ".test"]
     config.excludes = ["harness", "include", "inputs"]
     config.recursiveExpansionLimit = 5  # so that a DEFINE can hold %if
     config.test_source_root = str(SUITE)
@@ -178,7 +179,7 @@ def configure(config: Any, lit_config: Any) -> None:
         config.available_features |= {"sanitizer", sanitizer.name}
     config.available_features |= parameters.keys() & LENGTH_PARAMETERS
 
-    substitutions = compile_substitutions(chosen, build)
+    substitutions = compile_substitutions(chosen, build, output)
     substitutions["%rtc"] = rtc_substitution(chosen, build, parameters)
     substitutions |= run_substitutions(chosen, build, sanitizer)
     config.substitutions += substitutions.items()

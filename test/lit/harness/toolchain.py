@@ -46,6 +46,8 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     files = build / f"lib/gantry/clang-{configuration.clang}"
     inputs = [Path(__file__).with_name("compile.py"), files.with_suffix(".cfg")]
     inputs += sorted(files.glob("include/*.h"))
+    if "fortran" in configuration.features():
+        inputs += sorted(files.glob("mend-fortran" if configuration.is_gpu else "*-cpu.a"))
     if configuration.is_gpu and configuration.runtime == "gantry":
         for pattern in ("*.a", *DEVICE_FILES[configuration.plugin]):
             inputs += sorted(files.glob(pattern))
@@ -55,7 +57,7 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     digest = hashlib.sha256(subprocess.check_output(code))
     for path in inputs:
         digest.update(path.read_bytes())
-    for tool in (f"clang-{configuration.clang}", "ptxas"):
+    for tool in (f"clang-{configuration.clang}", "flang-22", "ptxas"):
         if found := shutil.which(tool):
             status = os.stat(found)
             digest.update(f"{tool} {status.st_size} {status.st_mtime}".encode())

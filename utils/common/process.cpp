@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/process.h"
+#include "utils/common/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,7 +9,7 @@
 #include <cstring>
 #include <sstream>
 
-namespace gantry::cc {
+namespace gantry {
 namespace {
 
 constexpr int kSignalStatusBase = 128;
@@ -58,12 +58,52 @@ std::string read_to_end(int descriptor) {
   return text;
 }
 
+Result<Finished> run_keeping(int stream, const Arguments& command) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) {
+    return cannot_run(command, errno);
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], stream);
+  if (stream != STDERR_FILENO) {
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  }
+  Result<pid_t> child = spawn(command, &actions);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  std::string text = read_to_end(ends[0]);
+  close(ends[0]);
+  GANTRY_TRY(child.take_status());
+  GANTRY_ASSIGN(int status, wait_for(command, *child));
+  return Finished{status, std::move(text)};
+}
+
 bool is_executable(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
 }  // namespace
+
+std::filesystem::path own_library_dir() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+         "lib";
+}
+
+Status prepend_to_path(const char* variable, const std::filesystem::path& folder) {
+  std::string list = folder;
+  if (list.find_first_of(":;") != std::string::npos) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} cannot hold '{}', which has a separator in it",
+                 variable, list);
+  }
+  if (const char* rest = std::getenv(variable); rest != nullptr && *rest != '\0') {
+    list += fmt::format(":{}", rest);
+  }
+  setenv(variable, list.c_str(), 1);
+  return {};
+}
 
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
@@ -85,33 +125,21 @@ Status become(const Arguments& command) {
   return cannot_run(command, errno);
 }
 
-Result<int> run(const Arguments& command) {
+Result<int> run_program(const Arguments& command) {
   GANTRY_ASSIGN(pid_t child, spawn(command, nullptr));
   return wait_for(command, child);
 }
 
-Result<std::string> output_of(const Arguments& command) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) {
-    return cannot_run(command, errno);
-  }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  Result<pid_t> child = spawn(command, &actions);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string text = read_to_end(ends[0]);
-  close(ends[0]);
-  if (!child.ok()) {
-    return child.take_status();
-  }
-  GANTRY_ASSIGN(int status, wait_for(command, *child));
-  if (status != 0) {
-    return error(GANTRY_ERROR_FAILED, "{} exited with status {}", command[0], status);
-  }
-  return text;
+Result<Finished> run_keeping_errors(const Arguments& command) {
+  return run_keeping(STDERR_FILENO, command);
 }
 
-}  // namespace gantry::cc
+Result<std::string> output_of(const Arguments& command) {
+  GANTRY_ASSIGN(Finished finished, run_keeping(STDOUT_FILENO, command));
+  if (finished.status != 0) {
+    return error(GANTRY_ERROR_FAILED, "{} exited with status {}", command[0], finished.status);
+  }
+  return finished.text;
+}
+
+}  // namespace gantry

@@ -1,0 +1,15 @@
+# What find_package(Gantry) reads. It finds the rest of the installation relative to itself.
+if(CMAKE_VERSION VERSION_LESS 3.20)
+  set(Gantry_FOUND FALSE)
+  set(Gantry_NOT_FOUND_MESSAGE "Gantry's package needs CMake 3.20 or later")
+  return()
+endif()
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20)
+get_filename_component(Gantry_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+if(NOT TARGET Gantry::offload)
+  include("${CMAKE_CURRENT_LIST_DIR}/GantryTargets.cmake")
+  gantry_define_targets("${Gantry_PREFIX}")
+endif()
+cmake_policy(POP)

@@ -1,0 +1,41 @@
+#include "utils/gantry-cc/fortran_jobs.h"
+
+#include <gmock/gmock.h>
+
+namespace gantry::cc {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::IsSupersetOf;
+using testing::Not;
+
+TEST(FortranJobs, AnyArgumentSurvivesTheListing) {
+  const Arguments job = {"flang", "", "a b", "\"$x\\", "line\n \"break"};
+  std::string listing = "flang: warning: \"quoted\"\n";
+  for (const std::string& argument : job) {
+    listing += " " + quote_argument(argument);
+  }
+  const DriverPlan plan = read_plan(listing + "\n \"ld\"\n");
+  EXPECT_THAT(plan.jobs, ElementsAre(job, Arguments{"ld"}));
+  EXPECT_EQ(plan.messages, "flang: warning: \"quoted\"\n");
+}
+
+TEST(FortranJobs, CodeForNvidiaIsMendedAndStaysBitcode) {
+  const Arguments host = {"flang", "-fc1", "-triple", "x86_64-pc-linux-gnu", "-emit-llvm-bc"};
+  const std::vector<Arguments> jobs = adapt_for_gpus(
+      {host,
+       {"flang", "-fc1", "-triple", "nvptx64-nvidia-cuda", "-S", "-o", "a.s", "-x", "f95", "a.f90"},
+       {"ptxas", "--output-file", "a.o", "a.s"}},
+      {.library_dir = "/lib", .cuda = "/cuda"});
+  const std::string libdevice = "/cuda/nvvm/libdevice/libdevice.10.bc";
+  ASSERT_EQ(jobs.size(), 4U);
+  EXPECT_EQ(jobs[0], host);
+  EXPECT_THAT(jobs[1], IsSupersetOf({"-emit-llvm-bc", "a.f90", "a.o.front.bc"}));
+  EXPECT_THAT(jobs[1], Not(Contains(libdevice)));
+  EXPECT_THAT(jobs[2], ElementsAre("/lib/gantry/clang-22/mend-fortran", "a.o.front.bc"));
+  EXPECT_THAT(jobs[3], IsSupersetOf(Arguments{libdevice, "ir", "a.o.front.bc", "a.o"}));
+}
+
+}  // namespace
+}  // namespace gantry::cc

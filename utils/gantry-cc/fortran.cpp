@@ -1,0 +1,101 @@
+#include "utils/gantry-cc/fortran.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/file.h"
+#include "support/text.h"
+#include "utils/gantry-cc/fortran_jobs.h"
+
+namespace gantry::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Each of the several runs for each file would say it, of the version that we have asked for.
+constexpr std::string_view kIncomplete =
+    "OpenMP support for version 52 in flang is still incomplete";
+
+void show(std::string_view messages, bool (*is_shown)(std::string_view line)) {
+  for (std::string_view line : split(messages, '\n')) {
+    if (!line.empty() && is_shown(line)) {
+      fmt::print(stderr, "{}\n", line);
+    }
+  }
+}
+
+bool mentions(std::string_view text, std::string_view words) {
+  return text.find(words) != std::string_view::npos;
+}
+
+void show_job(const Arguments& job) {
+  Arguments quoted_job(job.size());
+  std::ranges::transform(job, quoted_job.begin(), quote_argument);
+  fmt::print(stderr, " {}\n", join(quoted_job, " "));
+}
+
+Result<int> run_job(const Arguments& job) {
+  if (job.front().ends_with("/mend-fortran") && !find_program(job.front())) {
+    return Status(GANTRY_ERROR_NOT_FOUND,
+                  "this Gantry was built without Fortran for GPUs; install llvm-22-dev and build "
+                  "it again");
+  }
+  GANTRY_ASSIGN(const Finished finished, run_keeping_errors(job));
+  show(finished.text, [](std::string_view line) { return !mentions(line, kIncomplete); });
+  if (finished.status != 0 && mentions(finished.text, "_FortranA")) {
+    fmt::print(
+        stderr,
+        "gantry-flang: note: _FortranA... is Fortran's run-time library, which GPUs lack. "
+        "Keep input and output, allocate and the larger intrinsics out of target regions.\n");
+  }
+  return finished.status;
+}
+
+Result<int> run_plan(Arguments command, const Toolchain& toolchain) {
+  const bool only_shows = std::ranges::count(command, "-###") > 0;
+  const bool shows = only_shows || std::ranges::count(command, "-v") > 0;
+  command.insert(command.begin() + 1, "-###");
+  GANTRY_ASSIGN(const Finished planned, run_keeping_errors(command));
+  const DriverPlan plan = read_plan(planned.text);
+  if (shows) {
+    fmt::print(stderr, "{}", plan.messages);
+  } else {
+    show(plan.messages, [](std::string_view line) {
+      return mentions(line, "error:") || mentions(line, "warning:");
+    });
+  }
+  if (planned.status != 0) {
+    return planned.status;
+  }
+  for (const Arguments& job : adapt_for_gpus(plan.jobs, toolchain)) {
+    if (shows) {
+      show_job(job);
+    }
+    GANTRY_ASSIGN(const int status, only_shows ? 0 : run_job(job));
+    if (status != 0) {
+      return status;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+Result<int> run_flang(const Arguments& command, const Toolchain& toolchain) {
+  // The driver finds the toolkit by its ptxas.
+  if (toolchain.cuda) {
+    GANTRY_TRY(prepend_to_path("PATH", *toolchain.cuda / "bin"));
+  }
+  // The files that the driver names do not exist yet, so nobody else may make them.
+  std::error_code ignored;
+  std::string folder = fs::temp_directory_path(ignored) / "gantry-flang-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) {
+    return system_failure(folder);
+  }
+  setenv("TMPDIR", folder.c_str(), 1);
+  Result<int> status = run_plan(command, toolchain);
+  fs::remove_all(folder, ignored);
+  return status;
+}
+
+}  // namespace gantry::cc

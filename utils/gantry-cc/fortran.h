@@ -1,0 +1,11 @@
+// Runs a command for flang, job by job.
+#pragma once
+
+#include "utils/gantry-cc/toolchain.h"
+
+namespace gantry::cc {
+
+// Gives the exit status of the job that failed, or zero.
+Result<int> run_flang(const Arguments& command, const Toolchain& toolchain);
+
+}  // namespace gantry::cc

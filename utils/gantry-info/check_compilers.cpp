@@ -1,0 +1,70 @@
+// What is missing counts as a problem only if a device here needs it.
+#include "utils/gantry-cc/toolchain.h"
+#include "utils/gantry-info/check.h"
+
+namespace gantry {
+namespace {
+
+bool has_device_of(Platform& platform, cc::Vendor vendor) {
+  for (int number = 0; number < platform.count(); ++number) {
+    const Result<cc::Target> target =
+        cc::parse_target(platform.device(number).handle().info().architecture);
+    if (target.ok() && target->vendor == vendor) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subject,
+                       Finding::Verdict if_absent) {
+  if (!toolchain.ok()) {
+    return {if_absent, subject, std::string(toolchain.status().message())};
+  }
+  const std::string files = fmt::format("gantry/clang-{}", toolchain->clang_version);
+  const std::string compiler = toolchain->clang;
+  for (const char* runtime : {"libomptarget.devicertl.a", "amdgcn-amd-amdhsa/libompdevice.a"}) {
+    if (std::error_code ignored; exists(toolchain->library_dir / files / runtime, ignored)) {
+      return {Finding::kFine, subject, compiler};
+    }
+  }
+  return {if_absent, subject,
+          fmt::format("{} is version {}, for which this Gantry has no device runtime; use clang 19 "
+                      "or 22, installed before Gantry is built",
+                      compiler, toolchain->clang_version)};
+}
+
+}  // namespace
+
+Findings check_compilers(Platform& platform) {
+  const Result<cc::Toolchain> toolchain = cc::find_toolchain({});
+  Findings findings = {
+      check_compiler(toolchain, "C and C++", Finding::kProblem),
+      check_compiler(cc::find_toolchain({.language = cc::Language::kFortran}), "Fortran",
+                     Finding::kNote),
+  };
+  if (!toolchain.ok()) {
+    return findings;
+  }
+  auto require = [&](cc::Vendor vendor, const char* subject,
+                     const std::optional<std::filesystem::path>& found, const char* otherwise) {
+    if (found) {
+      findings.push_back({Finding::kFine, subject, *found});
+    } else {
+      findings.push_back({has_device_of(platform, vendor) ? Finding::kProblem : Finding::kNote,
+                          subject, otherwise});
+    }
+  };
+  require(cc::Vendor::kNvidia, "NVIDIA's assembler and maths library", toolchain->cuda,
+          "not found; install the CUDA toolkit and set CUDA_PATH");
+  require(cc::Vendor::kAmd, "AMD's maths library", toolchain->amd_math,
+          "not found, so kernels cannot call sin, exp and the like; install rocm-device-libs 6.2 "
+          "or later and set ROCM_PATH");
+  require(
+      cc::Vendor::kIntel, "The link step for Intel",
+      toolchain->has_spirv_link ? std::optional(toolchain->library_dir / "gantry") : std::nullopt,
+      "this Gantry was built without it; install llvm-22-dev and build again");
+  return findings;
+}
+
+}  // namespace gantry
