@@ -41,6 +41,8 @@ int32_t __kmpc_global_thread_num(const Ident* where);
 // gone.
 void** __kmpc_omp_get_target_async_handle_ptr(int32_t thread);
 bool __kmpc_omp_has_task_team(int32_t thread);
+Task* __kmpc_omp_task_alloc(const Ident* where, int32_t thread, int32_t flags, size_t task_bytes,
+                            size_t shareds_bytes, int32_t (*routine)(int32_t, Task*));
 Task* __kmpc_omp_target_task_alloc(const Ident* where, int32_t thread, int32_t flags,
                                    size_t task_bytes, size_t shareds_bytes,
                                    int32_t (*routine)(int32_t, Task*), int64_t device);

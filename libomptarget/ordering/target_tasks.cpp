@@ -1,5 +1,6 @@
 #include "libomptarget/ordering/target_tasks.h"
 
+#include "libomptarget/process/helper_threads.h"
 #include "libomptarget/process/imports.h"
 #include "libomptarget/runtime.h"
 #include "support/fork_safe_mutex.h"
@@ -54,8 +55,8 @@ Device* device_numbered(int64_t number) {
 abi::Task* allocate_task(const abi::Ident* where, int32_t thread, int32_t flags, size_t task_bytes,
                          size_t shareds_bytes, Routine routine, int64_t device) {
   abi::Task* task =
-      abi::__kmpc_omp_target_task_alloc(where, thread, flags | abi::kTaskHasDestructors, task_bytes,
-                                        sizeof(Note) + shareds_bytes, run_task, device);
+      allocate_target_task(where, thread, flags | abi::kTaskHasDestructors, task_bytes,
+                           sizeof(Note) + shareds_bytes, run_task, device);
   task->shareds = new (task->shareds) Note{routine, Turn::take(device_numbered(device))} + 1;
   task->destructors = destroy_task;
   return task;

@@ -114,7 +114,7 @@ bool close_exit_gate() {
   is_exiting_thread = true;
   if (!closed) {
     // The exiting thread's own later tasks must not go to helpers that are held.
-    stop_using_helper_threads();
+    keep_tasks_from_helper_threads();
     holds_helpers = were_helper_threads_used();
     closed = true;
     let_visitors_leave(kTimeToFinish);

@@ -9,7 +9,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/process/imports.h"
+#include "support/log.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
 #include "support/spin.h"
@@ -19,6 +20,7 @@ namespace {
 
 constinit std::atomic<bool> used = false;
 constinit bool disowned = false;
+constinit thread_local bool keeps_own_tasks = false;
 
 // False once it sleeps or has ended, and where there is no /proc.
 bool is_running(pid_t thread) {
@@ -65,15 +67,35 @@ bool were_helper_threads_used() {
   return used;
 }
 
-void stop_using_helper_threads() {
-  if (used) {
-    abi::kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+abi::Task* allocate_target_task(const abi::Ident* where, int32_t thread, int32_t flags,
+                                size_t task_bytes, size_t shareds_bytes,
+                                int32_t (*routine)(int32_t, abi::Task*), int64_t device) {
+  if (keeps_own_tasks) {
+    return abi::__kmpc_omp_task_alloc(where, thread, flags, task_bytes, shareds_bytes, routine);
+  }
+  return abi::__kmpc_omp_target_task_alloc(where, thread, flags, task_bytes, shareds_bytes, routine,
+                                           device);
+}
+
+// If libomp's own switch were turned off, other threads' taskwait would no longer wait for the
+// tasks that they have given to the helpers.
+void keep_tasks_from_helper_threads() {
+  if (!used) {
+    return;
+  }
+  keeps_own_tasks = true;
+  const Status bound = rebind_clients_import(
+      {"__kmpc_omp_target_task_alloc", reinterpret_cast<void*>(allocate_target_task)});
+  if (!bound.ok()) {
+    log(GANTRY_LOG_INFO, "a nowait construct will delay the exit: {}", bound.message());
   }
 }
 
 void disown_helper_threads() {
   disowned = used;
-  stop_using_helper_threads();
+  if (disowned) {
+    abi::kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
+  }
 }
 
 bool are_helper_threads_disowned() {

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "libomptarget/libomp.h"
+
 namespace gantry {
 
 // Zero if the user has turned them off.
@@ -18,8 +20,12 @@ bool is_helper_thread();
 // A deferred task has reached the runtime, so the helpers may exist.
 void note_use_of_helper_threads();
 bool were_helper_threads_used();
-// From now on a nowait construct is an ordinary task of the thread that meets it.
-void stop_using_helper_threads();
+// As __kmpc_omp_target_task_alloc, which gives a task for the helpers.
+abi::Task* allocate_target_task(const abi::Ident* where, int32_t thread, int32_t flags,
+                                size_t task_bytes, size_t shareds_bytes,
+                                int32_t (*routine)(int32_t, abi::Task*), int64_t device);
+// From now on, a nowait construct that the current thread meets is an ordinary task of its own.
+void keep_tasks_from_helper_threads();
 
 // libomp carries its helpers' records into the child of a fork, but not the threads. The child
 // calls this at once.

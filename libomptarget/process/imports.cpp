@@ -41,11 +41,11 @@ class LoadedObject {
     });
   }
 
-  bool needs(std::string_view library) const {
+  bool is_client() const {
     const char* names = table<char>(DT_STRTAB);
     return std::ranges::any_of(dynamic_, [&](const ElfW(Dyn) & entry) {
       return entry.d_tag == DT_NEEDED &&
-             std::string_view(names + entry.d_un.d_val).starts_with(library);
+             std::string_view(names + entry.d_un.d_val).starts_with("libomptarget.so");
     });
   }
 
@@ -75,6 +75,17 @@ class LoadedObject {
     return found;
   }
 
+  Status rebind(const Replacement& replacement) const {
+    Status outcome;
+    for_each_import([&](std::string_view name, uintptr_t slot) {
+      if (outcome.ok() && name == replacement.name) {
+        outcome = write(slot, replacement.function);
+      }
+    });
+    return outcome;
+  }
+
+ private:
   Status write(uintptr_t slot, void* function) const {
     const uintptr_t page_bytes = sysconf(_SC_PAGESIZE);
     const uintptr_t page = slot - slot % page_bytes;
@@ -91,7 +102,6 @@ class LoadedObject {
     return {};
   }
 
- private:
   AddressRange range_of(const ElfW(Phdr) & header) const {
     return AddressRange::of(base_ + header.p_vaddr, header.p_memsz);
   }
@@ -134,9 +144,8 @@ bool any_object(Visit visit) {
 }  // namespace
 
 bool any_client_imports(std::span<const std::string_view> names) {
-  return any_object([&](const LoadedObject& object) {
-    return object.needs("libomptarget.so") && object.imports(names);
-  });
+  return any_object(
+      [&](const LoadedObject& object) { return object.is_client() && object.imports(names); });
 }
 
 bool object_imports(uintptr_t address, std::span<const std::string_view> names) {
@@ -153,13 +162,22 @@ Status rebind_imports(uintptr_t address, std::span<const Replacement> replacemen
     }
     // In the order given, so that the caller can make the last one rely on the others.
     for (const Replacement& replacement : replacements) {
-      object.for_each_import([&](std::string_view name, uintptr_t slot) {
-        if (outcome.ok() && name == replacement.name) {
-          outcome = object.write(slot, replacement.function);
-        }
-      });
+      if (outcome.ok()) {
+        outcome = object.rebind(replacement);
+      }
     }
     return true;
+  });
+  return outcome;
+}
+
+Status rebind_clients_import(const Replacement& replacement) {
+  Status outcome;
+  any_object([&](const LoadedObject& object) {
+    if (object.is_client()) {
+      outcome = object.rebind(replacement);
+    }
+    return !outcome.ok();
   });
   return outcome;
 }

@@ -22,5 +22,7 @@ struct Replacement {
 
 // Has the object that holds `address` call other functions in the place of these.
 Status rebind_imports(uintptr_t address, std::span<const Replacement> replacements);
+// The same for every object that is linked against libomptarget.
+Status rebind_clients_import(const Replacement& replacement);
 
 }  // namespace gantry

@@ -10,6 +10,11 @@
 // RUN: %run %t joined 2>&1 | FileCheck %s --check-prefix=JOINED --implicit-check-not=gantry
 // JOINED: the thread's region ran
 //
+// Another thread's taskwait does not return while its regions are held, and the exiting thread's
+// run.
+// RUN: %run %t held 2>&1 | FileCheck %s --check-prefix=HELD --implicit-check-not=wrong
+// HELD: the late region ran
+//
 // Stock crashes.
 // UNSUPPORTED: stock-library
 
@@ -103,6 +108,19 @@ static void* offload_when_told(void* unused) {
   return unused;
 }
 
+static void* wait_for_held_region(void* unused) {
+  static char data;
+  // It keeps a helper thread on the host, and so the next region pending, until the exit is late.
+#pragma omp target nowait if (0) depend(inout : data)
+  sem_wait(&go);
+  add_one_later(&data);
+  sem_post(&busy);
+  sem_wait(&go);
+#pragma omp taskwait
+  check(data == 1);
+  return unused;
+}
+
 // It runs after every library's destructors, as a profiler's might, and gives any thread that
 // would trip over their remains the time to do so.
 static void linger(int status, void* unused) {
@@ -117,6 +135,13 @@ __attribute__((destructor)) static void at_the_end(void) {
     sem_post(&go);
     pthread_join(joined, NULL);
     printf("the thread's region %s\n", counted == 1 ? "ran" : "was lost");
+  }
+  if (strcmp(work, "held") == 0) {
+    sem_post(&go);
+    sem_post(&go);
+    add_one_later(&counted);
+#pragma omp taskwait
+    printf("the late region %s\n", counted == 2 ? "ran" : "was lost");
   }
   on_exit(linger, NULL);
 }
@@ -133,6 +158,12 @@ int main(int argc, char** argv) {
   }
   if (strcmp(work, "joined") == 0) {
     return pthread_create(&joined, NULL, offload_when_told, NULL);
+  }
+  if (strcmp(work, "held") == 0) {
+    add_one_later(&counted);
+#pragma omp taskwait
+    pthread_create(&joined, NULL, wait_for_held_region, NULL);
+    return sem_wait(&busy);
   }
 
   const char* ending = argv[2];
