@@ -64,7 +64,6 @@ def kept_archive(
     print(f"packing {name}", file=sys.stderr)
     with tempfile.TemporaryDirectory() as folder:
         complete = fill(Path(folder))
-        strip(Path(folder).rglob("*"))
         archive(Path(folder), output, "xz -T0 -2")
     record.write_text(digest.hexdigest() if complete else "")
     return output
@@ -90,12 +89,13 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
 def pack_benchmark(target: str, chip: str) -> Path:
     built = dev_bench.build(target, chip, (), COLUMNS)
-    return kept_archive(
-        f"bench-{chip}",
-        built.iterdir(),
-        "",
-        lambda folder: bool(shutil.copytree(built, folder, dirs_exist_ok=True)),
-    )
+
+    def fill(folder: Path) -> bool:
+        shutil.copytree(built, folder, dirs_exist_ok=True)
+        strip(folder.rglob("*"))
+        return True
+
+    return kept_archive(f"bench-{chip}", built.iterdir(), "", fill)
 
 
 def pack_stock(stock_version: str) -> Path:
@@ -110,7 +110,7 @@ def add_tools(tree: Path) -> None:
     tools, system = tree / "tools", tree / "system"
     shutil.copytree(LLVM_TOOLS / "../utils/lit/lit", tools / "lit/lit", ignore=NOT_SOURCE)
     (tools / "lit/__main__.py").write_text("from lit.main import main\n\nmain()\n")
-    for name in ("FileCheck", "not"):
+    for name in ("FileCheck", "count", "not"):
         shutil.copy(LLVM_TOOLS / name, tools)
 
     system.mkdir()

@@ -191,7 +191,8 @@ static void properties_are_the_kernels_own(void) {
     EXPECT(wide.registers == GANTRY_UNKNOWN && roomy == GANTRY_UNKNOWN);
   } else {
     EXPECT(plain.registers < wide.registers && wide.registers < 256);
-    EXPECT(roomy >= 8 && roomy <= 16 && cramped == 1);
+    EXPECT(has_feature("wrap-minimal") ? roomy == GANTRY_UNKNOWN
+                                       : roomy >= 8 && roomy <= 16 && cramped == 1);
   }
   EXPECT_OK(gantry_module_unload(module));
 }

@@ -34,7 +34,7 @@ def with_includes(source: Path, seen: set[Path]) -> bytes:
 
 
 def key_file(output: Path) -> Path:
-    """Stands for an output when it is an input in turn: packing strips the output itself."""
+    """Stands for an output when it is an input in turn, whose bytes vary with the checkout."""
     return output.with_name(output.name + ".key")
 
 

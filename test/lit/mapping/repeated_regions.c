@@ -37,7 +37,8 @@ static void add_one_when_released(int* data, _Atomic int* step) {
 #pragma omp target map(tofrom : data[0 : kLength]) is_device_ptr(step)
   {
     *step += kRunning;
-    while (*step < kReleased) {
+    // Clang 19 has no stronger load for NVIDIA.
+    while (__c11_atomic_load(step, __ATOMIC_RELAXED) < kReleased) {
     }
     data[0] += 1;
   }

@@ -1,5 +1,6 @@
 // LIBOMPTARGET_PROFILE.
-// RUN: %cc -gline-tables-only %s -o %t
+// ptxas cannot read a quote in a file's name, so only the host's code gets lines.
+// RUN: %cc -Xarch_host -gline-tables-only %s -o %t
 // DEFINE: %{read} = python3 %S/inputs/read_trace.py
 // DEFINE: %{traced} = env LIBOMPTARGET_PROFILE=%t.json %run %t
 //

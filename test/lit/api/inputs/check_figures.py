@@ -17,7 +17,7 @@ if "gpu" in features:
     assert shares["default_threads_per_team"] <= shares["max_threads_per_team"]
 if "cuda" in features or "amdgpu" in features:
     assert stacks["private_bytes"] >= 400
-    assert 1 <= shares["occupancy"] <= 32
+    assert shares["occupancy"] in ([None] if "wrap-minimal" in features else range(1, 33))
     for from_driver, from_image in zip(driver["kernels"], image["kernels"], strict=True):
         for key in ("registers", "static_shared_bytes", "max_threads_per_team"):
             assert from_image[key] == from_driver[key], key
