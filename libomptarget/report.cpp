@@ -45,7 +45,9 @@ std::string expression_of(const char* name) {
   }
   // flang puts the file's absolute path first.
   const std::string_view expression = fields[1].starts_with('/') ? fields.end()[-5] : fields[1];
-  return expression == "unknown" ? std::string() : std::string(expression);
+  // For a variable of an included file, flang gives its own record of the place instead.
+  const bool is_nameless = expression == "unknown" || expression.starts_with("loc(fused<");
+  return is_nameless ? std::string() : std::string(expression);
 }
 
 std::string describe_variable(const char* name, AddressRange range) {

@@ -48,7 +48,7 @@ case $form in
     for part in "AMDGPU plugin" "CUDA plugin" "Level Zero plugin" "HSA simulator"; do
       grep "The $part is left out" log
     done
-    ninja -C bare -n >plan
+    ninja -C bare -t targets all >plan
     grep -q plugin-host.so plan
     ! grep -E 'plugin-(amdgpu|cuda|level_zero).so' plan || exit 1
     exit 0

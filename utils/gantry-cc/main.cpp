@@ -15,8 +15,8 @@
 namespace gantry::cc {
 namespace {
 
-constexpr const char* kHelp = R"(Usage: {0} [OPTION]... FILE...
-Compile and link OpenMP offload programs with {1} and Gantry.
+constexpr const char* kHelp = R"(Usage: {} [OPTION]... FILE...
+Compile and link OpenMP offload programs with clang and Gantry.
 
   --offload-arch=LIST    The devices to build for, with commas between them: host (the CPU), an
                          NVIDIA chip such as sm_90, an AMD chip such as gfx90a, spirv64 (any
@@ -30,11 +30,26 @@ Compile and link OpenMP offload programs with {1} and Gantry.
                          Print the options that plain clang needs, as a response file.
   --help, --version
 
-Every other option goes to {1}; -### shows what it would run.
+Every other option goes to clang; -### shows what it would run.
 
 Environment:
   GANTRY_CLANG           The compiler: clang-22 (the default), clang-19, or a path to either.
-  GANTRY_FLANG           The same for Fortran: flang-22 (the default), or a path to it.
+  GANTRY_OFFLOAD_ARCH    The default of --offload-arch.
+  CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
+)";
+
+constexpr const char* kFortranHelp = R"(Usage: {} [OPTION]... FILE...
+Compile and link OpenMP offload programs with flang 22 and Gantry.
+
+  --offload-arch=LIST    The devices to build for: host (the CPU) alone; or, with commas between
+                         them, NVIDIA chips such as sm_90 and AMD chips such as gfx90a; or native
+                         (the default: this machine's GPUs, or the CPU if it has none).
+  --help, --version
+
+Every other option goes to flang; -### shows what it would run.
+
+Environment:
+  GANTRY_FLANG           The compiler: flang-22 (the default), or a path to it.
   GANTRY_OFFLOAD_ARCH    The default of --offload-arch.
   CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
 )";
@@ -72,7 +87,8 @@ Result<int> drive(const std::string& program, const Arguments& arguments) {
   GANTRY_ASSIGN(Request request,
                 parse_request(program, arguments, targets.empty() ? "native" : targets));
   if (request.action == Action::kHelp) {
-    fmt::print(kHelp, program, request.language == Language::kFortran ? "flang" : "clang");
+    const bool is_fortran = request.language == Language::kFortran;
+    fmt::print(fmt::runtime(is_fortran ? kFortranHelp : kHelp), program);
     return 0;
   }
   if (request.action == Action::kVersion) {
