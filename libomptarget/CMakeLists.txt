@@ -10,6 +10,7 @@ add_library(omptarget SHARED
   api/interop_properties.cpp
   api/kernel_language.cpp
   api/legacy.cpp
+  base/report.cpp
   construct.cpp
   declared_variables.cpp
   device_images.cpp
@@ -44,10 +45,11 @@ add_library(omptarget SHARED
   process/host_objects.cpp
   process/imports.cpp
   process/process_end.cpp
+  process/stop_program.cpp
   program.cpp
-  report.cpp
   runtime.cpp
   strided.cpp
+  user_copies.cpp
   user_memory.cpp)
 add_subdirectory(c_api)
 # The header lies among clang's own, which must not hide those of the compiler in use.

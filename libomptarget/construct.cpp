@@ -1,7 +1,7 @@
 #include "libomptarget/construct.h"
 
-#include "libomptarget/libomp.h"
-#include "libomptarget/report.h"
+#include "libomptarget/base/libomp.h"
+#include "libomptarget/base/report.h"
 
 namespace gantry {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/process/host_objects.h"
-#include "libomptarget/report.h"
 #include "plugins-nextgen/common/region_copy.h"
 
 namespace gantry {

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/ordering/target_tasks.h"
 #include "libomptarget/ordering/task_waits.h"
 #include "libomptarget/process/exit_gate.h"
-#include "libomptarget/report.h"
+#include "libomptarget/process/stop_program.h"
 #include "support/names.h"
 #include "support/text.h"
 

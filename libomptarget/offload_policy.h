@@ -4,7 +4,7 @@
 // are: on the same thread, while the runtime is still being made.
 #pragma once
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 
 namespace gantry {
 

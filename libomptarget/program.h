@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "gantry/plugin.h"
-#include "libomptarget/abi.h"
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/abi.h"
+#include "libomptarget/base/address_range.h"
 #include "support/bytes.h"
 #include "support/status.h"
 

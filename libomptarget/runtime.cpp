@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/offload_policy.h"
 #include "libomptarget/process/call_stack.h"
@@ -10,7 +11,6 @@
 #include "libomptarget/process/helper_threads.h"
 #include "libomptarget/process/host_objects.h"
 #include "libomptarget/process/process_end.h"
-#include "libomptarget/report.h"
 #include "support/settings.h"
 #include "support/text.h"
 

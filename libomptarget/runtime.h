@@ -4,7 +4,7 @@
 // instance is made on first use and never destroyed. Looking a device up takes no lock.
 #pragma once
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "libomptarget/target_device.h"
 
 namespace gantry {

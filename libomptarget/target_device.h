@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libomptarget/construct.h"
+#include "libomptarget/observers/operation.h"
 #include "libomptarget/user_memory.h"
 
 namespace gantry {
@@ -19,5 +20,18 @@ struct TargetDevice {
   LeasePool<Construct> constructs;
   std::atomic<int> pending_nowaits = 0;
 };
+
+// In these two, null stands for the host.
+inline Operation::Place place_on(const TargetDevice* target, uintptr_t address) {
+  return {target != nullptr ? &target->device.handle() : nullptr, address};
+}
+
+// Names the device, or the host, in a failure.
+inline Status on_device(const TargetDevice* target, Status status) {
+  if (status.ok()) {
+    return status;
+  }
+  return status.within(target != nullptr ? target->device.handle().describe() : "the host");
+}
 
 }  // namespace gantry

@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "libomptarget/report.h"
+#include "libomptarget/base/report.h"
 #include "support/text.h"
 
 namespace gantry {

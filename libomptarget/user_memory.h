@@ -6,7 +6,7 @@
 
 #include <absl/container/btree_map.h>
 
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/address_range.h"
 #include "libomptarget/leak_report.h"
 #include "libomptarget/process/call_site.h"
 #include "plugins-nextgen/common/device.h"

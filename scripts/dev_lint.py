@@ -1,4 +1,4 @@
-"""Checks the format, and runs clang-tidy, shellcheck and mypy."""
+"""Checks the format and the layers, and runs clang-tidy, shellcheck and mypy."""
 
 import argparse
 import hashlib
@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from harness.toolchain import DEPS
+from layers import wrong_includes
 from machine import BUILD, CORES, ROOT, version
 from report import Outcome, Report, Step
 from suites import capture
@@ -29,6 +30,11 @@ def sources() -> list[Path]:
 def clang_format(*options: str) -> Outcome:
     files = [path for path in sources() if path.suffix in C_SUFFIXES]
     return Outcome.of("try ./dev lint --fix", *capture(["clang-format-22", *options, *files]))
+
+
+def layers() -> Outcome:
+    wrong = wrong_includes(path for path in sources() if path.suffix in C_SUFFIXES)
+    return Outcome.of("layers", len(wrong), "\n".join(wrong))
 
 
 def shellcheck() -> Outcome:
@@ -98,6 +104,7 @@ def clang_tidy() -> Outcome:
 def steps() -> list[Step]:
     return [
         Step("lint clang-format", lambda: clang_format("--dry-run", "--Werror")),
+        Step("lint layers", layers),
         Step("lint shellcheck", shellcheck),
         Step("lint mypy", mypy),
         Step("lint clang-tidy", clang_tidy),

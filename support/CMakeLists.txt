@@ -12,6 +12,7 @@ add_library(gantry_support STATIC
   names.cpp
   plugin_services.cpp
   rank.cpp
+  setting_type.cpp
   settings.cpp
   shared_library.cpp
   status.cpp

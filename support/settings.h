@@ -1,4 +1,4 @@
-// The environment variables of settings.def: their types, and the values that this process has.
+// The environment variables of settings.def, and the values that this process has.
 //
 // The environment is read once, at the first use. Any thread may call anything here.
 #pragma once
@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/setting_type.h"
+
 namespace gantry {
 
 enum class Setting {
@@ -18,20 +20,6 @@ enum class Setting {
 #include "support/settings.def"
 #undef SETTING
 #undef IGNORED
-};
-
-struct SettingType {
-  enum Kind { kText, kSwitch, kNumber, kSize, kMask, kChoice };
-
-  Kind kind = kText;
-  uint64_t least = 0;
-  uint64_t most = UINT64_MAX;
-  std::string_view choices;  // separated by commas; the value is an index
-
-  // Empty if `text` is not a value of this type. Case and surrounding spaces do not matter.
-  std::optional<uint64_t> parse(std::string_view text) const;
-  // What a user may write, such as "a number from 1 to 64".
-  std::string describe() const;
 };
 
 struct SettingDeclaration {

@@ -1,5 +1,5 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
 #include "libomptarget/process/exit_gate.h"
 
 namespace gantry {

@@ -1,10 +1,11 @@
 // What clang 19 and 22 call: registration, target regions, data constructs and mappers.
 #include "libomptarget/api/constructs.h"
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/dispatch.h"
 #include "libomptarget/ordering/target_tasks.h"
 #include "libomptarget/ordering/task_waits.h"
-#include "libomptarget/report.h"
+#include "libomptarget/process/stop_program.h"
 
 namespace gantry {
 

@@ -1,7 +1,7 @@
 // The entry points that the older forms in legacy.cpp are written in terms of.
 #pragma once
 
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
 
 namespace gantry {
 

@@ -1,7 +1,7 @@
 // Routines that ask about devices.
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
+#include "libomptarget/base/report.h"
 #include "libomptarget/offload_policy.h"
-#include "libomptarget/report.h"
 #include "plugins-nextgen/common/device_report.h"
 
 namespace gantry {

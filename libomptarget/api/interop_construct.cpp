@@ -1,12 +1,13 @@
 // The interop construct. Each form acts as an empty task that carries its dependences. The task
 // follows what the application has put on the stream, and precedes what it puts there afterwards.
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
+#include "libomptarget/base/report.h"
 #include "libomptarget/dispatch.h"
 #include "libomptarget/interop.h"
 #include "libomptarget/ordering/host_tasks.h"
 #include "libomptarget/ordering/task_waits.h"
 #include "libomptarget/process/exit_gate.h"
-#include "libomptarget/report.h"
+#include "libomptarget/process/stop_program.h"
 #include "support/fork_safe_mutex.h"
 
 namespace gantry {

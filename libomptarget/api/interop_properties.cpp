@@ -1,5 +1,5 @@
 // Routines that read an interop object. The numbers are those of omp.h.
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
 #include "libomptarget/interop.h"
 
 namespace gantry {

@@ -1,5 +1,5 @@
 // What clang 22 calls for `kernel<<<grid, block>>>(...)` under -foffload-via-llvm.
-#include "libomptarget/api/export.h"
+#include "libomptarget/api/routine.h"
 #include "libomptarget/dispatch.h"
 
 namespace gantry {

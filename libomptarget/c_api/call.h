@@ -6,8 +6,10 @@
 #include <new>
 
 #include "gantry/gantry.h"
-#include "libomptarget/api/export.h"
+#include "libomptarget/base/export.h"
 #include "libomptarget/process/exit_gate.h"
+#include "libomptarget/runtime.h"
+#include "support/log.h"
 
 namespace gantry {
 

@@ -1,7 +1,7 @@
 #include "libomptarget/c_api/user_module.h"
 
-#include "libomptarget/api/export.h"
 #include "libomptarget/c_api/symbol.h"
+#include "libomptarget/runtime.h"
 #include "support/names.h"
 #include "support/settings.h"
 #include "support/text.h"

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/process/call_site.h"
-#include "libomptarget/report.h"
 #include "plugins-nextgen/common/memory_choice.h"
 
 namespace gantry {

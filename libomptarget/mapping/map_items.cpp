@@ -1,6 +1,6 @@
 #include "libomptarget/mapping/map_items.h"
 
-#include "libomptarget/report.h"
+#include "libomptarget/base/report.h"
 #include "libomptarget/strided.h"
 #include "support/bytes.h"
 

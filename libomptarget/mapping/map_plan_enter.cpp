@@ -1,6 +1,6 @@
 // The rules for entering. All that can fail comes first, and only then does the table change.
+#include "libomptarget/base/report.h"
 #include "libomptarget/mapping/map_plan.h"
-#include "libomptarget/report.h"
 #include "support/settings.h"
 
 namespace gantry {

@@ -1,7 +1,7 @@
 // A short way through the rules, for the commonest region of all: one that finds its data present
 // and leaves it so. It has no effect that `enter` and `exit_region` would not have.
+#include "libomptarget/base/report.h"
 #include "libomptarget/mapping/map_plan.h"
-#include "libomptarget/report.h"
 #include "support/settings.h"
 
 namespace gantry {

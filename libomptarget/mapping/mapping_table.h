@@ -7,8 +7,8 @@
 
 #include <vector>
 
-#include "libomptarget/abi.h"
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/abi.h"
+#include "libomptarget/base/address_range.h"
 #include "plugins-nextgen/common/allocator.h"
 #include "support/object_pool.h"
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "libomptarget/report.h"
+#include "libomptarget/base/report.h"
 
 namespace gantry {
 namespace {

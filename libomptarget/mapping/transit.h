@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/address_range.h"
 #include "plugins-nextgen/common/queue.h"
 
 namespace gantry {

@@ -9,8 +9,8 @@
 #include <memory>
 #include <span>
 
-#include "libomptarget/abi.h"
-#include "libomptarget/construct_kind.h"
+#include "libomptarget/base/abi.h"
+#include "libomptarget/base/construct_kind.h"
 #include "libomptarget/observers/operation.h"
 
 namespace gantry {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/ompt_device.h"
@@ -236,8 +236,11 @@ class Tool final : public Observer {
     // With the _emi callbacks, it is the tool that numbers constructs.
     const ompt_id_t id = activity.ompt_data != 0 ? activity.ompt_data : activity.ompt_id;
     auto record_at = [&](ompt_callbacks_t type, Clock::time_point time) {
-      return ompt_record_ompt_t{type, OmptDevice::time_of(time),
-                                static_cast<ompt_id_t>(activity.thread), id};
+      return ompt_record_ompt_t{type,
+                                OmptDevice::time_of(time),
+                                static_cast<ompt_id_t>(activity.thread),
+                                id,
+                                {.target = {.kind = ompt_target, .endpoint = ompt_scope_begin}}};
     };
     auto add_edge = [&](ompt_scope_endpoint_t endpoint, Clock::time_point time) {
       if (activity.subject.construct) {

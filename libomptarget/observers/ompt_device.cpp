@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 
 namespace gantry {
 namespace {

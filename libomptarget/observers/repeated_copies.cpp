@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libomptarget/report.h"
+#include "libomptarget/base/report.h"
 #include "support/text.h"
 
 namespace gantry {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/repeated_copies.h"
-#include "libomptarget/report.h"
 #include "support/fork_safe_mutex.h"
 #include "support/settings.h"
 #include "support/text.h"

@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
+#include "libomptarget/base/report.h"
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/trace_file.h"
-#include "libomptarget/report.h"
 #include "support/fork_safe_mutex.h"
 #include "support/rank.h"
 #include "support/settings.h"

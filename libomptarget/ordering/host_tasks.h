@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "libomptarget/abi.h"
+#include "libomptarget/base/abi.h"
 
 namespace gantry {
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "libomptarget/ordering/host_tasks.h"
 #include "libomptarget/process/exit_gate.h"
 #include "libomptarget/process/helper_threads.h"

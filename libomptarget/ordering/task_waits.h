@@ -8,7 +8,7 @@
 #include <functional>
 #include <span>
 
-#include "libomptarget/abi.h"
+#include "libomptarget/base/abi.h"
 #include "support/spin.h"
 #include "support/status.h"
 

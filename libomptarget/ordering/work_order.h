@@ -9,7 +9,7 @@
 
 #include <functional>
 
-#include "libomptarget/abi.h"
+#include "libomptarget/base/abi.h"
 #include "plugins-nextgen/common/device.h"
 #include "plugins-nextgen/common/event.h"
 

@@ -12,7 +12,7 @@
 #include <map>
 #include <span>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "libomptarget/process/host_objects.h"
 #include "support/bytes.h"
 #include "support/fork_safe_mutex.h"

@@ -1,6 +1,6 @@
 #include "libomptarget/process/default_device.h"
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "support/log.h"
 #include "support/rank.h"
 #include "support/settings.h"

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 
 namespace gantry {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/address_range.h"
 
 namespace gantry {
 

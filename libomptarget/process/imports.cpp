@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/address_range.h"
 #include "support/bytes.h"
 #include "support/file.h"
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "libomptarget/libomp.h"
+#include "libomptarget/base/libomp.h"
 #include "libomptarget/process/call_stack.h"
 #include "libomptarget/process/exit_gate.h"
 #include "libomptarget/process/helper_threads.h"

@@ -18,6 +18,7 @@ gantry_add_plugin(amdgpu
   device.cpp
   dispatch.cpp
   event.cpp
+  gpu.cpp
   hardware_queue.cpp
   memory.cpp
   module.cpp

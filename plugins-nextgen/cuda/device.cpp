@@ -2,7 +2,7 @@
 
 #include "plugins-nextgen/cuda/memory.h"
 #include "support/bytes.h"
-#include "support/pci_address.h"
+#include "support/device_ids.h"
 
 namespace gantry::cuda {
 namespace {
@@ -18,16 +18,6 @@ uint32_t attribute(CUdevice device, CUdevice_attribute which) {
   int value = 0;
   driver.cuDeviceGetAttribute(&value, which, device);
   return value;
-}
-
-// As nvidia-smi prints it.
-std::string spell_uuid(const CUuuid& uuid) {
-  std::string text = "GPU";
-  for (size_t i = 0; i < sizeof uuid.bytes; ++i) {
-    bool starts_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-    text += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<uint8_t>(uuid.bytes[i]));
-  }
-  return text;
 }
 
 }  // namespace
@@ -83,7 +73,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
     info->features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;
   }
   set_text(info->architecture, fmt::format("sm_{}", compute_capability(index)));
-  set_text(info->uuid, spell_uuid(uuid));
+  // As nvidia-smi prints it.
+  set_text(info->uuid, "GPU-" + spell_uuid(std::as_bytes(std::span(uuid.bytes))));
   set_text(info->pci_address,
            spell_pci_address(attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
                              attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),

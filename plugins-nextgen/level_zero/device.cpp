@@ -4,8 +4,8 @@
 
 #include "plugins-nextgen/level_zero/program.h"
 #include "support/bytes.h"
+#include "support/device_ids.h"
 #include "support/log.h"
-#include "support/pci_address.h"
 
 namespace gantry::level_zero {
 namespace {
@@ -22,13 +22,9 @@ struct Machine {
 Machine* machine = nullptr;
 
 // As xpu-smi prints it: the last byte first.
-std::string spell_uuid(std::span<const uint8_t> uuid) {
-  std::string text;
-  for (size_t i = 0; i < uuid.size(); ++i) {
-    const bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
-    text += fmt::format("{}{:02x}", starts_group ? "-" : "", uuid[uuid.size() - 1 - i]);
-  }
-  return text;
+std::string spell_reversed(std::span<const uint8_t> uuid) {
+  const std::vector<uint8_t> reversed(uuid.rbegin(), uuid.rend());
+  return spell_uuid(std::as_bytes(std::span(reversed)));
 }
 
 std::string pci_address_of(const Gpu& gpu) {
@@ -67,7 +63,7 @@ std::string build_key_of(const Gpu& gpu) {
   return fmt::format(
       "{:x}:{:x} {} cores {} modules {:x} {} driver {:x} api {:x} flags {}",
       gpu.properties.vendorId, gpu.properties.deviceId, gpu.properties.name, xe_cores(gpu),
-      gpu.modules.flags, spell_uuid(gpu.modules.nativeKernelSupported.id),
+      gpu.modules.flags, spell_reversed(gpu.modules.nativeKernelSupported.id),
       gpu.driver->properties.driverVersion, static_cast<uint32_t>(gpu.driver->api_version),
       build_flags({}, options().build_flags));
 }
@@ -134,7 +130,7 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   std::ranges::copy(options().pools, info->pools);
   set_text(info->name, gpu.properties.name);
   set_text(info->pci_address, pci_address_of(gpu));
-  set_text(info->uuid, spell_uuid(gpu.properties.uuid.id));
+  set_text(info->uuid, spell_reversed(gpu.properties.uuid.id));
   return {};
 }
 

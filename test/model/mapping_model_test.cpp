@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "libomptarget/abi.h"
+#include "libomptarget/base/abi.h"
 
 using DataConstruct = void(void*, int64_t, int32_t, void**, void**, const int64_t*, const int64_t*,
                            void*, void*);

@@ -8,7 +8,11 @@ add_executable(gantry-info
   embedded_images.cpp
   image_figures.cpp
   main.cpp
-  program_report.cpp)
+  program_report.cpp
+  show_check.cpp
+  show_devices.cpp
+  show_program.cpp
+  show_settings.cpp)
 # It runs for a moment, and optimising the two libraries' headers would take most of a minute.
 target_compile_options(gantry-info PRIVATE -O0)
 target_link_libraries(gantry-info PRIVATE gantry_amdgpu_images gantry_cc_core gantry_common

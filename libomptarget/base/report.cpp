@@ -1,9 +1,5 @@
-#include "libomptarget/report.h"
+#include "libomptarget/base/report.h"
 
-#include <cstdio>
-#include <cstdlib>
-
-#include "libomptarget/process/exit_gate.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -55,23 +51,6 @@ std::string describe_variable(const char* name, AddressRange range) {
       fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
   const std::string expression = expression_of(name);
   return expression.empty() ? "the " + place : fmt::format("{} ({})", quoted(expression), place);
-}
-
-void stop_program(const abi::Ident* where, std::string_view message) {
-  wait_if_exit_gate_is_closed();
-  // Not if another thread holds it, which may itself be waiting for the device.
-  if (ftrylockfile(stdout) == 0) {
-    std::fflush(stdout);
-    funlockfile(stdout);
-  }
-  const std::string location = describe_location(where);
-  if (location.empty()) {
-    log_always(GANTRY_LOG_ERROR, "{}\n(build with -g to see names and source lines)", message);
-  } else {
-    log_always(GANTRY_LOG_ERROR, "{}: {}", location, message);
-  }
-  std::fflush(stderr);
-  std::abort();
 }
 
 }  // namespace gantry

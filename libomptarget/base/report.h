@@ -1,4 +1,4 @@
-// How the runtime speaks to its user: names, source lines, LIBOMPTARGET_INFO, and fatal errors.
+// How the runtime speaks to its user: names, source lines and LIBOMPTARGET_INFO.
 //
 // Any thread may call anything here.
 #pragma once
@@ -6,8 +6,8 @@
 #include <atomic>
 #include <string>
 
-#include "libomptarget/abi.h"
-#include "libomptarget/address_range.h"
+#include "libomptarget/base/abi.h"
+#include "libomptarget/base/address_range.h"
 #include "support/log.h"
 #include "support/names.h"
 
@@ -42,9 +42,5 @@ void inform(int device, fmt::format_string<Args...> format, Args&&... arguments)
   log_always(GANTRY_LOG_INFO, "device {}: {}", device,
              fmt::vformat(format, fmt::make_format_args(arguments...)));
 }
-
-// For a construct that has failed: it has no way to tell the program, which would go on with wrong
-// data. What the program has printed so far is written first.
-[[noreturn]] void stop_program(const abi::Ident* where, std::string_view message);
 
 }  // namespace gantry

@@ -1,12 +1,11 @@
 // What the files of this folder share. Each holds exported functions, which only translate
-// arguments and results. exports.map lists them.
+// arguments and results.
 #pragma once
 
+#include "libomptarget/base/export.h"
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/runtime.h"
 #include "support/log.h"
-
-#define GANTRY_EXPORT extern "C" [[gnu::visibility("default")]]
 
 namespace gantry {
 
@@ -25,18 +24,6 @@ inline int outcome(const char* routine, const Status& status) {
 template <class T>
 T value_or_report(const char* routine, const Result<T>& result) {
   return outcome(routine, result.status()) == kRoutineSucceeded ? *result : T{};
-}
-
-inline Operation::Place place_on(const TargetDevice* target, uintptr_t address) {
-  return {target != nullptr ? &target->device.handle() : nullptr, address};
-}
-
-// Names the device, or the host, in a failure.
-inline Status on_device(const TargetDevice* target, Status status) {
-  if (status.ok()) {
-    return status;
-  }
-  return status.within(target != nullptr ? target->device.handle().describe() : "the host");
 }
 
 }  // namespace gantry

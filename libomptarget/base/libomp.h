@@ -1,7 +1,7 @@
 // What we call in libomp.
 #pragma once
 
-#include "libomptarget/abi.h"
+#include "libomptarget/base/abi.h"
 
 namespace gantry::abi {
 

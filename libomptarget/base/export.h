@@ -1,0 +1,4 @@
+#pragma once
+
+// exports.map must list the function too.
+#define GANTRY_EXPORT extern "C" [[gnu::visibility("default")]]

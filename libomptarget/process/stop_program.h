@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "libomptarget/base/abi.h"
+
+namespace gantry {
+
+// For a construct that has failed: it has no way to tell the program, which would go on with wrong
+// data. What the program has printed so far is written first. Any thread may call it.
+[[noreturn]] void stop_program(const abi::Ident* where, std::string_view message);
+
+}  // namespace gantry
