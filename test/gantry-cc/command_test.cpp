@@ -50,6 +50,11 @@ TEST_F(CommandTest, FatBinaryNamesEveryTripleWithItsOwnChips) {
                                "-foffload-lto"}));
 }
 
+TEST_F(CommandTest, ArchitecturesMayBeSpeltAsCMakeDoes) {
+  EXPECT_EQ(command({"--offload-arch=SM_90; gfx90a", "a.c"}),
+            command({"--offload-arch=sm_90,gfx90a", "a.c"}));
+}
+
 TEST_F(CommandTest, OtherArgumentsPassThroughInOrder) {
   Arguments own = {"-DX=$(a b);'", "-o", "--offload-arch=odd", "-Xlinker", "--version", "a.c"};
   Arguments given = own;

@@ -26,7 +26,10 @@ bool takes_next_argument(std::string_view option) {
                             "-U", "-J", "-mmlir", "-module-dir"});
 }
 
-Status add_architectures(std::string_view list, Request& request) {
+Status add_architectures(std::string_view given, Request& request) {
+  // CMake's variable has the same name as ours, and its lists have semicolons.
+  std::string list(given);
+  std::ranges::replace(list, ';', ',');
   for (std::string_view part : split(list, ',')) {
     const std::string name = to_lower(trim(part));
     if (name == "native") {
