@@ -27,7 +27,9 @@ extern "C" {
 int omp_control_tool(int command, int modifier, void* argument);
 int omp_get_default_device();
 int omp_get_level();
+int omp_get_num_threads();
 double omp_get_wtime();
+int omp_in_final();
 int omp_in_parallel();
 void omp_set_default_device(int device);
 void kmp_set_defaults(const char* settings);

@@ -30,6 +30,12 @@ bool libomp_can_resume() {
   return visible;
 }
 
+// libomp counts neither a serial team's tasks nor a final task's, which it takes to be over when
+// their routines return.
+bool would_be_waited_for(int32_t thread) {
+  return is_helper_thread(thread) || (abi::omp_get_num_threads() > 1 && abi::omp_in_final() == 0);
+}
+
 // The tasks in this thread's queue may be the ones that are waited for. Other threads cannot be
 // relied on to take them, since waiting tasks that are handed back keep those busy.
 void let_another_task_run() {
@@ -58,7 +64,8 @@ class WaitingTask : public Continuation {
 }  // namespace
 
 void** continuation_slot(int32_t thread) {
-  if (!abi::__kmpc_omp_has_task_team(thread) || !libomp_can_resume()) {
+  if (!abi::__kmpc_omp_has_task_team(thread) || !libomp_can_resume() ||
+      !would_be_waited_for(thread)) {
     return nullptr;
   }
   void** slot = abi::__kmpc_omp_get_target_async_handle_ptr(thread);

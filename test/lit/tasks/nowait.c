@@ -145,6 +145,34 @@ static void the_launching_thread_goes_on_while_the_kernel_runs(void) {
   llvm_omp_target_free_host((void*)flags, DEVICE);
 }
 
+static void expect_taskwait_to_wait(void) {
+  int count = 0;
+  const int last = scaled(100000, 20000);
+#pragma omp target nowait map(count)
+  for (int i = 0; i < last; i++) {
+    *(volatile int*)&count += 1;
+  }
+#pragma omp taskwait
+  EXPECT_EQ(count, last);
+}
+
+// libomp would hand such a task back, but it does not wait for one in these two places.
+static void taskwait_waits_in_serial_code_and_in_a_final_task(void) {
+  SKIP_ON_STOCK("does not wait either");
+  // A detached task gives even a serial thread a team of tasks.
+  omp_event_handle_t event;
+#pragma omp task detach(event)
+  {
+  }
+  omp_fulfill_event(event);
+#pragma omp taskwait
+  expect_taskwait_to_wait();
+#pragma omp parallel num_threads(2)
+#pragma omp single
+#pragma omp task final(1)
+  expect_taskwait_to_wait();
+}
+
 int main(int argc, char** argv) {
   CASE(taskwait_brings_the_results);
   CASE(a_chain_keeps_its_order);
@@ -154,5 +182,6 @@ int main(int argc, char** argv) {
   CASE(independent_tasks_share_an_input);
   CASE(attached_pointers_are_restored_before_the_task_ends);
   CASE(the_launching_thread_goes_on_while_the_kernel_runs);
+  CASE(taskwait_waits_in_serial_code_and_in_a_final_task);
   return finish();
 }
