@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "libomptarget/process/helper_threads.h"
+#include "libomptarget/process/imports.h"
 #include "plugins-nextgen/common/long_waits.h"
+#include "support/log.h"
 #include "support/spin.h"
 
 namespace gantry {
@@ -65,6 +67,24 @@ void let_visitors_leave(Duration time) {
   }
 }
 
+abi::Task* allocate_task_at_the_gate(const abi::Ident* where, int32_t thread, int32_t flags,
+                                     size_t task_bytes, size_t shareds_bytes,
+                                     int32_t (*routine)(int32_t, abi::Task*), int64_t device) {
+  const Visit visit;
+  return allocate_target_task(where, thread, flags, task_bytes, shareds_bytes, routine, device);
+}
+
+// The helpers will be held or ended, so no more tasks may go to them. With libomp's own switch for
+// that, other threads' taskwait would no longer wait for the tasks that they have already.
+void gate_nowait_constructs() {
+  keep_tasks_from_helper_threads();
+  const Status bound = rebind_clients_import(
+      {"__kmpc_omp_target_task_alloc", reinterpret_cast<void*>(allocate_task_at_the_gate)});
+  if (!bound.ok()) {
+    log(GANTRY_LOG_INFO, "a nowait construct will delay the exit: {}", bound.message());
+  }
+}
+
 void hold_inside() {
   ++held_inside;
   wait_if_exit_gate_is_closed();
@@ -113,10 +133,11 @@ void Visit::forget_parents_threads() {
 bool close_exit_gate() {
   is_exiting_thread = true;
   if (!closed) {
-    // The exiting thread's own later tasks must not go to helpers that are held.
-    keep_tasks_from_helper_threads();
     holds_helpers = were_helper_threads_used();
     closed = true;
+    if (holds_helpers) {
+      gate_nowait_constructs();
+    }
     let_visitors_leave(kTimeToFinish);
     between_looks = hold_inside;
     let_visitors_leave(kTimeToLeave);

@@ -9,8 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "libomptarget/process/imports.h"
-#include "support/log.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
 #include "support/spin.h"
@@ -77,18 +75,8 @@ abi::Task* allocate_target_task(const abi::Ident* where, int32_t thread, int32_t
                                            device);
 }
 
-// If libomp's own switch were turned off, other threads' taskwait would no longer wait for the
-// tasks that they have given to the helpers.
 void keep_tasks_from_helper_threads() {
-  if (!used) {
-    return;
-  }
   keeps_own_tasks = true;
-  const Status bound = rebind_clients_import(
-      {"__kmpc_omp_target_task_alloc", reinterpret_cast<void*>(allocate_target_task)});
-  if (!bound.ok()) {
-    log(GANTRY_LOG_INFO, "a nowait construct will delay the exit: {}", bound.message());
-  }
 }
 
 void disown_helper_threads() {

@@ -24,7 +24,7 @@ bool were_helper_threads_used();
 abi::Task* allocate_target_task(const abi::Ident* where, int32_t thread, int32_t flags,
                                 size_t task_bytes, size_t shareds_bytes,
                                 int32_t (*routine)(int32_t, abi::Task*), int64_t device);
-// From now on, a nowait construct that the current thread meets is an ordinary task of its own.
+// From now on, that gives the current thread an ordinary task of its own.
 void keep_tasks_from_helper_threads();
 
 // libomp carries its helpers' records into the child of a fork, but not the threads. The child

@@ -3,7 +3,7 @@
 // RUN: env GANTRY_SUMMARY=on %run %t 2>&1 | FileCheck %s --implicit-check-not='more times'
 // RUN: %run %t 2>&1 | not grep gantry
 //
-// CHECK: gantry: info: summary of {{[0-9.]+ m?s}}
+// CHECK: gantry: info: summary of {{[0-9.]+ [mu]?s}}
 // CHECK-NEXT: device time launches to device from device kernel
 // CHECK-DAG: {{[0-9.]+ [um]?s}} 10 120 KiB 80 KiB the target region in main, line
 // CHECK-DAG: {{[0-9.]+ [um]?s}} 10 0 bytes 0 bytes the target region in main, line
