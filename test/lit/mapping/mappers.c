@@ -2,6 +2,14 @@
 // RUN: %cc %s -o %t && %run %t
 // RUN: %if cuda || (host && wrap-staging) %{ env GANTRY_IN_PLACE=always %run %t %}
 //
+// The thousands of pieces of a long array share a few allocations and copies.
+// RUN: %if simulator && !wrapped %{ %sim --stats -- %witness %t a_mapper_covers_a_long_array 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=%plugin %}
+// amdgpu: stats: allocations {{[0-9][0-9]?$}}
+// amdgpu: stats: copy {{[0-9][0-9]?$}}
+// level_zero: stats: zeCommandListAppendMemoryCopy {{[0-9][0-9]?$}}
+// level_zero: stats: zeMemAllocDevice {{[0-9][0-9]?$}}
+//
 // Stock never releases a single structure that a mapper has mapped.
 // UNSUPPORTED: stock-library
 
