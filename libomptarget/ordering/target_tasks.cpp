@@ -19,10 +19,10 @@ struct Note {
   Routine routine;
   Turn turn;
   Routine destructors = nullptr;
-  // libomp orders a cancelled task after its submission too, but does not tell a race detector.
-  std::atomic<bool> is_submitted = false;
 };
 
+// libomp orders a cancelled task after its submission too, but does not tell a race detector.
+constinit std::atomic<uint64_t> submissions = 0;
 constinit thread_local const Turn* running_turn = nullptr;
 
 Note& note_of(abi::Task* task) {
@@ -39,8 +39,8 @@ int32_t run_task(int32_t thread, abi::Task* task) {
 
 // This is all that is called of a task that has been cancelled.
 int32_t destroy_task(int32_t thread, abi::Task* task) {
+  std::ignore = submissions.load(std::memory_order_acquire);
   Note& note = note_of(task);
-  std::ignore = note.is_submitted.load(std::memory_order_acquire);
   note.turn = {};
   return note.destructors != nullptr ? note.destructors(thread, task) : 0;
 }
@@ -72,7 +72,7 @@ int32_t submit_dependent_task(const abi::Ident* where, int32_t thread, abi::Task
       note.destructors = std::exchange(task->destructors, destroy_task);
     }
     note.turn.hold_back(extended);
-    note.is_submitted.store(true, std::memory_order_release);
+    submissions.fetch_add(1, std::memory_order_release);
   }
   if (!extended.empty()) {
     extended.insert(extended.end(), dependences, dependences + count);

@@ -1,5 +1,7 @@
 #include "plugins-nextgen/common/event.h"
 
+#include "plugins-nextgen/common/abandon.h"
+
 namespace gantry {
 namespace {
 
@@ -20,7 +22,12 @@ Result<bool> wait_for_all(const std::vector<std::shared_ptr<Event>>& events, Dur
 }  // namespace
 
 Event::~Event() {
-  if (handle_ != nullptr && !device_.is_lost()) {
+  if (handle_ == nullptr) {
+    return;
+  }
+  if (device_.is_lost()) {
+    abandon(handle_);
+  } else {
     device_.table().event_destroy(handle_);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/common/abandon.h"
 #include "plugins-nextgen/common/module_cache.h"
 #include "support/log.h"
 #include "support/names.h"
@@ -81,6 +82,7 @@ Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int de
 Module::~Module() {
   DeviceHandle& plugin = device_.handle();
   if (plugin.is_lost()) {
+    abandon(handle_);
     return;
   }
   log(GANTRY_LOG_TRACE, "device {}: unload image", plugin.number());

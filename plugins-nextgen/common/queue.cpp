@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/common/abandon.h"
 #include "plugins-nextgen/common/copy_threads.h"
 #include "plugins-nextgen/common/long_waits.h"
 
@@ -40,7 +41,9 @@ Result<std::unique_ptr<Queue>> Queue::adopt(DeviceHandle& device, void* native) 
 
 Queue::~Queue() {
   running_->retire_up_to(latest_);
-  if (!device_.is_lost()) {
+  if (device_.is_lost()) {
+    abandon(queue_);
+  } else {
     device_.table().queue_destroy(queue_);
   }
 }

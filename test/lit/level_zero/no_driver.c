@@ -1,6 +1,7 @@
 // The real loader with no driver behind it, and a driver with no GPU, give no device, and no error.
 // REQUIRES: simulator
-// UNSUPPORTED: wrapped
+// UNSUPPORTED: wrapped, asan
+// A loader that finds no driver leaks its own records.
 // NO-KERNEL: there is no device.
 // RUN: %cc %s -o %t
 //
