@@ -60,7 +60,8 @@ class Spawner {
                                   environment().data());
     if (code != 0) {
       return error(code == ENOENT ? GANTRY_ERROR_UNAVAILABLE : GANTRY_ERROR_FAILED,
-                   "cannot run {}: {}", quoted(command[0]), std::generic_category().message(code));
+                   "cannot run {}: {}", in_quotes(command[0]),
+                   std::generic_category().message(code));
     }
     return child;
   }

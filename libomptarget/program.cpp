@@ -83,7 +83,7 @@ Result<Program> Program::read(const abi::Descriptor& descriptor) {
       std::ranges::adjacent_find(program.variables, &AddressRange::overlaps, &Variable::host);
   if (overlap != program.variables.end()) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "its offload table is damaged: {} overlaps {}",
-                 quoted(overlap->name), quoted(std::next(overlap)->name));
+                 in_quotes(overlap->name), in_quotes(std::next(overlap)->name));
   }
   return program;
 }

@@ -96,18 +96,18 @@ Result<std::vector<std::byte>> DiskCache::find(const Digest& key) const {
   }
   if (!is_users_file(status) || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
     return error(GANTRY_ERROR_FAILED, "{} is not a file that only this user can write",
-                 quoted(path));
+                 in_quotes(path));
   }
   const uint64_t bytes = status.st_size;
   if (bytes > limit_bytes_) {
-    return error(GANTRY_ERROR_FAILED, "{} exceeds {}", quoted(path), limit_name_);
+    return error(GANTRY_ERROR_FAILED, "{} exceeds {}", in_quotes(path), limit_name_);
   }
   Header header{};
   std::vector<std::byte> binary(bytes - std::min<uint64_t>(bytes, sizeof header));
   if (!file.transfer_all(std::as_writable_bytes(std::span(&header, 1)), read) ||
       !file.transfer_all(std::span(binary), read) ||
       header != Header{.key = key, .checksum = hash(binary)}) {
-    return error(GANTRY_ERROR_FAILED, "{} is damaged, or of another version", quoted(path));
+    return error(GANTRY_ERROR_FAILED, "{} is damaged, or of another version", in_quotes(path));
   }
   futimens(file.get(), nullptr);  // `make_room` goes by this
   return binary;

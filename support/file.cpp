@@ -13,7 +13,7 @@ namespace gantry {
 Status system_failure(std::string_view path) {
   const int code = errno;
   return error(code == ENOENT ? GANTRY_ERROR_NOT_FOUND : GANTRY_ERROR_FAILED, "{}: {}",
-               quoted(path), std::generic_category().message(code));
+               in_quotes(path), std::generic_category().message(code));
 }
 
 uint64_t largest_file() {
@@ -29,10 +29,10 @@ Result<std::vector<std::byte>> read_file(const std::string& path, uint64_t most_
     return system_failure(path);
   }
   if (!S_ISREG(facts.st_mode)) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not a regular file", quoted(path));
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not a regular file", in_quotes(path));
   }
   if (std::cmp_greater(facts.st_size, most_bytes)) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} has {}, and the limit is {}", quoted(path),
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} has {}, and the limit is {}", in_quotes(path),
                  format_size(facts.st_size), format_size(most_bytes));
   }
   std::vector<std::byte> contents(facts.st_size);

@@ -44,7 +44,7 @@ size_t distance(std::string_view written, const std::string& name) {
 
 std::string describe(const std::string& name) {
   const std::string readable = demangle(name);
-  return readable == name ? quoted(name) : fmt::format("{} ({})", quoted(name), readable);
+  return readable == name ? in_quotes(name) : fmt::format("{} ({})", in_quotes(name), readable);
 }
 
 // flang writes names in lower case, each after a capital that says what it is: _QMmoduleFhostPname.
@@ -86,7 +86,7 @@ std::string describe_kernel(std::string_view kernel_name) {
   const size_t line = kernel_name.rfind("_l");
   if (!kernel_name.starts_with(kRegionPrefix) || line == std::string_view::npos ||
       function >= line) {
-    return fmt::format("kernel {}", quoted(kernel_name));
+    return fmt::format("kernel {}", in_quotes(kernel_name));
   }
   const std::string_view number = kernel_name.substr(line + 2);
   return fmt::format("the target region in {}, line {}",

@@ -53,8 +53,8 @@ std::string unknown_name_warning(std::string_view name) {
   const SettingDeclaration nearest = std::ranges::min(
       kDeclared, {},
       [&](const SettingDeclaration& each) { return edit_distance(each.name, name); });
-  const bool is_printable = quoted(name) == fmt::format("'{}'", name);
-  const std::string shown = is_printable ? std::string(name) : quoted(name);
+  const bool is_printable = in_quotes(name) == fmt::format("'{}'", name);
+  const std::string shown = is_printable ? std::string(name) : in_quotes(name);
   if (edit_distance(nearest.name, name) <= 3) {
     return fmt::format("{} is not a setting and is ignored; did you mean {}?", shown, nearest.name);
   }
@@ -122,7 +122,7 @@ void Settings::assign(Setting setting, std::string_view text) {
     return;
   }
   warnings_.push_back(fmt::format(
-      "{}={} is not {}; using the default{}{}", declared.name, quoted(text),
+      "{}={} is not {}; using the default{}{}", declared.name, in_quotes(text),
       declared.type.describe(), declared.default_text.empty() ? "" : ", ", declared.default_text));
 }
 

@@ -25,7 +25,8 @@ std::string join(const Parts& parts, std::string_view separator) {
 }
 
 // In single quotes, with control characters escaped, so that it cannot pass for a line of ours.
-std::string quoted(std::string_view text);
+// Named `quoted`, it would lose to std::quoted wherever the argument is a std::string.
+std::string in_quotes(std::string_view text);
 // As a JSON string, with its quotes. A byte that is no part of valid UTF-8 becomes U+FFFD.
 std::string json_string(std::string_view text);
 // "512 bytes", "1.5 MiB".

@@ -50,7 +50,7 @@ std::string describe_variable(const char* name, AddressRange range) {
   std::string place =
       fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
   const std::string expression = expression_of(name);
-  return expression.empty() ? "the " + place : fmt::format("{} ({})", quoted(expression), place);
+  return expression.empty() ? "the " + place : fmt::format("{} ({})", in_quotes(expression), place);
 }
 
 }  // namespace gantry

@@ -122,7 +122,7 @@ GANTRY_EXPORT gantry_error_code gantry_compilation_get_linker_name(
     const compiler::NamedSymbol* named = found.manifest.find(name_expression);
     if (named == nullptr) {
       return error(GANTRY_ERROR_NOT_FOUND, "{} is not one of the name expressions; {}",
-                   quoted(name_expression),
+                   in_quotes(name_expression),
                    suggest_names(name_expression, found.manifest.expressions()));
     }
     *linker_name = named->linker_name.c_str();

@@ -21,7 +21,8 @@ Status with_kernel(gantry_kernel_handle handle, Use use) {
   if (status.ok()) {
     return {};
   }
-  return on_device(&found->target, status.within("kernel " + quoted(demangle(found->kernel.name))));
+  return on_device(&found->target,
+                   status.within("kernel " + in_quotes(demangle(found->kernel.name))));
 }
 
 uint32_t saturated(size_t number) {

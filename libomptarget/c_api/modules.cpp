@@ -46,7 +46,7 @@ GANTRY_EXPORT gantry_error_code gantry_module_load_file(const char* path,
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(path, "path"));
     GANTRY_ASSIGN(std::vector<std::byte> image, read_file(path, UserModule::kMostBytes));
-    return load(std::move(image), module).within(quoted(path));
+    return load(std::move(image), module).within(in_quotes(path));
   });
 }
 

@@ -90,7 +90,7 @@ uint64_t handle_of(TargetDevice& target, const Definition& definition) {
 Status has_no_storage(const Definition& pointer) {
   const std::string& name = pointer.variable->name;
   return error(GANTRY_ERROR_UNSUPPORTED, "{} has no storage of its own on the device: {}",
-               quoted(demangle(name.substr(0, name.size() - kPointerSuffix.size()))),
+               in_quotes(demangle(name.substr(0, name.size() - kPointerSuffix.size()))),
                pointer.program->requires_unified_memory()
                    ? "under unified_shared_memory, kernels use the host's"
                    : "it is declared with `link`, so map it and use omp_get_mapped_ptr");
@@ -108,7 +108,7 @@ Result<uint64_t> find_program_symbol(TargetDevice& target, uintptr_t host) {
     if (variable != nullptr) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT,
                    "{:#x} is {} bytes into {}; give the variable's own address, and an offset",
-                   host, host - variable->host.begin, quoted(demangle(variable->name)));
+                   host, host - variable->host.begin, in_quotes(demangle(variable->name)));
     }
   }
   const std::vector<Definition> pointers = definitions(programs, [&](const auto& variable) {
@@ -136,12 +136,12 @@ Result<uint64_t> find_program_symbol(TargetDevice& target, std::string_view name
   });
   if (found.empty()) {
     return error(GANTRY_ERROR_NOT_FOUND, "no `declare target` variable is called {}; {}",
-                 quoted(name), suggest_names(name, names));
+                 in_quotes(name), suggest_names(name, names));
   }
   if (found.size() > 1) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
                  "{} libraries each have a variable of their own called {}; find it by its address",
-                 found.size(), quoted(name));
+                 found.size(), in_quotes(name));
   }
   if (found.front().variable->name.ends_with(kPointerSuffix)) {
     return has_no_storage(found.front());

@@ -29,7 +29,7 @@ Status with_symbol(gantry_symbol_handle handle, Use use) {
   if (status.ok()) {
     return {};
   }
-  return on_device(&symbol->target, status.within(quoted(demangle(symbol->name))));
+  return on_device(&symbol->target, status.within(in_quotes(demangle(symbol->name))));
 }
 
 Status copy(gantry_direction direction, gantry_symbol_handle handle, size_t offset, void* host,

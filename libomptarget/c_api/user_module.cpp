@@ -125,7 +125,7 @@ Result<std::string> UserModule::linker_name(const char* noun, const std::string&
   for (const auto& [expression, linked] : manifest_.names) {
     std::ranges::replace(suggested, linked, expression);
   }
-  return error(GANTRY_ERROR_NOT_FOUND, "the module has no {} {}; {}", noun, quoted(written),
+  return error(GANTRY_ERROR_NOT_FOUND, "the module has no {} {}; {}", noun, in_quotes(written),
                suggest_names(written, suggested));
 }
 

@@ -21,7 +21,7 @@ const Operation::Place& on_host(const Operation& copy) {
 std::string label_of(const Operation& copy) {
   const std::string expression = expression_of(copy.name);
   return expression.empty() ? fmt::format("unnamed data of {}", format_size(copy.bytes))
-                            : quoted(expression);
+                            : in_quotes(expression);
 }
 
 DiskCache::Digest RepeatedCopies::fingerprint(const Operation& copy) {

@@ -140,7 +140,7 @@ Status CodeObject::add_metadata(Bytes note) {
         if (std::string_view found = find_flaw(kernel); found.empty()) {
           kernels.push_back(std::move(kernel));
         } else if (flaw.ok()) {
-          flaw = damaged(fmt::format("kernel {} {}", quoted(kernel.name), found));
+          flaw = damaged(fmt::format("kernel {} {}", in_quotes(kernel.name), found));
         }
       });
     } else {
@@ -152,7 +152,7 @@ Status CodeObject::add_metadata(Bytes note) {
   }
   std::optional<TargetId> parsed = TargetId::parse(target_text);
   if (!parsed) {
-    return damaged(fmt::format("{} is no target id", quoted(target_text)));
+    return damaged(fmt::format("{} is no target id", in_quotes(target_text)));
   }
   target = std::move(*parsed);
   return flaw;

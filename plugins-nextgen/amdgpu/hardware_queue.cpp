@@ -164,7 +164,7 @@ std::string blame(const std::set<std::string_view>& kernel_names) {
   std::vector<std::string> names;
   names.reserve(kernel_names.size());
   for (std::string_view name : kernel_names) {
-    names.push_back(quoted(name));
+    names.push_back(in_quotes(name));
   }
   return (names.size() == 1 ? " in kernel " : " in one of the kernels ") + join(names, ", ");
 }

@@ -14,7 +14,7 @@ Status check_loadable(const CodeObject& code, const Gpu& gpu) {
   }
   if (!code.undefined_symbols.empty()) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "the image uses {}, which it does not define",
-                 quoted(code.undefined_symbols.front()));
+                 in_quotes(code.undefined_symbols.front()));
   }
   return {};
 }
@@ -77,7 +77,7 @@ Result<hsa_executable_symbol_t> Module::find_symbol(const char* name,
     }
   }
   return error(GANTRY_ERROR_NOT_FOUND, "the image has no {} {}",
-               kind == HSA_SYMBOL_KIND_KERNEL ? "kernel descriptor" : "variable", quoted(name));
+               kind == HSA_SYMBOL_KIND_KERNEL ? "kernel descriptor" : "variable", in_quotes(name));
 }
 
 Status Module::find_global(const char* name, void** address, size_t* bytes) const {
@@ -96,7 +96,7 @@ Status Module::find_global(const char* name, void** address, size_t* bytes) cons
 Result<Kernel*> Module::find_kernel(std::string_view name) {
   auto found = kernels_.find(name);
   if (found == kernels_.end()) {
-    return error(GANTRY_ERROR_NOT_FOUND, "the image has no kernel {}", quoted(name));
+    return error(GANTRY_ERROR_NOT_FOUND, "the image has no kernel {}", in_quotes(name));
   }
   Kernel& kernel = found->second;
   const KernelMetadata& metadata = kernel.metadata;

@@ -53,12 +53,14 @@ void DeviceHandle::mark_lost(std::string_view reason) {
 
 void DeviceHandle::mark_faulted(std::string_view reason) {
   Loss loss = {std::string(reason), running_kernels_.names()};
-  auto is_unnamed = [&](std::string_view name) { return reason.find(quoted(name)) == reason.npos; };
+  auto is_unnamed = [&](std::string_view name) {
+    return reason.find(in_quotes(name)) == reason.npos;
+  };
   if (!std::ranges::all_of(loss.suspects, is_unnamed)) {
     std::erase_if(loss.suspects, is_unnamed);  // the plugin knows better
   } else if (!loss.suspects.empty()) {
     std::vector<std::string> names;
-    std::ranges::transform(loss.suspects, std::back_inserter(names), quoted);
+    std::ranges::transform(loss.suspects, std::back_inserter(names), in_quotes);
     loss.reason += names.size() == 1
                        ? fmt::format("; kernel {} was running", names.front())
                        : fmt::format("; the kernels {} were running", join(names, ", "));

@@ -53,7 +53,7 @@ Status load_through_cache(DeviceHandle& device, Bytes image, gantry_module** mod
   const Status loaded = load_entry(*cache, key, device, image, module);
   if (loaded.ok()) {
     log(GANTRY_LOG_DEBUG, "device {}: module cache hit: {}", device.number(),
-        quoted(cache->path_of(key)));
+        in_quotes(cache->path_of(key)));
     return {};
   }
   log(loaded.is(GANTRY_ERROR_NOT_FOUND) ? GANTRY_LOG_DEBUG : GANTRY_LOG_INFO,

@@ -84,7 +84,7 @@ std::vector<Plugin> Plugin::select(const std::string& directory) {
     if (!is_path && found == known.end()) {
       log(GANTRY_LOG_WARN,
           "GANTRY_PLUGINS: {} is not amdgpu, level_zero, cuda, host or a path, and is ignored",
-          quoted(trim(part)));
+          in_quotes(trim(part)));
       continue;
     }
     plugins.push_back(is_path ? Plugin(name, name, {}) : ours(*found));

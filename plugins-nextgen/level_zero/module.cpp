@@ -35,7 +35,7 @@ Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& pro
   if (const std::string lacking = shortcomings(program, gpu.modules); !lacking.empty()) {
     message += fmt::format("; the image uses {}, which this GPU lacks", lacking);
   }
-  message += fmt::format("; the flags were {}", quoted(flags));
+  message += fmt::format("; the flags were {}", in_quotes(flags));
   if (!build_log.empty()) {
     message += "; the build log follows\n" + build_log;
   }
@@ -63,7 +63,7 @@ Status build(gantry_device& device, const Program& program, gantry_module** modu
   }
   const bool compiled = program.format == ZE_MODULE_FORMAT_IL_SPIRV;
   if (compiled) {
-    log(GANTRY_LOG_DEBUG, "built a module with the flags {}", quoted(flags));
+    log(GANTRY_LOG_DEBUG, "built a module with the flags {}", in_quotes(flags));
   }
   if (!build_log.empty()) {
     log(GANTRY_LOG_INFO, "a module's build log follows\n{}", build_log);

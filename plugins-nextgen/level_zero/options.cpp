@@ -59,7 +59,7 @@ std::array<gantry_pool_tuning, GANTRY_MEMORY_KINDS> read_pools(const char* text)
     log(GANTRY_LOG_WARN,
         "{} is {}, which is not 0 or repeats of all|device|host|shared[,largest MiB[,per "
         "block[,pool MiB]]]; using the default",
-        kPoolSetting, quoted(text));
+        kPoolSetting, in_quotes(text));
     return tunings;
   }
   constexpr std::string_view kNames[GANTRY_MEMORY_KINDS] = {"device", "host", "host", "shared"};

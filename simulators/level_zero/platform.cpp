@@ -19,7 +19,7 @@ Result<const Item*> find_named(const std::array<Item, N>& items, std::string_vie
     }
     names.push_back(item.name);
   }
-  return error(GANTRY_ERROR_INVALID_ARGUMENT, "cannot simulate {}: the {} are {}", quoted(name),
+  return error(GANTRY_ERROR_INVALID_ARGUMENT, "cannot simulate {}: the {} are {}", in_quotes(name),
                kind, join(names, ", "));
 }
 

@@ -141,7 +141,7 @@ Finding explain_absence(const Vendor& vendor, const Plugin* plugin, const fs::pa
   const char* mask = std::getenv(vendor.mask);
   const std::string hidden =
       mask != nullptr ? fmt::format("{}={} may hide every card; unset it. Otherwise: ", vendor.mask,
-                                    gantry::quoted(mask))
+                                    in_quotes(mask))
                       : "";
   return finding(
       Finding::kProblem,

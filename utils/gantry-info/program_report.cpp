@@ -85,7 +85,7 @@ Result<std::vector<ImageReport>> examine_file(Bytes file, Platform& platform) {
 Result<std::vector<ImageReport>> examine_program(const std::string& path, Platform& platform) {
   GANTRY_ASSIGN(std::vector<std::byte> file, read_file(path, kLargestProgram));
   Result<std::vector<ImageReport>> reports = examine_file(file, platform);
-  GANTRY_TRY(reports.status().within(quoted(path)));
+  GANTRY_TRY(reports.status().within(in_quotes(path)));
   return reports;
 }
 

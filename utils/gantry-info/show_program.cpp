@@ -29,7 +29,7 @@ void print_image(const ImageReport& image) {
       image.device ? fmt::format("runs on device {}", *image.device) : "no device here can run it";
   fmt::print("image for {}: {}, {}\n", image.architecture, format_size(image.bytes), runs);
   for (const auto& [name, figures] : image.kernels) {
-    std::vector<DeviceFact> facts = {{"symbol", gantry::quoted(name)}};
+    std::vector<DeviceFact> facts = {{"symbol", in_quotes(name)}};
     for (const Figure& figure : kFigures) {
       const uint32_t value = figures.*figure.member;
       facts.push_back({figure.label, value == GANTRY_UNKNOWN ? "unknown" : std::to_string(value)});
@@ -37,7 +37,7 @@ void print_image(const ImageReport& image) {
     fmt::print("{}\n{}", describe_kernel(name), format_facts(facts));
   }
   for (const std::string& name : image.variables) {
-    fmt::print("variable {}\n", gantry::quoted(demangle(name)));
+    fmt::print("variable {}\n", in_quotes(demangle(name)));
   }
 }
 

@@ -17,7 +17,7 @@ void print_settings() {
     const std::string fallback =
         declared.default_text.empty() ? "unset" : fmt::format("default {}", declared.default_text);
     fmt::print("{}{} ({}; {})\n    {}\n", declared.name,
-               given.empty() ? "" : "=" + gantry::quoted(given), declared.type.describe(), fallback,
+               given.empty() ? "" : "=" + in_quotes(given), declared.type.describe(), fallback,
                declared.meaning);
   }
   for (const IgnoredSetting& ignored : ignored_settings()) {

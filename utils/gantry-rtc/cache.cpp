@@ -153,7 +153,7 @@ std::optional<compiler::Compilation> CompilationCache::find() const {
     log(GANTRY_LOG_DEBUG, "compilation cache miss: {}", found.status().message());
     return std::nullopt;
   }
-  log(GANTRY_LOG_DEBUG, "compilation cache hit: {}", gantry::quoted(store_.path_of(key_)));
+  log(GANTRY_LOG_DEBUG, "compilation cache hit: {}", in_quotes(store_.path_of(key_)));
   return std::move(*found);
 }
 
@@ -171,7 +171,7 @@ Status CompilationCache::write_entry(const compiler::Compilation& compilation,
   const fs::file_time_type start = fs::last_write_time(workspace.source(), ignored);
   for (const std::string& header : entry.headers) {
     if (fs::last_write_time(header, ignored) > start) {
-      return error(GANTRY_ERROR_FAILED, "{} changed while clang ran", gantry::quoted(header));
+      return error(GANTRY_ERROR_FAILED, "{} changed while clang ran", in_quotes(header));
     }
   }
   return store_.store(key_, bytes_of(compiler::encode(entry)));

@@ -45,7 +45,7 @@ class Run {
  private:
   Status run(const Step& step, bool is_front_end) {
     const std::string program = fs::path(step.command[0]).filename();
-    log(GANTRY_LOG_DEBUG, "running {}", gantry::quoted(join(step.command, " ")));
+    log(GANTRY_LOG_DEBUG, "running {}", in_quotes(join(step.command, " ")));
     GANTRY_ASSIGN(const compiler::ChildOutcome outcome,
                   run_child(step.command, "", compiler::ChildErrors::kInOutput));
     result_.log += without_summary(outcome.output);
@@ -69,7 +69,7 @@ class Run {
 
   Status refuse(std::string_view diagnostics) const {
     return error(GANTRY_ERROR_COMPILATION, "{} does not compile for {}:\n{}",
-                 gantry::quoted(request_.source.name), request_.architecture, diagnostics);
+                 in_quotes(request_.source.name), request_.architecture, diagnostics);
   }
 
   // PTX is not linked until it is loaded, perhaps on another machine.
@@ -91,7 +91,7 @@ class Run {
         return refuse(
             fmt::format("error: the name expression {} names no kernel, and no __device__ "
                         "or __constant__ variable, that the source defines",
-                        gantry::quoted(names[index].expression)));
+                        in_quotes(names[index].expression)));
       }
     }
     return {};
@@ -127,7 +127,7 @@ Result<Compilation> compile(const Request& request, const Settings& settings) {
   GANTRY_ASSIGN(const std::unique_ptr<Workspace> workspace, Workspace::create(keeps_files));
   if (keeps_files) {
     log_always(GANTRY_LOG_INFO, "the intermediate files of {} are kept in {}",
-               gantry::quoted(request.source.name), workspace->folder().string());
+               in_quotes(request.source.name), workspace->folder().string());
   }
   // The tools' own temporary files then go with ours.
   setenv("TMPDIR", workspace->folder().c_str(), /*replace=*/1);

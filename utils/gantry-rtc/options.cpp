@@ -100,7 +100,7 @@ Status add_with_value(std::string_view name, std::string_view value, Options& op
   }
   if (value.find_first_of("\n\r") != std::string_view::npos) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the value of {}, {}, has a line break", name,
-                 gantry::quoted(value));
+                 in_quotes(value));
   }
   // An empty line follows each, in case it ends in a backslash.
   if (name == "-D") {
@@ -147,7 +147,7 @@ Status add_option(const std::string& option, Options& options) {
   } else if (!is_one_of(without_dashes(option), kNeedless)) {
     const bool names_chip = option.find("arch") != std::string::npos;
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "run-time compilation does not take the option {}; {}", gantry::quoted(option),
+                 "run-time compilation does not take the option {}; {}", in_quotes(option),
                  names_chip ? "the architecture is given apart from the options"
                             : "it takes -D, -U, -I, -include, -std=, -O, -g, -W and -f options, "
                               "one in each text");

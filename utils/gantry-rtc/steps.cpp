@@ -70,7 +70,7 @@ Status Steps::choose_target(std::string_view architecture) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
                  "unknown architecture {}; give one of host, spirv64, an NVIDIA chip such as sm_90 "
                  "or compute_90, or an AMD chip such as gfx90a",
-                 gantry::quoted(architecture));
+                 in_quotes(architecture));
   }
   target_ = *target;
   return {};

@@ -32,7 +32,7 @@ std::string with_own_name(const compiler::SourceFile& file) {
 std::string naming_variable(size_t index, std::string expression) {
   std::ranges::replace_if(
       expression, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
-  const std::string place = line_directive("name expression " + gantry::quoted(expression));
+  const std::string place = line_directive("name expression " + in_quotes(expression));
   return fmt::format(
       "\n\n{0}extern \"C\" {{ __device__ auto* "
       "__gantry_name_{1}{{::__gantry_named(\n{0}{2}\n\n)}}; }}\n",
@@ -45,7 +45,7 @@ Result<fs::path> place_of_header(const std::string& name) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
                  "a header cannot be called {}; its name is a file's relative path that does not "
                  "lead upwards",
-                 gantry::quoted(name));
+                 in_quotes(name));
   }
   return place;
 }
@@ -85,10 +85,10 @@ Status Workspace::write_inputs(const compiler::Request& request, std::string_vie
     GANTRY_ASSIGN(const fs::path place, place_of_header(header.name));
     if (!taken.insert(place).second) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT, "two headers are called {}",
-                   gantry::quoted(header.name));
+                   in_quotes(header.name));
     }
     GANTRY_TRY(write_file(headers() / place, with_own_name(header))
-                   .within("the header " + gantry::quoted(header.name)));
+                   .within("the header " + in_quotes(header.name)));
   }
   GANTRY_TRY(write_file(this->macros(), line_directive("<options>").append(macros)));
 

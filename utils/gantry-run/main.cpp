@@ -54,7 +54,7 @@ int start(Arguments command) {
   if (!program) {
     const bool is_here = find_program("./" + command.front()).has_value();
     return complain(kNotFoundStatus,
-                    fmt::format("{} is not a program{}", gantry::quoted(command.front()),
+                    fmt::format("{} is not a program{}", in_quotes(command.front()),
                                 is_here ? " on PATH; put ./ before it" : ""));
   }
   command.front() = *program;
@@ -87,7 +87,7 @@ int drive(const Arguments& arguments) {
       return complain(kUsageStatus, "--trace needs a file");
     } else {
       return complain(kUsageStatus,
-                      fmt::format("{} is not an option; see --help", gantry::quoted(option)));
+                      fmt::format("{} is not an option; see --help", in_quotes(option)));
     }
   }
   if (next == arguments.end()) {

@@ -42,8 +42,7 @@ Status choose_loader(std::string_view choice) {
       choice == "conda" ? fs::path(GANTRY_DEPS_DIR) / "level-zero/lib" : fs::absolute(choice);
   if (std::error_code ignored; !fs::exists(folder / kLoaderFile, ignored)) {
     return error(GANTRY_ERROR_NOT_FOUND, "there is no {} in {}{}", kLoaderFile,
-                 gantry::quoted(folder.string()),
-                 choice == "conda" ? "; ./dev test fetches it" : "");
+                 in_quotes(folder.string()), choice == "conda" ? "; ./dev test fetches it" : "");
   }
   return prepend_to_path("LD_LIBRARY_PATH", folder);
 }

@@ -96,7 +96,7 @@ ze_result_t zeCommandListAppendLaunchKernel(Call& call, ze_command_list_handle_t
   appender.check_context(kernel, Kernel::kKind);
   if (!appender.list.group->computes) {
     broken(kQueueGroup, "kernel {} was appended to a copy-only list",
-           quoted(kernel.description->name));
+           in_quotes(kernel.description->name));
   }
   ze_result_t result = prepare_launch(
       call, kernel, *appender.list.device,

@@ -199,7 +199,7 @@ ze_result_t zeKernelGetName(Call& call, ze_kernel_handle_t kernel, size_t* size,
 ze_result_t prepare_launch(Call& call, Kernel& kernel, const Device& device, const Extent& groups,
                            Command& command) {
   const Module& module = kernel.module();
-  command.name = fmt::format("kernel {}", quoted(kernel.description->name));
+  command.name = fmt::format("kernel {}", in_quotes(kernel.description->name));
   command.uses.push_back(kernel.shared_from_this());
   if (!module.device->contains(device)) {
     broken(kWrongDevice, "{} was built for another device than its list's", command.name);

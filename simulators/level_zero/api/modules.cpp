@@ -45,13 +45,13 @@ Status check_kernels(const abi::Module& module, const Chip& chip) {
       return needed <= limit ? Status()
                              : error(GANTRY_ERROR_INVALID_IMAGE,
                                      "error: kernel {} has {} bytes of {}, and the limit is {}",
-                                     quoted(kernel.name), needed, what, limit);
+                                     in_quotes(kernel.name), needed, what, limit);
     };
     GANTRY_TRY(excess("work-group memory", work_group_bytes, chip.work_group_bytes));
     GANTRY_TRY(excess("arguments", argument_bytes, kMaxArgumentBytes));
     if (std::ranges::count(kSubGroupSizes, sub_group_size(kernel)) == 0) {
       return error(GANTRY_ERROR_INVALID_IMAGE, "error: kernel {} requires sub-groups of {}",
-                   quoted(kernel.name), sub_group_size(kernel));
+                   in_quotes(kernel.name), sub_group_size(kernel));
     }
   }
   return {};
@@ -72,7 +72,7 @@ Status allocate_globals(Call& call, Module& module) {
                              std::max<uint64_t>(variable.bytes, 1), variable.alignment);
     if (global == nullptr) {
       return error(GANTRY_ERROR_OUT_OF_MEMORY, "error: there is no room for the variable {}",
-                   quoted(variable.name));
+                   in_quotes(variable.name));
     }
     global->variable = variable.name[0] != '\0' ? variable.name : "<unnamed>";
     storage.push_back(global->storage);

@@ -35,7 +35,7 @@ Launch::Launch(const Dispatch& dispatch, const AddressSpace& space, Random rando
       space_(space),
       random_(random),
       memory_(space, dispatch.rights, dispatch.globals,
-              fmt::format("kernel {}", quoted(dispatch.kernel->name))),
+              fmt::format("kernel {}", in_quotes(dispatch.kernel->name))),
       first_group_(random_.next() % std::max<uint64_t>(volume(dispatch.groups), 1)) {}
 
 Launch::~Launch() = default;

@@ -54,8 +54,8 @@ uint64_t WorkItem::take_turn(int32_t ticks) {
 }
 
 std::string WorkItem::describe() const {
-  return fmt::format("kernel {} (group {}, work-item {})", quoted(launch_->dispatch().kernel->name),
-                     group_->index(), index_);
+  return fmt::format("kernel {} (group {}, work-item {})",
+                     in_quotes(launch_->dispatch().kernel->name), group_->index(), index_);
 }
 
 void WorkItem::wake(uint64_t answer) {

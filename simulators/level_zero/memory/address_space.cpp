@@ -14,7 +14,7 @@ constexpr uint64_t kGapBytes = 64 * kKiB;
 
 std::string Allocation::describe() const {
   if (!variable.empty()) {
-    return fmt::format("the variable {} ({})", quoted(variable), format_size(bytes));
+    return fmt::format("the variable {} ({})", in_quotes(variable), format_size(bytes));
   }
   constexpr std::string_view kKinds[] = {"host", "device", "shared"};
   return fmt::format("the {} allocation of {} at {:#x}", kKinds[static_cast<size_t>(kind)],

@@ -55,7 +55,7 @@ Layout place(const ElfFile& file, const std::vector<ElfSymbol>& symbols, uint64_
     }
     void* target = find_import(symbol.name);
     if (target == nullptr) {
-      lacking.push_back(quoted(symbol.name));
+      lacking.push_back(in_quotes(symbol.name));
     }
     write_at(next, Stub{.target = target});
     layout.symbols.push_back(next);

@@ -84,7 +84,7 @@ Result<std::string> run_filter(std::vector<const char*> command, std::string_vie
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {
     stop(fmt::format("cannot run {}: {}. `./dev test` installs what the simulator needs.",
-                     quoted(command[0]), std::strerror(failure)));
+                     in_quotes(command[0]), std::strerror(failure)));
   }
 
   // If the program reaps children itself the status is lost, and the output has to speak.

@@ -251,11 +251,11 @@ Status check_module(const llvm::Module& module) {
     bool is_builtin =
         function != nullptr && (function->isIntrinsic() || !builtin_name(*function).empty());
     if (object.isDeclaration() && !object.use_empty() && !is_builtin) {
-      unresolved.push_back(quoted(object.getName()));
+      unresolved.push_back(in_quotes(object.getName()));
     }
     if (function != nullptr && frame_bytes(*function) > abi::kMaxPrivateBytes) {
       return error(GANTRY_ERROR_INVALID_IMAGE, "{} needs {} of private memory, and the limit is {}",
-                   quoted(object.getName()), format_size(frame_bytes(*function)),
+                   in_quotes(object.getName()), format_size(frame_bytes(*function)),
                    format_size(abi::kMaxPrivateBytes));
     }
   }
