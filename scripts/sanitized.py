@@ -1,6 +1,6 @@
 """Builds the libraries with each sanitizer, and runs the suites on them."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import matrix
@@ -30,6 +30,7 @@ def build(folder: Path, options: Command, wanted: tuple[str, ...]) -> Outcome:
     return Outcome.of("build", status, output)
 
 
+@cache
 def build_libraries(sanitizer: Sanitizer) -> Outcome:
     # Unoptimised, it is quickest to build.
     options = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1"]
@@ -38,12 +39,24 @@ def build_libraries(sanitizer: Sanitizer) -> Outcome:
     return build(build_folder(sanitizer), options, targets)
 
 
+def after_building(sanitizer: Sanitizer, step: Step) -> Step:
+    """A step that is chosen without the build's own must not test old libraries."""
+
+    def run() -> Outcome:
+        built = build_libraries(sanitizer)
+        return step.run() if built.passed else built
+
+    return Step(step.name, run)
+
+
 def steps(lit_options: Command) -> list[Step]:
     found = []
     for sanitizer in (ASAN, TSAN):
         found.append(Step(f"build {sanitizer.name}", partial(build_libraries, sanitizer)))
+        tests = []
         if sanitizer is ASAN:
-            found.append(Step("ctest asan", partial(run_ctest, ["-R", r"^unit|-unit$"], ASAN)))
+            tests.append(Step("ctest asan", partial(run_ctest, ["-R", r"^unit|-unit$"], ASAN)))
         for row in matrix.SANITIZED:
-            found += steps_of(row, lit_options, sanitizer)
+            tests += steps_of(row, lit_options, sanitizer)
+        found += [after_building(sanitizer, step) for step in tests]
     return found
