@@ -34,6 +34,7 @@ if(GANTRY_SANITIZE)
 endif()
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 
+include(GantryPrecompiled)
 find_package(Threads REQUIRED)
 
 find_path(GANTRY_LLVM_22_INCLUDE_DIR llvm/IR/Module.h PATHS /usr/lib/llvm-22/include NO_DEFAULT_PATH)
@@ -71,6 +72,7 @@ function(gantry_add_plugin name)
   set_target_properties(gantry_plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME "plugin-${name}"
                         LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}")
   target_link_libraries(gantry_plugin_${name} PRIVATE gantry_support)
+  gantry_reuse_precompiled(gantry_plugin_${name} gantry_support)
   gantry_seal_library(gantry_plugin_${name} "${PROJECT_SOURCE_DIR}/cmake/plugin.map")
 endfunction()
 
@@ -81,4 +83,11 @@ function(gantry_add_gtest name)
   # Optimising GoogleTest's macros triples the build time and buys nothing.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE gantry_support GTest::gmock GTest::gtest_main)
+  get_property(first GLOBAL PROPERTY GANTRY_FIRST_GTEST)
+  if(first)
+    gantry_reuse_precompiled(${name} ${first})
+  else()
+    gantry_precompile(${name} <gmock/gmock.h> <gtest/gtest.h>)
+    set_property(GLOBAL PROPERTY GANTRY_FIRST_GTEST ${name})
+  endif()
 endfunction()

@@ -1,4 +1,5 @@
 add_library(gantry_compiler STATIC child.cpp client.cpp compilation.cpp record.cpp)
+gantry_reuse_precompiled(gantry_compiler gantry_support)
 target_link_libraries(gantry_compiler PUBLIC gantry_support)
 
 # The kernel language, where gantry-rtc looks for it.

@@ -51,6 +51,7 @@ add_library(omptarget SHARED
   strided.cpp
   user_copies.cpp
   user_memory.cpp)
+gantry_reuse_precompiled(omptarget gantry_support)
 add_subdirectory(c_api)
 # The header lies among clang's own, which must not hide those of the compiler in use.
 find_path(GANTRY_OMPT_INCLUDE_DIR omp-tools.h REQUIRED

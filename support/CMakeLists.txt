@@ -17,6 +17,7 @@ add_library(gantry_support STATIC
   shared_library.cpp
   status.cpp
   text.cpp)
+gantry_precompile(gantry_support)
 target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")
 target_link_libraries(gantry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(gantry_support SYSTEM PRIVATE "${GANTRY_XXHASH_INCLUDE_DIR}")

@@ -4,6 +4,7 @@ add_library(gantry_amdgpu_images STATIC
   message_pack.cpp
   occupancy.cpp
   target_id.cpp)
+gantry_reuse_precompiled(gantry_amdgpu_images gantry_support)
 target_link_libraries(gantry_amdgpu_images PUBLIC gantry_support)
 
 find_path(GANTRY_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm

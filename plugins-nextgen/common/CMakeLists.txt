@@ -26,4 +26,5 @@ add_library(gantry_common STATIC
   stager.cpp
   staging_pool.cpp
   work_timer.cpp)
+gantry_reuse_precompiled(gantry_common gantry_support)
 target_link_libraries(gantry_common PUBLIC gantry_support)

@@ -27,6 +27,7 @@ add_library(gantry_sim_hsa_isa STATIC
   isa/vector_integer.cpp
   isa/vector_unit.cpp
   isa/wave.cpp)
+gantry_precompile(gantry_sim_hsa_isa)
 target_link_libraries(gantry_sim_hsa_isa PUBLIC gantry_sim_common)
 # Each instruction must round exactly as often as the hardware's does. The other two flags let
 # roots and roundings be vectorized.
@@ -58,6 +59,7 @@ add_library(gantry_sim_hsa_runtime OBJECT
   machine/queue.cpp
   machine/signal.cpp
   machine/worker.cpp)
+gantry_reuse_precompiled(gantry_sim_hsa_runtime gantry_support)
 target_include_directories(gantry_sim_hsa_runtime SYSTEM PUBLIC "${GANTRY_HSA_INCLUDE_DIR}")
 target_link_libraries(gantry_sim_hsa_runtime PUBLIC gantry_sim_hsa_isa gantry_sim_hsa_platform)
 # HSA passes the vendor's attributes and statuses in enumerations that do not list them.

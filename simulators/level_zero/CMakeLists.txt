@@ -59,6 +59,7 @@ add_library(gantry_sim_level_zero MODULE
   program/binary.cpp
   program/program.cpp
   program/translation.cpp)
+gantry_precompile(gantry_sim_level_zero)
 set_target_properties(gantry_sim_level_zero PROPERTIES PREFIX "" OUTPUT_NAME driver
                       LIBRARY_OUTPUT_DIRECTORY "${folder}")
 target_include_directories(gantry_sim_level_zero SYSTEM PRIVATE "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}")

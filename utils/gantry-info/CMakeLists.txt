@@ -13,6 +13,7 @@ add_executable(gantry-info
   show_devices.cpp
   show_program.cpp
   show_settings.cpp)
+gantry_precompile(gantry-info)
 # It runs for a moment, and optimising the two libraries' headers would take most of a minute.
 target_compile_options(gantry-info PRIVATE -O0)
 target_link_libraries(gantry-info PRIVATE gantry_amdgpu_images gantry_cc_core gantry_common
