@@ -8,6 +8,7 @@ add_library(gantry_common STATIC
   device_report.cpp
   device_runtime.cpp
   event.cpp
+  fork_delay.cpp
   in_place_trial.cpp
   kernel_output.cpp
   launch_environment.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "plugins-nextgen/common/fork_delay.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -15,7 +16,11 @@ DeviceHandle::~DeviceHandle() {
 }
 
 Status DeviceHandle::open() {
-  return device_ != nullptr ? Status() : check(table_.device_open(index_, number_, &device_));
+  if (device_ != nullptr) {
+    return {};
+  }
+  const ForkDelay while_opening;
+  return check(table_.device_open(index_, number_, &device_));
 }
 
 Status DeviceHandle::adopt(void* context) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugins-nextgen/common/abandon.h"
+#include "plugins-nextgen/common/fork_delay.h"
 #include "plugins-nextgen/common/module_cache.h"
 #include "support/log.h"
 #include "support/names.h"
@@ -72,7 +73,10 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
   DeviceHandle& plugin = device.handle();
   gantry_module* handle = nullptr;
-  GANTRY_TRY(plugin.check_or_retry([&] { return load_through_cache(plugin, image, &handle); }));
+  GANTRY_TRY(plugin.check_or_retry([&] {
+    const ForkDelay while_loading;
+    return load_through_cache(plugin, image, &handle);
+  }));
   log(GANTRY_LOG_TRACE, "device {}: load image of {} bytes", plugin.number(), image.size());
   std::unique_ptr<Module> module(new Module(device, handle));
   GANTRY_TRY(module->runtime_.start(device_count));
@@ -86,6 +90,7 @@ Module::~Module() {
     return;
   }
   log(GANTRY_LOG_TRACE, "device {}: unload image", plugin.number());
+  const ForkDelay while_unloading;
   if (Status unloaded = plugin.check(plugin.table().module_unload(handle_)); !unloaded.ok()) {
     log(GANTRY_LOG_WARN, "{}: an image could not be unloaded: {}", plugin.describe(),
         unloaded.message());

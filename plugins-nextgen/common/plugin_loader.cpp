@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "plugins-nextgen/common/fork_delay.h"
 #include "support/log.h"
 #include "support/plugin_services.h"
 #include "support/settings.h"
@@ -131,6 +132,7 @@ void Plugin::abandon(const Status& reason) {
 }
 
 Status Plugin::load() {
+  const ForkDelay while_starting;
   const ProgramSignalsBlocked for_vendors_threads;
   GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open(path_));
   decltype(gantry_plugin)* entry = nullptr;
