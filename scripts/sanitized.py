@@ -1,6 +1,6 @@
 """Builds the libraries with each sanitizer, and runs the suites on them."""
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import matrix
@@ -30,7 +30,6 @@ def build(folder: Path, options: Command, wanted: tuple[str, ...]) -> Outcome:
     return Outcome.of("build", status, output)
 
 
-@cache
 def build_libraries(sanitizer: Sanitizer) -> Outcome:
     # Unoptimised, it is quickest to build.
     options = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1"]
