@@ -51,7 +51,8 @@ void copy_past_caches(std::byte* to, const std::byte* from, size_t bytes) {
   for (; done + kLine <= bytes; done += kLine) {
     auto* target = reinterpret_cast<__m128i*>(to + done);
     const auto* source = reinterpret_cast<const __m128i*>(from + done);
-    _mm_prefetch(as_pointer(as_address(source) + kAhead), _MM_HINT_T1);
+    // Unoptimised, _mm_prefetch does not compile once {fmt} has been included.
+    __builtin_prefetch(as_pointer(as_address(source) + kAhead), /*rw=*/0, /*locality=*/2);
 #pragma GCC unroll 4
     for (size_t i = 0; i < kLine / sizeof(__m128i); ++i) {
       _mm_stream_si128(target + i, _mm_loadu_si128(source + i));
