@@ -15,6 +15,7 @@ add_library(omptarget SHARED
   declared_variables.cpp
   device_images.cpp
   dispatch.cpp
+  image_mismatch.cpp
   interop.cpp
   leak_report.cpp
   mapping/data_environment.cpp

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "libomptarget/base/report.h"
+#include "libomptarget/image_mismatch.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/offload_policy.h"
 #include "libomptarget/process/call_stack.h"
@@ -12,7 +13,6 @@
 #include "libomptarget/process/host_objects.h"
 #include "libomptarget/process/process_end.h"
 #include "support/settings.h"
-#include "support/text.h"
 
 namespace gantry {
 namespace {
@@ -20,27 +20,6 @@ namespace {
 bool belongs_to_executable(const abi::Descriptor& descriptor) {
   return descriptor.image_count > 0 &&
          find_host_object(as_address(descriptor.images[0].begin)).is_executable;
-}
-
-const char* why_refused(const gantry_device_info& device, bool needs_host_memory) {
-  if (!is_chosen_type(device.type)) {
-    return ", which GANTRY_DEVICE_TYPE leaves out";
-  }
-  const bool reaches_host = (device.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) != 0;
-  return needs_host_memory && !reaches_host ? ", which cannot reach host memory" : "";
-}
-
-// A missing driver is worth a word only where the program was built for it.
-std::string describe_missing_drivers(Platform& platform, std::span<const ImageFormat> formats) {
-  std::string text;
-  platform.survey([&](const Plugin& plugin) {
-    if (plugin.failure().is(GANTRY_ERROR_UNAVAILABLE) &&
-        std::ranges::any_of(formats, [&](ImageFormat format) { return plugin.may_run(format); })) {
-      text += fmt::format(" Or else mend the driver of plugin {}: {}.", plugin.name(),
-                          plugin.failure().message());
-    }
-  });
-  return text;
 }
 
 }  // namespace
@@ -146,7 +125,7 @@ Status Runtime::add_devices_for(Bytes image) {
   }
   if (!platform_.add_devices_for({&image, 1}, 0)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "no device can run the image, which is for {}. {}",
-                 identity.architecture, describe_machine(false));
+                 identity.architecture, describe_machine(platform_, false));
   }
   std::scoped_lock lock(mutex_);
   adopt_new_devices();
@@ -224,56 +203,19 @@ Result<TargetDevice*> Runtime::open_device(int64_t number) {
   return target;
 }
 
-std::string Runtime::describe_machine(bool needs_host_memory) {
-  std::vector<std::string> kinds;
-  std::string problems;
-  platform_.survey([&](const Plugin& plugin) {
-    if (!plugin.failure().ok() && !plugin.failure().is(GANTRY_ERROR_UNAVAILABLE)) {
-      problems += fmt::format(" Plugin {} failed: {}.", plugin.name(), plugin.failure().message());
-    }
-    for (const gantry_device_info& info : plugin.devices()) {
-      std::string kind = fmt::format("{} ({}{})", info.architecture, info.name,
-                                     why_refused(info, needs_host_memory));
-      if (std::ranges::find(kinds, kind) == kinds.end()) {
-        kinds.push_back(std::move(kind));
-      }
-    }
-  });
-  return fmt::format("The devices here are: {}.{}", kinds.empty() ? "none" : join(kinds, ", "),
-                     problems);
-}
-
 Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {
-  std::vector<std::string> held;
-  std::vector<ImageFormat> formats;
-  bool needs_host_memory = false;
+  std::vector<std::shared_ptr<const Program>> holders;
   bool another_device_fits = false;
   {
     std::scoped_lock lock(mutex_);
     for (const auto& [program, is_permanent, matched] : registrations_) {
       if (kernel_key == nullptr || program->kernels.contains(kernel_key)) {
-        held.push_back(program->describe_images());
-        for (Bytes image : program->images) {
-          if (Result<ImageIdentity> identity = identify_image(image); identity.ok()) {
-            formats.push_back(identity->format);
-          }
-        }
-        needs_host_memory |= program->requires_unified_memory();
+        holders.push_back(program);
         another_device_fits |= matched;
       }
     }
   }
-  if (held.empty()) {
-    return {
-        "no registered image holds the region. Compile and link every object with the same "
-        "version of clang and the same offload options.",
-        false};
-  }
-  return {fmt::format(
-              "the program holds images for {}{}. {} Build it with a matching --offload-arch.{}",
-              join(held, "; "), needs_host_memory ? ", and requires unified_shared_memory" : "",
-              describe_machine(needs_host_memory), describe_missing_drivers(platform_, formats)),
-          another_device_fits};
+  return {gantry::explain_mismatch(platform_, holders), another_device_fits};
 }
 
 }  // namespace gantry

@@ -61,7 +61,6 @@ class Runtime {
   void load_everywhere(const Program& program);
   std::optional<Registration> find_registration(const abi::Descriptor& descriptor);
   void remove(const Program& program);
-  std::string describe_machine(bool needs_host_memory);
 
   const abi::OffloadPolicy policy_;
   Platform platform_;
