@@ -33,8 +33,8 @@ add_library(omptarget SHARED
   observers/summary.cpp
   observers/timeline.cpp
   observers/trace_file.cpp
+  ordering/external_stream.cpp
   ordering/host_tasks.cpp
-  ordering/open_stream.cpp
   ordering/target_tasks.cpp
   ordering/task_waits.cpp
   ordering/work_order.cpp

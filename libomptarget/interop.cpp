@@ -15,7 +15,7 @@ Status Interop::make_stream() {
   GANTRY_TRY(device().health());
   if (stream_ == nullptr) {
     GANTRY_ASSIGN(auto queue, Queue::create(target_.device.handle(), GANTRY_QUEUE_EXCLUSIVE));
-    stream_ = std::make_unique<OpenStream>(target_.device, std::move(queue));
+    stream_ = std::make_unique<ExternalStream>(target_.device, std::move(queue));
   }
   return {};
 }

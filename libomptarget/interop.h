@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "libomptarget/ordering/open_stream.h"
+#include "libomptarget/ordering/external_stream.h"
 #include "libomptarget/target_device.h"
 
 namespace gantry {
@@ -41,7 +41,7 @@ class Interop {
   TargetDevice& target_;
   std::atomic<bool> is_closed_ = false;
   std::mutex mutex_;
-  std::unique_ptr<OpenStream> stream_;
+  std::unique_ptr<ExternalStream> stream_;
   std::vector<std::function<void()>> callbacks_;
 };
 

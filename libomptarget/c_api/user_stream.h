@@ -2,17 +2,17 @@
 #pragma once
 
 #include "libomptarget/c_api/handles.h"
-#include "libomptarget/ordering/open_stream.h"
+#include "libomptarget/ordering/external_stream.h"
 #include "libomptarget/target_device.h"
 
 namespace gantry {
 
-class UserStream : public OpenStream {
+class UserStream : public ExternalStream {
  public:
   static constexpr HandleKind kHandleKind = {"stream"};
 
   UserStream(TargetDevice& target, std::unique_ptr<Queue> queue)
-      : OpenStream(target.device, std::move(queue)), target_(target) {}
+      : ExternalStream(target.device, std::move(queue)), target_(target) {}
 
   TargetDevice& target() const { return target_; }
 

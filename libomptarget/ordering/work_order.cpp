@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "libomptarget/ordering/open_stream.h"
+#include "libomptarget/ordering/external_stream.h"
 #include "libomptarget/ordering/task_waits.h"
 #include "libomptarget/process/exit_gate.h"
 #include "plugins-nextgen/common/platform.h"
@@ -64,7 +64,7 @@ class WorkOrder {
   size_t gates_added_ = 0;
 
   std::mutex join_mutex_;
-  std::unique_ptr<OpenStream> join_stream_;
+  std::unique_ptr<ExternalStream> join_stream_;
 };
 
 // Where queues cannot wait for the host, they wait for the queues that hold the work.
@@ -160,7 +160,7 @@ Result<std::shared_ptr<Event>> WorkOrder::join(uint64_t limit) {
   std::scoped_lock lock(join_mutex_);
   if (join_stream_ == nullptr) {
     GANTRY_ASSIGN(auto queue, Queue::create(device.handle(), GANTRY_QUEUE_EXCLUSIVE));
-    join_stream_ = std::make_unique<OpenStream>(device, std::move(queue));
+    join_stream_ = std::make_unique<ExternalStream>(device, std::move(queue));
   }
   for (const std::shared_ptr<Event>& event : events) {
     GANTRY_TRY(join_stream_->await(event));

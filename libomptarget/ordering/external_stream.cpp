@@ -1,19 +1,19 @@
-#include "libomptarget/ordering/open_stream.h"
+#include "libomptarget/ordering/external_stream.h"
 
 #include "libomptarget/ordering/work_order.h"
 
 namespace gantry {
 
 // A failure loses the device, which every later call reports.
-OpenStream::~OpenStream() {
+ExternalStream::~ExternalStream() {
   std::ignore = queue_->drain();
 }
 
-Result<void*> OpenStream::native_handle() {
+Result<void*> ExternalStream::native_handle() {
   return device_.handle().native_handle(GANTRY_NATIVE_QUEUE, queue_->get());
 }
 
-Result<std::unique_lock<std::mutex>> OpenStream::lock_when_unheld() {
+Result<std::unique_lock<std::mutex>> ExternalStream::lock_when_unheld() {
   GANTRY_TRY(device_.handle().health());
   std::unique_lock lock(mutex_);
   while (!holds_.empty()) {
@@ -28,7 +28,7 @@ Result<std::unique_lock<std::mutex>> OpenStream::lock_when_unheld() {
 
 // Staging would read the host's bytes too early, and a stream that is held up would keep buffers
 // from the work that it waits for.
-Status OpenStream::copy(gantry_direction direction, void* to, const void* from, size_t bytes) {
+Status ExternalStream::copy(gantry_direction direction, void* to, const void* from, size_t bytes) {
   gantry_copy copy = {direction, to, from, bytes};
   const bool is_upload = direction == GANTRY_HOST_TO_DEVICE;
   if (direction != GANTRY_DEVICE_TO_DEVICE) {
@@ -45,13 +45,13 @@ Status OpenStream::copy(gantry_direction direction, void* to, const void* from, 
       .take_status();
 }
 
-Result<std::shared_ptr<Event>> OpenStream::record() {
+Result<std::shared_ptr<Event>> ExternalStream::record() {
   GANTRY_TRY(device_.handle().health());
   std::scoped_lock lock(mutex_);
   return QueueEvent::record(device_.handle(), queue_, holds_);
 }
 
-Status OpenStream::await(const std::shared_ptr<Event>& event) {
+Status ExternalStream::await(const std::shared_ptr<Event>& event) {
   DeviceHandle& device = device_.handle();
   GANTRY_TRY(device.health());
   has_awaited_ = true;
@@ -67,13 +67,13 @@ Status OpenStream::await(const std::shared_ptr<Event>& event) {
   return {};
 }
 
-Result<gantry_ticket> OpenStream::mark() {
+Result<gantry_ticket> ExternalStream::mark() {
   return submit([&](Stream&) {
     return queue_->submit(device_.handle().table().queue_mark, GANTRY_WORK_HOST_WAITS);
   });
 }
 
-Status OpenStream::reach(gantry_ticket ticket) {
+Status ExternalStream::reach(gantry_ticket ticket) {
   if (!has_awaited_) {
     return Fence{queue_.get(), ticket}.wait();
   }

@@ -9,17 +9,17 @@
 
 namespace gantry {
 
-class OpenStream {
+class ExternalStream {
  public:
   // The queue is exclusive, or adopted.
-  OpenStream(Device& device, std::unique_ptr<Queue> queue)
+  ExternalStream(Device& device, std::unique_ptr<Queue> queue)
       : device_(device),
         stream_(device.make_stream(std::move(queue))),
         queue_(stream_, stream_->queue.get()) {}
 
-  OpenStream(const OpenStream&) = delete;
+  ExternalStream(const ExternalStream&) = delete;
   // Waits for what has been submitted here, but not for the application's later work.
-  ~OpenStream();
+  ~ExternalStream();
 
   Result<void*> native_handle();
 
