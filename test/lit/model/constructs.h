@@ -1,4 +1,5 @@
-// The directives that the generator chooses among, each with and without nowait.
+// The directives that the generator chooses among, each with and without nowait. The program has
+// them all, and each library has its own copy of some.
 #pragma once
 
 #include "specification.h"
@@ -23,9 +24,16 @@ typedef struct {
   char* other_token;
   Word* other_words;
   Range other_range;
+
+  // For the links of a chain.
+  char* third_token;
+  Word* third_words;
+  Range third_range;
+  long delay;  // the turns of an idle loop that come before the work
 } Call;
 
 typedef struct {
+  const char* name;
   const char* text;
   void (*run)(const Call* call);
   int flags;
@@ -37,7 +45,8 @@ enum { kMostThreads = 64, kSliceWords = 12, kTallies = 40 };
 static Word ones[3] = {1, 1, 1};
 
 #pragma omp declare target
-Word declared_words[kMostThreads * kSliceWords];
+// The program and every library define it, and the dynamic linker makes the definitions one.
+__attribute__((weak)) Word shared_words[kMostThreads * kSliceWords];
 
 // The work of every kernel, and of the model. It rewrites a few words, the first and last included,
 // in a way that depends on the order of the calls. An odd salt ignores what was there.
@@ -59,35 +68,76 @@ __attribute__((noinline)) static void stir(Word* words, long begin, long count, 
 static Word pair_salt(Word read, Word salt) {
   return read * (salt | 1) * 2;
 }
+
+static Word triple_salt(Word first, Word second, Word salt) {
+  return first == kUndefined || second == kUndefined ? kUndefined
+                                                     : pair_salt(first + 3 * second, salt);
+}
+
+// Gives work that should follow this work the time to overtake it.
+__attribute__((noinline)) static void idle(long turns) {
+  for (volatile long turn = 0; turn < turns; turn++) {
+  }
+}
 #pragma omp end declare target
 
 #define PRAGMA(...) _Pragma(#__VA_ARGS__)
 
-// Defines a function that runs one directive. Its clauses name p[b:n], q[c:m] and the record r.
-#define DEFINE(name, flags, body, ...)                                                       \
-  static void name(const Call* call) {                                                       \
-    Word* p = call->words;                                                                   \
-    long b = call->range.begin;                                                              \
-    long n = call->range.count;                                                              \
-    Word* q = call->other_words;                                                             \
-    long c = call->other_range.begin;                                                        \
-    long m = call->other_range.count;                                                        \
-    Record* r = call->record;                                                                \
-    Word salt = call->salt;                                                                  \
-    Word* inside = p + b;                                                                    \
-    int device = call->device;                                                               \
-    char* token = call->token;                                                               \
-    char* other_token = call->other_token ? call->other_token : token;                       \
-    if (call->nowait) {                                                                      \
-      PRAGMA(omp __VA_ARGS__ device(device) nowait depend(inout : token[0], other_token[0])) \
-      body;                                                                                  \
-    } else {                                                                                 \
-      PRAGMA(omp __VA_ARGS__ device(device))                                                 \
-      body;                                                                                  \
-    }                                                                                        \
+// A kernel is named after its function, and two images' kernels of one name would be taken for one.
+#ifndef IMAGE
+#define IMAGE program
+#endif
+#define JOIN(image, name) image##_##name
+#define IN_IMAGE(image, name) JOIN(image, name)
+#define OWN(name) IN_IMAGE(IMAGE, name)
+
+// What a directive's clauses may name: p[b:n], q[c:m], s[d:k] and the record r.
+#define UNPACK(call)                 \
+  Word* p = call->words;             \
+  long b = call->range.begin;        \
+  long n = call->range.count;        \
+  Word* q = call->other_words;       \
+  long c = call->other_range.begin;  \
+  long m = call->other_range.count;  \
+  Word* s = call->third_words;       \
+  long d = call->third_range.begin;  \
+  long k = call->third_range.count;  \
+  Record* r = call->record;          \
+  Word salt = call->salt;            \
+  Word* inside = p + b;              \
+  long delay = call->delay;          \
+  int device = call->device;         \
+  char* p_token = call->token;       \
+  char* s_token = call->third_token; \
+  char* q_token = call->other_token ? call->other_token : p_token
+
+// Each of these defines a function that runs one directive. The first depends on all that it names,
+// and only under nowait. The second is for a directive with depend clauses of its own.
+#define DEFINE(name, flags, body, ...)                                                     \
+  static void OWN(name)(const Call* call) {                                                \
+    UNPACK(call);                                                                          \
+    if (call->nowait) {                                                                    \
+      PRAGMA(omp __VA_ARGS__ device(device) nowait depend(inout : p_token[0], q_token[0])) \
+      body;                                                                                \
+    } else {                                                                               \
+      PRAGMA(omp __VA_ARGS__ device(device))                                               \
+      body;                                                                                \
+    }                                                                                      \
   }
-#define DESCRIBE(name, flags, body, ...) {#__VA_ARGS__, name, flags},
+#define DEFINE_LINK(name, flags, body, ...)         \
+  static void OWN(name)(const Call* call) {         \
+    UNPACK(call);                                   \
+    if (call->nowait) {                             \
+      PRAGMA(omp __VA_ARGS__ device(device) nowait) \
+      body;                                         \
+    } else {                                        \
+      PRAGMA(omp __VA_ARGS__ device(device))        \
+      body;                                         \
+    }                                               \
+  }
+#define DESCRIBE(name, flags, body, ...) {#name, #__VA_ARGS__, OWN(name), flags},
 #define FORMS(table, list) list(DEFINE) static const Form table[] = {list(DESCRIBE)};
+#define LINKS(table, list) list(DEFINE_LINK) static const Form table[] = {list(DESCRIBE)};
 #define FORM(constant, ...)           \
   DEFINE(run_##constant, __VA_ARGS__) \
   static const Form constant[] = {DESCRIBE(run_##constant, __VA_ARGS__)};
@@ -155,4 +205,42 @@ FORM(kRegionAttached, kAlways | kTo | kFrom, STIR_LINKED, target map(always, tof
 // Not every GPU has atomic operations on 64 bits.
 #define TALLY __atomic_fetch_add((unsigned*)&p[salt % kTallies], 1, __ATOMIC_RELAXED)
 FORM(kRegionTally, kTo | kFrom, TALLY, target map(tofrom: p[b:n]))
+
+// These name the variable itself. The thread's slice of it starts at c.
+#define COPY_SHARED for (long i = 0; i < n; i++) p[b + i] = shared_words[c + i]
+#define NAMING_SHARED(X)                                                                       \
+  X(stir_shared, 0, stir(shared_words + c, b, n, salt), target)                                \
+  X(read_shared, kFrom, COPY_SHARED, target map(from: p[b:n]))
+FORMS(kNamingShared, NAMING_SHARED)
+static const Form* const kStirShared = &kNamingShared[0];
+static const Form* const kReadShared = &kNamingShared[1];
+
+// By the number of arrays that they read.
+#define LATE(salt) (idle(delay), stir(p, b, n, salt))
+#define CHAINED_REGIONS(X)                                                                     \
+  X(chained_source, kTo | kFrom, LATE(salt | 1),                                               \
+    target map(tofrom: p[b:n]) depend(out: p_token[0]))                                        \
+  X(chained_next, kTo | kFrom, LATE(pair_salt(q[c + m - 1], salt)),                            \
+    target map(tofrom: p[b:n]) map(to: q[c:m])                                                 \
+    depend(inout: p_token[0]) depend(in: q_token[0]))                                          \
+  X(chained_join, kTo | kFrom, LATE(triple_salt(q[c + m - 1], s[d], salt)),                    \
+    target map(tofrom: p[b:n]) map(to: q[c:m], s[d:k])                                         \
+    depend(in: q_token[0], s_token[0]) depend(inout: p_token[0]))
+LINKS(kChainedRegions, CHAINED_REGIONS)
+
+// Each is in the order: to the device, and from it.
+#define CHAINED_UPDATES(X)                                                                     \
+  X(chained_update_to, kTo, , target update to(p[b:n]) depend(inout: p_token[0]))              \
+  X(chained_update_from, kFrom, , target update from(p[b:n]) depend(out: p_token[0]))
+LINKS(kChainedUpdates, CHAINED_UPDATES)
+#define CHAINED_MAPS(X)                                                                        \
+  X(chained_enter, kTo, , target enter data map(to: p[b:n]) depend(out: p_token[0]))           \
+  X(chained_exit, kFrom, , target exit data map(from: p[b:n]) depend(inout: p_token[0]))
+LINKS(kChainedMaps, CHAINED_MAPS)
 // clang-format on
+
+// What a library exports.
+typedef struct {
+  const Form* forms;  // ended by one with no name
+  const Word* shared_words;
+} Library;

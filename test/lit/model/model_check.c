@@ -1,6 +1,9 @@
 // Seeded sequences of constructs and routines, from several threads on several devices, held
 // against a model of the specification. A thread's operations follow from the seed alone.
-// RUN: %cc %s -o %t -pthread
+// RUN: %cc -shared -fPIC -DIMAGE=linked %S/inputs/library.c -o %t.linked.so
+// RUN: %cc -shared -fPIC -DIMAGE=opened %S/inputs/library.c -o %t.first.so
+// RUN: %cc %s %t.linked.so -o %t -pthread
+// RUN: cp %t.first.so %t.second.so
 //
 // RUN: %run %t --seed %seed --threads 1 --operations 400
 // RUN: %run %t --seed %seed --threads 3 --operations 400
@@ -11,8 +14,13 @@
 // DEFINE: %{many} = --operations %if simulator %{ 1000 %} %else %{ 8000 %}
 // RUN: %{unhelped} %run %t --seed %seed --threads 8 %{many}
 //
-// Outside a parallel region the runtime guesses that it is alone, and these threads prove it wrong.
-// RUN: %{unhelped} %run %t --seed %seed --threads 4 %{many} --posix-threads
+// RUN: %run %t --seed %seed --threads 4 --posix-threads \
+// RUN:   --operations %if simulator %{ 600 %} %else %{ 3000 %}
+//
+// DEFINE: %{libraries} = --library %t.first.so --library %t.second.so \
+// DEFINE:   --operations %if simulator %{ 400 %} %else %{ 2000 %}
+// RUN: %run %t --seed %seed --threads 3 --posix-threads %{libraries}
+// RUN: %if full %{ %run %t --seed %seed --threads 3 %{libraries} %}
 //
 // DEFINE: %{soak} = %run %t --threads 16 --operations 1000000 --rounds 20 --flat-memory
 // RUN: %if soak && host %{ %{unhelped} %{soak} %}
@@ -25,8 +33,9 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "expect.h"
+#include "generator.h"
 #include "memory_use.h"
-#include "operations.h"
 
 static long thread_count = 4;
 static long operation_count = 4000;  // of all threads together
@@ -34,8 +43,10 @@ static long round_count = 4;
 static int uses_posix_threads;
 static int wants_flat_memory;
 
-// Each thread has a slice of this and of `declared_words`. In each round this is one mapping on one
-// device, and on the others the slices are mapped side by side.
+// Each thread has a slice of these two. The first is the program's alone. In each round the second
+// is one mapping on one device, and on the others its slices are mapped side by side.
+Word declared_words[kMostThreads * kSliceWords];
+#pragma omp declare target to(declared_words)
 static Word mosaic[kMostThreads * kSliceWords];
 enum { kDeclaredObject, kMosaicObject };
 
@@ -55,14 +66,15 @@ static void share_whole_array(Object* object, int device) {
 }
 
 static void make_worker(Worker* worker, int number) {
-  // The last is too large to share an allocation, a stream's own staging, or one copying thread.
-  static const long kLengths[kObjects] = {kSliceWords, kSliceWords, 5, 40, 900, 40000};
+  // The longest is too large for a pack, a stream's own staging, or one copying thread.
+  static const long kLengths[] = {kSliceWords, kSliceWords, 5, 40, 900, 40000, kSliceWords};
+  static Word* const kSliced[kSharedObject + 1] = {
+      [kDeclaredObject] = declared_words, [kMosaicObject] = mosaic, [kSharedObject] = shared_words};
   worker->number = number;
   worker->random_state = seed * kMostThreads + number;
-  for (int i = 0; i < kObjects; i++) {
+  for (int i = 0; i <= kSharedObject; i++) {
     Object* object = &worker->objects[i];
-    Word* shared = i == kDeclaredObject ? declared_words : i == kMosaicObject ? mosaic : NULL;
-    make_buffer(&object->array, shared ? shared + number * kSliceWords : NULL, kLengths[i]);
+    make_buffer(&object->array, kSliced[i] ? kSliced[i] + number * kSliceWords : NULL, kLengths[i]);
     make_buffer(&object->record, NULL, kWholeRecord.count);
     write_on_host(worker, &object->array, (Range){0, kLengths[i]});
     write_on_host(worker, &object->record, kMembers);
@@ -70,7 +82,29 @@ static void make_worker(Worker* worker, int number) {
   }
   for (int device = 0; device < device_count; device++) {
     share_whole_array(&worker->objects[kDeclaredObject], device);
+    share_whole_array(&worker->objects[kSharedObject], device);
   }
+}
+
+static void* run_stint(void* argument) {
+  Worker* worker = argument;
+  for (long due = worker->operations + 1 + below(worker, 40); worker->operations < due;) {
+    random_operation(worker);
+  }
+  // Dependences hold only among one thread's tasks, and another thread may run the next stint.
+  settle_all(worker);
+  return NULL;
+}
+
+static void run_stint_on_some_thread(Worker* worker) {
+  if (one_in(worker, 4)) {
+    run_stint(worker);
+    return;
+  }
+  remember(worker, "a new thread takes over", NULL, &(Call){0});
+  pthread_t thread;
+  REQUIRE(worker, pthread_create(&thread, NULL, run_stint, worker) == 0);
+  pthread_join(thread, NULL);
 }
 
 static void run_round(Worker* worker, long round, int mosaic_device) {
@@ -79,7 +113,7 @@ static void run_round(Worker* worker, long round, int mosaic_device) {
   share_whole_array(slice, mosaic_device);
   long due = operation_count * (round + 1) / round_count / thread_count;
   while (worker->operations < due) {
-    random_operation(worker);
+    (uses_posix_threads ? run_stint_on_some_thread : random_operation)(worker);
   }
   unmap_all(worker);
   slice->array.on[mosaic_device].section_count = 0;
@@ -176,6 +210,7 @@ static bool read_options(int argc, char** argv) {
       {"threads", required_argument},
       {"operations", required_argument},
       {"rounds", required_argument},
+      {"library", required_argument},
       {"posix-threads", no_argument, &uses_posix_threads, true},
       {"flat-memory", no_argument, &wants_flat_memory, true},
       {0},
@@ -184,7 +219,12 @@ static bool read_options(int argc, char** argv) {
   int index = 0;
   int found = 0;
   while ((found = getopt_long(argc, argv, "", kOptions, &index)) == 0) {
-    if (kOptions[index].has_arg) {
+    if (strcmp(kOptions[index].name, "library") == 0) {
+      if (library_count == kMostLibraries) {
+        return false;
+      }
+      library_paths[library_count++] = optarg;
+    } else if (kOptions[index].has_arg) {
       char* rest;
       *numbers[index] = strtol(optarg, &rest, 10);
       if (*rest != '\0' || *numbers[index] < 0) {
@@ -200,12 +240,14 @@ int main(int argc, char** argv) {
   if (!read_options(argc, argv)) {
     fprintf(stderr,
             "usage: %s [--seed N] [--threads 1..%d] [--operations N] [--rounds 2..] "
-            "[--posix-threads] [--flat-memory]\n",
+            "[--library PATH]... [--posix-threads] [--flat-memory]\n",
             argv[0], kMostThreads);
     return 2;
   }
   device_count = omp_get_num_devices() < kMostDevices ? omp_get_num_devices() : kMostDevices;
   REQUIRE(&workers[0], device_count > 0);
+  REQUIRE(&workers[0], linked_library.shared_words == shared_words);
+  is_simulated = has_feature("simulator");
   printf("seed %ld, %ld threads, %d devices\n", seed, thread_count, device_count);
   fflush(stdout);
   signal(SIGABRT, report_and_die);

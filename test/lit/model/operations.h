@@ -1,9 +1,9 @@
-// The generator. Each operation picks something that OpenMP allows in the model's present state,
+// Each operation picks something that OpenMP allows in the model's present state,
 // does it for real, and does it to the model. The model never waits: the dependences of the nowait
 // constructs must make the result that of running them in order.
 #pragma once
 
-#include "worker.h"
+#include "libraries.h"
 
 #define COUNT_OF(array) ((long)(sizeof(array) / sizeof((array)[0])))
 
@@ -66,7 +66,7 @@ static void run(Worker* worker, const Form* form, Object* object, const Call* ca
   } else {
     settle(object);
   }
-  form->run(call);
+  run_in_some_image(worker, form, call);
 }
 
 // Gives the salt.
@@ -134,7 +134,7 @@ static void hold_round_others(Worker* worker, Object* object, int device, Range 
   model_exit(&object->array, device, range, kHold | kFrom);
 }
 
-// Small mappings that one construct makes share their memory, and then go at different times.
+// Small mappings that one construct makes travel together, and then go at different times.
 static void map_two_arrays(Worker* worker, Object* object, int device, Range range) {
   long after = 1 + below(worker, kObjects - 1);
   Object* other = &worker->objects[(object - worker->objects + after) % kObjects];
@@ -392,6 +392,39 @@ static void tally(Worker* worker, Object* object, int device, Range range) {
   run_on_tallies(worker, kRegionTally, device);
 }
 
+// ---- The variable that the libraries share ------------------------------------------------------
+
+static long slice_start(const Object* object) {
+  return object->array.real - shared_words;
+}
+
+static void stir_by_name(Worker* worker, Object* object, int device, Range range) {
+  Call call = call_on(worker, object, device, range);
+  call.other_range.begin = slice_start(object);
+  run(worker, kStirShared, object, &call);
+  stir(object->array.on[device].words, range.begin, range.count, call.salt);
+}
+
+// A kernel reads it, because omp_get_mapped_ptr would let its address escape.
+static void check_by_name(Worker* worker, Object* object, int device, Range range) {
+  Word got[kSliceWords];
+  Call call = {.device = device, .words = got, .range = {0, kSliceWords}};
+  call.other_range.begin = slice_start(object);
+  run(worker, kReadShared, object, &call);
+  compare(worker, object, &object->array, device, got, call.range);
+  check_host(worker, object);
+}
+
+static void use_shared_variable(Worker* worker, Object* object, int device, Range range) {
+  static void (*const kUses[])(Worker*, Object*, int, Range) = {
+      enter_data, exit_data, update, launch, stir_by_name, stir_by_name, check_by_name};
+  Object* shared = &worker->objects[kSharedObject];
+  for (long left = 1 + below(worker, 4); left > 0; left--) {
+    kUses[below(worker, COUNT_OF(kUses))](worker, shared, device,
+                                          legal_range(worker, shared, device));
+  }
+}
+
 // ---- The host -----------------------------------------------------------------------------------
 
 static void write_on_host(Worker* worker, Buffer* buffer, Range range) {
@@ -411,76 +444,5 @@ static void check_and_write(Worker* worker, Object* object, int device, Range ra
 }
 
 static void wait_for_all(Worker* worker, Object* object, int device, Range range) {
-  remember(worker, "taskwait", NULL, &(Call){0});
-#pragma omp taskwait
-  for (int i = 0; i < kObjects; i++) {
-    worker->objects[i].busy = false;
-  }
-}
-
-// -------------------------------------------------------------------------------------------------
-
-static const struct {
-  int percent;
-  void (*perform)(Worker* worker, Object* object, int device, Range range);
-} kOperations[] = {
-    {10, enter_data},
-    {13, exit_data},
-    {8, update},
-    {13, launch},
-    {2, hold_round_others},
-    {4, map_two_arrays},
-    {5, map_members},
-    {11, map_record},
-    {4, associate_or_undo},
-    {3, copy_through_allocations},
-    {2, download_in_a_task},
-    {5, read_the_table},
-    {6, tally},
-    {13, check_and_write},
-    {1, wait_for_all},
-};
-
-static void random_operation(Worker* worker) {
-  int chosen = 0;
-  for (long left = below(worker, 100); left >= kOperations[chosen].percent; chosen++) {
-    left -= kOperations[chosen].percent;
-  }
-  Object* object = &worker->objects[below(worker, kObjects)];
-  int device = (int)below(worker, device_count);
-  kOperations[chosen].perform(worker, object, device, legal_range(worker, object, device));
-}
-
-// One exit for each reference, so that a wrong count shows.
-static void unmap_object(Worker* worker, Object* object, int device) {
-  Twin* twin = &object->array.on[device];
-  while (twin->section_count > 0 && twin->sections[0].kind != kPartOfShared) {
-    Range range = twin->sections[0].range;
-    check_device(worker, object, &object->array, device, range.begin);
-    if (twin->sections[0].kind == kAssociated) {
-      disassociate(worker, object, device, &twin->sections[0]);
-    } else {
-      run_on(worker, kExitFrom, object, device, range);
-      model_exit(&object->array, device, range, kFrom);
-    }
-  }
-  while (object->record.on[device].section_count > 0) {
-    run_on(worker, kExitMembers, object, device, kMembers);
-    exit_members(object, device);
-  }
-  check_device(worker, object, &object->array, device, below(worker, object->array.length));
-  check_device(worker, object, &object->record, device, kMiddle);
-}
-
-static void unmap_all(Worker* worker) {
-  for (int device = 0; device < device_count; device++) {
-    for (int i = 0; i < kObjects; i++) {
-      unmap_object(worker, &worker->objects[i], device);
-      check_host(worker, &worker->objects[i]);
-    }
-    for (; worker->tally_references[device] > 0; worker->tally_references[device]--) {
-      run_on_tallies(worker, kExitFrom, device);
-    }
-  }
-#pragma omp taskwait
+  settle_all(worker);
 }

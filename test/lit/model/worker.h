@@ -10,7 +10,9 @@
 
 #include "constructs.h"
 
-enum { kObjects = 6, kRemembered = 24, kTableWords = 600 };
+// Any operation may pick one of the first `kObjects`. The one after them is a slice of
+// `shared_words`, whose device address the program must never learn.
+enum { kObjects = 6, kSharedObject = kObjects, kRemembered = 24, kTableWords = 600 };
 
 // What one dependence stands for: an array, and a record that points to it.
 typedef struct {
@@ -24,6 +26,7 @@ typedef struct {
 
 typedef struct {
   const char* text;
+  const char* image;
   int object;  // -1 for data that all threads map
   Call call;
 } Operation;
@@ -31,8 +34,12 @@ typedef struct {
 typedef struct {
   int number;
   uint64_t random_state;
-  Object objects[kObjects];
+  Object objects[kObjects + 1];
   int open_holds;
+
+  // The library that it has open, if any.
+  void* handle;
+  const Library* opened;
 
   int tally_references[kMostDevices];
   unsigned tallied[kMostDevices][kTallies];
@@ -68,7 +75,11 @@ static bool one_in(Worker* worker, long odds) {
 
 static void remember(Worker* worker, const char* text, const Object* object, const Call* call) {
   int index = object ? (int)(object - worker->objects) : -1;
-  worker->latest[worker->operations++ % kRemembered] = (Operation){text, index, *call};
+  worker->latest[worker->operations++ % kRemembered] = (Operation){text, "", index, *call};
+}
+
+static Operation* last_remembered(Worker* worker) {
+  return &worker->latest[(worker->operations - 1) % kRemembered];
 }
 
 static void print_latest(const Worker* worker) {
@@ -78,10 +89,10 @@ static void print_latest(const Worker* worker) {
   for (long i = first; i < worker->operations; i++) {
     const Operation* each = &worker->latest[i % kRemembered];
     const Call* call = &each->call;
-    dprintf(STDERR_FILENO, "  %ld: object %d, device %d, b:n %ld:%ld, c:m %ld:%ld: %s%s\n", i,
+    dprintf(STDERR_FILENO, "  %ld: object %d, device %d, b:n %ld:%ld, c:m %ld:%ld: %s%s%s\n", i,
             each->object, call->device, call->range.begin, call->range.count,
             call->other_range.begin, call->other_range.count, each->text,
-            call->nowait ? " nowait" : "");
+            call->nowait ? " nowait" : "", each->image);
   }
 }
 
@@ -104,6 +115,14 @@ static void settle(Object* object) {
   if (object->busy) {
 #pragma omp taskwait depend(inout : object->token)
     object->busy = false;
+  }
+}
+
+static void settle_all(Worker* worker) {
+  remember(worker, "taskwait", NULL, &(Call){0});
+#pragma omp taskwait
+  for (int i = 0; i <= kSharedObject; i++) {
+    worker->objects[i].busy = false;
   }
 }
 
