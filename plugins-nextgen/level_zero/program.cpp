@@ -138,11 +138,16 @@ std::string shortcomings(const Program& program, const ze_device_module_properti
 }
 
 std::string build_flags(const Program& program, std::string_view user_flags) {
-  // The second makes globals visible to the host. The third is needed by every module, because any
-  // kernel may later be given part of an allocation above 4 GiB.
-  std::vector<std::string_view> flags = {
-      "-cl-std=CL2.0",       "-cl-take-global-address", "-ze-opt-greater-than-4GB-buffer-required",
-      program.compile_flags, program.link_flags,        user_flags};
+  // Globals are visible to the host only if both the compiler (-cl-take) and the driver (-ze-take)
+  // are told. Every module needs large buffers, because any kernel may later be given part of an
+  // allocation above 4 GiB.
+  std::vector<std::string_view> flags = {"-cl-std=CL2.0",
+                                         "-cl-take-global-address",
+                                         "-ze-take-global-address",
+                                         "-ze-opt-greater-than-4GB-buffer-required",
+                                         program.compile_flags,
+                                         program.link_flags,
+                                         user_flags};
   std::erase(flags, "");
   return join(flags, " ");
 }

@@ -143,7 +143,8 @@ ze_result_t zeModuleGetGlobalPointer(Call& call, ze_module_handle_t handle, cons
            (variable.is_exported != 0 && wanted == variable.name);
   });
   if (found == globals.end() || wanted.empty()) {
-    return ZE_RESULT_ERROR_INVALID_GLOBAL_NAME;
+    return module.binary.exports_variables ? ZE_RESULT_ERROR_INVALID_GLOBAL_NAME
+                                           : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
   }
   if (bytes != nullptr) {
     *bytes = found->bytes;

@@ -10,6 +10,7 @@ namespace gantry::sim::ze {
 namespace {
 
 constexpr std::string_view kLargeBuffersOption = "-ze-opt-greater-than-4GB-buffer-required";
+constexpr std::string_view kExportVariablesOption = "-ze-take-global-address";
 
 // From the SPIR-V specification.
 constexpr uint32_t kMagic = 0x07230203;
@@ -81,6 +82,7 @@ Result<Binary> Binary::build(std::string_view spirv, std::string_view options, T
   GANTRY_TRY(check_spirv(as_bytes(spirv.data(), spirv.size()), target));
   Binary binary;
   binary.large_buffers = std::ranges::count(split(options, ' '), kLargeBuffersOption) != 0;
+  binary.exports_variables = std::ranges::count(split(options, ' '), kExportVariablesOption) != 0;
   GANTRY_ASSIGN(binary.object, translate(spirv));
   return binary;
 }

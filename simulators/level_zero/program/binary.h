@@ -21,6 +21,8 @@ struct Binary {
 
   bool large_buffers = false;
   std::string object;  // for Program::load
+  // Intel's driver takes it that a native binary does.
+  bool exports_variables = true;
 };
 
 }  // namespace gantry::sim::ze

@@ -126,8 +126,12 @@ void gives_each_module_its_own_variables() {
     *result = 100;
     wait_for(s.launch(bump, 1, s.copy(counter, result, 4)));
     MUST(*result == 100 + 9);
-    MUST(zeModuleGetGlobalPointer(s.module, "hidden", &bytes, &counter) != ZE_RESULT_SUCCESS);
+    MUST(zeModuleGetGlobalPointer(s.module, "hidden", &bytes, &counter) ==
+         ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
   }
+  s.load("kernels", "-ze-take-global-address");
+  MUST(zeModuleGetGlobalPointer(s.module, "hidden", nullptr, nullptr) ==
+       ZE_RESULT_ERROR_INVALID_GLOBAL_NAME);
 }
 
 void calls_through_pointers() {
