@@ -71,12 +71,15 @@ set(archives "")
 find_program(GANTRY_CLANG_22 clang-22)
 if(GANTRY_CLANG_22)
   find_program(GANTRY_AR_22 llvm-ar-22 REQUIRED)
+  # The records that kernels share with the host lie in fine-grained memory. Clang 19 assumes so.
+  list(APPEND amdgpu_flags -fatomic-fine-grained-memory)
   foreach(architecture nvptx amdgpu)
     set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-22.bc")
     gantry_add_device_bitcode("${GANTRY_CLANG_22}" ${architecture} "${bitcode}" ${fortran_sources})
     gantry_add_device_archive("${GANTRY_AR_22}"
       "${GANTRY_PRIVATE_DIR}/clang-22/${${architecture}_triple}/libompdevice.a" "${bitcode}")
   endforeach()
+  list(REMOVE_ITEM amdgpu_flags -fatomic-fine-grained-memory)
 
   # utils/spirv-link reads this one from its own folder.
   set(spirv_runtime "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}/runtime.bc")

@@ -46,8 +46,8 @@ Status Module::load(Bytes image) {
   Status loaded = load_executable();
   if (loaded.is(GANTRY_ERROR_INVALID_IMAGE) && code.version == 6) {
     return error(GANTRY_ERROR_INVALID_IMAGE,
-                 "{}; an older ROCr needs the program built with -mcode-object-version=5",
-                 loaded.message());
+                 "{}; an older ROCr needs the program built {}with -mcode-object-version=5",
+                 loaded.message(), code.target.is_generic() ? "for the chip itself, and " : "");
   }
   return loaded;
 }

@@ -55,6 +55,9 @@ inline constexpr Rule kMissingAcquire{
 inline constexpr Rule kNoAccessGrant{
     "no-access-grant",
     "A device touches only the pool memory and locked ranges that it owns or was granted."};
+inline constexpr Rule kDroppedAtomic{
+    "dropped-atomic",
+    "A gfx90a uses no floating-point atomic instruction on fine-grained memory, where it is lost."};
 inline constexpr Rule kOutOfBounds{"out-of-bounds",
                                    "A kernel or a copy stays inside one allocation."};
 inline constexpr Rule kLdsOutOfBounds{"lds-out-of-bounds",
@@ -113,6 +116,7 @@ inline constexpr std::array kRules{kPacketFormat,
                                    kMissingAcquire,
                                    kHostTouchedDeviceMemory,
                                    kNoAccessGrant,
+                                   kDroppedAtomic,
                                    kOutOfBounds,
                                    kLdsOutOfBounds,
                                    kStackOverflow,

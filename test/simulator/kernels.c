@@ -59,6 +59,11 @@ KERNEL(meet) {
   }
 }
 
+// No option makes both compilers choose this instruction.
+KERNEL(add_double) {
+  __asm__ volatile("global_atomic_add_f64 %0, %1, off" : : "v"(to), "v"(1.0) : "memory");
+}
+
 KERNEL(take_tickets) {
   to[item()] = __atomic_fetch_add(from, 1, __ATOMIC_RELAXED);
 }

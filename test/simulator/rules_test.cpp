@@ -205,6 +205,9 @@ const std::vector<Scenario> kScenarios{
     must(hsa_amd_agents_allow_access(1, &s.gpus.at(wrong ? 1 : 0), nullptr, buffer));
     s.wait(s.copy(s.device_buffer(), buffer));
   }},
+  {"dropped-atomic", "double_in_host_pool", [](Session& s, bool wrong) {
+    s.run("add_double", {wrong ? s.host_buffer() : s.device_buffer()});
+  }},
   {"out-of-bounds", "kernel", [](Session& s, bool wrong) {
     s.run("fill", {s.device_buffer(kBufferBytes - (wrong ? 1 : 0)), nullptr, 1});
   }},

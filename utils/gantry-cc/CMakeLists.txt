@@ -1,4 +1,5 @@
-add_library(gantry_cc_core STATIC command.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
+add_library(gantry_cc_core STATIC
+  amd_defaults.cpp command.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
 gantry_reuse_precompiled(gantry_cc_core gantry_support)
 target_link_libraries(gantry_cc_core PUBLIC gantry_tools)
 target_compile_definitions(gantry_cc_core PUBLIC
@@ -16,6 +17,18 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
 
 set(amd_math "${GANTRY_DEPS_DIR}/rocm-device-libs/lib/amdgcn/bitcode")
 file(CREATE_LINK "${amd_math}" "${GANTRY_PRIVATE_DIR}/amdgcn-bitcode" SYMBOLIC)
+
+# -Xarch_ matches a whole target, so each family is listed with every choice of features.
+set(generic_targets "")
+foreach(family 9 9-4 10-1 10-3 11 12)
+  foreach(sramecc "" :sramecc+ :sramecc-)
+    foreach(xnack "" :xnack+ :xnack-)
+      string(APPEND generic_targets
+             "-Xarch_gfx${family}-generic${sramecc}${xnack} -mcode-object-version=6\n")
+    endforeach()
+  endforeach()
+endforeach()
+configure_file(clang-22-amdgpu.cfg.in "${GANTRY_PRIVATE_DIR}/clang-22-amdgpu.cfg" @ONLY)
 
 foreach(version 19 22)
   set(files "${GANTRY_PRIVATE_DIR}/clang-${version}")

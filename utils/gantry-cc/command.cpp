@@ -1,7 +1,8 @@
 #include "utils/gantry-cc/command.h"
 
 #include <algorithm>
-#include <initializer_list>
+
+#include "utils/gantry-cc/amd_defaults.h"
 
 namespace gantry::cc {
 namespace {
@@ -49,8 +50,7 @@ class CommandBuilder {
     } else {
       add_clang_options();
     }
-    command_.arguments.insert(command_.arguments.end(), request_.passed_through.begin(),
-                              request_.passed_through.end());
+    add(request_.passed_through);
     if (links()) {
       add_libraries();
     }
@@ -64,8 +64,8 @@ class CommandBuilder {
     return request_.names_triples || request_.targets_vendor(vendor);
   }
 
-  void add(std::initializer_list<std::string> arguments) {
-    command_.arguments.insert(command_.arguments.end(), arguments);
+  void add(const Arguments& arguments) {
+    command_.arguments.insert(command_.arguments.end(), arguments.begin(), arguments.end());
   }
 
   void add_for_compiler(Vendor vendor, const std::string& option) {
@@ -212,7 +212,15 @@ class CommandBuilder {
   }
 
   void add_amd_options() {
-    if (request_.names_rocm || !may_target(Vendor::kAmd)) {
+    if (!may_target(Vendor::kAmd)) {
+      return;
+    }
+    if (request_.language == Language::kFortran) {
+      add(amd_defaults_for_flang(request_.targets, request_.passed_through));
+    } else if (!old_clang_) {
+      add(amd_defaults_for_clang(toolchain_, request_.passed_through));
+    }
+    if (request_.names_rocm) {
       return;
     }
     if (toolchain_.amd_math) {

@@ -4,6 +4,7 @@
 
 #include "support/text.h"
 #include "utils/common/process.h"
+#include "utils/gantry-cc/amd_defaults.h"
 
 namespace gantry::rtc {
 namespace {
@@ -114,7 +115,8 @@ std::vector<fs::path> Steps::tools() const {
     files.insert(files.end(),
                  {*toolchain_.cuda / "nvvm/libdevice/libdevice.10.bc", ptxas_.value_or("")});
   } else if (target_.vendor == Vendor::kAmd) {
-    files.insert(files.end(), {amd_runtime(), toolchain_.amd_math.value_or("/") / "ocml.bc"});
+    files.insert(files.end(), {amd_runtime(), cc::amd_defaults_file(toolchain_),
+                               toolchain_.amd_math.value_or("/") / "ocml.bc"});
   } else if (target_.vendor == Vendor::kIntel) {
     files.insert(files.end(), {spirv_link(), spirv_link().replace_filename("runtime.bc")});
   }
@@ -155,10 +157,9 @@ Arguments Steps::language_options() const {
                      "-fno-builtin-printf",
                      "--hip-version=6.2",
                      "--no-gpu-bundle-output",
-                     "-fatomic-fine-grained-memory",
                      toolchain_.amd_math ? "--rocm-device-lib-path=" + toolchain_.amd_math->string()
                                          : "-nogpulib"} +
-           options_.amd;
+           cc::amd_defaults_for_clang(toolchain_, options_.amd) + options_.amd;
   }
   return Arguments{"-xcuda", "--offload-arch=sm_70",
                    target_.vendor == Vendor::kIntel ? "-D__GANTRY_SPIRV__" : "-D__GANTRY_CPU__",

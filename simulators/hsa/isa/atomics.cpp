@@ -15,6 +15,7 @@ namespace {
 constexpr u32 kFamilyBits = 0xff;
 constexpr u32 kReturns = 1 << 8;  // for LDS; the other families say so with a modifier
 constexpr u32 kTwoValues = 1 << 9;
+constexpr u32 kOnFloats = 1 << 10;
 
 // The new value in memory, from the old one and the instruction's one or two values.
 using Update = u64 (*)(u64 old, u64 first, u64 second);
@@ -67,6 +68,9 @@ void run_atomic(Wave& wave, const Instruction& instruction, Update update) {
     std::byte* place = (at.lds >> lane & 1) != 0
                            ? wave.lds_at(address, sizeof(Bits))
                            : wave.memory->locate_for_atomic(address, sizeof(Bits));
+    if ((variant & kOnFloats) != 0 && (at.lds >> lane & 1) == 0) {
+      wave.memory->check_float_atomic(address);
+    }
     u64 old = update_in_place(place, update, lane_value<Bits>(wave, first, lane),
                               lane_value<Bits>(wave, second, lane));
     for (unsigned part = 0; returns && part < sizeof(Bits) / 4; ++part) {
@@ -97,7 +101,7 @@ Atomic atomic(Compute /*compute*/) {
           }
         });
   };
-  return {run, kTakesTwo ? kTwoValues : 0};
+  return {run, (kTakesTwo ? kTwoValues : 0) | (std::is_floating_point_v<T> ? kOnFloats : 0)};
 }
 
 // Adds FAMILY_atomic_ENDING, and ds_LDS_STEM_TYPE with its _rtn twin. An empty name adds nothing.
@@ -169,9 +173,10 @@ u16 add_brain_floats(u16 a, u16 b) {
 
 template <u16 (*kAdd)(u16, u16)>
 Atomic packed_sum() {
-  return atomic([](u32 old, u32 value) {
+  Atomic sum = atomic([](u32 old, u32 value) {
     return pack_halves(kAdd(old, value), kAdd(old >> 16, value >> 16));
   });
+  return {sum.run, sum.variant | kOnFloats};
 }
 
 }  // namespace

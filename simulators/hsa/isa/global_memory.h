@@ -67,6 +67,8 @@ class GlobalMemory {
   bool store_block(uint64_t address, const void* values, size_t size);
 
   std::byte* locate_for_atomic(uint64_t address, size_t size);
+  // Throws a Fault if the chip would lose a floating-point atomic instruction at that address.
+  virtual void check_float_atomic(uint64_t /*address*/) const {}
 
   // Whether the kernel used atomics or coherent loads, with which it may order itself against
   // others while it runs.

@@ -98,6 +98,23 @@ void KernelMemory::record_accesses() {
   }
 }
 
+void KernelMemory::check_float_atomic(uint64_t address) const {
+  if (!kernel_.operation->gpu->chip->drops_fine_grained_float_atomics ||
+      is_waived(kDroppedAtomic)) {
+    return;
+  }
+  Lock lock(machine_mutex());
+  // Pageable memory, which belongs to no allocation, is fine-grained.
+  AllocationRef allocation = memory_.find(address);
+  if (allocation == nullptr || allocation->pool->is_fine_grained()) {
+    throw Fault{
+        Fault::Kind::kUnsupported,
+        fmt::format("used a floating-point atomic instruction at {:#x}, in {}", address,
+                    allocation != nullptr ? allocation->describe() : "pageable host memory"),
+        &kDroppedAtomic, address};
+  }
+}
+
 GlobalMemory::Mapping KernelMemory::translate(uint64_t address, size_t size, Access access) {
   if (access == Access::kRead && address - kLaunchPage < launch_page_.size()) {
     return {kLaunchPage, kLaunchPage + launch_page_.size(), launch_page_.data(), false};

@@ -20,6 +20,8 @@ class KernelMemory : public GlobalMemory {
   void drop_stale_translations();
   void record_accesses();
 
+  void check_float_atomic(uint64_t address) const override;
+
  private:
   Mapping translate(uint64_t address, size_t size, Access access) override;
   Mapping translate_pageable(uint64_t address, size_t size, Access access) const;

@@ -1,6 +1,6 @@
 // Kinds of machine: XNACK, APUs, GPUs that cannot reach each other, and old or real releases of
 // ROCr.
-// RUN: %cc -mcode-object-version=5 %s -o %t
+// RUN: %cc %s -o %t
 
 // Maps skip their copies only with XNACK, and then on an APU or when the user asks.
 // DEFINE: %{copies} = %witness %t maps | FileCheck %s --check-prefix=MAPS -DHOW=copied

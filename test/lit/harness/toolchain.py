@@ -44,7 +44,7 @@ def cuda_major_version() -> str | None:
 def fingerprint(configuration: Configuration, build: Path) -> str:
     """Changes with whatever goes into a binary, which libomptarget.so and the plugins do not."""
     files = build / f"lib/gantry/clang-{configuration.clang}"
-    inputs = [Path(__file__).with_name("compile.py"), files.with_suffix(".cfg")]
+    inputs = [Path(__file__).with_name("compile.py"), *sorted(files.parent.glob(f"{files.name}*.cfg"))]
     inputs += sorted(files.glob("include/*.h"))
     if "fortran" in configuration.features():
         inputs += sorted(files.glob("mend-fortran" if configuration.is_gpu else "*-cpu.a"))
@@ -68,6 +68,7 @@ def rtc_fingerprint(build: Path) -> str:
     """Changes with whatever goes into a result of gantry-rtc."""
     files = [build / "bin/gantry-rtc", *(build / "lib/gantry/compiler").rglob("*")]
     files += (build / "lib/gantry/clang-22").glob("*/*")
+    files += (build / "lib/gantry").glob("*.cfg")
     if clang := shutil.which("clang-22"):
         files.append(Path(clang))
     stamps = [(path, path.stat().st_mtime_ns) for path in sorted(files) if path.is_file()]

@@ -1,0 +1,3 @@
+extern "C" __global__ void add(double* total) {
+  atomicAdd(total, 1.0);
+}
