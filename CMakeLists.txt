@@ -9,7 +9,11 @@ set(GANTRY_DEPS_DIR "$ENV{HOME}/.cache/gantry" CACHE PATH
     "Where ./dev unpacks the packages that cannot be installed system-wide")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+# The headers and libraries of any package that set-up had to unpack.
+file(GLOB unpacked_prefixes "${GANTRY_DEPS_DIR}/*/usr")
+list(APPEND CMAKE_PREFIX_PATH ${unpacked_prefixes})
 include(GantryBuild)
+include(GantryLibomp)
 
 if(GANTRY_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,4 @@
 find_package(absl REQUIRED)
-find_library(GANTRY_LIBOMP NAMES libomp.so.5 REQUIRED)
 
 add_library(omptarget SHARED
   api/allocation.cpp
@@ -55,8 +54,6 @@ add_library(omptarget SHARED
 gantry_reuse_precompiled(omptarget gantry_support)
 add_subdirectory(c_api)
 # The header lies among clang's own, which must not hide those of the compiler in use.
-find_path(GANTRY_OMPT_INCLUDE_DIR omp-tools.h REQUIRED
-  PATHS /usr/lib/llvm-19/lib/clang/19/include /usr/lib/llvm-22/lib/clang/22/include)
 set_source_files_properties(observers/ompt.cpp observers/ompt_device.cpp PROPERTIES
   COMPILE_OPTIONS "-idirafter${GANTRY_OMPT_INCLUDE_DIR}")
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.

@@ -55,6 +55,8 @@ def build_with_gantry(
 
 def build_with_stock(source: Path, target: str, chip: str, output: Path) -> None:
     command = ["clang++-19", "-std=c++20", "-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
+    # Clang does not find libomp-19-dev by itself where set-up had to unpack it.
+    command += [f"-idirafter{BUILD}/lib/gantry/clang-19/include", f"-L{stock_library_folder('19')}"]
     if target == "amdgpu":
         compile_if_stale([*command, "-nogpulib", "-lomptarget.devicertl"], source, output)
     elif CUDA_12.exists():

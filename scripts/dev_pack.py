@@ -16,7 +16,7 @@ import dev_bench
 import matrix
 from bench_results import COLUMNS
 from harness.configuration import Configuration
-from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, rtc_fingerprint
+from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, llvm_library, rtc_fingerprint
 from machine import BUILD, ROOT, version
 from report import shortened
 from suites import regex, run_lit
@@ -34,7 +34,6 @@ BUILT_FILES = (
     "test/kernels/*",
 )
 TEST_SOURCES = ("examples", "include", "test/lit")
-SYSTEM_LIBRARIES = ("libomp.so.5", "libffi.so.8")
 NOT_SOURCE = shutil.ignore_patterns("__pycache__")
 
 
@@ -114,9 +113,9 @@ def add_tools(tree: Path) -> None:
         shutil.copy(LLVM_TOOLS / name, tools)
 
     system.mkdir()
-    for name in SYSTEM_LIBRARIES:
-        path = subprocess.check_output(["cc", f"-print-file-name={name}"], text=True).strip()
-        shutil.copy(path, system)
+    shutil.copy(llvm_library("19", "libomp.so.5"), system)
+    ffi = subprocess.check_output(["cc", "-print-file-name=libffi.so.8"], text=True).strip()
+    shutil.copy(ffi, system)
     # FileCheck lists this large library, and calls nothing in it.
     empty = ["cc", "-shared", "-x", "c", os.devnull, "-o", str(system / "libz3.so.4")]
     subprocess.run(empty, check=True)

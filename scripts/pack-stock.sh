@@ -4,13 +4,14 @@
 set -euo pipefail
 version=${1:?19 or 22}
 out=$(realpath "${2:?the output file}")
+stock=$("$(dirname "$0")/find-stock.sh" "$version")
 system=/usr/lib/$(cc -print-multiarch)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
 mkdir lib
-cp -L "/usr/lib/llvm-$version/lib/libomptarget.so.$version.1" "$system/libLLVM.so.$version.1" lib/
+cp -L "$stock" "$system/libLLVM.so.$version.1" lib/
 
 # libLLVM links three large libraries that offloading never calls. Stand-ins that trap replace them.
 for name in libz3.so.4 libedit.so.2 libxml2.so.2; do

@@ -10,7 +10,7 @@ product_packages=(
   cmake g++ ninja-build python3
   libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
   libxxhash-dev libze-dev
-  clang-19 clang-tools-19 libomp-19-dev lld-19 llvm-19
+  clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19
   clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev
 )
 test_packages=(
@@ -37,33 +37,54 @@ update_package_lists() {
   fi
 }
 
+# Prints the packages that installing these would take away.
+removed_by() {
+  apt-get --simulate install --no-install-recommends "$@" |
+    awk '$1 == "Remv" { printf "%s%s", separator, $2; separator = " " }'
+}
+
+# Nothing of the user's is ever removed. A package that conflicts with one of theirs, as Debian's
+# versions of libomp do with each other, is unpacked into $deps instead.
 install_packages() {
-  local missing replaced
-  mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
-    <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+  local installed package removed missing=() compatible=()
+  installed=$(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p')
+  for package in "$@"; do
+    if ! grep -qxF "$package" <<<"$installed" && ! is_provided "$package"; then
+      missing+=("$package")
+    fi
+  done
   if ((${#missing[@]} == 0)); then
     return
   fi
-  say "installing ${missing[*]}"
   update_package_lists
 
-  # Debian lets only one version of libomp be installed.
-  replaced=$(apt-get --simulate install --no-install-recommends "${missing[@]}" |
-    awk '$1 == "Remv" { printf "%s ", $2 }')
-  if [[ -n $replaced ]]; then
-    say "this replaces $replaced(apt-get install brings them back)"
-    if [[ -t 0 ]]; then
-      read -rp "Go on? [Y/n] " answer
-      [[ $answer != [nN]* ]] || exit 1
-    fi
+  if [[ -z $(removed_by "${missing[@]}") ]]; then
+    compatible=("${missing[@]}")
+  else
+    for package in "${missing[@]}"; do
+      removed=$(removed_by "$package")
+      if [[ -z $removed ]]; then
+        compatible+=("$package")
+      else
+        say "installing $package would remove $removed"
+        provide "$package" from_debian "$package" || return
+      fi
+    done
   fi
-  apt_get install -y --no-install-recommends "${missing[@]}"
+  if ((${#compatible[@]} > 0)); then
+    say "installing ${compatible[*]}"
+    apt_get install -y --no-remove --no-install-recommends "${compatible[@]}"
+  fi
+}
+
+is_provided() {
+  [[ -e $deps/$1 && ! -e $deps/$1.unfinished ]]
 }
 
 # provide NAME FUNCTION ARGUMENT... has FUNCTION fill the folder $deps/NAME, unless it exists.
 provide() {
   local folder=$deps/$1
-  if [[ -e $folder && ! -e $folder.unfinished ]]; then
+  if is_provided "$1"; then
     return
   fi
   rm -rf "$folder"
@@ -78,9 +99,11 @@ provide() {
 }
 
 from_debian() {
-  say "unpacking $2"
+  say "unpacking $2 into $1"
   update_package_lists && mkdir "$1" &&
-    (cd "$1" && apt-get -qq download "$2" 2>/dev/null && dpkg -x ./*.deb . && rm ./*.deb)
+    (cd "$1" && apt-get -qq download "$2" 2>/dev/null && dpkg -x ./*.deb . && rm ./*.deb) && return
+  say "cannot download and unpack $2"
+  return 1
 }
 
 from_conda_forge() {

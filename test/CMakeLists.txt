@@ -9,3 +9,5 @@ add_subdirectory(amdgpu)
 add_subdirectory(simulator)
 add_subdirectory(model)
 add_subdirectory(fuzz)
+
+add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/setup_test.sh")

@@ -283,6 +283,8 @@ class CommandBuilder {
       add({"-Wl,--opt-level=O2"});
     }
     if (stock_) {
+      // The folder exists only where libomp-19-dev had to be unpacked.
+      add({"-L" + (files_ / "stock").string()});
       return;
     }
     add({"-L" + files_.string(), fmt::format("-Wl,--offload-opt={}", kKeepDefaultChunkOpen)});

@@ -5,9 +5,11 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from .toolchain import llvm_library
+
 HERE = Path(__file__).resolve().parent
 # Tells ThreadSanitizer of the order that libomp's barriers, tasks and dependences impose.
-ARCHER = "/usr/lib/llvm-19/lib/libarcher.so"
+ARCHER = str(llvm_library("19", "libarcher.so"))
 # Some tests run out of memory on purpose.
 MAY_RUN_OUT = "allocator_may_return_null=1"
 # A sanitizer also logs what is no finding, such as an allocation that it refused.

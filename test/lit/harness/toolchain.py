@@ -20,16 +20,26 @@ DEVICE_FILES = {
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 
 
+def llvm_library(version: str, name: str) -> Path:
+    """A file of LLVM's lib folder. Set-up unpacks the packages that conflict with the user's."""
+    relative = f"usr/lib/llvm-{version}/lib/{name}"
+    return next(DEPS.glob(f"*/{relative}"), Path("/", relative))
+
+
 def stock_library_folder(version: str) -> Path:
     """A folder in which every name of libomptarget leads to LLVM's own, of that version."""
     folder = DEPS / f"stock-{version}"
     folder.mkdir(parents=True, exist_ok=True)
-    library = f"/usr/lib/llvm-{version}/lib/libomptarget.so.{version}.1"
-    links = dict.fromkeys(LIBRARY_NAMES, library)
-    links["libomp.so"] = "/usr/lib/llvm-19/lib/libomp.so"
+    links = dict.fromkeys(LIBRARY_NAMES, llvm_library(version, f"libomptarget.so.{version}.1"))
+    links |= dict.fromkeys(("libomp.so", "libomp.so.5"), llvm_library("19", "libomp.so.5"))
+    companion = "libomptarget.devicertl.a" if version == "19" else "libLLVMOffload.so.22.1"
+    links[companion] = llvm_library(version, companion)
     for name, destination in links.items():
-        if not (folder / name).is_symlink():
-            (folder / name).symlink_to(destination)
+        if (folder / name).resolve() != destination.resolve():
+            # Several runs of lit may be here at once.
+            link = folder / f"{name}.{os.getpid()}"
+            link.symlink_to(destination)
+            link.replace(folder / name)
     return folder
 
 

@@ -6,7 +6,8 @@
 // DEFINE: %{target} = %if host %{ -fopenmp-targets=x86_64-pc-linux-gnu %} %else %{ \
 // DEFINE:   --offload-arch=%arch -foffload-lto -Wno-unknown-cuda-version %}
 // DEFINE: %{no-rocm} = %if amdgpu %{ -nogpulib -lomptarget.devicertl %}
-// RUN: %cached %clang -fopenmp -O2 %{target} -L%stock %s %{no-rocm} -o %t
+// RUN: %cached %clang -fopenmp -O2 %{target} -L%stock %s %{no-rocm} -o %t \
+// RUN:   -idirafter %build/lib/gantry/%clang/include
 // RUN: %run %t | FileCheck %s
 // CHECK: 4950 on a device
 

@@ -1,6 +1,6 @@
 // gantry-run and gantry-info --check, on programs that were linked against LLVM's library.
 // DEFINE: %{plain} = %clang -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -L%stock \
-// DEFINE:   -L/usr/lib/llvm-19/lib -Wl,-rpath,%stock %s
+// DEFINE:   -idirafter %build/lib/gantry/%clang/include -Wl,-rpath,%stock %s
 // RUN: %{plain} -o %t.runpath -Wl,--enable-new-dtags
 // RUN: %{plain} -o %t.rpath -Wl,--disable-new-dtags
 // DEFINE: %{bare} = env -u LD_LIBRARY_PATH
