@@ -7,5 +7,6 @@ gantry_add_plugin(host
   initial_thread.cpp
   loaded_image.cpp
   plugin.cpp
-  queue.cpp)
+  queue.cpp
+  region_stack.cpp)
 target_link_libraries(gantry_plugin_host PRIVATE "${GANTRY_FFI_LIBRARY}")

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "plugins-nextgen/host/region_stack.h"
 #include "support/signal_mask.h"
 
 // Weak, because a process that only drives the plugin's table has no libomp.
@@ -26,9 +27,16 @@ InitialThread::~InitialThread() {
 Status InitialThread::start(Job job) {
   if (!thread_) {
     const ProgramSignalsBlocked blocked;
+    const size_t stack_bytes = thread_stack_bytes();
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     pthread_t thread;
-    if (int code = pthread_create(&thread, nullptr, serve, this); code != 0) {
-      return error(GANTRY_ERROR_FAILED, "cannot start a thread for the region: {}",
+    const int code = pthread_create(&thread, &attributes, serve, this);
+    pthread_attr_destroy(&attributes);
+    if (code != 0) {
+      return error(GANTRY_ERROR_FAILED,
+                   "cannot start a thread for the region, with {} bytes of stack: {}", stack_bytes,
                    std::strerror(code));
     }
     pthread_setname_np(thread, "gantry-region");

@@ -31,6 +31,7 @@ const gantry_services* services = nullptr;
 
 Status init(const gantry_services* given, uint32_t* device_count) {
   services = given;
+  read_stack_setting(*services);
   *device_count = services->setting_number("GANTRY_HOST_DEVICES");
   return {};
 }

@@ -100,7 +100,7 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
   queue->kernel = *launch->kernel;
   // Destructors run under the dynamic linker's lock, which another thread might need.
   if (on_initial_thread() || queue->kernel.image != nullptr) {
-    call_kernel(queue);
+    GANTRY_TRY(queue->stack.run(call_kernel, queue));
   } else {
     GANTRY_TRY(queue->thread.start({call_kernel, queue}));
   }

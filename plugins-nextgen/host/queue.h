@@ -12,6 +12,7 @@
 #include "plugins-nextgen/host/grid.h"
 #include "plugins-nextgen/host/initial_thread.h"
 #include "plugins-nextgen/host/loaded_image.h"
+#include "plugins-nextgen/host/region_stack.h"
 
 // One of three things.
 struct gantry_kernel {
@@ -33,6 +34,7 @@ struct gantry_queue {
   gantry::host::Grid grid;
   gantry::Status fault;  // read only while the thread is idle
 
+  gantry::host::RegionStack stack;
   gantry::host::InitialThread thread;
 };
 
