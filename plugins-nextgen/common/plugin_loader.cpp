@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 #include <memory>
 
 #include "plugins-nextgen/common/fork_delay.h"
@@ -33,12 +35,33 @@ bool all_filled(Slots... slots) {
   return ((slots != nullptr) && ...);
 }
 
-Status validate(const gantry_plugin_table* table) {
-  if (table == nullptr || table->version != GANTRY_PLUGIN_VERSION ||
-      table->size < sizeof(gantry_plugin_table)) {
+// A plugin from an earlier Gantry has a shorter table, and the slots that it lacks stay null. The
+// copy is never freed. Its address stands for the plugin, so one that is named twice has one copy.
+Result<const gantry_plugin_table*> full_sized_copy(const gantry_plugin_table* given) {
+  if (given == nullptr || given->version != GANTRY_PLUGIN_VERSION) {
     return error(GANTRY_ERROR_UNSUPPORTED, "it was not built for version {} of the plugin table",
                  GANTRY_PLUGIN_VERSION);
   }
+  struct Copy {
+    const gantry_plugin_table* original;
+    const Copy* next;
+    gantry_plugin_table table{};
+  };
+  static constinit std::atomic<const Copy*> copies = nullptr;
+  for (const Copy* copy = copies; copy != nullptr; copy = copy->next) {
+    if (copy->original == given) {
+      return &copy->table;
+    }
+  }
+  auto* copy = new Copy{given, copies};
+  const size_t whole_slots = given->size - given->size % sizeof(void*);
+  std::memcpy(&copy->table, given, std::min(whole_slots, sizeof copy->table));
+  while (!copies.compare_exchange_weak(copy->next, copy)) {
+  }
+  return &copy->table;
+}
+
+Status validate(const gantry_plugin_table* table) {
   if (!all_filled(table->name, table->init, table->shutdown, table->device_info, table->image_match,
                   table->device_open, table->device_close, table->mem_alloc, table->mem_free,
                   table->module_load, table->module_unload, table->module_global, table->kernel_get,
@@ -137,7 +160,7 @@ Status Plugin::load() {
   GANTRY_ASSIGN(SharedLibrary library, SharedLibrary::open(path_));
   decltype(gantry_plugin)* entry = nullptr;
   GANTRY_TRY(library.bind("gantry_plugin", entry));
-  const gantry_plugin_table* table = entry();
+  GANTRY_ASSIGN(const gantry_plugin_table* table, full_sized_copy(entry()));
   GANTRY_TRY(validate(table));
   table_ = table;
   uint32_t count = 0;
