@@ -126,6 +126,7 @@ TargetDevice* choose_device(const abi::Ident* where, int64_t number) {
     fall_back_to_host(where, nullptr, *target);
     return nullptr;
   }
+  runtime.warn_of_idle_gpus_once();
   return *target;
 }
 

@@ -2,75 +2,66 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/common/image_advice.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace gantry {
 namespace {
 
-const char* why_refused(const gantry_device_info& device, bool needs_host_memory) {
-  if (!is_chosen_type(device.type)) {
-    return ", which GANTRY_DEVICE_TYPE leaves out";
+CodeNeeds needs_of(Programs programs) {
+  CodeNeeds needs;
+  for (const auto& program : programs) {
+    needs.images.insert(needs.images.end(), program->images.begin(), program->images.end());
+    needs.features |= program->needed_features();
   }
-  const bool reaches_host = (device.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) != 0;
-  return needs_host_memory && !reaches_host ? ", which cannot reach host memory" : "";
+  return needs;
 }
 
-// A missing driver is worth a word only where the program was built for it.
-std::string describe_missing_drivers(Platform& platform, std::span<const ImageFormat> formats) {
-  std::string text;
-  platform.survey([&](const Plugin& plugin) {
-    if (plugin.failure().is(GANTRY_ERROR_UNAVAILABLE) &&
-        std::ranges::any_of(formats, [&](ImageFormat format) { return plugin.may_run(format); })) {
-      text += fmt::format(" Or else mend the driver of plugin {}: {}.", plugin.name(),
-                          plugin.failure().message());
+std::string describe_holdings(Programs programs) {
+  std::vector<std::string> held;
+  for (const auto& program : programs) {
+    if (std::string images = program->describe_images(); std::ranges::count(held, images) == 0) {
+      held.push_back(std::move(images));
     }
-  });
-  return text;
+  }
+  const bool is_unified = std::ranges::any_of(programs, &Program::requires_unified_memory);
+  return fmt::format("holds images for {}{}", join(held, "; "),
+                     is_unified ? ", and requires unified_shared_memory" : "");
+}
+
+std::string machine_and_cure(Platform& platform, const CodeNeeds& needs) {
+  const std::string cure = suggest_cure(platform, needs);
+  return describe_machine(platform, needs.features) +
+         (cure.empty() ? "" : fmt::format(" To cure it, {}.", cure));
 }
 
 }  // namespace
 
-std::string describe_machine(Platform& platform, bool needs_host_memory) {
-  std::vector<std::string> kinds;
-  std::string problems;
-  platform.survey([&](const Plugin& plugin) {
-    if (!plugin.failure().ok() && !plugin.failure().is(GANTRY_ERROR_UNAVAILABLE)) {
-      problems += fmt::format(" Plugin {} failed: {}.", plugin.name(), plugin.failure().message());
-    }
-    for (const gantry_device_info& info : plugin.devices()) {
-      std::string kind = fmt::format("{} ({}{})", info.architecture, info.name,
-                                     why_refused(info, needs_host_memory));
-      if (std::ranges::find(kinds, kind) == kinds.end()) {
-        kinds.push_back(std::move(kind));
-      }
-    }
-  });
-  return fmt::format("The devices here are: {}.{}", kinds.empty() ? "none" : join(kinds, ", "),
-                     problems);
-}
-
-std::string explain_mismatch(Platform& platform,
-                             std::span<const std::shared_ptr<const Program>> programs) {
+std::string explain_mismatch(Platform& platform, Programs programs) {
   if (programs.empty()) {
     return "no registered image holds the region. Compile and link every object with the same "
            "version of clang and the same offload options.";
   }
-  std::vector<std::string> held;
-  std::vector<ImageFormat> formats;
-  bool needs_host_memory = false;
-  for (const auto& program : programs) {
-    held.push_back(program->describe_images());
-    for (Bytes image : program->images) {
-      if (Result<ImageIdentity> identity = identify_image(image); identity.ok()) {
-        formats.push_back(identity->format);
-      }
-    }
-    needs_host_memory |= program->requires_unified_memory();
+  return fmt::format("the program {}. {}", describe_holdings(programs),
+                     machine_and_cure(platform, needs_of(programs)));
+}
+
+std::string explain_mismatch(Platform& platform, Bytes image) {
+  return machine_and_cure(platform, {{image}});
+}
+
+void warn_of_idle_gpus(Platform& platform, Programs programs) {
+  if (programs.empty()) {
+    return;
   }
-  return fmt::format(
-      "the program holds images for {}{}. {} Build it with a matching --offload-arch.{}",
-      join(held, "; "), needs_host_memory ? ", and requires unified_shared_memory" : "",
-      describe_machine(platform, needs_host_memory), describe_missing_drivers(platform, formats));
+  if (const std::optional<IdleGpus> idle =
+          find_idle_gpus(platform, needs_of(programs), Numbered::kAreInUse)) {
+    log(GANTRY_LOG_WARN,
+        "this program leaves {} idle: it {}. To cure it, {}. If that is meant, name the plugins "
+        "to use in GANTRY_PLUGINS.",
+        idle->description, describe_holdings(programs), idle->cure);
+  }
 }
 
 }  // namespace gantry

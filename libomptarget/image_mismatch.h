@@ -12,11 +12,16 @@
 
 namespace gantry {
 
-// Lists the devices, with or without a number, and the plugins that failed.
-std::string describe_machine(Platform& platform, bool needs_host_memory);
+using Programs = std::span<const std::shared_ptr<const Program>>;
 
 // Why `programs`, which hold a region, have no image for the device at hand.
-std::string explain_mismatch(Platform& platform,
-                             std::span<const std::shared_ptr<const Program>> programs);
+std::string explain_mismatch(Platform& platform, Programs programs);
+// The devices, and the cure, for a module's image that none of them runs.
+std::string explain_mismatch(Platform& platform, Bytes image);
+
+// Warns of the GPUs that none of `programs` has an image for. Finding them starts the other
+// vendors' libraries, which costs time and bars them from a forked child. So it is for the first
+// construct that has a device, and not for a program that merely loads.
+void warn_of_idle_gpus(Platform& platform, Programs programs);
 
 }  // namespace gantry

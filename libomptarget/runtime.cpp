@@ -125,7 +125,7 @@ Status Runtime::add_devices_for(Bytes image) {
   }
   if (!platform_.add_devices_for({&image, 1}, 0)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "no device can run the image, which is for {}. {}",
-                 identity.architecture, describe_machine(platform_, false));
+                 identity.architecture, gantry::explain_mismatch(platform_, image));
   }
   std::scoped_lock lock(mutex_);
   adopt_new_devices();
@@ -201,6 +201,21 @@ Result<TargetDevice*> Runtime::open_device(int64_t number) {
     return opened.within(target->device.handle().describe());
   }
   return target;
+}
+
+void Runtime::warn_of_idle_gpus_once() {
+  if (looked_for_idle_gpus_.load(std::memory_order_relaxed) ||
+      looked_for_idle_gpus_.exchange(true)) {
+    return;
+  }
+  std::vector<std::shared_ptr<const Program>> programs;
+  {
+    std::scoped_lock lock(mutex_);
+    for (const Registration& registration : registrations_) {
+      programs.push_back(registration.program);
+    }
+  }
+  warn_of_idle_gpus(platform_, programs);
 }
 
 Runtime::Mismatch Runtime::explain_mismatch(const void* kernel_key) {

@@ -47,6 +47,7 @@ class Runtime {
   };
   // Why the kernel, or with a null key the whole process, has no image for the device at hand.
   Mismatch explain_mismatch(const void* kernel_key);
+  void warn_of_idle_gpus_once();
 
  private:
   struct Registration {
@@ -68,6 +69,7 @@ class Runtime {
   std::atomic<uint64_t> requirements_ = 0;
   std::atomic<bool> devices_chosen_ = false;
   std::atomic<bool> ever_registered_ = false;
+  std::atomic<bool> looked_for_idle_gpus_ = false;
 
   ForkSafeMutex mutex_;  // guards `registrations_`, and additions to `devices_`
   std::vector<Registration> registrations_;

@@ -13,7 +13,9 @@
 //
 // Versions: a plugin built against this header works with every later Gantry. The structures here
 // only ever grow at their ends, by fields for which zero means what held before, and the caller
-// clears those that a plugin fills. docs/plugins.md walks through a plugin.
+// clears those that a plugin fills. Slots beyond the `size` of a plugin's table count as null.
+// gantry_pool_tuning and gantry_copy lie inside other structures, so they never grow, nor does
+// GANTRY_MEMORY_KINDS. docs/plugins.md walks through a plugin.
 #ifndef GANTRY_PLUGIN_H
 #define GANTRY_PLUGIN_H
 
@@ -360,6 +362,13 @@ typedef struct gantry_plugin_table {
   // From one timestamp to a later one. The host has waited for both.
   gantry_status (*time_between)(gantry_queue* queue, uint32_t first, uint32_t second,
                                 uint64_t* nanoseconds);
+
+  // Optional: the user is told to build for the device. What a user can set so that the device runs
+  // the image, whose bytes may be anything, and has all of `features`; with no bytes, so that it
+  // has the features. A clause that lasts, such as "run it with NAME=1", or null if nothing would
+  // help.
+  const char* (*suggest_setting)(uint32_t index, const void* image, size_t bytes,
+                                 uint32_t features);
 } gantry_plugin_table;
 
 // A plugin's one export.

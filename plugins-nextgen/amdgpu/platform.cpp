@@ -33,6 +33,7 @@ Result<Platform> read_platform(const gantry_services& services) {
   auto number = [&](const char* name) {
     return static_cast<uint32_t>(services.setting_number(name));
   };
+  const char* xnack = services.setting_text("HSA_XNACK");
   Platform found{};
   found.options = {
       .hardware_queues = number("LIBOMPTARGET_AMDGPU_NUM_HSA_QUEUES"),
@@ -40,6 +41,7 @@ Result<Platform> read_platform(const gantry_services& services) {
       .tracks_busy_queues = number("LIBOMPTARGET_AMDGPU_HSA_QUEUE_BUSY_TRACKING") != 0,
       .initial_signals = number("LIBOMPTARGET_AMDGPU_NUM_INITIAL_HSA_SIGNALS"),
       .alternates_engines = number("LIBOMPTARGET_AMDGPU_USE_MULTIPLE_SDMA_ENGINES") != 0,
+      .asks_for_xnack = xnack != nullptr && std::string_view(xnack) == "1",
   };
   GANTRY_TRY(
       ROCR_CALL(hsa_system_get_info, HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &found.ticks_per_second));

@@ -15,6 +15,7 @@ struct Options {
   bool tracks_busy_queues;
   uint32_t initial_signals;
   bool alternates_engines;
+  bool asks_for_xnack;
 };
 
 struct Platform {

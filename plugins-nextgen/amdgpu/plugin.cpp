@@ -28,6 +28,30 @@ uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   return code.ok() ? platform().gpus[index].match(code->target) : 0;
 }
 
+// XNACK is the one feature of a target that a user can set, and with it kernels reach host memory.
+const char* suggest_setting(uint32_t index, const void* image, size_t bytes, uint32_t features) {
+  using Feature = TargetId::Feature;
+  Gpu toggled = platform().gpus[index];
+  const Feature xnack = toggled.isas[0].xnack;
+  const bool needs_host_memory = (features & GANTRY_FEATURE_REACHES_HOST_MEMORY) != 0;
+  if (xnack == Feature::kUnnamed || (xnack == Feature::kOn && needs_host_memory)) {
+    return nullptr;
+  }
+  for (TargetId& isa : toggled.isas) {
+    isa.xnack = xnack == Feature::kOn ? Feature::kOff : Feature::kOn;
+  }
+  const Result<CodeObject> code = CodeObject::read(as_bytes(image, bytes));
+  if (bytes == 0 ? !needs_host_memory : !code.ok() || toggled.match(code->target) == 0) {
+    return nullptr;
+  }
+  if (xnack == Feature::kOn) {
+    return "run it with HSA_XNACK=0";
+  }
+  return platform().options.asks_for_xnack
+             ? "have the amdgpu driver allow XNACK, which it refused although HSA_XNACK=1 is set"
+             : "run it with HSA_XNACK=1";
+}
+
 Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
   auto opened = std::make_unique<gantry_device>(platform().gpus[index]);
   GANTRY_TRY(opened->start());
@@ -246,6 +270,7 @@ constexpr gantry_plugin_table kTable = {
     .event_signal = slot<event_signal>,
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
+    .suggest_setting = suggest_setting,
 };
 
 }  // namespace

@@ -148,6 +148,7 @@ TEST(PluginLayout, PluginTable) {
   AT(event_signal, 352);
   AT(timestamp, 360);
   AT(time_between, 368);
+  AT(suggest_setting, 376);
 }
 
 TEST(PluginLayout, Error) {
@@ -160,6 +161,8 @@ TEST(PluginLayout, Constants) {
   EXPECT_EQ(GANTRY_PLUGIN_VERSION, 1);
   EXPECT_EQ(sizeof(gantry_pool_tuning), 24U) << "it lies in an array";
   EXPECT_EQ(sizeof(gantry_copy), 40U) << "it lies within gantry_copy_rect";
+  EXPECT_EQ(GANTRY_MEMORY_KINDS, 4) << "it sizes an array within gantry_device_info";
+  EXPECT_EQ(sizeof(gantry_error), 16U) << "a plugin allocates it";
   EXPECT_EQ(GANTRY_FEATURE_COMPUTES_IN_PINNED, 32);
   EXPECT_EQ(GANTRY_MEMORY_SHARED, 3);
   EXPECT_EQ(GANTRY_DEVICE_TO_DEVICE, 2);

@@ -65,6 +65,10 @@ uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   return inner().image_match(inner_index(index), image, bytes);
 }
 
+const char* suggest_setting(uint32_t index, const void* image, size_t bytes, uint32_t features) {
+  return inner().suggest_setting(inner_index(index), image, bytes, features);
+}
+
 template <class Open>
 Status open_with(uint32_t index, gantry_device** device, Open open) {
   gantry_device_info info{};
@@ -344,6 +348,7 @@ gantry_plugin_table make_table() {
       .queue_await = optional(inner().queue_await, slot<queue_await>),
       .event_create = optional(signals ? inner().event_create : nullptr, slot<event_create>),
       .event_signal = optional(signals ? inner().event_signal : nullptr, slot<event_signal>),
+      .suggest_setting = optional(inner().suggest_setting, suggest_setting),
   };
 }
 

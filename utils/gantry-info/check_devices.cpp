@@ -146,7 +146,9 @@ Finding explain_absence(const Vendor& vendor, const Plugin* plugin, const fs::pa
   return finding(
       Finding::kProblem,
       fmt::format("{}{}; {}", hidden,
-                  failure.ok() ? "the vendor's library finds no device" : failure.message(),
+                  failure.ok()
+                      ? "the vendor's library finds no device, and may be too old for the card"
+                      : failure.message(),
                   vendor.library));
 }
 

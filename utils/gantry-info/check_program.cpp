@@ -1,4 +1,5 @@
 // Which libomptarget a program would load, and whether each of its parts has a device to run on.
+#include "plugins-nextgen/common/image_advice.h"
 #include "support/file.h"
 #include "support/text.h"
 #include "utils/common/linked_libraries.h"
@@ -35,43 +36,51 @@ Findings check_libraries(const std::string& program, const std::vector<LinkedLib
   return findings;
 }
 
-std::string architectures_here(const Platform& platform) {
-  std::vector<std::string> names;
+// The first device that runs the image, and has the features.
+const DeviceHandle* find_fit(const Platform& platform, Bytes image, uint32_t features) {
   for (int number = 0; number < platform.count(); ++number) {
-    const gantry_device_info& info = platform.device(number).handle().info();
-    const std::string name = info.type == GANTRY_DEVICE_CPU ? "host" : info.architecture;
-    if (std::ranges::count(names, name) == 0) {
-      names.push_back(name);
+    const DeviceHandle& device = platform.device(number).handle();
+    if (device.match(image) > 0 && (device.info().features & features) == features) {
+      return &device;
     }
   }
-  return names.empty() ? "native" : join(names, ",");
+  return nullptr;
 }
 
 // Empty if the file holds no image.
-std::optional<Finding> check_images(const std::string& path, Platform& platform) {
+Findings check_images(const std::string& path, Platform& platform) {
   const Result<std::vector<std::byte>> file = read_file(path, kLargestProgram);
   const Result<std::vector<Bytes>> images = file.ok() ? find_images(*file) : file.status().clone();
   if (!images.ok()) {
     if (file.ok() && images.status().is(GANTRY_ERROR_NOT_FOUND)) {
-      return std::nullopt;
+      return {};
     }
-    return Finding{Finding::kProblem, path, std::string(images.status().message())};
+    return {{Finding::kProblem, path, std::string(images.status().message())}};
   }
-  platform.add_devices_for(*images, 0);
+  const bool is_unified = requires_unified_memory(*file);
+  const CodeNeeds needs = {*images, is_unified ? uint32_t{GANTRY_FEATURE_REACHES_HOST_MEMORY} : 0U};
+  platform.add_devices_for(needs.images, needs.features);
   std::vector<std::string> held;
   for (Bytes image : *images) {
     const Result<ImageIdentity> identity = identify_image(image);
     held.push_back(identity.ok() ? identity->architecture : "nothing known");
-    if (const std::optional<int> number = platform.first_device_for(image)) {
-      return Finding{Finding::kFine, path,
-                     fmt::format("its image for {} fits {}", held.back(),
-                                 platform.device(*number).handle().describe())};
+    if (const DeviceHandle* device = find_fit(platform, image, needs.features)) {
+      Findings findings = {
+          {Finding::kFine, path,
+           fmt::format("its image for {} fits {}", held.back(), device->describe())}};
+      if (const std::optional<IdleGpus> idle =
+              find_idle_gpus(platform, needs, Numbered::kMayBeIdle)) {
+        findings.push_back({Finding::kNote, path,
+                            fmt::format("it leaves {} idle; {}", idle->description, idle->cure)});
+      }
+      return findings;
     }
   }
-  return Finding{Finding::kProblem, path,
-                 fmt::format("it is built for {}, which no device here runs; build it with "
-                             "--offload-arch={}",
-                             join(held, ", "), architectures_here(platform))};
+  const std::string cure = suggest_cure(platform, needs);
+  return {{Finding::kProblem, path,
+           fmt::format("it is built for {}{}, which no device here runs{}{}", join(held, ", "),
+                       is_unified ? " with unified_shared_memory" : "", cure.empty() ? "" : "; ",
+                       cure)}};
 }
 
 }  // namespace
@@ -90,9 +99,8 @@ Findings check_program(const std::string& path, Platform& platform) {
   }
   const size_t before = findings.size();
   for (const std::string& part : parts) {
-    if (std::optional<Finding> finding = check_images(part, platform)) {
-      findings.push_back(*finding);
-    }
+    const Findings found = check_images(part, platform);
+    findings.insert(findings.end(), found.begin(), found.end());
   }
   if (findings.size() == before) {
     findings.push_back({Finding::kProblem, path,

@@ -1,5 +1,6 @@
 #include "utils/gantry-info/embedded_images.h"
 
+#include "libomptarget/base/abi.h"
 #include "support/elf_file.h"
 #include "support/image_format.h"
 
@@ -55,6 +56,18 @@ Result<std::vector<Bytes>> read_containers(Bytes section) {
   return images;
 }
 
+template <class Entry>
+bool has_unified_memory_entry(const ElfSection* table) {
+  for (size_t at = 0; table != nullptr && at < table->contents.size(); at += sizeof(Entry)) {
+    const Entry entry = read_at<Entry>(table->contents, at).value_or(Entry{});
+    if ((entry.flags & abi::kEntryRequires) != 0 &&
+        (entry.data & abi::kRequiresUnifiedSharedMemory) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<std::vector<Bytes>> find_images(Bytes file) {
@@ -70,6 +83,13 @@ Result<std::vector<Bytes>> find_images(Bytes file) {
                   "not searched");
   }
   return read_containers(section->contents);
+}
+
+bool requires_unified_memory(Bytes file) {
+  const Result<ElfFile> elf = ElfFile::parse(file);
+  return elf.ok() &&
+         (has_unified_memory_entry<abi::Entry19>(elf->find_section("omp_offloading_entries")) ||
+          has_unified_memory_entry<abi::Entry22>(elf->find_section("llvm_offload_entries")));
 }
 
 }  // namespace gantry

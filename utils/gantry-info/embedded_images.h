@@ -14,4 +14,7 @@ constexpr uint64_t kLargestProgram = 16 * kGiB;
 // results point into it.
 Result<std::vector<Bytes>> find_images(Bytes file);
 
+// Whether such a file was compiled with `requires unified_shared_memory`.
+bool requires_unified_memory(Bytes file);
+
 }  // namespace gantry
