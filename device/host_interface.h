@@ -7,8 +7,9 @@
 namespace gantry::device {
 
 // Images outlive the host library that they were built beside. Raise this with any change here
-// that either side could misread.
-constexpr uint32_t kInterfaceVersion = 1;
+// that either side could misread. The host serves every version from the first.
+constexpr uint32_t kFirstInterfaceVersion = 1;
+constexpr uint32_t kInterfaceVersion = 2;
 
 // ---- The heap: one for each device, behind malloc and everything that the runtime allocates -----
 
@@ -24,8 +25,7 @@ struct Heap {
   uint32_t words;   // of `taken`
 };
 
-// ---- Output: one buffer for each device, in coherent host memory
-// ---------------------------------
+// ---- Output: a buffer for each device and version, in coherent host memory ----------------------
 
 // What the first thread to fail says before it traps. Every text ends in a NUL.
 struct Failure {
@@ -51,15 +51,24 @@ struct Failure {
 // A string is a word that holds its length, then its bytes, padded to whole words. Positions count
 // words and only grow. The host clears what it has read. It performs no atomic update here, since
 // those of a GPU need not be atomic against it.
+//
+// A thread reserves its words whether or not they fit yet, and writes them as the host makes room.
+// A long record goes in parts that follow one another, each with a header word of its own.
+//
+// Version 1 has no parts, and drops a record that does not fit. It counts on `reserved` staying
+// within the ring, so the two versions cannot share a buffer.
 struct OutputBuffer {
   static constexpr uint64_t kComplete = uint64_t{1} << 63;
   static constexpr uint64_t kToStderr = uint64_t{1} << 62;
+  static constexpr uint64_t kContinues = uint64_t{1} << 61;  // in the next part
   static constexpr uint64_t kLengthMask = UINT32_MAX;
+  // With its header. No ring is shorter.
+  static constexpr uint64_t kLongestPart = 64;
 
   // Written by the device.
-  uint64_t claimed;   // `reserved`, plus requests that have yet to learn whether they fit
+  uint64_t claimed;   // in version 1: `reserved`, plus requests that may not fit
   uint64_t reserved;  // the end of the last record
-  uint64_t dropped;   // records that did not fit
+  uint64_t dropped;   // in version 1: records that did not fit
   Failure failure;
 
   // Written by the host.

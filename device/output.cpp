@@ -43,117 +43,193 @@ class VariadicArguments {
   va_list list_;
 };
 
-// Writes words from `position` up to `end` of the ring, and counts those past it. Another thread
-// may lengthen a string between the pass that measures a record and the one that writes it.
-class RecordWriter {
+// Gives the words of a record one at a time, so that its writer can stop wherever the ring is full.
+template <class Arguments>
+class RecordWords {
  public:
-  RecordWriter(uint64_t position, uint64_t end) : position_(position), end_(end) {}
+  RecordWords(const char* format, const Arguments& arguments)
+      : format_(format), arguments_(arguments) {}
 
-  uint64_t position() const { return position_; }
+  // How many conversions have taken an argument.
+  int converted() const { return converted_; }
 
-  void put_word(uint64_t word) {
-    if (position_ < end_) {
-      atomic_store<Scope::kSystem>(ring_ + (position_ & mask_), word);
+  // Uses them all up.
+  uint64_t count() {
+    uint64_t words = 0;
+    for (next(); !is_over_; next()) {
+      words += 1 + divide_up<uint64_t>(text_bytes_, sizeof(uint64_t));
+      text_bytes_ = 0;
     }
-    ++position_;
+    return words;
   }
 
-  // A negative limit is none.
-  void put_string(const char* text, int32_t limit) {
-    text = text != nullptr ? text : "(null)";
-    uint32_t length = 0;
-    while (length < static_cast<uint32_t>(limit) && text[length] != '\0') {
-      ++length;
+  // Past the end they are zeros, since another thread may shorten a string that has been counted.
+  uint64_t next() {
+    if (text_bytes_ != 0) {
+      return next_of_text();
     }
-    put_word(length);
-    uint64_t word = 0;
-    for (uint32_t i = 0; i < length; ++i) {
-      word |= uint64_t{static_cast<uint8_t>(text[i])} << (i % sizeof word * 8);
-      if ((i + 1) % sizeof word == 0 || i + 1 == length) {
-        put_word(word);
-        word = 0;
-      }
+    if (take(format_is_due_)) {
+      return begin_text(format_, -1);
     }
+    while (!has_word_due() && find_conversion()) {
+      conversion_ = read_conversion(format_);
+      format_ = conversion_.end;
+    }
+    is_over_ = !has_word_due();
+    return is_over_ ? 0 : next_of_conversion();
   }
 
  private:
+  static bool take(bool& flag) {
+    bool was_set = flag;
+    flag = false;
+    return was_set;
+  }
+
+  bool has_word_due() const {
+    return conversion_.width_is_argument || conversion_.precision_is_argument ||
+           conversion_.argument != Conversion::kNone;
+  }
+
+  // This stays a loop of its own. As a branch of its caller's, LLVM 22 for AMD GPUs loses the step
+  // for some letters.
+  bool find_conversion() {
+    while (*format_ != '\0' && *format_ != '%') {
+      ++format_;
+    }
+    return *format_ == '%';
+  }
+
+  uint64_t next_of_conversion() {
+    if (take(conversion_.width_is_argument)) {
+      return arguments_.template next<int32_t>();
+    }
+    if (take(conversion_.precision_is_argument)) {
+      conversion_.precision = arguments_.template next<int32_t>();
+      return conversion_.precision;
+    }
+    Conversion::Argument kind = conversion_.argument;
+    conversion_.argument = Conversion::kNone;
+    ++converted_;
+    switch (kind) {
+      case Conversion::kInt:
+        return arguments_.template next<int32_t>();
+      case Conversion::kDouble:
+        return __builtin_bit_cast(uint64_t, arguments_.template next<double>());
+      case Conversion::kString:
+        return begin_text(arguments_.template next<const char*>(), conversion_.precision);
+      default:
+        return arguments_.template next<uint64_t>();
+    }
+  }
+
+  // Gives the length. A negative limit is none.
+  uint64_t begin_text(const char* text, int32_t limit) {
+    text_ = text != nullptr ? text : "(null)";
+    while (text_bytes_ < static_cast<uint32_t>(limit) && text_[text_bytes_] != '\0') {
+      ++text_bytes_;
+    }
+    return text_bytes_;
+  }
+
+  uint64_t next_of_text() {
+    uint64_t word = 0;
+    for (uint32_t i = 0; i < sizeof word && text_bytes_ != 0; ++i, --text_bytes_) {
+      word |= uint64_t{static_cast<uint8_t>(*text_++)} << (i * 8);
+    }
+    return word;
+  }
+
+  const char* format_;  // the part that has not been searched for conversions
+  Arguments arguments_;
+  Conversion conversion_{};  // what is left of the current one
+  const char* text_ = nullptr;
+  uint32_t text_bytes_ = 0;  // left of the current string
+  int converted_ = 0;
+  bool format_is_due_ = true;
+  bool is_over_ = false;
+};
+
+// The words of the ring that one record has reserved and not yet written.
+class Reservation {
+ public:
+  explicit Reservation(uint64_t record_words) {
+    uint64_t words = record_words + divide_up(record_words, OutputBuffer::kLongestPart - 1);
+    position_ = atomic_add<Scope::kSystem>(&buffer_->reserved, words);
+    end_ = position_ + words;
+  }
+
+  bool is_written() const { return position_ == end_; }
+
+  // Writes the parts that have room, and sleeps if that is none of them.
+  template <class Words>
+  void advance(uint64_t flags, Words& record) {
+    uint64_t room_end = atomic_load<Scope::kSystem>(&buffer_->consumed) + ring_words_;
+    if (part_end() > room_end) {
+      // Thousands of threads that all kept asking would take the link from those that can write.
+      constexpr uint64_t kWordsPerMicrosecond = 64;
+      constexpr uint64_t kLongestMicroseconds = 10'000;
+      sleep_for(min((part_end() - room_end) / kWordsPerMicrosecond + 1, kLongestMicroseconds));
+      return;
+    }
+    // The host has cleared these words, and its stores must not land after ours.
+    fence(Scope::kSystem);
+    do {
+      write_part(flags, record);
+    } while (!is_written() && part_end() <= room_end);
+  }
+
+ private:
+  uint64_t part_end() const { return min(position_ + OutputBuffer::kLongestPart, end_); }
+
+  void store(uint64_t position, uint64_t word) {
+    auto* ring = reinterpret_cast<uint64_t*>(buffer_ + 1);
+    atomic_store<Scope::kSystem>(ring + (position & (ring_words_ - 1)), word);
+  }
+
+  template <class Words>
+  void write_part(uint64_t flags, Words& record) {
+    uint64_t start = position_;
+    position_ = part_end();
+    // The length goes first, so that the host can step over a part that a fault cut short.
+    store(start, position_ - start);
+    for (uint64_t at = start + 1; at < position_; ++at) {
+      store(at, record.next());
+    }
+    fence(Scope::kSystem);
+    flags |= is_written() ? 0 : OutputBuffer::kContinues;
+    store(start, (position_ - start) | flags | OutputBuffer::kComplete);
+  }
+
   OutputBuffer* buffer_ = __gantry_device_environment.output;
-  uint64_t* ring_ = reinterpret_cast<uint64_t*>(buffer_ + 1);
-  uint64_t mask_ = buffer_->ring_words - 1;
+  uint64_t ring_words_ = buffer_->ring_words;
   uint64_t position_;
   uint64_t end_;
 };
 
-// Gives the number of conversions that took an argument.
-template <class Arguments>
-int write_contents(RecordWriter& writer, const char* format, Arguments arguments) {
-  int converted = 0;
-  writer.put_string(format, -1);
-  while (*format != '\0') {
-    if (*format != '%') {
-      ++format;
-      continue;
-    }
-    Conversion conversion = read_conversion(format);
-    format = conversion.end;
-    if (conversion.width_is_argument) {
-      writer.put_word(arguments.template next<int32_t>());
-    }
-    if (conversion.precision_is_argument) {
-      conversion.precision = arguments.template next<int32_t>();
-      writer.put_word(conversion.precision);
-    }
-    switch (conversion.argument) {
-      case Conversion::kNone:
-        continue;
-      case Conversion::kInt:
-        writer.put_word(arguments.template next<int32_t>());
-        break;
-      case Conversion::kLong:
-      case Conversion::kPointer:
-        writer.put_word(arguments.template next<uint64_t>());
-        break;
-      case Conversion::kDouble:
-        writer.put_word(__builtin_bit_cast(uint64_t, arguments.template next<double>()));
-        break;
-      case Conversion::kString:
-        writer.put_string(arguments.template next<const char*>(), conversion.precision);
-        break;
-    }
-    ++converted;
-  }
-  return converted;
-}
-
 // Like CUDA's printf it gives the number of arguments, since only the host learns the text's
-// length, or -1 if the buffer is full.
+// length.
 template <class Arguments>
 [[gnu::noinline]] int send(uint64_t flags, const char* format, const Arguments& arguments) {
   keep_kernel_generic();
   if (format == nullptr) {
     return -1;
   }
-  OutputBuffer& buffer = *__gantry_device_environment.output;
-  RecordWriter measure(1, 0);
-  int converted = write_contents(measure, format, arguments);
-  uint64_t words = measure.position();
+  // If a program has one format, the OpenMP pass follows it into the loops that read it. It has
+  // taken those for endless, and deleted all that came after them.
+  format += pin_here(0);
+  RecordWords<Arguments> record(format, arguments);
+  Reservation reservation(RecordWords<Arguments>(format, arguments).count());
 
-  uint64_t claimed = atomic_add<Scope::kSystem>(&buffer.claimed, words) + words;
-  if (claimed > atomic_load<Scope::kSystem>(&buffer.consumed) + buffer.ring_words) {
-    atomic_add<Scope::kSystem>(&buffer.claimed, -words);
-    atomic_add<Scope::kSystem>(&buffer.dropped, uint64_t{1});
-    return -1;
+  // Lanes in lockstep leave a loop together, and the room that one waits for may come only after
+  // its neighbour has written. So waiting and writing must stay in one loop, which the compiler
+  // would take apart if it could see what ends it.
+  volatile bool is_written = false;
+  while (!is_written) {
+    reservation.advance(flags, record);
+    is_written = reservation.is_written();
   }
-  uint64_t start = atomic_add<Scope::kSystem>(&buffer.reserved, words);
-  fence(Scope::kSystem);
-
-  // The length goes first, so that the host can step over a record that a fault cut short.
-  RecordWriter writer(start, start + words);
-  writer.put_word(words);
-  write_contents(writer, format, arguments);
-  fence(Scope::kSystem);
-  RecordWriter(start, start + 1).put_word(words | flags | OutputBuffer::kComplete);
-  return converted;
+  return record.converted();
 }
 
 // A FILE* is only ever compared.

@@ -54,6 +54,9 @@ bool try_partial_barrier(uint32_t threads);
 void fence(Scope scope);
 // For the body of a spin loop.
 void pause();
+// For a loop that waits for the host, whose memory is slow to ask. Unlike `pause` it needs nothing
+// of the block's other threads. It may return early.
+void sleep_for(uint32_t microseconds);
 uint64_t clock_ticks();
 [[noreturn]] void trap();
 

@@ -280,13 +280,7 @@ Status Construct::launch(const ConstructCall& call, const LaunchShape& shape) {
     GANTRY_TRY(submit_kernel());
   }
   kernel_running_ = true;
-  Status read =
-      read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
-  if (!read.ok()) {
-    // The kernel may have trapped already.
-    kernel_->kernel->runtime->drain_output();
-  }
-  return read;
+  return read_ahead ? stream_->stager.read_ahead(returning.begin, returning.bytes()) : Status();
 }
 
 Status Construct::leave_region() {
@@ -322,7 +316,6 @@ Result<bool> Construct::advance(Duration timeout) {
   Queue& queue = *stream_->queue;
   if (kernel_running_) {
     Result<bool> kernel_finished = queue.wait(queue.end().ticket, timeout);
-    kernel_->kernel->runtime->drain_output();
     if (!kernel_finished.ok() || !*kernel_finished) {
       return kernel_finished;
     }

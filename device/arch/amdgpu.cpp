@@ -101,6 +101,14 @@ void pause() {
   __builtin_amdgcn_s_sleep(1);
 }
 
+void sleep_for(uint32_t microseconds) {
+  // The longest sleep is about 8,000 cycles.
+  constexpr uint32_t kLongestMicroseconds = 4;
+  for (uint32_t slept = 0; slept < microseconds; slept += kLongestMicroseconds) {
+    __builtin_amdgcn_s_sleep(127);
+  }
+}
+
 uint64_t clock_ticks() {
   return __builtin_readsteadycounter();
 }

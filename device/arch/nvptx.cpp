@@ -91,6 +91,15 @@ void pause() {
   asm volatile("nanosleep.u32 20;");
 }
 
+void sleep_for(uint32_t microseconds) {
+  // One instruction sleeps for at most a millisecond.
+  constexpr uint32_t kLongest = 1000;
+  for (uint32_t slept = 0; slept < microseconds; slept += kLongest) {
+    uint32_t left = microseconds - slept;
+    asm volatile("nanosleep.u32 %0;" : : "r"((left < kLongest ? left : kLongest) * 1000));
+  }
+}
+
 uint64_t clock_ticks() {
   uint64_t nanoseconds = 0;
   asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));

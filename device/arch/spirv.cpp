@@ -171,6 +171,9 @@ void pause() {
   __gantry_wait(Wait::kPause);
 }
 
+// SPIR-V has no way to sleep.
+void sleep_for(uint32_t /*microseconds*/) {}
+
 uint64_t clock_ticks() {
   return clock_read_device();
 }

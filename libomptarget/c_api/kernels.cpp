@@ -108,16 +108,13 @@ Status launch(const UserKernel& user, const LaunchShape& shape, Arguments& argum
                          handle == nullptr ? GANTRY_WORK_HOST_WAITS : 0);
   };
   if (handle == nullptr) {
-    Status ran = device.run(submit);
-    user.kernel.runtime->drain_output();
-    return ran;
+    return device.run(submit);
   }
   GANTRY_ASSIGN(auto stream, find_handle<UserStream>(handle->id));
   if (&stream->target() != &user.target) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
                  stream->target().number());
   }
-  stream->watch(user.kernel.runtime->output());
   GANTRY_ASSIGN(gantry_ticket ticket, stream->submit(submit));
   user.module->note_launch(stream, ticket);
   return {};

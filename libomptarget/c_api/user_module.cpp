@@ -170,7 +170,7 @@ Status UserModule::wait_for_launches() {
   Status first;
   for (const auto& [held, ticket] : launches_) {
     if (const std::shared_ptr<UserStream> stream = held.lock()) {
-      keep_first_failure(first, on_device(&stream->target(), stream->wait(ticket)));
+      keep_first_failure(first, on_device(&stream->target(), stream->reach(ticket)));
     }
   }
   return first;

@@ -2,17 +2,9 @@
 
 namespace gantry {
 
-Status UserStream::wait(gantry_ticket ticket) {
-  Status waited = reach(ticket);
-  if (KernelOutput* output = output_) {
-    output->drain(target_.device.handle().is_lost());
-  }
-  return waited;
-}
-
 Status UserStream::synchronize() {
   GANTRY_ASSIGN(const gantry_ticket end, mark());
-  return wait(end);
+  return reach(end);
 }
 
 }  // namespace gantry

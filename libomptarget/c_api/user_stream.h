@@ -16,19 +16,10 @@ class UserStream : public ExternalStream {
 
   TargetDevice& target() const { return target_; }
 
-  // Later waits write what kernels have put there.
-  void watch(KernelOutput* output) {
-    if (output != nullptr) {
-      output_ = output;
-    }
-  }
-
-  Status wait(gantry_ticket ticket);
   Status synchronize();
 
  private:
   TargetDevice& target_;
-  std::atomic<KernelOutput*> output_ = nullptr;
 };
 
 }  // namespace gantry

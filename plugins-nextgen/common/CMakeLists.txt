@@ -18,9 +18,12 @@ add_library(gantry_common STATIC
   memory_choice.cpp
   module.cpp
   module_cache.cpp
+  output_ring.cpp
+  output_service.cpp
   pinned_ranges.cpp
   platform.cpp
   plugin_loader.cpp
+  polling_thread.cpp
   printf_record.cpp
   queue.cpp
   region_copy.cpp
@@ -28,6 +31,7 @@ add_library(gantry_common STATIC
   runtime_memory.cpp
   stager.cpp
   staging_pool.cpp
+  text_backlog.cpp
   work_timer.cpp)
 gantry_reuse_precompiled(gantry_common gantry_support)
 target_link_libraries(gantry_common PUBLIC gantry_support)

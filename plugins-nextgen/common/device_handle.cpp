@@ -70,6 +70,9 @@ void DeviceHandle::mark_faulted(std::string_view reason) {
                        ? fmt::format("; kernel {} was running", names.front())
                        : fmt::format("; the kernels {} were running", join(names, ", "));
   }
+  if (!is_lost()) {
+    output_.flush_after_fault();
+  }
   remember(std::move(loss));
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "gantry/plugin.h"
+#include "plugins-nextgen/common/output_service.h"
 #include "plugins-nextgen/common/running_kernels.h"
 #include "support/bytes.h"
 #include "support/status.h"
@@ -53,7 +54,8 @@ class DeviceHandle {
     }
     return outcome.ok() ? Status() : remember_if_lost(std::move(outcome));
   }
-  // The first reason is kept. A fault's is completed with the kernels that were running.
+  // The first reason is kept. A fault's is completed with the kernels that were running, and what
+  // kernels have printed is written before any thread learns of it.
   void mark_lost(std::string_view reason);
   void mark_faulted(std::string_view reason);
   bool is_lost() const { return loss_.load(std::memory_order_acquire) != nullptr; }
@@ -64,6 +66,15 @@ class DeviceHandle {
   const std::vector<std::string_view>& suspects() const { return loss_.load()->suspects; }
 
   RunningKernels& running_kernels() { return running_kernels_; }
+  OutputService& output() { return output_; }
+  // Every wait for the device calls the first between two looks, and the second once it is over.
+  // The first says whether it found work. A lost device has none, and may be a forked parent's.
+  bool poll_services() { return !is_lost() && output_.poll(); }
+  void flush_services() {
+    if (!is_lost()) {
+      output_.flush();
+    }
+  }
   // Set before the device is opened.
   std::function<void()> release_caches = [] {};
 
@@ -83,6 +94,7 @@ class DeviceHandle {
   gantry_device* device_ = nullptr;
   std::atomic<const Loss*> loss_ = nullptr;
   RunningKernels running_kernels_;
+  OutputService output_;
 };
 
 }  // namespace gantry

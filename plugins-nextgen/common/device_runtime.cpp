@@ -57,20 +57,22 @@ Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_c
   device::Environment environment{};
   GANTRY_TRY(device_.download(&environment, variable.address,
                               std::min(variable.bytes, sizeof environment)));
-  if (environment.interface_version != device::kInterfaceVersion ||
+  if (environment.interface_version < device::kFirstInterfaceVersion ||
+      environment.interface_version > device::kInterfaceVersion ||
       variable.bytes != sizeof environment) {
     return error(GANTRY_ERROR_INVALID_IMAGE,
                  "it was linked with version {} of Gantry's device runtime, and this library works "
-                 "with version {}; link the program again",
-                 environment.interface_version, device::kInterfaceVersion);
+                 "with versions {} to {}; link the program again",
+                 environment.interface_version, device::kFirstInterfaceVersion,
+                 device::kInterfaceVersion);
   }
   environment.device_number = device_.handle().number();
   environment.device_count = device_count;
   environment.max_teams = static_cast<int32_t>(settings().number(Setting::kNumTeams));
   environment.clock_hz = device_.handle().info().clock_hz;
   GANTRY_ASSIGN(environment.heap, device_.runtime_memory().heap());
-  GANTRY_ASSIGN(output_, device_.runtime_memory().output());
-  environment.output = output_->buffer();
+  GANTRY_ASSIGN(environment.output, device_.runtime_memory().output(environment.interface_version));
+  is_gantrys_ = true;
   return device_.upload(variable.address, &environment, sizeof environment);
 }
 

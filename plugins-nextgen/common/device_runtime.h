@@ -24,16 +24,7 @@ class DeviceRuntime {
   // Before any of the module's kernels runs. `device_count` is what omp_get_num_devices() gives.
   Status start(int device_count);
 
-  bool is_gantrys() const { return output_ != nullptr; }
-  // Null unless it is. It lasts as long as the device.
-  KernelOutput* output() const { return output_; }
-  // Writes what finished kernels printed, and why one trapped. Call it after waiting for a kernel,
-  // whether or not the wait succeeded. Any thread may.
-  void drain_output() const {
-    if (output_ != nullptr) {
-      output_->drain(device_.handle().is_lost());
-    }
-  }
+  bool is_gantrys() const { return is_gantrys_; }
 
  private:
   // Empty if the module has no such variable.
@@ -46,7 +37,7 @@ class DeviceRuntime {
   Device& device_;
   gantry_module* const module_;
   Allocator::Block stock_heap_;
-  KernelOutput* output_ = nullptr;
+  bool is_gantrys_ = false;
 };
 
 }  // namespace gantry

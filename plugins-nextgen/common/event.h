@@ -9,16 +9,21 @@ namespace gantry {
 
 // Asks `is_over()` until it says so or fails, spinning at first. False if the time runs out.
 template <class IsOver>
-Result<bool> poll_for(const DeviceHandle& device, Duration timeout, IsOver is_over) {
+Result<bool> poll_for(DeviceHandle& device, Duration timeout, IsOver is_over) {
   const Clock::time_point start = Clock::now();
   while (true) {
     GANTRY_TRY(device.health());
     GANTRY_ASSIGN(const bool over, is_over());
-    const Duration waited = Clock::now() - start;
-    if (over || waited >= timeout) {
-      return over;
+    if (over) {
+      device.flush_services();
+      return true;
     }
-    if (waited <= Duration(device.info().spin_nanoseconds)) {
+    const bool is_serving = device.poll_services();
+    const Duration waited = Clock::now() - start;
+    if (waited >= timeout) {
+      return false;
+    }
+    if (is_serving || waited <= Duration(device.info().spin_nanoseconds)) {
       spin_once(waited);
     } else {
       nap(waited);

@@ -1,43 +1,49 @@
-// The host's end of the buffer that carries kernels' printf, and the reason for a kernel's trap.
+// The host's end of one buffer that carries kernels' printf, and the reason for a kernel's trap.
 //
-// Any thread may drain, while kernels write. The memory belongs to the caller.
+// Any thread may call anything here, while kernels write. The memory belongs to the caller. With
+// nothing to write, `poll` and `flush` take no lock.
 #pragma once
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 
-#include "device/host_interface.h"
+#include "plugins-nextgen/common/output_ring.h"
+#include "plugins-nextgen/common/text_backlog.h"
 
 namespace gantry {
 
 class KernelOutput {
  public:
-  static size_t bytes_for(uint64_t ring_words);
+  // The first two are as for an OutputRing.
+  KernelOutput(void* memory, uint64_t ring_words, int device_number)
+      : ring_(memory, ring_words), device_number_(device_number) {}
 
-  // `memory` has `bytes_for(ring_words)`, and `ring_words` is a power of two.
-  KernelOutput(void* memory, uint64_t ring_words, int device_number);
-
-  device::OutputBuffer* buffer() const { return buffer_; }
-
-  // Writes all that finished kernels have sent. `faulted` says that no more will come, so that
-  // records cut short are passed over. It takes no lock when there is nothing to write.
-  void drain(bool faulted);
+  // Writes up to a ring of what is ready, unless another thread is at it. True if it got further.
+  bool poll();
+  // Writes all that finished kernels have sent. If that is held up for long, by a thread that keeps
+  // a stream's lock or by an unfinished record, it leaves the rest to later calls.
+  void flush();
+  // No more will come, so records that were cut short are passed over.
+  void flush_after_fault();
 
  private:
-  uint64_t& ring_word(uint64_t position) const;
-  void write_records(bool faulted);
-  uint64_t complete_header(uint64_t position, bool faulted) const;
-  void report_dropped();
-  void report_failure();
+  bool is_idle() const { return ring_.reserved() == written_; }
+  bool write_locked(bool faulted);
+  void write_up_to(uint64_t end);
+  void report();
 
-  device::OutputBuffer* const buffer_;
-  const uint64_t ring_words_;
+  OutputRing ring_;
   const int device_number_;
 
-  std::mutex mutex_;  // held while writing, and to change what follows
-  std::atomic<uint64_t> written_ = 0;
+  std::mutex mutex_;  // held to read the ring, and to change the next three
+  TextBacklog backlog_;
+  std::atomic<uint64_t> written_ = 0;  // the text before this position is out
+  std::optional<uint64_t> held_up_at_;
+
+  // These change under the lock of stderr.
   std::atomic<uint64_t> dropped_reported_ = 0;
-  bool failure_reported_ = false;
+  std::atomic<bool> failure_reported_ = false;
 };
 
 }  // namespace gantry

@@ -113,7 +113,7 @@ Result<const Kernel*> Module::kernel(const std::string& name) {
 
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
-  Kernel kernel = {.name = name, .lasting_name = keep_for_good(name), .runtime = &runtime_};
+  Kernel kernel = {.name = name, .lasting_name = keep_for_good(name)};
   kernel.traits.has_gantry_runtime = runtime_.is_gantrys();
   GANTRY_TRY(plugin.check_or_retry([&] {
     return plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle,
@@ -147,7 +147,6 @@ Status Module::run_phase(gantry_module_phase phase) {
   Status ran = device_.run([&](Stream& stream) {
     return none.launch(device_, stream, kernel, LaunchShape(), GANTRY_WORK_HOST_WAITS);
   });
-  runtime_.drain_output();
   return ran.within("the image's " + kernel.name);
 }
 

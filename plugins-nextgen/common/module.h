@@ -17,7 +17,6 @@ struct Kernel {
   const char* lasting_name;  // outlives the module, for the report of a fault
   gantry_kernel* handle;
   KernelTraits traits;
-  const DeviceRuntime* runtime;
 };
 
 // How many such blocks a compute unit holds at a time: zero if the kernel cannot be launched so,

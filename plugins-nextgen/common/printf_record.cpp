@@ -12,7 +12,7 @@ namespace {
 
 using device::Conversion;
 
-// The most that a width or a precision can ask for.
+// The most that a width, or the precision of a number, can ask for.
 constexpr int32_t kLongestField = 1 << 16;
 
 class RecordReader {
@@ -54,14 +54,21 @@ class Field {
       precision_ = static_cast<int32_t>(reader.word());
     }
     width_ = std::clamp(width_, -kLongestField, kLongestField);
-    precision_ = std::min(precision_, kLongestField);
+    if (conversion.argument != Conversion::kString) {
+      precision_ = std::min(precision_, kLongestField);
+    }
   }
 
   template <class Value>
   std::string format(std::string_view size, char letter, Value value) const {
     const std::string pattern = pattern_ + std::string(size) + letter;
-    const int length = std::snprintf(nullptr, 0, pattern.c_str(), width_, precision_, value);
-    std::string text(std::max(length, 0), '\0');
+    char usual[64];
+    const size_t length =
+        std::max(std::snprintf(usual, sizeof usual, pattern.c_str(), width_, precision_, value), 0);
+    if (length < sizeof usual) {
+      return {usual, length};
+    }
+    std::string text(length, '\0');
     std::snprintf(text.data(), text.size() + 1, pattern.c_str(), width_, precision_, value);
     return text;
   }

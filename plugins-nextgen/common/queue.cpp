@@ -75,9 +75,10 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
   const Duration spin(device_.info().spin_nanoseconds);
   Clock::time_point start;
   Duration waited = Duration::zero();
+  bool is_serving = false;
   while (completed() < ticket) {
     GANTRY_TRY(device_.health());
-    const bool spinning = waited <= spin;
+    const bool spinning = waited <= spin || is_serving;
     bool slept = false;
     // Whoever holds the lock may be running a kernel, or waiting for a later ticket than ours.
     if (std::unique_lock lock(mutex_, std::try_to_lock); lock) {
@@ -87,6 +88,7 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
     if (completed() >= ticket) {
       break;
     }
+    is_serving = device_.poll_services();
     if (void (*hold_up)() = between_looks.load(std::memory_order_relaxed)) [[unlikely]] {
       hold_up();
     }
@@ -99,10 +101,11 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
     }
     if (spinning) {
       spin_once(waited);
-    } else if (!slept) {
+    } else if (!slept && !is_serving) {
       nap(waited);
     }
   }
+  device_.flush_services();
   return true;
 }
 

@@ -2,7 +2,8 @@
 //
 // Only the thread that has borrowed the queue's stream submits. Any thread may wait, and whichever
 // gets past a ticket does that ticket's host copies, once and in order. A failed wait loses the
-// device, since nobody can tell any more when its work ends.
+// device, since nobody can tell any more when its work ends. What the kernels up to a ticket have
+// printed is written before a wait for it succeeds or fails.
 #pragma once
 
 #include <memory>
@@ -16,12 +17,13 @@ namespace gantry {
 
 class Queue;
 
-// A point in a queue's work. Queues last as long as their device, so it never dangles.
+// A point in a queue's work. The queue of a `Stream` lasts as long as its device, so its fences may
+// be kept. Only the owner of any other queue may keep one.
 struct Fence {
   Queue* queue = nullptr;
   gantry_ticket ticket = 0;
 
-  // Takes no lock and asks no plugin, so it may lag.
+  // Takes no lock and asks no plugin, so it may lag. Kernels' output may still be on its way.
   bool known_passed() const;
   Status wait() const;
 };
@@ -115,7 +117,7 @@ inline bool Fence::known_passed() const {
 }
 
 inline Status Fence::wait() const {
-  return known_passed() ? Status() : queue->wait(ticket, Queue::kForever).take_status();
+  return queue == nullptr ? Status() : queue->wait(ticket, Queue::kForever).take_status();
 }
 
 }  // namespace gantry

@@ -20,7 +20,10 @@ size_t heap_bytes() {
 
 RuntimeMemory::~RuntimeMemory() {
   device_.memory(GANTRY_MEMORY_DEVICE).release(heap_block_);
-  device_.memory(GANTRY_MEMORY_COHERENT).release(output_block_);
+  device_.handle().output().close();
+  for (const auto& [version, block] : output_blocks_) {
+    device_.memory(GANTRY_MEMORY_COHERENT).release(block);
+  }
 }
 
 Result<device::Heap> RuntimeMemory::heap() {
@@ -50,18 +53,20 @@ Result<device::Heap> RuntimeMemory::heap() {
   return heap_.emplace(granules, bitmap, words);
 }
 
-Result<KernelOutput*> RuntimeMemory::output() {
+Result<device::OutputBuffer*> RuntimeMemory::output(uint32_t version) {
   std::scoped_lock lock(mutex_);
-  if (output_) {
-    return &*output_;
+  Allocator::Block& kept = output_blocks_[version];
+  if (kept.address == nullptr) {
+    const uint64_t words =
+        std::bit_ceil(divide_up(settings().number(Setting::kPrintfBufferSize), sizeof(uint64_t)));
+    Result<Allocator::Block> block =
+        device_.memory(GANTRY_MEMORY_COHERENT).allocate(OutputRing::bytes_for(words), kAlignment);
+    GANTRY_TRY(block.status().within("the buffer of GANTRY_PRINTF_BUFFER_SIZE"));
+    kept = *block;
+    device_.handle().output().add(
+        std::make_unique<KernelOutput>(kept.address, words, device_.handle().number()));
   }
-  const uint64_t words =
-      std::bit_ceil(divide_up(settings().number(Setting::kPrintfBufferSize), sizeof(uint64_t)));
-  Result<Allocator::Block> block =
-      device_.memory(GANTRY_MEMORY_COHERENT).allocate(KernelOutput::bytes_for(words), kAlignment);
-  GANTRY_TRY(block.status().within("the buffer of GANTRY_PRINTF_BUFFER_SIZE"));
-  output_block_ = *block;
-  return &output_.emplace(output_block_.address, words, device_.handle().number());
+  return static_cast<device::OutputBuffer*>(kept.address);
 }
 
 }  // namespace gantry

@@ -1,13 +1,14 @@
-// The heap and the output buffer of Gantry's device runtime. All of a device's images share them,
+// The heap and the output buffers of Gantry's device runtime. All of a device's images share them,
 // so that one may free what another allocated. They are made when the first such image is loaded.
 //
 // Any thread may call anything here.
 #pragma once
 
+#include <map>
 #include <optional>
 
+#include "device/host_interface.h"
 #include "plugins-nextgen/common/allocator.h"
-#include "plugins-nextgen/common/kernel_output.h"
 
 namespace gantry {
 
@@ -23,15 +24,15 @@ class RuntimeMemory {
   ~RuntimeMemory();
 
   Result<device::Heap> heap();
-  Result<KernelOutput*> output();
+  // For the images of that version of the interface. The device's output service reads it.
+  Result<device::OutputBuffer*> output(uint32_t version);
 
  private:
   Device& device_;
   std::mutex mutex_;
   Allocator::Block heap_block_;
-  Allocator::Block output_block_;
   std::optional<device::Heap> heap_;
-  std::optional<KernelOutput> output_;
+  std::map<uint32_t, Allocator::Block> output_blocks_;  // by version
 };
 
 }  // namespace gantry

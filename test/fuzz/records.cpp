@@ -5,7 +5,7 @@
 
 #include "compiler/compilation.h"
 #include "libomptarget/program.h"
-#include "plugins-nextgen/common/kernel_output.h"
+#include "plugins-nextgen/common/output_ring.h"
 #include "plugins-nextgen/common/printf_record.h"
 #include "support/disk_cache.h"
 #include "support/file.h"
@@ -106,7 +106,7 @@ void printf_ring(Bytes input) {
     device::OutputBuffer buffer;
     uint64_t ring[kRingWords];
   } memory;
-  KernelOutput output(&memory, kRingWords, 0);
+  OutputRing ring(&memory, kRingWords);
   // The ring comes first, since the buffer's head is mostly the texts of a failure.
   const size_t ring_bytes = std::min(input.size(), sizeof memory.ring);
   const Bytes head = input.subspan(ring_bytes);
@@ -114,7 +114,10 @@ void printf_ring(Bytes input) {
   std::ranges::copy(head.first(std::min(head.size(), sizeof memory.buffer)),
                     reinterpret_cast<std::byte*>(&memory.buffer));
   const uint64_t reserved = memory.buffer.reserved;
-  output.drain(true);
+  ring.read(true, [](std::span<const uint64_t> record, bool /*is_for_stderr*/) {
+    REQUIRE(record.size() < kRingWords);
+    format_printf_record(record);
+  });
   REQUIRE(reserved == 0 || memory.buffer.consumed == std::min(reserved, kRingWords));
 }
 

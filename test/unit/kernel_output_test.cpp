@@ -57,7 +57,11 @@ class KernelOutputTest : public testing::Test {
 
   std::string drain(bool faulted = false) {
     testing::internal::CaptureStdout();
-    output_.drain(faulted);
+    if (faulted) {
+      output_.flush_after_fault();
+    } else {
+      output_.flush();
+    }
     return testing::internal::GetCapturedStdout();
   }
 
@@ -83,6 +87,48 @@ TEST_F(KernelOutputTest, AFaultLosesOnlyTheRecordsThatItCutShort) {
   memory_.header.reserved += 3;
   send(text("two"));
   EXPECT_EQ(drain(true), "one two");
+}
+
+TEST_F(KernelOutputTest, ARecordInPartsIsWrittenWhenItIsWhole) {
+  const std::string letters(500, 'x');
+  const Words record = text(letters);
+  for (size_t at = 0; at < record.size() - 1; ++at) {
+    send({record[at]}, OutputBuffer::kComplete | OutputBuffer::kContinues);
+    ASSERT_EQ(drain(), "");
+  }
+  send({record.back()});
+  EXPECT_EQ(drain(), letters);
+}
+
+TEST_F(KernelOutputTest, AFaultLosesTheEarlierPartsOfARecordToo) {
+  send(text("cut "), OutputBuffer::kComplete | OutputBuffer::kContinues);
+  send({1}, 0);
+  send(text("whole"));
+  EXPECT_EQ(drain(true), "whole");
+}
+
+TEST_F(KernelOutputTest, APollStopsAtAnUnfinishedRecord) {
+  send(text("one "));
+  const uint64_t unfinished = memory_.header.reserved;
+  send(text("two "), 0);
+  send(text("three"));
+  testing::internal::CaptureStdout();
+  EXPECT_TRUE(output_.poll());
+  EXPECT_FALSE(output_.poll());
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "one ");
+  memory_.ring[unfinished] |= OutputBuffer::kComplete;
+  EXPECT_EQ(drain(), "two three");
+}
+
+TEST_F(KernelOutputTest, CallsThatVersion1DroppedAreReportedOnce) {
+  memory_.header.dropped = 8;
+  testing::internal::CaptureStderr();
+  output_.flush();
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("8 calls of printf were lost"),
+            std::string::npos);
+  testing::internal::CaptureStderr();
+  output_.flush();
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 TEST_F(KernelOutputTest, AnOverwrittenHeaderStaysInsideTheRing) {

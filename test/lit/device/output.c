@@ -2,15 +2,19 @@
 //
 // RUN: %cc %s -o %t
 // RUN: %run %t formats | FileCheck %s --match-full-lines --strict-whitespace
-// RUN: %run %t many_threads | grep '^thread' | sort -u | wc -l | FileCheck %s --check-prefix=MANY
-// RUN: env GANTRY_PRINTF_BUFFER_SIZE=1K %run %t overflow > %t.out 2> %t.err
-// RUN: cat %t.out %t.err | FileCheck %s --check-prefix=OVERFLOW
+// RUN: %run %t megabytes_from_many_threads
+// RUN: env GANTRY_PRINTF_BUFFER_SIZE=1K %run %t many_threads_wait_for_room one_thread_keeps_its_order \
+// RUN:   strings_longer_than_the_buffer regions_print_at_once the_caller_holds_the_lock_of_stdout \
+// RUN:   another_thread_holds_the_lock_of_stdout
 // RUN: not --crash %run %t failed_assertion 2>&1 | FileCheck %s --check-prefix=ASSERT
+// RUN: env GANTRY_PRINTF_BUFFER_SIZE=1K not --crash %run %t failed_assertion 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ASSERT
 // RUN: not --crash %run %t error_directive 2>&1 | FileCheck %s --check-prefix=ERROR
 
 #include <assert.h>
+#include <pthread.h>
 
-#include "expect.h"
+#include "captured_output.h"
 
 static void formats(void) {
   char word[] = {'m', 'a', 'p', 'p', 'e', 'd'};
@@ -45,41 +49,119 @@ static void formats(void) {
 // CHECK-NEXT:out 1
 // CHECK-NEXT:after
 
-static void many_threads(void) {
+static void print_lines(int first, int count) {
   int printed = 0;
 #pragma omp target teams distribute parallel for reduction(+ : printed)
-  for (int i = 0; i < 300; i++) {
-    printed += printf("thread %d\n", i);
+  for (int i = first; i < first + count; i++) {
+    printed += printf("line %07d\n", i);
   }
-  EXPECT_EQ(printed, 300);
+  EXPECT_EQ(printed, count);
 }
-// MANY: 300
 
-// A record is 4 words here, so 32 fit. The buffer is then empty for the next kernel.
-static void overflow(void) {
-  for (int round = 0; round < 2; round++) {
-    int lost = 0;
-#pragma omp target map(lost)
-    for (int i = 0; i < 40 + round; i++) {
-      lost += printf("n %d\n", round * 100 + i) < 0;
-    }
-    EXPECT_EQ(lost, 8 + round);
-  }
+static void print_and_expect_lines(int count) {
+  begin_capture();
+  print_lines(0, count);
+  expect_lines(count);
 }
-// OVERFLOW: n 31
-// OVERFLOW-NEXT: n 100
-// OVERFLOW: n 131
-// OVERFLOW: 8 calls of printf were lost because the buffer was full; raise GANTRY_PRINTF_BUFFER_SIZE
-// OVERFLOW: 9 calls of printf were lost
+
+static void megabytes_from_many_threads(void) {
+  print_and_expect_lines(scaled(2000000, 40000));
+}
+
+static void many_threads_wait_for_room(void) {
+  print_and_expect_lines(scaled(20000, 1500));
+}
+
+static void one_thread_keeps_its_order(void) {
+  enum { kLines = 200 };
+  begin_capture();
+#pragma omp target
+  for (int i = 0; i < kLines; i++) {
+    printf("line %07d\n", i);
+  }
+  char* text = end_capture();
+  if (EXPECT_EQ(strlen(text), kLines * kLineBytes)) {
+    EXPECT_EACH(i, kLines, atoi(text + i * kLineBytes + 5), i);
+  }
+  free(text);
+}
+
+// Neighbouring lanes print the ends of one string, of lengths that lie on both sides of the
+// buffer's. No other text may get inside a line.
+static void strings_longer_than_the_buffer(void) {
+  enum { kLetters = 70000, kThreads = 70 };
+  static char letters[kLetters + 1];
+  int lengths[kThreads];
+  for (int i = 0; i < kLetters; i++) {
+    letters[i] = 'a' + i % 23;
+  }
+  for (int i = 0; i < kThreads; i++) {
+    lengths[i] = i == 5 ? kLetters : (i % 2 == 0 ? 400 + i * 3 : i * 40);
+  }
+  begin_capture();
+#pragma omp target parallel for map(to : letters, lengths)
+  for (int i = 0; i < kThreads; i++) {
+    printf("%02d %.*s %d\n", i, kLetters, letters + kLetters - lengths[i], lengths[i]);
+  }
+  char* text = end_capture();
+  int lines = 0;
+  for (char* line = strtok(text, "\n"); line != NULL; line = strtok(NULL, "\n"), lines++) {
+    const int length = lengths[atoi(line) % kThreads];
+    if (EXPECT_EQ(strncmp(line + 3, letters + kLetters - length, length), 0)) {
+      EXPECT_EQ(atoi(line + 3 + length), length);
+    }
+  }
+  EXPECT_EQ(lines, kThreads);
+  free(text);
+}
+
+static void regions_print_at_once(void) {
+  enum { kRegions = 4, kLines = 200 };
+  begin_capture();
+#pragma omp parallel for num_threads(kRegions)
+  for (int region = 0; region < kRegions; region++) {
+    print_lines(region * kLines, kLines);
+  }
+  expect_lines(kRegions * kLines);
+}
+
+static void the_caller_holds_the_lock_of_stdout(void) {
+  flockfile(stdout);
+  print_and_expect_lines(300);
+  funlockfile(stdout);
+}
+
+static void* print_300_lines(void* unused) {
+  print_lines(0, 300);
+  return NULL;
+}
+
+// The text has to wait for the lock, but the region must not.
+static void another_thread_holds_the_lock_of_stdout(void) {
+  begin_capture();
+  flockfile(stdout);
+  pthread_t thread;
+  pthread_create(&thread, NULL, print_300_lines, NULL);
+  pthread_join(thread, NULL);
+  const long while_locked = captured_bytes();
+  funlockfile(stdout);
+  while (captured_bytes() < 300 * kLineBytes) {
+    usleep(1000);
+  }
+  expect_lines(300);
+  EXPECT_EQ(while_locked, 0);
+}
 
 static void failed_assertion(void) {
 #pragma omp target teams num_teams(1) thread_limit(100)
 #pragma omp parallel
   {
 #pragma omp single
-    printf("said before the failure\n");
+    for (int i = 1; i <= 100; i++) {
+      printf("said before the failure: %d\n", i);
+    }
     int limit = 70;
-    // ASSERT: said before the failure
+    // ASSERT-COUNT-100: said before the failure
     // ASSERT: output.c:[[@LINE+1]]: {{.*}}assertion `omp_get_thread_num() < limit` failed
     assert(omp_get_thread_num() < limit);
   }
@@ -100,8 +182,13 @@ static void error_directive(void) {
 
 int main(int argc, char** argv) {
   CASE(formats);
-  CASE(many_threads);
-  CASE(overflow);
+  CASE(megabytes_from_many_threads);
+  CASE(many_threads_wait_for_room);
+  CASE(one_thread_keeps_its_order);
+  CASE(strings_longer_than_the_buffer);
+  CASE(regions_print_at_once);
+  CASE(the_caller_holds_the_lock_of_stdout);
+  CASE(another_thread_holds_the_lock_of_stdout);
   CASE(failed_assertion);
   CASE(error_directive);
   return finish();
