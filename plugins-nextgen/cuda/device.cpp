@@ -20,6 +20,17 @@ uint32_t attribute(CUdevice device, CUdevice_attribute which) {
   return value;
 }
 
+// Kernels without Gantry's device runtime print through a buffer of the driver's, which loses what
+// does not fit. The driver refuses to enlarge it once a kernel has printed, which is no failure.
+void enlarge_printf_buffer(gantry_device& device) {
+  const uint64_t wanted = services->setting_number("GANTRY_PRINTF_BUFFER_SIZE");
+  ContextScope scope(device);
+  size_t bytes = 0;
+  if (driver.cuCtxGetLimit(&bytes, CU_LIMIT_PRINTF_FIFO_SIZE) == CUDA_SUCCESS && bytes < wanted) {
+    driver.cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, wanted);
+  }
+}
+
 }  // namespace
 
 uint32_t compute_capability(uint32_t index) {
@@ -88,6 +99,7 @@ Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
   GANTRY_TRY(CUDA_CALL(cuDeviceGet, &handle, static_cast<int>(index)));
   GANTRY_TRY(CUDA_CALL(cuDevicePrimaryCtxRetain, &context, handle));
   *device = new gantry_device{handle, context};
+  enlarge_printf_buffer(**device);
   return {};
 }
 
@@ -105,6 +117,7 @@ Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_de
                  owner, handle);
   }
   *device = new gantry_device{.handle = handle, .context = adopted, .is_adopted = true};
+  enlarge_printf_buffer(**device);
   return {};
 }
 

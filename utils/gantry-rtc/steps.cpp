@@ -109,8 +109,22 @@ fs::path Steps::amd_runtime() const {
   return own_file("clang-22/amdgcn-amd-amdhsa/libompdevice.a");
 }
 
+// Older chips lack instructions that the runtime uses, and keep the driver's printf.
+std::optional<fs::path> Steps::nvidia_runtime() const {
+  constexpr std::string_view kPrefix = "sm_";
+  constexpr long kOldestChip = 70;
+  if (target_.vendor != Vendor::kNvidia ||
+      std::strtol(target_.architecture.c_str() + kPrefix.size(), nullptr, 10) < kOldestChip) {
+    return std::nullopt;
+  }
+  return own_file("clang-22/nvptx64-nvidia-cuda/libompdevice.a");
+}
+
 std::vector<fs::path> Steps::tools() const {
   std::vector<fs::path> files = {"/proc/self/exe", toolchain_.clang, lower_kernels()};
+  if (const std::optional<fs::path> runtime = nvidia_runtime()) {
+    files.push_back(*runtime);
+  }
   if (target_.vendor == Vendor::kNvidia && toolchain_.cuda) {
     files.insert(files.end(),
                  {*toolchain_.cuda / "nvvm/libdevice/libdevice.10.bc", ptxas_.value_or("")});
@@ -237,8 +251,11 @@ std::vector<Step> Steps::in(const Workspace& workspace) const {
   const Step first = front_end(workspace);
   const std::string lowered = workspace.path_of("lowered.bc");
   std::vector<Step> steps = back_end(workspace, lowered);
-  const Step lower = {
-      {lower_kernels(), lowering, first.output, lowered, workspace.path_of(kManifest)}, lowered};
+  Step lower = {{lower_kernels(), lowering, first.output, lowered, workspace.path_of(kManifest)},
+                lowered};
+  if (const std::optional<fs::path> runtime = nvidia_runtime()) {
+    lower.command.push_back(*runtime);
+  }
   steps.insert(steps.begin(), {first, lower});
   return steps;
 }

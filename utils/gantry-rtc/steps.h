@@ -43,6 +43,7 @@ class Steps {
   std::filesystem::path lower_kernels() const;
   std::filesystem::path spirv_link() const;
   std::filesystem::path amd_runtime() const;
+  std::optional<std::filesystem::path> nvidia_runtime() const;
   Arguments cuda_options() const;
   Arguments language_options() const;
   Step front_end(const Workspace& workspace) const;

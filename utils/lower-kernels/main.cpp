@@ -7,18 +7,20 @@
 #include "compiler/client.h"
 #include "utils/lower-kernels/cpu.h"
 #include "utils/lower-kernels/large_parameters.h"
+#include "utils/lower-kernels/nvptx_printf.h"
 #include "utils/lower-kernels/spirv.h"
 
 namespace gantry::lower {
 namespace {
 
-constexpr const char* kHelp = R"(Usage: lower-kernels gpu|spirv|cpu INPUT OUTPUT MANIFEST
+constexpr const char* kHelp = R"(Usage: lower-kernels gpu|spirv|cpu INPUT OUTPUT MANIFEST [RUNTIME]
 Prepare the unoptimised LLVM IR of CUDA or HIP kernels for the last step of run-time compilation.
 gantry-rtc runs this.
 
   gpu      The IR stays for the NVIDIA or AMD GPU that it was made for.
   spirv    IR for an NVIDIA GPU becomes input for spirv-link.
   cpu      IR for an NVIDIA GPU becomes IR for this machine.
+  RUNTIME  The archive of NVIDIA's device runtime, whose printf then replaces the driver's.
   --help, --version
 )";
 
@@ -50,8 +52,9 @@ Status drive(const std::vector<std::string>& arguments) {
     fmt::print("lower-kernels (Gantry) {}\n", GANTRY_VERSION);
     return {};
   }
-  if (arguments.size() != 4) {
-    return {GANTRY_ERROR_INVALID_ARGUMENT, "lower-kernels takes four arguments; see --help"};
+  if (arguments.size() != 4 && arguments.size() != 5) {
+    return {GANTRY_ERROR_INVALID_ARGUMENT,
+            "lower-kernels takes four or five arguments; see --help"};
   }
   llvm::LLVMContext context;
   llvm::SMDiagnostic fault;
@@ -62,6 +65,9 @@ Status drive(const std::vector<std::string>& arguments) {
   }
   compiler::Manifest manifest = choose_exports(*module);
   GANTRY_TRY(lower_for(arguments[0], *module, manifest));
+  if (arguments.size() == 5) {
+    GANTRY_TRY(link_nvptx_printf(*module, arguments[4]));
+  }
 
   std::string text;
   llvm::raw_string_ostream stream(text);

@@ -4,6 +4,7 @@
 #include "utils/lower-kernels/exports.cpp"
 #include "utils/lower-kernels/large_parameters.cpp"
 #include "utils/lower-kernels/main.cpp"
+#include "utils/lower-kernels/nvptx_printf.cpp"
 #include "utils/lower-kernels/retarget.cpp"
 #include "utils/lower-kernels/spirv.cpp"
 #include "utils/lower-kernels/steps.cpp"

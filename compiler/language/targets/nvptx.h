@@ -1,5 +1,5 @@
-// The primitives for NVIDIA GPUs. The driver supplies printf, malloc and the report of an
-// assertion.
+// The primitives for NVIDIA GPUs. The driver supplies malloc and the report of an assertion. From
+// sm_70 on, printf comes from the device runtime.
 #pragma once
 
 constexpr int warpSize = 32;
