@@ -72,50 +72,71 @@ Result<Arguments> gather(const gantry_argument* given, size_t count) {
   return arguments;
 }
 
-// The stream's kernels never overlap, so one buffer serves them all.
-Status copy_indirect_arguments(const UserKernel& user, Stream& stream, Arguments& arguments) {
-  constexpr uint64_t kAlignment = compiler::IndirectParameter::kAlignment;
+// Zero if the launch itself takes all the arguments.
+Result<size_t> indirect_bytes(const UserKernel& user, const Arguments& arguments) {
   size_t all_bytes = 0;
   for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
     if (index >= arguments.sizes.size() || arguments.sizes[index] != bytes) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT, "argument {} must be a structure of {} bytes",
                    index, bytes);
     }
-    all_bytes += align_up(bytes, kAlignment);
+    all_bytes += align_up(bytes, compiler::IndirectParameter::kAlignment);
   }
-  GANTRY_ASSIGN(uintptr_t next, stream.launch_environment.argument_buffer(all_bytes));
+  return all_bytes;
+}
+
+// Copies the indirect arguments, and puts the addresses of the copies in their places.
+Result<std::unique_ptr<StagedArguments>> stage(const UserKernel& user, size_t all_bytes,
+                                               Arguments& arguments) {
+  constexpr uint64_t kAlignment = compiler::IndirectParameter::kAlignment;
+  GANTRY_ASSIGN(auto staged, StagedArguments::allocate(user.target.device, all_bytes, kAlignment));
   arguments.addresses.resize(arguments.values.size());
+  size_t offset = 0;
   for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
-    const Transfer::Item item = {as_address(arguments.values[index]), next, bytes};
-    GANTRY_TRY(stream.stager.move(GANTRY_HOST_TO_DEVICE, {&item, 1}, next + bytes, 0));
-    arguments.addresses[index] = std::exchange(next, next + align_up(bytes, kAlignment));
+    arguments.addresses[index] = staged->put(offset, as_bytes(arguments.values[index], bytes));
+    offset += align_up(bytes, kAlignment);
   }
   for (const compiler::IndirectParameter& parameter : user.indirect_parameters) {
     arguments.values[parameter.index] = &arguments.addresses[parameter.index];
     arguments.sizes[parameter.index] = sizeof(uintptr_t);
   }
-  return {};
+  return staged;
 }
 
 Status launch(const UserKernel& user, const LaunchShape& shape, Arguments& arguments,
               const gantry_stream_handle* handle) {
   Device& device = user.target.device;
-  auto submit = [&](Stream& stream) {
-    if (!user.indirect_parameters.empty()) {
-      GANTRY_TRY(copy_indirect_arguments(user, stream, arguments));
+  std::shared_ptr<UserStream> stream;
+  if (handle != nullptr) {
+    GANTRY_ASSIGN(stream, find_handle<UserStream>(handle->id));
+    if (&stream->target() != &user.target) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
+                   stream->target().number());
     }
-    return launch_kernel(device, stream, user.kernel, shape, arguments.values, arguments.sizes,
-                         handle == nullptr ? GANTRY_WORK_HOST_WAITS : 0);
+  }
+  GANTRY_ASSIGN(const size_t staged_bytes, indirect_bytes(user, arguments));
+  std::unique_ptr<StagedArguments> staged;
+  if (staged_bytes != 0) {
+    GANTRY_TRY(stream != nullptr ? stream->make_room(staged_bytes) : Status());
+    GANTRY_ASSIGN(staged, stage(user, staged_bytes, arguments));
+  }
+  const uint32_t work_flags = stream == nullptr || staged != nullptr ? GANTRY_WORK_HOST_WAITS : 0;
+  auto submit = [&](Queue& queue) -> Status {
+    GANTRY_TRY(staged != nullptr ? staged->upload(queue) : Status());
+    return launch_kernel(device, queue, user.kernel, shape, arguments.values, arguments.sizes,
+                         work_flags);
   };
-  if (handle == nullptr) {
-    return device.run(submit);
+  if (stream == nullptr) {
+    return device.run([&](Stream& borrowed) { return submit(*borrowed.queue); });
   }
-  GANTRY_ASSIGN(auto stream, find_handle<UserStream>(handle->id));
-  if (&stream->target() != &user.target) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
-                 stream->target().number());
-  }
-  GANTRY_ASSIGN(gantry_ticket ticket, stream->submit(submit));
+  GANTRY_ASSIGN(const gantry_ticket ticket, stream->submit([&](Queue& queue) {
+    Status submitted = submit(queue);
+    // The upload may be on the queue though the launch failed.
+    if (staged != nullptr) {
+      stream->keep_until(queue.end().ticket, std::move(staged));
+    }
+    return submitted;
+  }));
   user.module->note_launch(stream, ticket);
   return {};
 }

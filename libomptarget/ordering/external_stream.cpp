@@ -5,7 +5,7 @@
 namespace gantry {
 
 // A failure loses the device, which every later call reports.
-ExternalStream::~ExternalStream() {
+void ExternalStream::drain() {
   std::ignore = queue_->drain();
 }
 
@@ -41,7 +41,7 @@ Status ExternalStream::copy(gantry_direction direction, void* to, const void* fr
     copy.from = is_upload ? pinned : from;
     copy.to = is_upload ? to : pinned;
   }
-  return submit([&](Stream&) { return queue_->submit(device_.handle().table().copy, 0, &copy); })
+  return submit([&](Queue& queue) { return queue.submit(device_.handle().table().copy, 0, &copy); })
       .take_status();
 }
 
@@ -68,8 +68,8 @@ Status ExternalStream::await(const std::shared_ptr<Event>& event) {
 }
 
 Result<gantry_ticket> ExternalStream::mark() {
-  return submit([&](Stream&) {
-    return queue_->submit(device_.handle().table().queue_mark, GANTRY_WORK_HOST_WAITS);
+  return submit([&](Queue& queue) {
+    return queue.submit(device_.handle().table().queue_mark, GANTRY_WORK_HOST_WAITS);
   });
 }
 

@@ -1,6 +1,7 @@
 // A stream that is open to the application: it may put its own work on the native queue, and have
 // the stream wait for events. Any thread may call anything here.
 //
+// It may be destroyed at any time, so it is no `Stream`, and has no part in the staging pool.
 // Where the plugin has no events, the next submission waits for them on the host.
 #pragma once
 
@@ -13,21 +14,19 @@ class ExternalStream {
  public:
   // The queue is exclusive, or adopted.
   ExternalStream(Device& device, std::unique_ptr<Queue> queue)
-      : device_(device),
-        stream_(device.make_stream(std::move(queue))),
-        queue_(stream_, stream_->queue.get()) {}
+      : device_(device), queue_(std::move(queue)) {}
 
   ExternalStream(const ExternalStream&) = delete;
   // Waits for what has been submitted here, but not for the application's later work.
-  ~ExternalStream();
+  ~ExternalStream() { drain(); }
 
   Result<void*> native_handle();
 
-  // Runs `submit(stream)`, and gives the ticket of the end of the work.
+  // Runs `submit(queue)`, and gives the ticket of the end of the work.
   template <class Submit>
   Result<gantry_ticket> submit(Submit submit) {
     GANTRY_ASSIGN(const std::unique_lock lock, lock_when_unheld());
-    GANTRY_TRY(submit(*stream_));
+    GANTRY_TRY(submit(*queue_));
     return queue_->end().ticket;
   }
   // A copy that names pageable memory is complete on return.
@@ -39,13 +38,16 @@ class ExternalStream {
   // A ticket that covers the application's own work too.
   Result<gantry_ticket> mark();
   Status reach(gantry_ticket ticket);
+  Result<bool> has_reached(gantry_ticket ticket) { return queue_->wait(ticket, Duration::zero()); }
+
+ protected:
+  void drain();
 
  private:
   Result<std::unique_lock<std::mutex>> lock_when_unheld();
 
   Device& device_;
-  const std::shared_ptr<Stream> stream_;
-  const std::shared_ptr<Queue> queue_;  // shares the stream, which events may outlive
+  const std::shared_ptr<Queue> queue_;  // which events may outlive
   std::atomic<bool> has_awaited_ = false;
 
   std::mutex mutex_;                           // held while submitting

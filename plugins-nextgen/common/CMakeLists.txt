@@ -29,6 +29,7 @@ add_library(gantry_common STATIC
   region_copy.cpp
   running_kernels.cpp
   runtime_memory.cpp
+  staged_arguments.cpp
   stager.cpp
   staging_pool.cpp
   text_backlog.cpp

@@ -81,13 +81,9 @@ Result<StreamLease> Device::borrow_stream() {
 Result<StreamLease> Device::add_stream() {
   GANTRY_ASSIGN(std::unique_ptr<Queue> queue, Queue::create(handle_, 0));
   log(GANTRY_LOG_TRACE, "device {}: new stream", handle_.number());
-  return streams_.add(make_stream(std::move(queue)));
-}
-
-std::unique_ptr<Stream> Device::make_stream(std::unique_ptr<Queue> queue) {
-  return std::make_unique<Stream>(std::move(queue), streams_made_++, handle_,
-                                  memory(GANTRY_MEMORY_DEVICE), memory(GANTRY_MEMORY_PINNED),
-                                  staging_, pinned_ranges_);
+  return streams_.add(std::make_unique<Stream>(
+      std::move(queue), streams_made_++, handle_, memory(GANTRY_MEMORY_DEVICE),
+      memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_));
 }
 
 Status Device::upload(void* device, const void* host, size_t bytes) {

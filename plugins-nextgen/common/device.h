@@ -33,8 +33,6 @@ class Device {
   PinnedRanges& pinned_ranges() { return pinned_ranges_; }
   RuntimeMemory& runtime_memory() { return runtime_memory_; }
 
-  // A stream that stays out of the pool, and so must be kept from the pool's staging buffers.
-  std::unique_ptr<Stream> make_stream(std::unique_ptr<Queue> queue);
   // The borrower drains the stream before it lets the lease go.
   Result<StreamLease> borrow_stream();
   // Runs `submit(stream)` on a borrowed stream, and waits for what it submitted even if it fails.

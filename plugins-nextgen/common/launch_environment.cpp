@@ -21,7 +21,6 @@ struct StockRecord {
 LaunchEnvironment::~LaunchEnvironment() {
   memory_.release(gantry_.block);
   memory_.release(stock_.block);
-  memory_.release(arguments_.block);
 }
 
 template <class Initialize>
@@ -39,8 +38,7 @@ Status LaunchEnvironment::grow(Buffer& buffer, size_t counter_bytes, size_t reco
   memory_.release(std::exchange(buffer, {}).block);
   Result<Allocator::Block> block =
       memory_.allocate(larger.counter_bytes + larger.record_bytes, LaunchWord::kBufferAlignment);
-  GANTRY_TRY(block.status().within(&buffer == &arguments_ ? "the buffer of its arguments"
-                                                          : "the buffer of its teams reduction"));
+  GANTRY_TRY(block.status().within("the buffer of its teams reduction"));
   // Until it is ready it counts as too small, and is only kept to be released.
   buffer.block = larger.block = *block;
   GANTRY_TRY(initialize(larger));
@@ -51,11 +49,6 @@ Status LaunchEnvironment::grow(Buffer& buffer, size_t counter_bytes, size_t reco
 Result<uintptr_t> LaunchEnvironment::prepare(const KernelTraits& kernel, const LaunchShape& shape) {
   return kernel.has_gantry_runtime ? prepare_for_gantry(kernel, shape)
                                    : prepare_for_stock(kernel.environment);
-}
-
-Result<uintptr_t> LaunchEnvironment::argument_buffer(size_t bytes) {
-  GANTRY_TRY(grow(arguments_, 0, bytes, [](const Buffer&) { return Status(); }));
-  return arguments_.start();
 }
 
 Result<uintptr_t> LaunchEnvironment::prepare_for_gantry(const KernelTraits& kernel,

@@ -18,8 +18,6 @@ class LaunchEnvironment {
   ~LaunchEnvironment();
 
   Result<uintptr_t> prepare(const KernelTraits& kernel, const LaunchShape& shape);
-  // Device memory for the arguments that are too large for the next launch itself.
-  Result<uintptr_t> argument_buffer(size_t bytes);
 
  private:
   // A block that starts with the counters, and has the teams' records after them.
@@ -43,7 +41,6 @@ class LaunchEnvironment {
   Copier& copier_;
   Buffer gantry_;
   Buffer stock_;
-  Buffer arguments_;
 };
 
 }  // namespace gantry

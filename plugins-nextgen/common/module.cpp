@@ -36,7 +36,7 @@ Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, ui
   return blocks;
 }
 
-Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
+Status launch_kernel(Device& device, Queue& queue, const Kernel& kernel, const LaunchShape& shape,
                      std::span<void* const> values, std::span<const uint32_t> sizes,
                      uint32_t work_flags) {
   const gantry_launch launch = {
@@ -50,7 +50,7 @@ Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const
   };
   log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
       device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  return stream.queue->launch(launch, kernel.lasting_name, work_flags);
+  return queue.launch(launch, kernel.lasting_name, work_flags);
 }
 
 Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
@@ -67,7 +67,7 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
     addresses_.push_back(const_cast<std::byte*>(packed_.data()));
     sizes_.push_back(packed_.size());
   }
-  return launch_kernel(device, stream, kernel, shape, addresses_, sizes_, work_flags);
+  return launch_kernel(device, *stream.queue, kernel, shape, addresses_, sizes_, work_flags);
 }
 
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {

@@ -25,7 +25,7 @@ Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, ui
                                   uint32_t dynamic_shared_bytes);
 
 // `values` has the address of each argument.
-Status launch_kernel(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
+Status launch_kernel(Device& device, Queue& queue, const Kernel& kernel, const LaunchShape& shape,
                      std::span<void* const> values, std::span<const uint32_t> sizes,
                      uint32_t work_flags);
 

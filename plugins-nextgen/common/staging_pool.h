@@ -42,7 +42,7 @@ class StagingPool {
   StagingPool(Allocator& pinned, size_t limit_bytes);
   ~StagingPool();
 
-  // A thread holds one loan at a time.
+  // A thread holds one loan at a time. The queue is a `Stream`'s, and so lasts as long as the pool.
   Result<Loan> take(Queue& queue);
 
  private:

@@ -1,6 +1,7 @@
 // A queue, with all that a construct needs to use it without sharing anything with another.
 //
-// One thread at a time borrows it from its device, and gives it back idle.
+// One thread at a time borrows it from its device, and gives it back idle. It lasts as long as the
+// device, which alone can make one: the staging pool and the mappings keep fences of its queue.
 #pragma once
 
 #include "plugins-nextgen/common/copier.h"
