@@ -58,6 +58,11 @@ void KernelOutput::flush_after_fault() {
 }
 
 bool KernelOutput::write_locked(bool faulted) {
+  // While another device's text goes into a slow pipe, our kernels wait and the backlog stays
+  // short.
+  if (!faulted && !backlog_.try_write() && TextBacklog::is_any_writing()) {
+    return false;
+  }
   const uint64_t start = ring_.position();
   ring_.read(faulted, [&](std::span<const uint64_t> record, bool is_for_stderr) {
     backlog_.add(is_for_stderr ? stderr : stdout, format_printf_record(record));
@@ -70,11 +75,14 @@ bool KernelOutput::write_locked(bool faulted) {
 
 void KernelOutput::write_up_to(uint64_t end) {
   Clock::time_point last_progress = Clock::now();
+  Clock::time_point patience_ends = last_progress + kPatience;
   for (uint64_t seen = written_; seen < end;) {
     // Whoever has the mutex is writing, which takes as long as the reader of a pipe likes.
     if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) {
       write_locked(false);
-      if (written_ == seen && (held_up_at_ == seen || Clock::now() - last_progress > kPatience)) {
+      if (TextBacklog::is_any_writing()) {
+        patience_ends = Clock::now() + kPatience;
+      } else if (written_ == seen && (held_up_at_ == seen || Clock::now() > patience_ends)) {
         held_up_at_ = seen;
         return;
       }
@@ -82,6 +90,7 @@ void KernelOutput::write_up_to(uint64_t end) {
     if (const uint64_t written = written_; written != seen) {
       seen = written;
       last_progress = Clock::now();
+      patience_ends = last_progress + kPatience;
     } else {
       nap(Clock::now() - last_progress);
     }

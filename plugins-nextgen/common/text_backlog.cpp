@@ -27,9 +27,11 @@ bool TextBacklog::try_write() {
     if (ftrylockfile(stream) != 0) {
       return false;
     }
+    ++writing;
     std::fwrite(text.data(), 1, text.size(), stream);
     std::fflush(stream);
     funlockfile(stream);
+    --writing;
   }
   return true;
 }

@@ -4,6 +4,7 @@
 // the kernel whose text this is. The backlog grows instead. One thread at a time calls it.
 #pragma once
 
+#include <atomic>
 #include <cstdio>
 #include <deque>
 #include <string>
@@ -16,6 +17,8 @@ class TextBacklog {
   void add(std::FILE* stream, std::string_view text);
   // Writes and flushes as far as the locks are free. True if nothing is left.
   bool try_write();
+  // Whether some backlog has a stream's lock. Unlike the program, it is sure to let go unaided.
+  static bool is_any_writing() { return writing > 0; }
 
  private:
   struct Chunk {
@@ -23,6 +26,7 @@ class TextBacklog {
     std::string text;
   };
 
+  static inline constinit std::atomic<int> writing = 0;
   std::deque<Chunk> chunks_;
 };
 
