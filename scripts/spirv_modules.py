@@ -27,9 +27,6 @@ SAMPLE = r":: (spirv/(language|waits)|launch/reductions|api/compiled_kernels)\."
 # By tool and program, why it refuses that program's module. An entry that no longer holds fails.
 EXCEPTIONS: dict[tuple[str, str], str] = {
     ("ocloc", "device/parallel.cpp.tmp"): "22.43 lacks SPV_KHR_shader_clock, for omp_get_wtime",
-    ("ocloc", "device/output.c.tmp"): "22.43 crashes in libigc, though spirv-val accepts the module",
-    ("ocloc", "api/compiled_kernels.cpp.tmp.module.printing"): "the same crash, for a printf",
-    ("ocloc", "faults/each_call.c.tmp"): "the same crash, for a printf",
 }
 
 ELF_MAGIC = b"\x7fELF"
