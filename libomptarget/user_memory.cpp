@@ -11,9 +11,10 @@
 namespace gantry {
 namespace {
 
-// Enough for any type that fits.
+// Enough for an array of any type that is aligned to a page or less.
 size_t alignment_for(size_t bytes) {
-  return std::bit_ceil(std::clamp<size_t>(bytes, 64, GANTRY_MAX_ALIGNMENT));
+  const size_t by_size = std::bit_ceil(std::clamp<size_t>(bytes, 64, GANTRY_MAX_ALIGNMENT));
+  return affordable_alignment(bytes, 0, by_size);
 }
 
 bool is_mapped_on_host(uintptr_t address) {
@@ -31,6 +32,7 @@ Status past_the_end(AddressRange range, uintptr_t allocation_end) {
 }  // namespace
 
 UserMemory::UserMemory(Device* device) : device_(device), process_(getpid()) {
+  allocations_[0] = {};
   report_leaks_at_exit();
 }
 
@@ -56,7 +58,7 @@ Result<void*> UserMemory::allocate(size_t bytes, gantry_memory_kind kind) {
 Status UserMemory::free(void* address, gantry_memory_kind kind) {
   std::unique_lock lock(mutex_);
   auto found = allocations_.find(as_address(address));
-  if (found == allocations_.end()) {
+  if (found == allocations_.end() || address == nullptr) {
     lock.unlock();
     return explain_bad_free(address, kind);
   }
@@ -97,11 +99,8 @@ Status UserMemory::explain_bad_free(void* address, gantry_memory_kind kind) {
 
 std::optional<UserMemory::Allocation> UserMemory::find(uintptr_t address) {
   std::scoped_lock lock(mutex_);
-  auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin() || !std::prev(after)->second.range.contains(address)) {
-    return std::nullopt;
-  }
-  return std::prev(after)->second;
+  const Allocation& before = std::prev(allocations_.upper_bound(address))->second;
+  return before.range.contains(address) ? std::optional(before) : std::nullopt;
 }
 
 bool UserMemory::owns(const void* address) {
@@ -165,6 +164,9 @@ void UserMemory::list_leaks(std::vector<Leak>& leaks) {
   const std::string device = device_ != nullptr ? device_->handle().describe() : "the host";
   std::scoped_lock lock(mutex_);
   for (const auto& [address, allocation] : allocations_) {
+    if (address == 0) {
+      continue;
+    }
     const CallSite& site = *allocation.made_by;
     leaks.push_back(
         {device,

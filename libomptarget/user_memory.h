@@ -45,7 +45,9 @@ class UserMemory final : public LeakSource {
   Device* const device_;
   const pid_t process_;
   ForkSafeMutex mutex_;
-  absl::btree_map<uintptr_t, Allocation> allocations_;  // by the range's beginning
+  // By the range's beginning. An empty one at zero stops the tree from freeing its root whenever
+  // the program has freed everything.
+  absl::btree_map<uintptr_t, Allocation> allocations_;
 };
 
 }  // namespace gantry

@@ -157,7 +157,9 @@ def steps_of(row: Row, lit_options: Command, sanitizer: Sanitizer | None = None)
 
 
 def soak_step(row: Row, lit_options: Command) -> Step:
-    options = [*lit_options, "-Dsoak=1", f"-Dtimeout={SOAK_SECONDS}", "--filter=model_check"]
+    # Each of these needs the card to itself.
+    tests = ["--filter=model_check|full_device", "-j1"]
+    options = [*lit_options, "-Dsoak=1", f"-Dtimeout={SOAK_SECONDS}", *tests]
 
     def soak() -> Outcome:
         return absent(row.configuration) or run_lit(row.configuration, options)

@@ -35,7 +35,7 @@ DataEnvironment::Access::~Access() {
   }
   // A vendor's free can wait for the whole device. The usual few blocks move to the stack, so that
   // the list keeps its capacity.
-  std::array<Allocator::Block, 4> few;
+  std::array<Allocator::Block, 8> few;
   MappingTable::Blocks many;
   if (freed().size() <= few.size()) {
     std::ranges::copy(freed(), few.begin());

@@ -204,7 +204,7 @@ void MapPlan::fill_private(MapItem& item, const Placement& placement) {
   const bool has_value = item.bytes > 0 && (is_pointer || item.has(abi::kTo));
   if (has_value) {
     upload.items.push_back(
-        {placement.host.begin, placement.device, item.bytes, placement.storage, true});
+        {placement.host.begin, placement.device, item.bytes, placement.storage->allocation, true});
   }
   if (journal != nullptr) [[unlikely]] {
     note(Operation::Kind::kAllocate, item.name, placement.host, placement.device);
@@ -214,7 +214,8 @@ void MapPlan::fill_private(MapItem& item, const Placement& placement) {
     note(Operation::Kind::kFree, item.name, placement.host, placement.device);
   }
   if (is_pointer) {
-    upload.pointers.push_back({placement.device, translate_pointer(item), placement.storage, true});
+    upload.pointers.push_back(
+        {placement.device, translate_pointer(item), placement.storage->allocation, true});
   }
 }
 
@@ -223,7 +224,7 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
     for (const Placement& closure : privates) {
       if (closure.host.contains(item.slot_range())) {
         upload.pointers.push_back({closure.device + (item.slot - closure.host.begin),
-                                   translate_pointer(item), closure.storage, true});
+                                   translate_pointer(item), closure.storage->allocation, true});
         return;
       }
     }

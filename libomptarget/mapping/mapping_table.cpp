@@ -1,6 +1,25 @@
 #include "libomptarget/mapping/mapping_table.h"
 
+#include <span>
+
 namespace gantry {
+namespace {
+
+// A pack has four runs, one for each way of moving, and each is usually released in its order. So
+// joining a block to one of the last few makes a whole pack cost no more to release than a few
+// items.
+void add_block(MappingTable::Blocks& blocks, Allocator::Block block) {
+  constexpr size_t kRuns = 4;
+  for (Allocator::Block& run : std::span(blocks).last(std::min(blocks.size(), kRuns))) {
+    if (run.slab == block.slab && (run.end() == block.begin() || block.end() == run.begin())) {
+      run = run.part(std::min(run.begin(), block.begin()), std::max(run.end(), block.end()));
+      return;
+    }
+  }
+  blocks.push_back(block);
+}
+
+}  // namespace
 
 MappingTable::MappingTable() {
   index_.emplace(0, mappings_.create({}));
@@ -62,12 +81,13 @@ void MappingTable::release(Mapping& mapping, Blocks& freed) {
 
 void MappingTable::release(Storage& storage, Blocks& freed) {
   if (--storage.users == 0) {
-    freed.push_back(disown(storage));
+    add_block(freed, disown(storage));
   }
 }
 
 Allocator::Block MappingTable::disown(Storage& storage) {
   const Allocator::Block block = storage.block;
+  excess_padding_ -= storage.excess_padding;
   storages_.destroy(&storage);
   return block;
 }

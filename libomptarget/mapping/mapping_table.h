@@ -16,9 +16,12 @@ namespace gantry {
 
 struct CallSite;
 
-// Device memory, which the small mappings that one construct made share.
+// The device memory of one mapping, or of one private copy.
 struct Storage {
   Allocator::Block block;
+  // As a Transfer wants it. Those that one construct placed side by side have the same.
+  const void* allocation = nullptr;
+  uint32_t excess_padding = 0;  // for an alignment that not every such block could afford
   uint32_t users = 0;
 };
 
@@ -55,9 +58,7 @@ struct Mapping {
 
   uintptr_t translate(uintptr_t address) const { return device + (address - host.begin); }
   // As a Transfer wants it.
-  const void* allocation() const {
-    return storage != nullptr ? static_cast<const void*>(storage) : this;
-  }
+  const void* allocation() const { return storage != nullptr ? storage->allocation : this; }
   bool is_permanent() const { return kind == Kind::kVariable || kind == Kind::kAssociated; }
   bool is_unreferenced() const { return !is_permanent() && references == 0 && holds == 0; }
 };
@@ -77,14 +78,21 @@ class MappingTable {
 
   // `mapping` overlaps none that is present.
   Mapping& insert(const Mapping& mapping);
-  // These three append to `freed` any memory that has lost its last user, for the caller to
-  // release.
+  // These three add to `freed` any memory that has lost its last user, for the caller to release.
   void remove(Mapping& mapping, Blocks& freed);
   void release(Mapping& mapping, Blocks& freed);
   void release(Storage& storage, Blocks& freed);
-  Storage* adopt(Allocator::Block block) { return storages_.create({block}); }
+  Storage* adopt(const Storage& storage) {
+    excess_padding_ += storage.excess_padding;
+    return storages_.create(storage);
+  }
   // Undoes `adopt`, for storage that has no user.
   Allocator::Block disown(Storage& storage);
+  // For Storage::allocation. An address would not do, since it may be reused while others of the
+  // pack remain. It is odd, and so differs from the tag of a mapping with no storage.
+  const void* new_allocation_tag() { return as_pointer(last_tag_ += 2); }
+  // Of all storage together.
+  size_t excess_padding() const { return excess_padding_; }
 
   // `slot` is the pointer's host address. False if it already had that device value.
   bool attach(uintptr_t slot, uintptr_t value);
@@ -118,6 +126,8 @@ class MappingTable {
   absl::btree_map<uintptr_t, uintptr_t> attachments_;
   ObjectPool<Mapping> mappings_;
   ObjectPool<Storage> storages_;
+  size_t excess_padding_ = 0;
+  uintptr_t last_tag_ = 1;
 };
 
 }  // namespace gantry

@@ -1,5 +1,6 @@
 #include "libomptarget/mapping/placement.h"
 
+#include <array>
 #include <bit>
 
 #include "libomptarget/base/report.h"
@@ -7,16 +8,19 @@
 namespace gantry {
 namespace {
 
-constexpr size_t kLargestPacked = 32 * kKiB;
+using Request = Allocator::Request;
+
 constexpr size_t kCacheLine = 64;
 constexpr size_t kGpuTransaction = 128;
+// A host address cannot tell a declared alignment from an accident. Declarations are few, so this
+// much goes to alignments that would waste too much of the device if every array had them.
+constexpr size_t kMostExcessPadding = 2 * kMiB;
 
 // The compiler does not say how a type is aligned. The host's address bounds that, and so does the
 // size, so the device's copy of the base gets all the alignment that is left.
 size_t alignment_of(const Placement& placement) {
   const size_t bytes = placement.host.bytes();
-  // More than a page costs padding, which would push a large array into the next size class.
-  const size_t limit = bytes <= kMiB ? 64 * kKiB : GANTRY_MAX_ALIGNMENT;
+  const size_t limit = bytes <= kMiB ? Allocator::kLargestAlignment : GANTRY_MAX_ALIGNMENT;
   const size_t by_size = std::max(std::bit_ceil(std::min(bytes, limit)), kCacheLine);
   const size_t of_type = size_t{1} << std::countr_zero(placement.base | by_size);
   // A declaration can ask for more than the size, as in `alignas(256) int flag`.
@@ -26,87 +30,142 @@ size_t alignment_of(const Placement& placement) {
   return bytes >= 4 * kGpuTransaction ? std::max(alignment, kGpuTransaction) : alignment;
 }
 
+uintptr_t offset_of(const Placement& placement) {
+  return placement.host.begin - placement.base;
+}
+
 // The first address from `start` on that puts the base on its alignment.
 uintptr_t position_from(uintptr_t start, const Placement& placement) {
-  const uintptr_t offset = placement.host.begin - placement.base;
-  return align_up(start - offset, alignment_of(placement)) + offset;
+  return align_up(start - offset_of(placement), placement.alignment) + offset_of(placement);
+}
+
+// Even an empty private copy has an address of its own.
+uintptr_t end_from(uintptr_t start, const Placement& placement) {
+  return position_from(start, placement) + std::max<size_t>(placement.host.bytes(), 1);
+}
+
+Request request_for(const Placement& placement) {
+  return {end_from(0, placement), placement.alignment};
 }
 
 bool is_packed(const Placement& placement) {
-  return placement.host.bytes() <= kLargestPacked &&
-         alignment_of(placement) <= GANTRY_MAX_ALIGNMENT;
+  return placement.host.bytes() <= Allocator::kLargestSmall &&
+         placement.alignment <= GANTRY_MAX_ALIGNMENT;
 }
 
 Status place_alone(Placement& placement, Allocator& allocator, MappingTable& table) {
-  const size_t alignment = alignment_of(placement);
-  const size_t slack = alignment > GANTRY_MAX_ALIGNMENT ? alignment : position_from(0, placement);
-  Result<Allocator::Block> block = allocator.allocate(
-      placement.host.bytes() + slack, std::min<size_t>(alignment, GANTRY_MAX_ALIGNMENT));
+  const size_t bytes = placement.host.bytes();
+  const size_t affordable = affordable_alignment(bytes, offset_of(placement), placement.alignment);
+  size_t excess = 0;
+  if (affordable < placement.alignment) {
+    excess = padding_for(bytes, offset_of(placement), placement.alignment);
+    if (table.excess_padding() + excess > kMostExcessPadding) {
+      placement.alignment = affordable;
+      excess = 0;
+    }
+  }
+  const Request request = request_for(placement);
+  Result<Allocator::Block> block = allocator.allocate(request.bytes, request.alignment);
   if (!block.ok()) {
     return block.status().within(describe_variable(placement.name, placement.host));
   }
-  placement.storage = table.adopt(*block);
-  placement.device = position_from(as_address(block->address), placement);
+  placement.storage =
+      table.adopt({*block, table.new_allocation_tag(), static_cast<uint32_t>(excess)});
+  placement.device = position_from(block->begin(), placement);
   return {};
 }
 
-Result<Pack> place_packed(std::span<Placement> placements, AddressRange offered,
-                          Allocator& allocator, MappingTable& table) {
-  constexpr uint64_t kBoth = abi::kTo | abi::kFrom;
-  size_t bytes = 0;
-  size_t alignment = 1;
-  AddressRange returning;
-  const Placement* first = nullptr;
-  for (uint64_t motion : {uint64_t{abi::kTo}, kBoth, uint64_t{abi::kFrom}, uint64_t{0}}) {
-    for (Placement& placement : placements) {
-      if ((placement.flags & kBoth) != motion || placement.storage != nullptr) {
-        continue;
-      }
-      first = first != nullptr ? first : &placement;
-      placement.device = position_from(bytes, placement);
-      bytes = placement.device + placement.host.bytes();
-      alignment = std::max(alignment, alignment_of(placement));
-      if ((motion & abi::kFrom) != 0) {
-        returning = {returning.bytes() > 0 ? returning.begin : placement.device, bytes};
-      }
-    }
-  }
-  if (first == nullptr) {
-    return Pack();
-  }
-  const bool in_place = bytes < offered.bytes();
-  Result<Allocator::Block> block = in_place
-                                       ? Allocator::Block{as_pointer(offered.begin)}
-                                       : allocator.allocate(std::max<size_t>(bytes, 1), alignment);
-  if (!block.ok()) {
-    return block.status().within(describe_variable(first->name, first->host));
-  }
-  const uintptr_t start = as_address(block->address);
-  Storage* storage = table.adopt(*block);
+// Links the small things in the order to, tofrom, from and neither, and gives the first.
+Placement* order_pack(std::span<Placement> placements) {
+  static_assert(abi::kTo == 1 && abi::kFrom == 2);
+  constexpr std::array<size_t, 4> kRunOfMotion = {3, 0, 2, 1};
+  std::array<Placement*, 4> firsts{};
+  std::array<Placement**, 4> ends = {&firsts[0], &firsts[1], &firsts[2], &firsts[3]};
   for (Placement& placement : placements) {
     if (placement.storage == nullptr) {
-      placement.storage = storage;
-      placement.device += start;
+      Placement**& end = ends[kRunOfMotion[placement.flags & (abi::kTo | abi::kFrom)]];
+      *end = &placement;
+      end = &placement.next_in_pack;
     }
   }
-  return Pack{bytes, in_place, AddressRange::of(start + returning.begin, returning.bytes())};
+  Placement* first = nullptr;
+  for (size_t run = firsts.size(); run-- > 0;) {
+    *ends[run] = first;
+    first = firsts[run];
+  }
+  return first;
 }
 
-Result<Pack> place_all(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
-                       MappingTable& table) {
+// For `first`, and as many of those after it as `most` bytes hold.
+Request measure(const Placement& first, size_t most) {
+  Request all = request_for(first);
+  for (const Placement* next = first.next_in_pack; next != nullptr; next = next->next_in_pack) {
+    const size_t end = end_from(all.bytes, *next);
+    if (end > most) {
+      break;
+    }
+    all = {end, std::max(all.alignment, next->alignment)};
+  }
+  return all;
+}
+
+// Places all that fit from `next` on, and advances it. Gives the rest of the block. Each takes the
+// padding before it, so that nothing else can come to lie where the pack's upload writes.
+Allocator::Block fill(Allocator::Block block, Placement*& next, MappingTable& table, Pack& pack) {
+  const void* const tag = table.new_allocation_tag();
+  uintptr_t start = block.begin();
+  AddressRange returning;
+  for (; next != nullptr; next = next->next_in_pack) {
+    const uintptr_t end = end_from(start, *next);
+    if (end > block.end()) {
+      break;
+    }
+    next->device = position_from(start, *next);
+    next->storage = table.adopt({block.part(start, end), tag});
+    if ((next->flags & abi::kFrom) != 0) {
+      returning = {returning.bytes() > 0 ? returning.begin : next->device, end};
+    }
+    start = end;
+  }
+  pack.bytes += start - block.begin();
+  pack.returning = pack.returning.bytes() > 0 ? pack.returning : returning;
+  return block.part(start, block.end());
+}
+
+Result<Pack> place_packed(Placement* next, Allocator& allocator, MappingTable& table) {
+  Pack pack;
+  for (Request all = {}; next != nullptr;) {
+    // Measuring anew after each small hole would take quadratic time.
+    const Request first = request_for(*next);
+    if (all.bytes < first.bytes || all.alignment < first.alignment) {
+      all = measure(*next, allocator.largest_pack());
+    }
+    Result<Allocator::Block> block = allocator.allocate_pack(all, first);
+    if (!block.ok()) {
+      return block.status().within(describe_variable(next->name, next->host));
+    }
+    const Allocator::Block rest = fill(*block, next, table, pack);
+    all.bytes -= std::min(all.bytes, block->bytes - rest.bytes);
+    allocator.release(rest);
+  }
+  return pack;
+}
+
+Result<Pack> place_all(std::span<Placement> placements, Allocator& allocator, MappingTable& table) {
   for (Placement& placement : placements) {
+    placement.alignment = alignment_of(placement);
     if (!is_packed(placement)) {
       GANTRY_TRY(place_alone(placement, allocator, table));
     }
   }
-  return place_packed(placements, offered, allocator, table);
+  return place_packed(order_pack(placements), allocator, table);
 }
 
 }  // namespace
 
-Result<Pack> place(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
+Result<Pack> place(std::span<Placement> placements, AddressRange /*offered*/, Allocator& allocator,
                    MappingTable& table) {
-  Result<Pack> pack = place_all(placements, offered, allocator, table);
+  Result<Pack> pack = place_all(placements, allocator, table);
   if (!pack.ok()) {
     for (const Placement& placement : placements) {
       if (placement.storage != nullptr) {

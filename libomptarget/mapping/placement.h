@@ -1,7 +1,8 @@
 // Finds device memory for all that one construct maps anew or makes private.
 //
-// Small things share one allocation, ordered so that one copy carries everything that goes to the
-// device and one everything that comes back. The caller holds the table's lock.
+// Small things lie side by side in a pack, ordered so that one copy carries everything that goes to
+// the device and one everything that comes back. Yet each has storage of its own, which is freed
+// without the others. The caller holds the table's lock.
 #pragma once
 
 #include <span>
@@ -19,17 +20,20 @@ struct Placement {
   // The result. The storage has no user yet.
   Storage* storage = nullptr;
   uintptr_t device = 0;
+
+  // For `place` itself.
+  size_t alignment = 0;
+  Placement* next_in_pack = nullptr;
 };
 
-// Where the small things went.
+// Where the small things went. A pack that is long, or that has to fill holes, is in several parts.
 struct Pack {
   size_t bytes = 0;
-  bool in_place = false;   // in the space that was offered
-  AddressRange returning;  // the part that comes back, as device addresses
+  bool in_place = false;
+  AddressRange returning;  // what comes back from one of its parts, as device addresses
 };
 
-// The small things go in `offered` if they fit. It is aligned to a page, and its owner frees it. On
-// failure nothing is kept.
+// On failure nothing is kept.
 Result<Pack> place(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
                    MappingTable& table);
 

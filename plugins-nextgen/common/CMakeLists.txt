@@ -1,5 +1,6 @@
 add_library(gantry_common STATIC
   allocator.cpp
+  arena.cpp
   copier.cpp
   copy_threads.cpp
   core_set.cpp

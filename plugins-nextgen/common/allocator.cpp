@@ -10,42 +10,72 @@
 namespace gantry {
 namespace {
 
-constexpr size_t kSmallestBlock = 16;
-constexpr size_t kLargestSharedBlock = 64 * kKiB;
-constexpr size_t kLargestBlock = size_t{1} << 56;
-constexpr size_t kStepsPerDoubling = 4;
+using Request = Allocator::Request;
 
-struct SizeClass {
-  size_t index;
-  size_t block_bytes;
-};
+constexpr size_t kCacheLine = 64;
+constexpr size_t kSmallestSlab = 64 * kKiB;
+constexpr size_t kLargestCached = size_t{1} << 56;
+// Drivers hand out whole pages of up to this size, and pack only smaller allocations into one.
+constexpr size_t kLargePage = 2 * kMiB;
 
-// Small classes are powers of two, which aligns each block to its size. Large ones take finer
-// steps, to waste at most a fifth.
-SizeClass classify(size_t bytes) {
-  const size_t ceiling = std::bit_ceil(std::max(bytes, kSmallestBlock));
-  const size_t first_index = std::countr_zero(ceiling) * kStepsPerDoubling;
-  if (ceiling <= kLargestSharedBlock) {
-    return {first_index, ceiling};
-  }
-  const size_t step = ceiling / 2 / kStepsPerDoubling;
-  const size_t block_bytes = align_up(bytes, step);
-  return {first_index + (ceiling - block_bytes) / step, block_bytes};
+// Arrays of one size must fill 95% of a device. So a block may lose one part in this many to its
+// alignment, and a slab one part in that many to its last page.
+constexpr size_t kBlockBytesPerWastedByte = 64;
+constexpr size_t kSlabBytesPerWastedByte = 50;
+
+// The padding goes with the block, since a sliver between two blocks would serve for nothing.
+Request padded(Request request) {
+  const bool is_small = request.bytes <= Allocator::kLargestSmall;
+  const size_t step = is_small ? std::min(request.alignment, kCacheLine) : request.alignment;
+  return {align_up(request.bytes, step), request.alignment};
 }
 
-uint32_t blocks_per_slab(size_t block_bytes, const Allocator::Limits& limits) {
-  if (limits.blocks_per_slab != 0) {
-    // A slab that could not be kept while idle would be made anew for every allocation.
-    const size_t most = std::clamp<size_t>(limits.idle_bytes / block_bytes, 1, UINT16_MAX);
-    return std::min(std::max<size_t>(limits.blocks_per_slab, 64 * kKiB / block_bytes), most);
+// What a slab may lose at its start, because the plugin aligns it no better than to a page.
+size_t slack_for(Request request) {
+  return request.alignment - std::min<size_t>(request.alignment, GANTRY_MAX_ALIGNMENT);
+}
+
+// Small blocks of all sizes fill one another's gaps, so the size of this one hardly matters.
+size_t small_slab_bytes(Request request, size_t most) {
+  return std::bit_ceil(std::max(request.bytes + slack_for(request), std::min(most, kLargePage)));
+}
+
+// The fewest pages that blocks like this one would nearly fill, or else as many blocks as `most`
+// bytes hold. A larger slab would save calls, but one block would keep more alive.
+size_t large_slab_bytes(Request request, size_t most) {
+  const size_t slack = slack_for(request);
+  const size_t least = align_up(request.bytes + slack, kLargePage);
+  for (size_t bytes = least; bytes <= std::max(most, request.bytes + request.bytes / 8);
+       bytes += kLargePage) {
+    if (slack + (bytes - slack) % request.bytes <= bytes / kSlabBytesPerWastedByte) {
+      return bytes;
+    }
   }
-  if (block_bytes > kLargestSharedBlock) {
-    return 1;
-  }
-  return std::clamp(block_bytes * 256, 64 * kKiB, kMiB) / block_bytes;
+  const size_t blocks = std::max<size_t>(most / request.bytes, 1);
+  return align_up(blocks * request.bytes + slack, GANTRY_MAX_ALIGNMENT);
+}
+
+size_t configured_slab_bytes(Request request, const Allocator::Limits& limits) {
+  // A slab that could not be kept while idle would be made anew for every allocation.
+  const size_t most = std::max<size_t>(limits.idle_bytes / request.bytes, 1);
+  const size_t wanted = std::max<size_t>(limits.blocks_per_slab, kSmallestSlab / request.bytes);
+  return std::min(wanted, most) * request.bytes + slack_for(request);
+}
+
+Arena::Span span_of(Slab& slab) {
+  return {slab.base, slab.base + slab.bytes, &slab};
 }
 
 }  // namespace
+
+size_t affordable_alignment(size_t bytes, size_t offset, size_t wanted) {
+  size_t alignment = wanted;
+  while (bytes > Allocator::kLargestSmall &&
+         padding_for(bytes, offset, alignment) > bytes / kBlockBytesPerWastedByte) {
+    alignment /= 2;
+  }
+  return alignment;
+}
 
 Allocator::Limits Allocator::Limits::from_settings(const gantry_pool_tuning& plugin) {
   if (plugin.is_given) {
@@ -59,74 +89,169 @@ Allocator::Allocator(DeviceHandle& device, gantry_memory_kind kind, Limits limit
     : device_(device), kind_(kind), limits_(limits) {}
 
 Allocator::~Allocator() {
-  for (const auto& [base, slab] : slabs_) {
+  for (const auto& [base, slab] : slabs_by_base_) {
     give_back(base);
   }
 }
 
-Result<Allocator::Block> Allocator::allocate(size_t bytes, size_t alignment) {
-  const Slab exact = {.block_bytes = bytes, .size_class = kUncached, .capacity = 1};
-  Slab shape = exact;
-  if (bytes <= std::min(limits_.largest_cached, kLargestBlock)) {
-    const auto [index, block_bytes] = classify(std::max(bytes, alignment));
-    std::scoped_lock lock(mutex_);
-    if (index < with_room_.size() && !with_room_[index].empty()) {
-      return take_block(*with_room_[index].back());
-    }
-    shape = {0, block_bytes, index, blocks_per_slab(block_bytes, limits_)};
-  }
+// ---- Allocating ---------------------------------------------------------------------------------
 
-  const bool cached = shape.size_class != kUncached;
-  Result<Block> block = allocate_in_new_slab(shape, cached ? GANTRY_MAX_ALIGNMENT : alignment);
+// Null for a size that is not cached.
+Arena* Allocator::arena_for(size_t bytes) {
+  static_assert(std::tuple_size_v<decltype(arenas_)> ==
+                std::bit_width(kLargestCached / kLargestSmall));
+  if (bytes > std::min(limits_.largest_cached, kLargestCached)) {
+    return nullptr;
+  }
+  return &arenas_[std::bit_width((bytes - 1) / kLargestSmall)];
+}
+
+Result<Allocator::Block> Allocator::allocate(size_t bytes, size_t alignment) {
+  Request request = {bytes, alignment};
+  Arena* const arena = arena_for(bytes);
+  if (arena != nullptr) {
+    request = padded(request);
+    std::scoped_lock lock(mutex_);
+    if (const Arena::Span* hole = arena->find_smallest(request.bytes, alignment)) {
+      return take(*hole, request);
+    }
+  }
+  Result<Block> block = allocate_in_new_slab(arena, request);
+  if (block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
+    return allocate_in_any_hole({bytes, alignment}, block.status());
+  }
+  return block;
+}
+
+size_t Allocator::largest_pack() const {
+  return std::min(limits_.largest_cached, kLargePage);
+}
+
+// Whether the arena should fill its holes before it grows, though each hole may cost a copy.
+bool Allocator::is_mostly_holes(const Arena& arena) {
+  return arena.held_bytes() >= std::max(kLargePage, 4 * arena.used_bytes());
+}
+
+Result<Allocator::Block> Allocator::allocate_pack(Request all, Request first) {
+  if (all.bytes > largest_pack()) {
+    return allocate(all.bytes, all.alignment);
+  }
+  Arena& arena = arenas_.front();
+  auto take_from_largest = [&]() -> Block {
+    const Arena::Span* hole = arena.find_largest(first.bytes, first.alignment);
+    if (hole == nullptr) {
+      return {};
+    }
+    const size_t room = hole->end - align_up(hole->begin, first.alignment);
+    return take(*hole, {std::min(room, all.bytes), first.alignment});
+  };
+
+  std::unique_lock lock(mutex_);
+  if (const Arena::Span* hole = arena.find_smallest(all.bytes, all.alignment)) {
+    return take(*hole, all);
+  }
+  if (is_mostly_holes(arena)) {
+    if (const Block block = take_from_largest(); block.slab != nullptr) {
+      return block;
+    }
+  }
+  lock.unlock();
+  Result<Block> block = allocate_in_new_slab(&arena, all);
+  if (!block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
+    return block;
+  }
+  lock.lock();
+  if (const Block part = take_from_largest(); part.slab != nullptr) {
+    return part;
+  }
+  lock.unlock();
+  return allocate(first.bytes, first.alignment);
+}
+
+Allocator::Block Allocator::take(const Arena::Span& hole, Request request) {
+  Slab& slab = *hole.slab;
+  if (slab.used_bytes == 0) {
+    idle_bytes_ -= slab.bytes;
+    used_slabs_.splice(used_slabs_.end(), idle_slabs_, slab.place);
+  }
+  slab.used_bytes += request.bytes;
+  const uintptr_t begin = align_up(hole.begin, request.alignment);
+  slab.arena->take(hole, {begin, begin + request.bytes, &slab});
+  return {as_pointer(begin), request.bytes, &slab};
+}
+
+// `most` gives way to the request itself.
+size_t Allocator::slab_bytes_for(const Arena* arena, Request request, size_t most) const {
+  if (arena == nullptr || most == 0) {
+    return request.bytes + slack_for(request);
+  }
+  if (limits_.blocks_per_slab != 0) {
+    return configured_slab_bytes(request, limits_);
+  }
+  return arena == &arenas_.front() ? small_slab_bytes(request, most)
+                                   : large_slab_bytes(request, most);
+}
+
+Result<Allocator::Block> Allocator::allocate_in_new_slab(Arena* arena, Request request) {
+  // An arena at most doubles, so a program that uses little holds little.
+  size_t most = kSmallestSlab;
+  if (arena != nullptr) {
+    std::scoped_lock lock(mutex_);
+    most = std::max(most, arena->held_bytes());
+  }
+  size_t bytes = slab_bytes_for(arena, request, most);
+  Result<Block> block = try_new_slab(arena, bytes, request);
   if (!block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
     return block;
   }
   // Several kinds may draw on the same memory.
   trim();
   device_.release_caches();
-  block = allocate_in_new_slab(exact, alignment);
-  if (block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
-    return out_of_memory(bytes, block.status());
+  for (const size_t least = slab_bytes_for(arena, request, 0);;) {
+    const size_t smaller = slab_bytes_for(arena, request, bytes / 2);
+    bytes = smaller < bytes ? smaller : least;
+    block = try_new_slab(arena, bytes, request);
+    if (bytes == least || !block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
+      return block;
+    }
   }
-  return block;
 }
 
-Result<Allocator::Block> Allocator::allocate_in_new_slab(Slab shape, size_t alignment) {
+Result<Allocator::Block> Allocator::try_new_slab(Arena* arena, size_t slab_bytes, Request request) {
   GANTRY_TRY(device_.health());
+  const size_t alignment =
+      arena != nullptr ? GANTRY_MAX_ALIGNMENT : request.alignment - slack_for(request);
   void* base = nullptr;
-  GANTRY_TRY(device_.check(
-      device_.table().mem_alloc(device_.get(), kind_, shape.bytes(), alignment, &base)));
-  log(GANTRY_LOG_TRACE, "device {}: alloc {} at {}", device_.number(), shape.bytes(), base);
-  shape.base = as_address(base);
+  GANTRY_TRY(
+      device_.check(device_.table().mem_alloc(device_.get(), kind_, slab_bytes, alignment, &base)));
+  log(GANTRY_LOG_TRACE, "device {}: alloc {} at {}", device_.number(), slab_bytes, base);
 
   std::scoped_lock lock(mutex_);
-  Slab& slab = slabs_.emplace(shape.base, shape).first->second;
-  if (slab.size_class == kUncached) {
-    slab.carved = 1;
-    return Block{base, &slab};
+  std::list<Slab>& slabs = arena != nullptr ? idle_slabs_ : used_slabs_;
+  const auto place = slabs.insert(slabs.end(), {as_address(base), slab_bytes, arena});
+  Slab& slab = *place;
+  slab.place = place;
+  slabs_by_base_.emplace(slab.base, &slab);
+  if (arena == nullptr) {
+    slab.used_bytes = request.bytes;
+    return Block{as_pointer(align_up(slab.base, request.alignment)), request.bytes, &slab};
   }
-  with_room_.resize(std::max(with_room_.size(), slab.size_class + 1));
-  with_room_[slab.size_class].push_back(&slab);
-  idle_bytes_ += slab.bytes();
-  return take_block(slab);
+  idle_bytes_ += slab.bytes;
+  arena->add_slab(span_of(slab));
+  return take(*arena->find_at(slab.base), request);
 }
 
-// `slab` is the last of its class's list.
-Allocator::Block Allocator::take_block(Slab& slab) {
-  if (slab.in_use() == 0) {
-    idle_bytes_ -= slab.bytes();
+// The last resort, once the plugin has refused with `cause`.
+Result<Allocator::Block> Allocator::allocate_in_any_hole(Request request, const Status& cause) {
+  if (request.bytes <= kLargestCached) {
+    std::scoped_lock lock(mutex_);
+    for (const Arena& arena : arenas_) {
+      if (const Arena::Span* hole = arena.find_smallest(request.bytes, request.alignment)) {
+        return take(*hole, request);
+      }
+    }
   }
-  size_t index = slab.carved;
-  if (slab.freed.empty()) {
-    ++slab.carved;
-  } else {
-    index = slab.freed.back();
-    slab.freed.pop_back();
-  }
-  if (slab.in_use() == slab.capacity) {
-    with_room_[slab.size_class].pop_back();
-  }
-  return {as_pointer(slab.base + index * slab.block_bytes), &slab};
+  return out_of_memory(request.bytes, cause);
 }
 
 Status Allocator::out_of_memory(size_t bytes, const Status& cause) const {
@@ -141,27 +266,32 @@ Status Allocator::out_of_memory(size_t bytes, const Status& cause) const {
                format_size(bytes), room, cause.message());
 }
 
+// ---- Releasing ----------------------------------------------------------------------------------
+
 void Allocator::release(Block block) {
-  if (block.slab == nullptr) {
+  if (block.slab == nullptr || block.bytes == 0) {
     return;
   }
   Slab& slab = *block.slab;
   std::unique_lock lock(mutex_);
-  if (slab.size_class == kUncached) {
-    slabs_.erase(as_address(block.address));
-    lock.unlock();
-    give_back(as_address(block.address));
+  slab.used_bytes -= block.bytes;
+  if (slab.arena != nullptr) {
+    slab.arena->put_back({block.begin(), block.end(), &slab});
+  }
+  if (slab.used_bytes > 0) {
     return;
   }
-  if (slab.in_use() == slab.capacity) {
-    with_room_[slab.size_class].push_back(&slab);
+  if (slab.arena == nullptr) {
+    const uintptr_t base = slab.base;
+    slabs_by_base_.erase(base);
+    used_slabs_.erase(slab.place);
+    lock.unlock();
+    give_back(base);
+    return;
   }
-  slab.freed.push_back((as_address(block.address) - slab.base) / slab.block_bytes);
-  if (slab.in_use() == 0) {
-    slab.idle_since = ++clock_;
-    idle_bytes_ += slab.bytes();
-    evict_down_to(limits_.idle_bytes, lock);
-  }
+  idle_bytes_ += slab.bytes;
+  idle_slabs_.splice(idle_slabs_.end(), used_slabs_, slab.place);
+  evict_down_to(limits_.idle_bytes, lock);
 }
 
 void Allocator::trim() {
@@ -174,23 +304,17 @@ void Allocator::evict_down_to(size_t idle_bytes, std::unique_lock<std::mutex>& l
   if (idle_bytes_ <= idle_bytes) {
     return;
   }
-  std::vector<Slab*> idle;
-  for (const std::vector<Slab*>& slabs : with_room_) {
-    std::ranges::copy_if(slabs, std::back_inserter(idle),
-                         [](const Slab* slab) { return slab->in_use() == 0; });
-  }
-  std::ranges::sort(idle, std::greater(), &Slab::idle_since);
-  std::vector<uintptr_t> evicted;
-  for (; idle_bytes_ > idle_bytes; idle.pop_back()) {
-    Slab* oldest = idle.back();
-    idle_bytes_ -= oldest->bytes();
-    std::erase(with_room_[oldest->size_class], oldest);
-    evicted.push_back(oldest->base);
-    slabs_.erase(evicted.back());
+  std::list<Slab> evicted;
+  while (idle_bytes_ > idle_bytes) {
+    Slab& oldest = idle_slabs_.front();
+    idle_bytes_ -= oldest.bytes;
+    oldest.arena->remove_slab(span_of(oldest));
+    slabs_by_base_.erase(oldest.base);
+    evicted.splice(evicted.end(), idle_slabs_, oldest.place);
   }
   lock.unlock();
-  for (uintptr_t base : evicted) {
-    give_back(base);
+  for (const Slab& slab : evicted) {
+    give_back(slab.base);
   }
 }
 
@@ -207,19 +331,19 @@ void Allocator::give_back(uintptr_t base) {
   }
 }
 
-Allocator::Use Allocator::use_of(const void* address) const {
+Allocator::Use Allocator::use_of(const void* pointer) const {
+  const uintptr_t address = as_address(pointer);
   std::scoped_lock lock(mutex_);
-  auto after = slabs_.upper_bound(as_address(address));
-  if (after == slabs_.begin()) {
+  auto after = slabs_by_base_.upper_bound(address);
+  if (after == slabs_by_base_.begin()) {
     return Use::kForeign;
   }
-  const Slab& slab = std::prev(after)->second;
-  const size_t index = (as_address(address) - slab.base) / slab.block_bytes;
-  if (index >= slab.capacity) {
+  const Slab& slab = *std::prev(after)->second;
+  if (address - slab.base >= slab.bytes) {
     return Use::kForeign;
   }
-  const bool freed = std::ranges::find(slab.freed, index) != slab.freed.end();
-  return index >= slab.carved || freed ? Use::kFree : Use::kInUse;
+  const bool is_free = slab.arena != nullptr && slab.arena->find_at(address) != nullptr;
+  return is_free ? Use::kFree : Use::kInUse;
 }
 
 }  // namespace gantry

@@ -14,7 +14,8 @@ struct Transfer {
     size_t bytes;
     // Items with the same non-null tag lie in one device allocation, and may share a copy.
     const void* allocation = nullptr;
-    // Nothing else in that allocation has a value yet, so an upload may write between its items.
+    // Nothing that lies between the items with this tag has a value yet, so an upload may write
+    // there.
     bool allocation_is_new = false;
   };
 

@@ -187,6 +187,38 @@ static void a_type_may_be_aligned_beyond_a_page(void) {
   free(blocks);
 }
 
+static void a_large_variable_keeps_its_declared_alignment(void) {
+  SKIP_ON_STOCK("aligns to 16 bytes only");
+  static _Alignas(4096) char first[33 << 10], second[33 << 10];
+  // More times than the padding could be spared, were it not given back.
+  for (int round = 0; round < 1000; round++) {
+#pragma omp target data map(alloc : first, second)
+    EXPECT_EQ(((uintptr_t)device_address(first) | (uintptr_t)device_address(second)) % 4096, 0);
+  }
+}
+
+static void any_number_of_large_objects_keep_the_alignment_of_their_type(void) {
+  SKIP_ON_STOCK("aligns to 16 bytes only");
+  typedef struct {
+    _Alignas(16384) char bytes[3 * 16384];
+  } Block;
+  enum { kCount = 300 };
+  Block* blocks = aligned_alloc(_Alignof(Block), kCount * sizeof(Block));
+  char* others = aligned_alloc(65536, kCount * 65536);
+  for (int i = 0; i < kCount; i++) {
+    // These use up the padding that can be spared, and leave odd ends.
+    char* other = others + i * 65536;
+#pragma omp target enter data map(alloc : other[0 : 33000], blocks[i : 1])
+  }
+  EXPECT_EACH(i, kCount, (uintptr_t)device_address(&blocks[i]) % _Alignof(Block), 0);
+  for (int i = 0; i < kCount; i++) {
+    char* other = others + i * 65536;
+#pragma omp target exit data map(release : other[0 : 33000], blocks[i : 1])
+  }
+  free(others);
+  free(blocks);
+}
+
 int main(int argc, char** argv) {
   CASE(scalars_of_every_width_are_passed_by_value);
   CASE(a_kernel_takes_forty_arguments);
@@ -199,5 +231,7 @@ int main(int argc, char** argv) {
   CASE(a_section_keeps_the_alignment_of_its_array);
   CASE(a_small_variable_keeps_its_declared_alignment);
   CASE(a_type_may_be_aligned_beyond_a_page);
+  CASE(a_large_variable_keeps_its_declared_alignment);
+  CASE(any_number_of_large_objects_keep_the_alignment_of_their_type);
   return finish();
 }
