@@ -14,7 +14,7 @@
 #include "support/signal_mask.h"
 #include "support/spin.h"
 
-extern "C" void* __dso_handle;  // NOLINT(bugprone-reserved-identifier)
+extern "C" void* __dso_handle;
 
 namespace gantry {
 namespace {
