@@ -15,6 +15,7 @@ constexpr std::array kLibraries{"libLLVM.so.19.1", "libLLVM.so.22.1"};
 
 // From llvm-c/Disassembler.h, which is stable, and not worth a build dependency on all of LLVM.
 struct Llvm {
+  std::array<void (*)(), 3> initializers{};
   void* (*create)(const char* triple, const char* cpu, void* info, int tag_type, void* get_operand,
                   void* look_up_symbol) = nullptr;
   size_t (*disassemble)(void* context, const std::byte* bytes, uint64_t size, uint64_t pc,
@@ -40,13 +41,10 @@ Result<SharedLibrary> open_library() {
 }
 
 Result<Llvm> bind_llvm(const SharedLibrary& library) {
-  for (const char* name : {"LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
-                           "LLVMInitializeAMDGPUDisassembler"}) {
-    void (*initialize)() = nullptr;
-    GANTRY_TRY(library.bind(name, initialize));
-    initialize();
-  }
   Llvm bound;
+  GANTRY_TRY(library.bind("LLVMInitializeAMDGPUTargetInfo", bound.initializers[0]));
+  GANTRY_TRY(library.bind("LLVMInitializeAMDGPUTargetMC", bound.initializers[1]));
+  GANTRY_TRY(library.bind("LLVMInitializeAMDGPUDisassembler", bound.initializers[2]));
   GANTRY_TRY(library.bind("LLVMCreateDisasmCPU", bound.create));
   GANTRY_TRY(library.bind("LLVMDisasmInstruction", bound.disassemble));
   return bound;
@@ -56,9 +54,16 @@ Result<Llvm> bind_llvm(const SharedLibrary& library) {
 
 const Disassembler& Disassembler::for_chip(const Chip& chip) {
   static constinit std::array<const Disassembler*, kChips.size()> made{};
-  std::lock_guard lock(llvm_mutex);
+  std::unique_lock lock(llvm_mutex);
   if (llvm.create == nullptr) {
-    llvm = value_or_stop(bind_llvm(value_or_stop(open_library())));
+    // The thread that is in the dynamic loader may be about to come here.
+    lock.unlock();
+    const Llvm bound = value_or_stop(bind_llvm(value_or_stop(open_library())));
+    lock.lock();
+    llvm = bound;
+    for (void (*initialize)() : llvm.initializers) {
+      initialize();
+    }
   }
   const Disassembler*& disassembler = made[&chip - kChips.data()];
   if (disassembler == nullptr) {

@@ -112,9 +112,11 @@ Result<std::string> translate_afresh(std::string_view spirv) {
 }  // namespace
 
 uint64_t translator_identity() {
-  static const uint64_t kIdentity = [] {
+  // This waits for the dynamic loader, whose owner may be waiting for the guard of the static.
+  const std::string path = translator_path();
+  static const uint64_t kIdentity = [&] {
     std::string tools =
-        File(open(translator_path().c_str(), O_RDONLY | O_CLOEXEC)).read_all() + GANTRY_LLVM_SPIRV;
+        File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all() + GANTRY_LLVM_SPIRV;
     return DiskCache::hash(as_bytes(tools.data(), tools.size()))[0];
   }();
   return kIdentity;
