@@ -10,21 +10,27 @@ add_library(omptarget SHARED
   api/kernel_language.cpp
   api/legacy.cpp
   base/report.cpp
-  construct.cpp
+  constructs/construct.cpp
+  constructs/data_construct.cpp
+  constructs/data_regions.cpp
+  constructs/region.cpp
   declared_variables.cpp
   device_images.cpp
   dispatch.cpp
+  host_fallback.cpp
   image_mismatch.cpp
   interop.cpp
   leak_report.cpp
   mapping/data_environment.cpp
+  mapping/forecast.cpp
+  mapping/host_mappings.cpp
   mapping/map_items.cpp
   mapping/map_plan.cpp
   mapping/map_plan_enter.cpp
   mapping/map_plan_present.cpp
   mapping/mapping_table.cpp
+  mapping/pending_copies.cpp
   mapping/placement.cpp
-  mapping/transit.cpp
   observers/activity.cpp
   observers/ompt.cpp
   observers/ompt_device.cpp
@@ -33,22 +39,33 @@ add_library(omptarget SHARED
   observers/timeline.cpp
   observers/trace_file.cpp
   ordering/external_stream.cpp
-  ordering/host_tasks.cpp
-  ordering/target_tasks.cpp
-  ordering/task_waits.cpp
-  ordering/work_order.cpp
   process/call_site.cpp
   process/call_stack.cpp
   process/default_device.cpp
-  process/exit_gate.cpp
-  process/helper_threads.cpp
+  process/exit.cpp
   process/host_objects.cpp
   process/imports.cpp
-  process/process_end.cpp
+  process/loader_lock.cpp
+  process/runtime_entry.cpp
   process/stop_program.cpp
+  process/vendor_handlers.cpp
   program.cpp
   runtime.cpp
   strided.cpp
+  tasks/barrier_hold.cpp
+  tasks/batch.cpp
+  tasks/dependence_table.cpp
+  tasks/device_task.cpp
+  tasks/event_use.cpp
+  tasks/generation.cpp
+  tasks/host_work.cpp
+  tasks/interception.cpp
+  tasks/libomp_tasks.cpp
+  tasks/progress.cpp
+  tasks/target_task.cpp
+  tasks/task.cpp
+  tasks/work_order.cpp
+  tasks/workers.cpp
   user_copies.cpp
   user_memory.cpp)
 gantry_reuse_precompiled(omptarget gantry_support)
@@ -72,7 +89,8 @@ if(GANTRY_SANITIZE)
   # Under AddressSanitizer the B-tree checks its iterators, and reports through this.
   target_link_libraries(omptarget PRIVATE absl::raw_logging_internal)
 endif()
-target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions")
+# Our own calls of libomp must be bound before we put other functions in their place.
+target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions" "LINKER:-z,now")
 gantry_seal_library(omptarget "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 # One file answers to the names of both of LLVM's versions, and to one that gantry-run preloads.

@@ -3,40 +3,62 @@
 #include <set>
 
 #include "libomptarget/base/report.h"
-#include "libomptarget/process/host_objects.h"
 #include "plugins-nextgen/common/region_copy.h"
 
 namespace gantry {
 namespace {
 
-Transfer::Rect move_to(uintptr_t device, const Mapping& mapping) {
+// `event` is what makes the variable leave its place.
+Result<Transfer::Rect> move_to(uintptr_t device, Mapping& mapping, const MappingTable& table,
+                               std::string_view event) {
+  const bool is_attached = table.is_attached_to(mapping);
+  if (is_attached || mapping.address_was_given) {
+    return error(GANTRY_ERROR_UNSUPPORTED,
+                 "{} is defined by several images, each with a copy of its own, and {} would move "
+                 "it to another copy; but {}, which would go stale. Use the variable in the "
+                 "kernels of one executable or library only, or do not take its device address",
+                 describe_variable(mapping.name, mapping.host), event,
+                 is_attached ? "a mapped pointer is attached to its device address"
+                             : "the program has been given its device address");
+  }
   const size_t bytes = mapping.host.bytes();
-  return {device, mapping.device, bytes, 1, bytes, bytes};
+  return Transfer::Rect{device, std::exchange(mapping.device, device), bytes, 1, bytes, bytes};
 }
 
 auto touching(const DeclaredVariables::Owner& owner) {
-  return [&owner](Transit& transit) {
+  return [&owner](PendingCopies& pending) {
     return std::ranges::any_of(owner.copies,
-                               [&](const auto& copy) { return transit.overlaps(copy.host); });
+                               [&](const auto& copy) { return pending.overlaps(copy.host); });
   };
 }
 
 }  // namespace
 
-void DeclaredVariables::refresh_contested(Owner& owner) {
-  owner.contested.clear();
+// The count comes first, so either a claim sees this kernel or this kernel sees the other image.
+bool DeclaredVariables::Owner::try_start_kernel() {
+  if (copies.empty()) {
+    return true;
+  }
+  ++kernels;
+  if (has_shared) {
+    --kernels;
+    return false;
+  }
+  return true;
+}
+
+void DeclaredVariables::refresh_shared(Owner& owner) {
+  owner.shared.clear();
   for (const Copy& copy : owner.copies) {
-    // A constant is the same in every image, where it may lie in read-only memory too.
-    if (holders_[copy.host.begin].size() > 1 &&
-        !find_host_object(copy.host.begin).address_is_constant) {
-      owner.contested.push_back(copy);
+    if (holders_[copy.host.begin].size() > 1 && !copy.is_constant) {
+      owner.shared.push_back(copy);
     }
   }
-  owner.has_contested = !owner.contested.empty();
+  owner.has_shared = !owner.shared.empty();
 }
 
 Status DeclaredVariables::add(Owner& owner) {
-  GANTRY_ASSIGN(DataEnvironment::Access access, environment_.lock_when_settled(touching(owner)));
+  GANTRY_ASSIGN(Access access, environment_.lock_after_copies(touching(owner)));
   for (const Copy& copy : owner.copies) {
     const Mapping* other = access.table().find_overlap(copy.host);
     if (other != nullptr && (other->kind != Mapping::Kind::kVariable || other->host != copy.host)) {
@@ -59,13 +81,20 @@ Status DeclaredVariables::add(Owner& owner) {
     }
   }
   for (Owner* each : affected) {
-    refresh_contested(*each);
+    refresh_shared(*each);
   }
   return {};
 }
 
 Status DeclaredVariables::remove(Owner& owner) {
-  GANTRY_ASSIGN(DataEnvironment::Access access, environment_.lock_when_settled(touching(owner)));
+  // Another construct may still be copying to or from this image's copy, which is about to go.
+  auto is_idle = [&](const Access& access) {
+    return std::ranges::none_of(owner.shared, [&](const Copy& copy) {
+      const Mapping& mapping = *access.table().find_overlap(copy.host);
+      return mapping.device == copy.device && mapping.users > 1;
+    });
+  };
+  GANTRY_ASSIGN(Access access, environment_.lock_after_copies(touching(owner), is_idle));
   std::set<Owner*> affected;
   std::vector<Transfer::Rect> moves;
   for (const Copy& copy : owner.copies) {
@@ -81,27 +110,50 @@ Status DeclaredVariables::remove(Owner& owner) {
     affected.insert(heir.owner);
     mapping.name = heir.symbol;
     if (mapping.device == copy.device) {
-      if (!find_host_object(copy.host.begin).address_is_constant) {
-        moves.push_back(move_to(heir.device, mapping));
+      GANTRY_ASSIGN(const Transfer::Rect move,
+                    move_to(heir.device, mapping, access.table(), "closing this library"));
+      if (!copy.is_constant) {
+        moves.push_back(move);
       }
-      mapping.device = heir.device;
     }
   }
   for (Owner* each : affected) {
-    refresh_contested(*each);
+    refresh_shared(*each);
   }
   return copy_regions(&environment_.device(), &environment_.device(), moves);
 }
 
-void DeclaredVariables::claim(const DataEnvironment::Access& access, const Owner& owner,
-                              std::vector<Transfer::Rect>& moves) {
-  for (const Copy& copy : owner.contested) {
+DeclaredVariables::Standing DeclaredVariables::standing_of(const Access& access,
+                                                           const Owner& owner) const {
+  Standing standing = waiting_claims_ > 0 ? Standing::kOvertaken : Standing::kLive;
+  for (const Copy& copy : owner.shared) {
+    const Mapping& mapping = *access.table().find_overlap(copy.host);
+    if (mapping.device == copy.device) {
+      continue;
+    }
+    const auto live =
+        std::ranges::find(holders_.at(copy.host.begin), mapping.device, &Holder::device);
+    if (live->owner->kernels > 0 || mapping.users > 1) {
+      return Standing::kInUse;
+    }
+    standing = Standing::kClaimable;
+  }
+  return standing;
+}
+
+Status DeclaredVariables::claim(const Access& access, Owner& owner,
+                                std::vector<Transfer::Rect>& moves,
+                                std::vector<AddressRange>& moved) {
+  for (const Copy& copy : owner.shared) {
     Mapping& mapping = *access.table().find_overlap(copy.host);
     if (mapping.device != copy.device) {
-      moves.push_back(move_to(copy.device, mapping));
-      mapping.device = copy.device;
+      GANTRY_ASSIGN(moves.emplace_back(),
+                    move_to(copy.device, mapping, access.table(), "this region"));
+      moved.push_back(copy.host);
     }
   }
+  ++owner.kernels;
+  return {};
 }
 
 }  // namespace gantry

@@ -4,48 +4,17 @@
 #include <iterator>
 
 #include "libomptarget/base/report.h"
-#include "libomptarget/ordering/target_tasks.h"
-#include "libomptarget/ordering/task_waits.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/constructs/data_construct.h"
+#include "libomptarget/constructs/data_regions.h"
+#include "libomptarget/constructs/region.h"
+#include "libomptarget/host_fallback.h"
+#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/process/stop_program.h"
 #include "support/names.h"
 #include "support/text.h"
 
 namespace gantry {
 namespace {
-
-// Each holds a stream. Beyond this, a nowait construct occupies its thread until it is over.
-constexpr int kMostPendingNowaits = 32;
-// A short kernel is over sooner than libomp could queue its task again.
-constexpr auto kTimeSlice = std::chrono::microseconds(30);
-// The thread has other pending constructs to look at.
-constexpr auto kOldestNap = std::chrono::milliseconds(10);
-
-// Never silently: a program that meant to offload would just seem slow.
-void fall_back_to_host(const abi::Ident* where, const void* kernel_key,
-                       const TargetDevice* target) {
-  static constinit std::atomic<bool> warned = false;
-  static constinit std::atomic<const void*> last_allowed = &warned;
-  if (last_allowed.load(std::memory_order_relaxed) == kernel_key) {
-    return;
-  }
-  Runtime& runtime = Runtime::get();
-  const Runtime::Mismatch mismatch = runtime.explain_mismatch(kernel_key);
-  if (target != nullptr && mismatch.another_device_fits) {
-    stop_program(where, fmt::format("{} cannot run this construct, though another device can: {}",
-                                    target->device.handle().describe(), mismatch.explanation));
-  }
-  if (runtime.policy() == abi::kOffloadMandatory) {
-    stop_program(where, fmt::format("no device can run this construct, and OMP_TARGET_OFFLOAD is "
-                                    "mandatory: {}",
-                                    mismatch.explanation));
-  }
-  if (!warned.exchange(true)) {
-    log(GANTRY_LOG_WARN, "no device can run a construct, so it runs on the host: {}",
-        mismatch.explanation);
-  }
-  last_allowed = kernel_key;
-}
 
 // The construct that finds a device's fault need not be the one that caused it.
 std::string explain(const Status& failure, const Construct& construct, const DeviceHandle& device) {
@@ -61,53 +30,43 @@ std::string explain(const Status& failure, const Construct& construct, const Dev
                      device.describe(), join(suspects, " or in "), failure.message());
 }
 
-bool succeeded(Result<bool> result, TargetDevice& target, const Construct& construct) {
-  if (result.ok()) [[likely]] {
-    return *result;
+template <class Kind>
+ConstructLease borrow(LeasePool<Construct>& pool, TargetDevice& target) {
+  ConstructLease construct = pool.try_borrow();
+  return construct ? std::move(construct)
+                   : pool.add(std::make_unique<Kind>(target.data, target.images));
+}
+
+bool run_on(TargetDevice* target, const ConstructCall& call) {
+  if (target == nullptr) {
+    return false;
   }
+  const OrderToken token = OrderToken::take(&target->device);
+  await_events(token, call.where, *target);
+  const ConstructLease construct = prepare_construct(*target, call);
+  if (construct) {
+    run_to_end(*target, *construct);
+  }
+  return static_cast<bool>(construct);
+}
+
+}  // namespace
+
+void stop_for(const Status& failure, TargetDevice& target, const Construct& construct) {
   if (info_wanted(kInfoTableOnError)) {
     target.data.print_table();
   }
   Observer::flush_all();
-  stop_program(construct.where(), explain(result.status(), construct, target.device.handle()));
+  stop_program(construct.call().where, explain(failure, construct, target.device.handle()));
 }
 
-class PendingConstruct : public Continuation {
- public:
-  PendingConstruct(TargetDevice& target, Turn turn, LeasePool<Construct>::Lease construct)
-      : target_(target), turn_(std::move(turn)), construct_(std::move(construct)) {
-    ++target_.pending_nowaits;
-  }
-  ~PendingConstruct() override { --target_.pending_nowaits; }
-
-  bool resume() override {
-    if (succeeded(construct_->advance(kTimeSlice), target_, *construct_)) {
-      return true;
-    }
-    // libomp calls again at once, so a long kernel would otherwise keep a core busy.
-    const Duration waited = Clock::now() - started_;
-    if (waited > Duration(target_.device.handle().info().spin_nanoseconds)) {
-      nap(std::min<Duration>(waited, kOldestNap));
-    }
-    return false;
-  }
-
- private:
-  TargetDevice& target_;
-  const Turn turn_;
-  const LeasePool<Construct>::Lease construct_;
-  const Clock::time_point started_ = Clock::now();
-};
-
-}  // namespace
-
-TargetDevice* choose_device(const abi::Ident* where, int64_t number) {
+TargetDevice* choose_device(const ConstructCall& call, int64_t number) {
   Runtime& runtime = Runtime::get();
   if (runtime.policy() == abi::kOffloadDisabled) {
     return nullptr;
   }
   if (runtime.device_count() == 0 && number != abi::kInvalidDevice) {
-    fall_back_to_host(where, nullptr, nullptr);
+    fall_back_to_host(call, nullptr, nullptr);
     return nullptr;
   }
   const bool by_default = number == abi::kDefaultDevice;
@@ -115,58 +74,73 @@ TargetDevice* choose_device(const abi::Ident* where, int64_t number) {
       runtime.open_device(by_default ? abi::omp_get_default_device() : number);
   if (!target.ok()) [[unlikely]] {
     const bool bad_default = by_default && target.status().is(GANTRY_ERROR_INVALID_ARGUMENT);
-    stop_program(where, fmt::format("{}{}", target.status().message(),
-                                    bad_default ? " (it is the default device; see "
-                                                  "OMP_DEFAULT_DEVICE and omp_set_default_device)"
-                                                : ""));
+    stop_program(call.where,
+                 fmt::format("{}{}", target.status().message(),
+                             bad_default ? " (it is the default device; see "
+                                           "OMP_DEFAULT_DEVICE and omp_set_default_device)"
+                                         : ""));
   }
   // A routine numbered this device before any image came. Data must stay where the regions run.
   if (*target != nullptr && !(*target)->images.has_ever_matched() &&
       runtime.has_ever_had_programs()) [[unlikely]] {
-    fall_back_to_host(where, nullptr, *target);
+    fall_back_to_host(call, nullptr, *target);
     return nullptr;
   }
   runtime.warn_of_idle_gpus_once();
   return *target;
 }
 
-bool dispatch(int64_t device_number, const ConstructCall& call) {
-  const Visit visit(call.nowait ? Visit::Kind::kDeferred : Visit::Kind::kOrdinary);
-  TargetDevice* target = choose_device(call.where, device_number);
-  if (target == nullptr) {
-    return false;
+void await_events(const OrderToken& token, const abi::Ident* where, const TargetDevice& target) {
+  if (const Status waited = token.wait(); !waited.ok()) [[unlikely]] {
+    stop_program(where, on_device(&target, waited.clone()).message());
   }
-  Turn turn = turn_of_construct(target->device);
-  if (const Status waited = turn.wait(); !waited.ok()) [[unlikely]] {
-    stop_program(call.where, waited.within(target->device.handle().describe()).message());
-  }
-  LeasePool<Construct>::Lease construct = target->constructs.try_borrow();
-  if (!construct) {
-    construct = target->constructs.add(std::make_unique<Construct>(target->data, target->images));
-  }
-  if (!succeeded(construct->start(call), *target, *construct)) {
-    fall_back_to_host(call.where, call.kernel_key, target);
-    return false;
-  }
+}
 
-  if (!call.nowait) {
-    return succeeded(construct->advance(Queue::kForever), *target, *construct);
+ConstructLease prepare_construct(TargetDevice& target, const ConstructCall& call) {
+  restore_if_marked(call.maps);
+  ConstructLease construct = call.kind == ConstructKind::kRegion
+                                 ? borrow<Region>(target.regions, target)
+                                 : borrow<DataConstruct>(target.data_constructs, target);
+  if (!checked(construct->prepare(call), target, *construct)) {
+    fall_back_to_host(call, call.kernel_key, &target);
+    return {};
   }
-  if (turn && !construct->may_submit_more()) {
-    turn.note_submitted(construct->queue());
+  return construct;
+}
+
+void run_to_end(TargetDevice& target, Construct& construct) {
+  // Before the maps, so that nobody waits for our copies while a stream is being made.
+  const StreamLease stream = checked(target.device.borrow_stream(), target, construct);
+  checked(construct.plan(*stream), target, construct);
+  checked(construct.submit(), target, construct);
+  checked(construct.advance(Queue::kForever), target, construct);
+}
+
+bool dispatch(int64_t device_number, const ConstructCall& call) {
+  const RuntimeEntry entry;
+  return run_on(choose_device(call, device_number), call);
+}
+
+void dispatch_data_begin(int64_t device_number, const ConstructCall& call) {
+  const RuntimeEntry entry;
+  restore_if_marked(call.maps);
+  TargetDevice* target = choose_device(call, device_number);
+  const DataRegionStart start(call.maps, target);
+  run_on(target, call);
+  start.finish();
+}
+
+void dispatch_data_end(int64_t device_number, ConstructCall call) {
+  const RuntimeEntry entry;
+  const std::optional<TargetDevice*> began_on = end_data_region(call.maps);
+  if (began_on && *began_on == nullptr) {
+    return;
   }
-  const int32_t thread = abi::__kmpc_global_thread_num(call.where);
-  const HelperWait helper_wait(thread);
-  void** slot = helper_wait.granted() ? nullptr : continuation_slot(thread);
-  if (slot == nullptr || target->pending_nowaits >= kMostPendingNowaits) {
-    return succeeded(construct->advance(Queue::kForever), *target, *construct);
-  }
-  if (!succeeded(construct->advance(kTimeSlice), *target, *construct)) {
-    construct->leave_thread();
-    *slot = static_cast<Continuation*>(
-        new PendingConstruct(*target, std::move(turn), std::move(construct)));
-  }
-  return true;
+  // The number of a `device` clause is right as it is, and may be another for a caller that is not
+  // a compiler.
+  const bool is_remembered = began_on && device_number == abi::kDefaultDevice;
+  call.ends_data_region = began_on.has_value();
+  run_on(choose_device(call, is_remembered ? (*began_on)->number() : device_number), call);
 }
 
 }  // namespace gantry

@@ -35,13 +35,7 @@ Result<Interop::Step> Interop::begin_step(bool holds_later_work) {
   return step;
 }
 
-Result<bool> Interop::finish_step(const Step& step, Duration timeout) {
-  if (step.earlier_work != nullptr) {
-    GANTRY_ASSIGN(const bool over, step.earlier_work->wait(timeout));
-    if (!over) {
-      return false;
-    }
-  }
+void Interop::finish_step(const Step& step) {
   std::unique_lock lock(mutex_);
   const std::vector<std::function<void()>> due = std::exchange(callbacks_, {});
   lock.unlock();
@@ -51,7 +45,6 @@ Result<bool> Interop::finish_step(const Step& step, Duration timeout) {
   if (step.hold != nullptr) {
     step.hold->signal();
   }
-  return true;
 }
 
 void Interop::add_callback(std::function<void()> callback) {

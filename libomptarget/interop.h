@@ -30,8 +30,8 @@ class Interop {
 
   // `holds_later_work` needs HostEvent::reaches_queues.
   Result<Step> begin_step(bool holds_later_work);
-  // Once the earlier work is over, it calls the callbacks and lets the later work go.
-  Result<bool> finish_step(const Step& step, Duration timeout);
+  // Once the earlier work is over: calls the callbacks, and lets the later work go.
+  void finish_step(const Step& step);
   void add_callback(std::function<void()> callback);
 
  private:

@@ -33,11 +33,11 @@ struct Program {
   }
   // The lowest that overlaps `range`, or null.
   const Variable* find_variable_in(AddressRange range) const;
-  bool has_variable_in(AddressRange range) const { return find_variable_in(range) != nullptr; }
   // "sm_90, gfx90a", with the reason for any image that can run nowhere.
   std::string describe_images() const;
 
   const abi::Descriptor* descriptor;
+  AddressRange extent;  // of the object in memory
   std::vector<Bytes> images;
   std::unordered_map<const void*, std::string> kernels;  // by the key that a launch passes
   std::vector<Variable> variables;                       // by address

@@ -1,17 +1,18 @@
 #include "libomptarget/runtime.h"
 
-#include <pthread.h>
-
 #include "libomptarget/base/report.h"
 #include "libomptarget/image_mismatch.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/offload_policy.h"
 #include "libomptarget/process/call_stack.h"
 #include "libomptarget/process/default_device.h"
-#include "libomptarget/process/exit_gate.h"
-#include "libomptarget/process/helper_threads.h"
+#include "libomptarget/process/exit.h"
 #include "libomptarget/process/host_objects.h"
-#include "libomptarget/process/process_end.h"
+#include "libomptarget/process/loader_lock.h"
+#include "libomptarget/process/runtime_entry.h"
+#include "libomptarget/process/stop_program.h"
+#include "libomptarget/tasks/batch.h"
+#include "libomptarget/tasks/interception.h"
 #include "support/settings.h"
 
 namespace gantry {
@@ -25,40 +26,43 @@ bool belongs_to_executable(const abi::Descriptor& descriptor) {
 }  // namespace
 
 Runtime& Runtime::get() {
-  static auto* const instance = new Runtime;
-  return *instance;
+  // The guard of a static would be a lock that is held across calls of the loader.
+  static constinit std::atomic<Runtime*> instance = nullptr;
+  if (instance.load(std::memory_order_acquire) == nullptr) [[unlikely]] {
+    with_loader_lock([] { instance = instance != nullptr ? instance.load() : new Runtime; });
+  }
+  return *instance.load(std::memory_order_acquire);
 }
 
-Runtime::Runtime() : policy_(read_offload_policy()), platform_(library_folder() + "/gantry") {
+Runtime::Runtime()
+    : policy_(read_offload_policy()), platform_(library_folder() + "/gantry", with_loader_lock) {
   info_topics = settings().number(Setting::kInfo);
   devices_chosen_ = policy_ == abi::kOffloadDisabled;
-  pthread_atfork(nullptr, nullptr, [] { get().recover_from_fork(); });
+  call_in_forked_child([] { get().recover_from_fork(); });
+  static constexpr ExitHooks kExitHooks = {finish_own_tasks, other_threads_have_tasks};
+  guard_exit(kExitHooks);
+  intercept_tasks();
   start_timeline();
   start_summary();
   connect_ompt_tool([] { return get().device_count(); });
 }
 
-// It runs after the handlers of libomp and of `mutex_`, which were registered earlier.
 void Runtime::recover_from_fork() {
-  Visit::forget_parents_threads();
-  disown_helper_threads();
-  platform_.abandon_after_fork(Visit::was_cut_short_by_fork());
+  RuntimeEntry::forget_parents_threads();
+  platform_.abandon_after_fork(RuntimeEntry::was_cut_short_by_fork());
 }
 
 void Runtime::choose_all_devices() {
   if (policy_ == abi::kOffloadDisabled) {
     return;
   }
-  const Visit visit(Visit::Kind::kLoading);
+  const RuntimeEntry entry(RuntimeEntry::Kind::kLoading);
   platform_.add_all_devices();
   std::scoped_lock lock(mutex_);
   adopt_new_devices();
 }
 
 void Runtime::adopt_new_devices() {
-  if (device_count_ < platform_.count()) {
-    guard_exit();
-  }
   if (device_count_ == 0 && platform_.count() > 0) {
     choose_default_device(platform_.count());
   }
@@ -78,7 +82,7 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
   if (policy_ == abi::kOffloadDisabled) {
     return;
   }
-  const Visit visit(Visit::Kind::kLoading);
+  const RuntimeEntry entry(RuntimeEntry::Kind::kLoading);
   if (std::optional<Registration> earlier = find_registration(descriptor)) {
     remove(*earlier->program);
   }
@@ -88,6 +92,7 @@ void Runtime::register_program(const abi::Descriptor& descriptor) {
     return;
   }
   read->requirements |= requirements_;
+  read->extent = find_host_object(as_address(&descriptor)).extent;
   Registration registration = {std::make_shared<const Program>(std::move(*read)),
                                belongs_to_executable(descriptor) || is_called_at_startup()};
   platform_.add_devices_for(registration.program->images, registration.program->needed_features());
@@ -139,27 +144,28 @@ std::optional<Runtime::Registration> Runtime::find_registration(const abi::Descr
   return found != registrations_.end() ? std::optional(*found) : std::nullopt;
 }
 
-void Runtime::unregister_program(const abi::Descriptor& descriptor) {
+bool Runtime::unregister_program(const abi::Descriptor& descriptor) {
   const std::optional<Registration> registration = find_registration(descriptor);
   // In such a child nothing is loaded that could be used, and even the dynamic linker may be stuck.
-  if (!registration || Visit::was_cut_short_by_fork()) {
-    return;
+  if (!registration || RuntimeEntry::was_cut_short_by_fork()) {
+    return false;
   }
   if (is_called_by_exit()) {
     finish_own_tasks();
   } else if (!registration->is_permanent) {
-    const Visit visit(Visit::Kind::kLoading);
+    const RuntimeEntry entry(RuntimeEntry::Kind::kLoading);
     remove(*registration->program);
-    return;
+    return true;
   }
   // At exit its memory stays, and later destructors or other threads may still offload. A thread
   // that exits from inside the runtime may hold what the image's destructors would need.
-  if (!Visit::is_under_way()) {
-    const Visit visit(Visit::Kind::kLoading);
+  if (!RuntimeEntry::is_under_way()) {
+    const RuntimeEntry entry(RuntimeEntry::Kind::kLoading);
     for (int number = 0; number < device_count_; ++number) {
       device(number).images.run_destructors(*registration->program);
     }
   }
+  return false;
 }
 
 void Runtime::remove(const Program& program) {
@@ -168,12 +174,17 @@ void Runtime::remove(const Program& program) {
     std::erase_if(registrations_,
                   [&](const Registration& each) { return each.program.get() == &program; });
   }
-  const AddressRange extent = find_host_object(as_address(program.descriptor)).extent;
   for (int number = 0; number < device_count_; ++number) {
     TargetDevice& target = device(number);
-    target.images.remove(program);
+    const Status removed = on_device(&target, target.images.remove(program));
+    // Other images would go on with a stale variable.
+    if (removed.is(GANTRY_ERROR_UNSUPPORTED)) {
+      stop_program(nullptr, removed.message());
+    } else if (!removed.ok()) {
+      log(GANTRY_LOG_WARN, "{}", removed.message());
+    }
     if (!target.device.handle().is_lost()) {
-      target.data.forget_names(extent);
+      target.data.forget_names(program.extent);
     }
   }
 }

@@ -16,7 +16,8 @@ class Runtime {
   abi::OffloadPolicy policy() const { return policy_; }
 
   void register_program(const abi::Descriptor& descriptor);
-  void unregister_program(const abi::Descriptor& descriptor);
+  // True if its object is going away, as it is not at exit.
+  bool unregister_program(const abi::Descriptor& descriptor);
   // For the programs that are registered from now on.
   void add_requirements(uint64_t requirements) { requirements_ |= requirements; }
 

@@ -1,4 +1,4 @@
-// Turns a copy of any number of dimensions into as few rectangles as it allows.
+// OrderTokens a copy of any number of dimensions into as few rectangles as it allows.
 #pragma once
 
 #include <span>

@@ -1,7 +1,7 @@
 // A numbered device as OpenMP sees it. Any thread may use any part. It is never destroyed.
 #pragma once
 
-#include "libomptarget/construct.h"
+#include "libomptarget/constructs/construct.h"
 #include "libomptarget/observers/operation.h"
 #include "libomptarget/user_memory.h"
 
@@ -17,8 +17,8 @@ struct TargetDevice {
   DataEnvironment data;
   DeviceImages images;
   UserMemory memory;
-  LeasePool<Construct> constructs;
-  std::atomic<int> pending_nowaits = 0;
+  LeasePool<Construct> regions;
+  LeasePool<Construct> data_constructs;
 };
 
 // In these two, null stands for the host.

@@ -100,8 +100,9 @@ Result<Copy> Copy::rectangular(void* to, const void* from, size_t element_bytes,
   return copy;
 }
 
-Turns Copy::take_turns() const {
-  return {Turn::take(to.device()), from.target != to.target ? Turn::take(from.device()) : Turn()};
+OrderTokens Copy::take_tokens() const {
+  return {OrderToken::take(to.device()),
+          from.target != to.target ? OrderToken::take(from.device()) : OrderToken()};
 }
 
 std::span<const Transfer::Rect> Copy::all() const {
@@ -134,8 +135,8 @@ Result<Fill> Fill::of(void* address, int value, size_t bytes, int device) {
   return Fill{place, static_cast<uint8_t>(value), bytes};
 }
 
-Turns Fill::take_turns() const {
-  return {Turn::take(place.device())};
+OrderTokens Fill::take_tokens() const {
+  return {OrderToken::take(place.device())};
 }
 
 Operation Fill::operation() const {

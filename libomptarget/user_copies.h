@@ -2,8 +2,8 @@
 // and may then be run by any thread.
 #pragma once
 
-#include "libomptarget/ordering/work_order.h"
 #include "libomptarget/target_device.h"
+#include "libomptarget/tasks/work_order.h"
 
 namespace gantry {
 
@@ -16,9 +16,9 @@ struct Place {
 };
 
 // A routine's place among the work of each device that it touches.
-struct Turns {
-  Turn to;
-  Turn from;
+struct OrderTokens {
+  OrderToken to;
+  OrderToken from;
 };
 
 struct Copy {
@@ -31,7 +31,7 @@ struct Copy {
                                   const size_t* to_extents, const size_t* from_extents,
                                   int to_device, int from_device);
 
-  Turns take_turns() const;
+  OrderTokens take_tokens() const;
   Operation operation() const;
   // `span` is null unless the work is to be timed.
   Status run(WorkSpan* span) const;
@@ -48,7 +48,7 @@ struct Copy {
 struct Fill {
   static Result<Fill> of(void* address, int value, size_t bytes, int device);
 
-  Turns take_turns() const;
+  OrderTokens take_tokens() const;
   Operation operation() const;
   Status run(WorkSpan* span) const;
 

@@ -145,6 +145,11 @@ Status UserMemory::check_foreign(AddressRange range) {
   return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} was never allocated there", address);
 }
 
+bool UserMemory::is_on_device(uintptr_t address) {
+  return device_ != nullptr && device_->memory(GANTRY_MEMORY_DEVICE).use_of(as_pointer(address)) ==
+                                   Allocator::Use::kInUse;
+}
+
 bool UserMemory::is_accessible(AddressRange range) {
   if (device_ == nullptr || device_->handle().has(GANTRY_FEATURE_REACHES_HOST_MEMORY)) {
     return true;

@@ -10,7 +10,7 @@
 #include "libomptarget/leak_report.h"
 #include "libomptarget/process/call_site.h"
 #include "plugins-nextgen/common/device.h"
-#include "support/fork_safe_mutex.h"
+#include "support/fork.h"
 
 namespace gantry {
 
@@ -25,6 +25,9 @@ class UserMemory final : public LeakSource {
 
   // Fails if the range cannot be memory of the device.
   Status check(AddressRange range);
+  // Whether it lies in device memory of ours, mapped or allocated, and not in memory that the host
+  // has.
+  bool is_on_device(uintptr_t address);
   // Whether kernels can use the range by that address.
   bool is_accessible(AddressRange range);
 

@@ -6,10 +6,13 @@ add_library(gantry_support STATIC
   elf_file.cpp
   file.cpp
   fmt_instance.cpp
+  fork.cpp
   image_format.cpp
   image_names.cpp
+  loader.cpp
   log.cpp
   names.cpp
+  plugin_exit.cpp
   plugin_services.cpp
   rank.cpp
   setting_type.cpp

@@ -19,10 +19,7 @@ class LeasePool {
     Slot* next = nullptr;
     std::atomic<bool> leased = true;
 
-    bool try_take() {
-      return !leased.load(std::memory_order_relaxed) &&
-             !leased.exchange(true, std::memory_order_acquire);
-    }
+    bool try_take() { return !leased.load(std::memory_order_relaxed) && !leased.exchange(true); }
   };
 
  public:
@@ -64,16 +61,17 @@ class LeasePool {
   Lease try_borrow() {
     Hint& hint = hint_;
     size_t generation = generation_.load(std::memory_order_relaxed);
-    if (hint.generation == generation && hint.slot->pool == this && hint.slot->try_take()) {
-      return Lease(hint.slot);
+    Slot* const last =
+        hint.generation == generation && hint.slot->pool == this ? hint.slot : nullptr;
+    // Going on from the last one finds a free one at once, if they come back in order.
+    Slot* found = take_between(last, nullptr);
+    if (found == nullptr) {
+      found = take_between(head_.load(std::memory_order_acquire), last);
     }
-    for (Slot* slot = head_.load(std::memory_order_acquire); slot != nullptr; slot = slot->next) {
-      if (slot->try_take()) {
-        hint = {slot, generation};
-        return Lease(slot);
-      }
+    if (found != nullptr) {
+      hint = {found, generation};
     }
-    return {};
+    return Lease(found);
   }
 
   // Takes `object` into the pool, and lends it to the caller.
@@ -92,7 +90,22 @@ class LeasePool {
     }
   }
 
+  size_t count_leased() const {
+    size_t count = 0;
+    for (Slot* slot = head_; slot != nullptr; slot = slot->next) {
+      count += slot->leased ? 1 : 0;
+    }
+    return count;
+  }
+
  private:
+  static Slot* take_between(Slot* first, Slot* end) {
+    while (first != end && !first->try_take()) {
+      first = first->next;
+    }
+    return first != end ? first : nullptr;
+  }
+
   struct Hint {
     Slot* slot;
     size_t generation;

@@ -20,6 +20,18 @@ const char* setting_text(const char* name) {
   return setting && settings().is_set(*setting) ? settings().text(*setting).c_str() : nullptr;
 }
 
+void vendor_loads(bool is_loading) {
+  if (void (*listener)(bool) = when_a_vendor_loads) {
+    listener(is_loading);
+  }
+}
+
+void process_ends() {
+  if (void (*listener)() = when_a_vendor_ends) {
+    listener();
+  }
+}
+
 }  // namespace
 
 const gantry_services* plugin_services() {
@@ -29,6 +41,8 @@ const gantry_services* plugin_services() {
       .log = log_line,
       .setting_number = setting_number,
       .setting_text = setting_text,
+      .process_ends = process_ends,
+      .vendor_loads = vendor_loads,
   };
   return &services;
 }

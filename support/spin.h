@@ -21,6 +21,22 @@ inline void spin_once(Duration waited) {
 #endif
 }
 
+// For a lock that is held for microseconds, which is less than it takes to sleep and be woken.
+template <class Mutex>
+class BrieflyHeld : public Mutex {
+ public:
+  void lock() {
+    constexpr int kTries = 500;
+    for (int tried = 0; tried < kTries; ++tried) {
+      if (Mutex::try_lock()) {
+        return;
+      }
+      spin_once({});
+    }
+    Mutex::lock();
+  }
+};
+
 // Sleeps for a small fraction of the wait so far, which bounds what it can add to that wait.
 inline void nap(Duration waited) {
   std::this_thread::sleep_for(std::min<Duration>(waited / 64, std::chrono::milliseconds(1)));

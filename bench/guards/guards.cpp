@@ -44,7 +44,7 @@ static double cpu_microseconds(clockid_t clock) {
   return 1e6 * time.tv_sec + 1e-3 * time.tv_nsec;
 }
 
-// As percentages of one core. A `nowait` region is watched by libomp's helper threads.
+// As percentages of one core. A `nowait` region may be watched by other threads.
 struct CpuUse {
   double process;
   double this_thread;

@@ -44,6 +44,12 @@ typedef struct gantry_services {
   uint64_t (*setting_number)(const char* name);
   // The text that the user gave a declared setting, or null.
   const char* (*setting_text)(const char* name);
+  // For the plugin's destructor, if its vendor's library tears itself down at exit. After it, only
+  // the exiting thread calls the table.
+  void (*process_ends)(void);
+  // For `init` to say before and after it loads the vendor's libraries. Their exit handlers, static
+  // destructors included, are then put off until `process_ends`, which the plugin must call.
+  void (*vendor_loads)(bool is_loading);
 } gantry_services;
 
 // ---- Devices ------------------------------------------------------------------------------------
@@ -69,6 +75,8 @@ enum {
   // Kernels can do in GANTRY_MEMORY_PINNED all that they can in device memory, every atomic
   // included.
   GANTRY_FEATURE_COMPUTES_IN_PINNED = 1 << 5,
+  // A copy may read what a kernel on another queue is writing, and only gets some mixture of bytes.
+  GANTRY_FEATURE_ALLOWS_RACING_READS = 1 << 6,
 };
 
 #define GANTRY_MEMORY_KINDS 4
@@ -115,6 +123,13 @@ typedef struct gantry_device_info {
   // needs GANTRY_FEATURE_COPIES_PAGEABLE.
   uint64_t direct_copy_bytes;
   gantry_pool_tuning pools[GANTRY_MEMORY_KINDS];  // by gantry_memory_kind
+  // How much unfinished work a queue takes before a submission would wait. A plugin that gives a
+  // number also promises that no submission does its work before it returns, that each queue has
+  // as many timestamps, and that any queue can await an event from `event_record`. With 0, `nowait`
+  // constructs run on threads of Gantry's.
+  uint32_t queue_depth;
+  // The largest copy that can wait behind its queue's kernel and hold up no other queue's copies.
+  uint64_t max_waiting_copy_bytes;
 } gantry_device_info;
 
 typedef enum gantry_limit {
@@ -218,7 +233,7 @@ typedef struct gantry_copy_rect {
   size_t from_pitch;
 } gantry_copy_rect;
 
-// Each queue has this many timestamps, numbered from zero.
+// Each queue has at least this many timestamps, numbered from zero.
 #define GANTRY_TIMESTAMPS 8
 
 // ---- The table ----------------------------------------------------------------------------------
@@ -341,8 +356,8 @@ typedef struct gantry_plugin_table {
   void* (*event_native)(gantry_event* event);
   // Never blocks. Polling alone must lead to progress.
   gantry_status (*event_poll)(gantry_event* event, bool* is_complete);
-  // For an exclusive queue. Later work on the native queue starts after the event, and sees the
-  // writes before it.
+  // For an exclusive queue, or as `queue_depth` says. Later work on the native queue starts after
+  // the event, and sees the writes before it.
   gantry_status (*queue_await)(gantry_queue* queue, gantry_event* event, uint32_t work_flags,
                                gantry_ticket* ticket);
 

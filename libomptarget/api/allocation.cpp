@@ -1,12 +1,12 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
 #include "libomptarget/api/routine.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/runtime_entry.h"
 
 namespace gantry {
 namespace {
 
 Result<void*> allocate(Routine routine, size_t bytes, int number, gantry_memory_kind kind) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   if (bytes == 0) {
     return static_cast<void*>(nullptr);
@@ -52,7 +52,7 @@ std::optional<int> find_owner(const void* address) {
 }
 
 Status release(Routine routine, void* address, int number, gantry_memory_kind kind) {
-  const Visit visit;
+  const RuntimeEntry entry;
   if (address == nullptr) {
     return {};
   }
@@ -82,16 +82,31 @@ Result<AddressRange> range_of(const void* address, size_t bytes) {
   return AddressRange::of(as_address(address), bytes);
 }
 
-Result<void*> mapped_address(const void* host, int number) {
-  const Visit visit;
+// Null if the answer is the host's address itself.
+Result<TargetDevice*> open_to_look_up(const void* host, int number) {
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   if (target == nullptr || host == nullptr) {
-    return const_cast<void*>(host);
+    return static_cast<TargetDevice*>(nullptr);
   }
   GANTRY_TRY(
       on_device(target, target->images.load_variables(AddressRange::of(as_address(host), 1))));
-  GANTRY_ASSIGN(uintptr_t address, target->data.device_address(as_address(host)));
+  return target;
+}
+
+Result<void*> mapped_address(const void* host, int number) {
+  const RuntimeEntry entry;
+  GANTRY_ASSIGN(TargetDevice * target, open_to_look_up(host, number));
+  if (target == nullptr) {
+    return const_cast<void*>(host);
+  }
+  GANTRY_ASSIGN(uintptr_t address, target->data.give_device_address(as_address(host)));
   return as_pointer(address);
+}
+
+Result<bool> is_present(const void* host, int number) {
+  const RuntimeEntry entry;
+  GANTRY_ASSIGN(TargetDevice * target, open_to_look_up(host, number));
+  return target != nullptr ? target->data.is_present(as_address(host)) : host != nullptr;
 }
 
 Result<TargetDevice*> open_other_than_host(int number) {
@@ -105,7 +120,7 @@ Result<TargetDevice*> open_other_than_host(int number) {
 
 Status associate(Routine routine, const void* host, const void* device, size_t bytes, size_t offset,
                  int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
   GANTRY_ASSIGN(AddressRange host_range, range_of(host, bytes));
   GANTRY_TRY(range_of(device, bytes).take_status());
@@ -124,7 +139,7 @@ Status associate(Routine routine, const void* host, const void* device, size_t b
 }
 
 Status disassociate(Routine routine, const void* host, int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, open_other_than_host(number));
   const Operation operation = {.kind = Operation::Kind::kDisassociate,
                                .from = {nullptr, as_address(host)},
@@ -134,7 +149,7 @@ Status disassociate(Routine routine, const void* host, int number) {
 }
 
 Result<void*> pin(void* address, size_t bytes, int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   GANTRY_TRY(range_of(address, bytes).take_status());
   if (target == nullptr) {
@@ -147,14 +162,14 @@ Result<void*> pin(void* address, size_t bytes, int number) {
 }
 
 Status unpin(void* address, int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   return target == nullptr ? Status()
                            : on_device(target, target->device.pinned_ranges().unpin(address));
 }
 
 Result<bool> is_accessible(const void* address, size_t bytes, int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
   Result<AddressRange> range = range_of(address, std::max<size_t>(bytes, 1));
   return range.ok() && Runtime::get().memory_of(target).is_accessible(*range);
@@ -162,7 +177,7 @@ Result<bool> is_accessible(const void* address, size_t bytes, int number) {
 
 // Only what is idle goes, so a hard pause loses no more than a soft one.
 Status release_caches(int number) {
-  const Visit visit;
+  const RuntimeEntry entry;
   constexpr int kEveryDevice = -11;
   Runtime& runtime = Runtime::get();
   const int count = runtime.device_count();
@@ -223,7 +238,7 @@ GANTRY_EXPORT void* omp_get_mapped_ptr(const void* host, int device) noexcept {
 }
 
 GANTRY_EXPORT int omp_target_is_present(const void* host, int device) noexcept {
-  return value_or_report(__func__, mapped_address(host, device)) != nullptr ? 1 : 0;
+  return value_or_report(__func__, is_present(host, device)) ? 1 : 0;
 }
 
 GANTRY_EXPORT int omp_target_is_accessible(const void* address, size_t bytes, int device) noexcept {

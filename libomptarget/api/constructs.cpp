@@ -3,20 +3,21 @@
 
 #include "libomptarget/base/report.h"
 #include "libomptarget/dispatch.h"
-#include "libomptarget/ordering/target_tasks.h"
-#include "libomptarget/ordering/task_waits.h"
 #include "libomptarget/process/stop_program.h"
+#include "libomptarget/tasks/event_use.h"
+#include "libomptarget/tasks/target_task.h"
 
 namespace gantry {
 
 GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
   Runtime::get().register_program(*descriptor);
-  add_task_source(descriptor);
+  look_for_event_use(descriptor);
 }
 
 GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {
-  remove_task_source(descriptor);
-  Runtime::get().unregister_program(*descriptor);
+  if (Runtime::get().unregister_program(*descriptor)) {
+    TargetTask::forget_routines();
+  }
 }
 
 // A result other than zero makes the caller run the region on the host.
@@ -46,30 +47,34 @@ int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams, 
     std::copy_n(&arguments->teams[1], 2, &call.launch.teams[1]);
     std::copy_n(&arguments->threads[1], 2, &call.launch.threads[1]);
   }
-  return dispatch(device, call) ? kRoutineSucceeded : kRoutineFailed;
+  const bool is_offloaded =
+      call.nowait ? TargetTask::dispatch(device, call) : dispatch(device, call);
+  return is_offloaded ? kRoutineSucceeded : kRoutineFailed;
 }
 
-// The nowait forms are passed four more arguments, for dependences that libomp has already met.
-#define GANTRY_DATA_CONSTRUCT(name, kind, nowait)                                               \
+// The nowait forms are passed four more arguments, for dependences that their task has already.
+#define GANTRY_DATA_CONSTRUCT(name, kind, nowait, run)                                          \
   GANTRY_EXPORT void name(const abi::Ident* where, int64_t device, int32_t count, void** bases, \
                           void** begins, const int64_t* sizes, const int64_t* types,            \
                           const char* const* names, const abi::Mapper* mappers) noexcept {      \
     const abi::MapArrays maps = {count, bases, begins, sizes, types, names, mappers};           \
-    dispatch(device, {kind, where, maps, nowait, __builtin_return_address(0)});                 \
+    run(device, {kind, where, maps, nowait, __builtin_return_address(0)});                      \
   }
 
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_mapper, ConstructKind::kEnterData, false)
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_nowait_mapper, ConstructKind::kEnterData, true)
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_mapper, ConstructKind::kExitData, false)
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_nowait_mapper, ConstructKind::kExitData, true)
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_mapper, ConstructKind::kUpdate, false)
-GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_nowait_mapper, ConstructKind::kUpdate, true)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_mapper, ConstructKind::kEnterData, false,
+                      dispatch_data_begin)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_nowait_mapper, ConstructKind::kEnterData, true,
+                      TargetTask::dispatch)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_mapper, ConstructKind::kExitData, false,
+                      dispatch_data_end)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_nowait_mapper, ConstructKind::kExitData, true,
+                      TargetTask::dispatch)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_mapper, ConstructKind::kUpdate, false, dispatch)
+GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_nowait_mapper, ConstructKind::kUpdate, true,
+                      TargetTask::dispatch)
 
-GANTRY_EXPORT void __tgt_target_nowait_query(void** handle) noexcept {
-  if (handle != nullptr && *handle != nullptr) {
-    resume(*handle);
-  }
-}
+// libomp calls this for a task that has left it a handle, as none does here.
+GANTRY_EXPORT void __tgt_target_nowait_query(void** /*handle*/) noexcept {}
 
 GANTRY_EXPORT int64_t __tgt_mapper_num_components(MapItems* items) noexcept {
   return static_cast<int64_t>(items->items.size());

@@ -2,9 +2,9 @@
 #include <climits>
 
 #include "libomptarget/api/routine.h"
-#include "libomptarget/ordering/host_tasks.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/process/stop_program.h"
+#include "libomptarget/tasks/host_work.h"
 #include "libomptarget/user_copies.h"
 
 namespace gantry {
@@ -14,9 +14,9 @@ namespace {
 using DependObject = const abi::Dependence*;
 
 template <class Work>
-Status run_in_turn(Routine routine, const Work& work, const Turns& turns) {
-  GANTRY_TRY(turns.to.wait());
-  GANTRY_TRY(turns.from.wait());
+Status run_in_order(Routine routine, const Work& work, const OrderTokens& tokens) {
+  GANTRY_TRY(tokens.to.wait());
+  GANTRY_TRY(tokens.from.wait());
   return observe(routine, work.operation(), [&](Operation* observed) {
     return work.run(observed != nullptr ? &observed->span : nullptr);
   });
@@ -24,7 +24,7 @@ Status run_in_turn(Routine routine, const Work& work, const Turns& turns) {
 
 template <class Work>
 int run_now(Routine routine, const Result<Work>& work) {
-  return work.ok() ? outcome(routine.name, run_in_turn(routine, *work, work->take_turns()))
+  return work.ok() ? outcome(routine.name, run_in_order(routine, *work, work->take_tokens()))
                    : outcome(routine.name, work.status());
 }
 
@@ -41,12 +41,12 @@ int run_in_task(Routine routine, Result<Work> work, int count, const DependObjec
     }
     dependences.insert(dependences.end(), objects[i], objects[i] + objects[i][-1].address);
   }
-  const Turns turns = work->take_turns();
-  turns.to.hold_back(dependences);
-  turns.from.hold_back(dependences);
+  const OrderTokens tokens = work->take_tokens();
+  auto may_begin = [tokens] { return tokens.to.is_clear() && tokens.from.is_clear(); };
   // The routine has returned success by then, so nothing else could tell the program.
-  spawn_task(dependences, [routine, turns, checked = std::move(*work)] {
-    if (Status ran = run_in_turn(routine, checked, turns); !ran.ok()) {
+  spawn_task(dependences, may_begin, [routine, tokens, checked = std::move(*work)] {
+    const RuntimeEntry on_worker;
+    if (Status ran = run_in_order(routine, checked, tokens); !ran.ok()) {
       stop_program(nullptr, ran.within(routine.name).message());
     }
   });
@@ -57,7 +57,7 @@ int run_in_task(Routine routine, Result<Work> work, int count, const DependObjec
 
 GANTRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   return run_now(GANTRY_THIS_ROUTINE,
                  Copy::plain(to, from, bytes, to_offset, from_offset, to_device, from_device));
 }
@@ -66,7 +66,7 @@ GANTRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t byt
                                           size_t to_offset, size_t from_offset, int to_device,
                                           int from_device, int count,
                                           const DependObject* objects) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   return run_in_task(GANTRY_THIS_ROUTINE,
                      Copy::plain(to, from, bytes, to_offset, from_offset, to_device, from_device),
                      count, objects);
@@ -78,7 +78,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
                                          const size_t* to_offsets, const size_t* from_offsets,
                                          const size_t* to_extents, const size_t* from_extents,
                                          int to_device, int from_device) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
@@ -93,7 +93,7 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
                                                const size_t* to_extents, const size_t* from_extents,
                                                int to_device, int from_device, int count,
                                                const DependObject* objects) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   if (to == nullptr && from == nullptr) {
     return INT_MAX;
   }
@@ -105,14 +105,14 @@ GANTRY_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_
 }
 
 GANTRY_EXPORT void* omp_target_memset(void* address, int value, size_t bytes, int device) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   const int result = run_now(GANTRY_THIS_ROUTINE, Fill::of(address, value, bytes, device));
   return result == kRoutineSucceeded ? address : nullptr;
 }
 
 GANTRY_EXPORT void* omp_target_memset_async(void* address, int value, size_t bytes, int device,
                                             int count, const DependObject* objects) noexcept {
-  const Visit visit;
+  const RuntimeEntry entry;
   const int result =
       run_in_task(GANTRY_THIS_ROUTINE, Fill::of(address, value, bytes, device), count, objects);
   return result == kRoutineSucceeded ? address : nullptr;

@@ -4,16 +4,14 @@
 #include "libomptarget/base/report.h"
 #include "libomptarget/dispatch.h"
 #include "libomptarget/interop.h"
-#include "libomptarget/ordering/host_tasks.h"
-#include "libomptarget/ordering/task_waits.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/process/stop_program.h"
-#include "support/fork_safe_mutex.h"
+#include "libomptarget/tasks/host_work.h"
+#include "libomptarget/tasks/libomp_tasks.h"
+#include "support/fork.h"
 
 namespace gantry {
 namespace {
-
-using Dependences = std::span<abi::Dependence>;
 
 // The records of the OpenMP 6.0 forms.
 struct Context {
@@ -79,11 +77,11 @@ T value_or_stop(const abi::Ident* where, const Interop& object, Result<T> result
 // The object is null if the construct has none, or runs on the host.
 void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object, Dependences given,
                  bool nowait) {
-  const Visit visit;
+  const RuntimeEntry entry;
   if (object == nullptr) {
-    return nowait ? spawn_task(given, [] {}) : await_dependences(given);
+    return nowait ? spawn_task(given, [] { return true; }, [] {}) : await_dependences(given);
   }
-  // The tasks of one object follow each other anyway, and libomp can help if it knows that.
+  // The tasks of one object follow each other anyway, which may as well be a dependence.
   std::vector<abi::Dependence> dependences(given.begin(), given.end());
   dependences.push_back(writing(object.get()));
 
@@ -96,19 +94,26 @@ void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object
     await_dependences(given);
   }
   const Interop::Step step = value_or_stop(where, *object, object->begin_step(holds));
-  auto finish = [where, object, step](Duration timeout) {
-    return value_or_stop(where, *object, object->finish_step(step, timeout));
+  auto is_due = [where, object, step](Duration timeout) {
+    return step.earlier_work == nullptr ||
+           value_or_stop(where, *object, step.earlier_work->wait(timeout));
+  };
+  auto finish = [object = object, step = step]() mutable {
+    const RuntimeEntry on_any_thread;
+    // These may be the last references, and dropping them calls the plugin.
+    std::exchange(object, nullptr)->finish_step(std::exchange(step, {}));
   };
   if (nowait) {
-    spawn_waiting_task(dependences, finish);
+    spawn_waiting_task(dependences, is_due, finish);
   } else {
-    finish(Queue::kForever);
+    is_due(Queue::kForever);
+    finish();
   }
 }
 
 std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device) {
-  const Visit visit;
-  TargetDevice* target = choose_device(where, device);
+  const RuntimeEntry entry;
+  TargetDevice* target = choose_device({.where = where}, device);
   return target != nullptr ? objects().create(*target) : nullptr;
 }
 
@@ -135,7 +140,7 @@ ImplicitObjects& implicit_objects() {
 }
 
 std::shared_ptr<Interop> implicit_object(const abi::Ident* where, int32_t thread, int64_t device) {
-  TargetDevice* target = choose_device(where, device);
+  TargetDevice* target = choose_device({.where = where}, device);
   if (target == nullptr) {
     return nullptr;
   }

@@ -131,4 +131,10 @@ struct Dependence {
   uint8_t flags;
 };
 
+constexpr uint8_t kDependIn = 0x1;
+constexpr uint8_t kDependInOut = 0x3;
+constexpr uint8_t kDependInOutSet = 0x8;
+constexpr uint8_t kDependenceKinds = 0xf;  // the bits of in, out, mutexinoutset and inoutset
+constexpr uint8_t kDependOnAllMemory = 0x80;
+
 }  // namespace gantry::abi

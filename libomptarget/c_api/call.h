@@ -7,7 +7,7 @@
 
 #include "gantry/gantry.h"
 #include "libomptarget/base/export.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/runtime.h"
 #include "support/log.h"
 
@@ -20,8 +20,8 @@ gantry_error_code fail_call(const char* name, const Status& failure);
 template <class Body>
 gantry_error_code api_call(const char* name, Body body) noexcept {
   try {
-    const Visit visit;
-    const Status status = Visit::was_cut_short_by_fork() ? left_to_parent() : body();
+    const RuntimeEntry entry;
+    const Status status = RuntimeEntry::was_cut_short_by_fork() ? left_to_parent() : body();
     return status.ok() ? GANTRY_SUCCESS : fail_call(name, status);
   } catch (const std::bad_alloc&) {
     return fail_call(name, {GANTRY_ERROR_OUT_OF_MEMORY, "the host is out of memory"});

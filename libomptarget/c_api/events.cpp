@@ -1,7 +1,8 @@
 // gantry.h: events.
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/user_stream.h"
-#include "libomptarget/ordering/target_tasks.h"
+#include "libomptarget/tasks/event_use.h"
+#include "libomptarget/tasks/work_order.h"
 
 namespace gantry {
 namespace {

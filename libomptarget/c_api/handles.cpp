@@ -3,7 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "support/fork_safe_mutex.h"
+#include "support/fork.h"
 
 namespace gantry {
 namespace {

@@ -24,25 +24,26 @@ class ProgramSymbol : public Symbol {
 
   bool has_ended() const { return program_.expired(); }
 
-  // As a transit, it keeps another image's kernel from moving the variable.
-  Status access(const std::function<Status(uintptr_t)>& use) override {
+  // As a pending copy, it keeps another image's kernel from moving the variable.
+  Status access(bool gives_address, const std::function<Status(uintptr_t)>& use) override {
     GANTRY_TRY(target.images.load_variables(host_));
-    Transit transit;
-    transit.add(host_);
-    GANTRY_ASSIGN(uintptr_t address, begin(transit));
+    PendingCopies pending;
+    pending.add(host_);
+    GANTRY_ASSIGN(uintptr_t address, begin(pending, gives_address));
     Status used = use(address);
-    target.data.lock().withdraw(transit);
+    target.data.lock().withdraw(pending);
     return used;
   }
 
  private:
-  Result<uintptr_t> begin(Transit& transit) {
-    GANTRY_ASSIGN(DataEnvironment::Access table, target.data.lock_when_settled(host_));
-    const Mapping* mapping = table.table().find_containing(host_);
+  Result<uintptr_t> begin(PendingCopies& pending, bool gives_address) {
+    GANTRY_ASSIGN(DataEnvironment::Access table, target.data.lock_after_copies(host_));
+    Mapping* mapping = table.table().find_containing(host_);
     if (has_ended() || mapping == nullptr) {
       return Status(GANTRY_ERROR_INVALID_HANDLE, "the library that defined it has been unloaded");
     }
-    table.publish(transit);
+    mapping->address_was_given |= gives_address;
+    table.publish(pending);
     return mapping->device;
   }
 

@@ -16,8 +16,9 @@ class Symbol {
       : target(on), name(std::move(linker_name)), bytes(size), read_only(constant) {}
   virtual ~Symbol() = default;
 
-  // Calls `use(device address)`. Meanwhile the variable stays where it is.
-  virtual Status access(const std::function<Status(uintptr_t)>& use) = 0;
+  // Calls `use(device address)`. Meanwhile the variable stays where it is, and for good if `use`
+  // gives the address to the program.
+  virtual Status access(bool gives_address, const std::function<Status(uintptr_t)>& use) = 0;
 
   TargetDevice& target;
   const std::string name;

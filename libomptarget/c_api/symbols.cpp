@@ -20,11 +20,12 @@ Status look_up(int device, Key key, gantry_symbol_handle* symbol) {
 
 // Runs `use(symbol, device address)`, and names the variable in a failure.
 template <class Use>
-Status with_symbol(gantry_symbol_handle handle, Use use) {
+Status with_symbol(gantry_symbol_handle handle, bool gives_address, Use use) {
   GANTRY_ASSIGN(auto symbol, find_handle<Symbol>(handle.id));
   Status status = symbol->target.device.handle().health();
   if (status.ok()) {
-    status = symbol->access([&](uintptr_t address) { return use(*symbol, address); });
+    status =
+        symbol->access(gives_address, [&](uintptr_t address) { return use(*symbol, address); });
   }
   if (status.ok()) {
     return {};
@@ -35,7 +36,7 @@ Status with_symbol(gantry_symbol_handle handle, Use use) {
 Status copy(gantry_direction direction, gantry_symbol_handle handle, size_t offset, void* host,
             size_t bytes) {
   const bool writes = direction == GANTRY_HOST_TO_DEVICE;
-  return with_symbol(handle, [&](const Symbol& symbol, uintptr_t address) -> Status {
+  return with_symbol(handle, false, [&](const Symbol& symbol, uintptr_t address) -> Status {
     if (offset > symbol.bytes || bytes > symbol.bytes - offset) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT,
                    "{} bytes at offset {} go past its end: it has {} bytes", bytes, offset,
@@ -75,7 +76,7 @@ GANTRY_EXPORT gantry_error_code gantry_symbol_by_name(int device, const char* na
 GANTRY_EXPORT gantry_error_code gantry_symbol_get(gantry_symbol_handle symbol, void** address,
                                                   size_t* bytes) {
   return api_call(__func__, [&] {
-    return with_symbol(symbol, [&](const Symbol& found, uintptr_t place) {
+    return with_symbol(symbol, address != nullptr, [&](const Symbol& found, uintptr_t place) {
       if (address != nullptr) {
         *address = as_pointer(place);
       }

@@ -2,6 +2,7 @@
 
 #include "libomptarget/c_api/symbol.h"
 #include "libomptarget/runtime.h"
+#include "support/loader.h"
 #include "support/names.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -17,7 +18,7 @@ class ModuleSymbol : public Symbol {
         module_(std::move(module)),
         address_(as_address(variable.address)) {}
 
-  Status access(const std::function<Status(uintptr_t)>& use) override {
+  Status access(bool /*gives_address*/, const std::function<Status(uintptr_t)>& use) override {
     GANTRY_ASSIGN(const UserModule::Use loaded, module_->use());
     return use(address_);
   }
@@ -85,14 +86,15 @@ Result<uint64_t> UserModule::with_build(TargetDevice& target, Visit visit) {
   Build& build = builds_[target.number()];
   finding.unlock();
 
-  std::scoped_lock lock(build.mutex);
-  if (build.module == nullptr) {
-    GANTRY_TRY(build_on(target, build));
-  }
+  GANTRY_TRY(build_on(target, build));
   return visit(build);
 }
 
 Status UserModule::build_on(TargetDevice& target, Build& build) {
+  const std::unique_lock one_at_a_time = lock_unless_in_loader(build.loading);
+  if (std::scoped_lock lock(build.mutex); build.module != nullptr) {
+    return {};
+  }
   const DeviceHandle& device = target.device.handle();
   if (device.match(image_) == 0) {
     GANTRY_ASSIGN(ImageIdentity identity, identify_image(image_));
@@ -101,9 +103,12 @@ Status UserModule::build_on(TargetDevice& target, Build& build) {
   }
   auto module = Module::load(target.device, image_, Runtime::get().device_count());
   GANTRY_TRY(module.status().within("the module cannot be built"));
-  GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
-  build.target = &target;
-  build.module = std::move(*module);
+  std::scoped_lock lock(build.mutex);
+  if (build.module == nullptr) {
+    GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
+    build.target = &target;
+    build.module = std::move(*module);
+  }
   return {};
 }
 
@@ -132,8 +137,9 @@ Result<std::string> UserModule::linker_name(const char* noun, const std::string&
 Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string& name) {
   return with_build(target, [&](Build& build) -> Result<uint64_t> {
     GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
+    GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
+    std::scoped_lock lock(build.mutex);
     if (!build.kernels.contains(linked)) {
-      GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
       auto user = std::make_shared<UserKernel>(UserKernel{
           shared_from_this(), target, *kernel, manifest_.indirect_parameters_of(linked)});
       uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
@@ -147,6 +153,7 @@ Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string
 Result<uint64_t> UserModule::find_symbol(TargetDevice& target, const std::string& name) {
   return with_build(target, [&](Build& build) -> Result<uint64_t> {
     GANTRY_ASSIGN(std::string linked, linker_name("variable", name, names_.variables));
+    std::scoped_lock lock(build.mutex);
     if (!build.symbols.contains(linked)) {
       GANTRY_ASSIGN(DeviceVariable variable, build.module->variable(linked.c_str()));
       build.symbols[linked] = add_handle<Symbol>(

@@ -36,7 +36,8 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
 
  private:
   struct Build {
-    std::mutex mutex;  // guards the rest
+    std::mutex loading;  // spares threads from loading a module each, and may be passed over
+    std::mutex mutex;    // guards the rest; `module` is set once
     TargetDevice* target = nullptr;
     std::unique_ptr<Module> module;
     std::map<std::string, uint64_t> kernels;

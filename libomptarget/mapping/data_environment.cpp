@@ -4,12 +4,13 @@
 
 #include "libomptarget/base/report.h"
 #include "libomptarget/process/call_site.h"
+#include "plugins-nextgen/common/long_waits.h"
 #include "plugins-nextgen/common/memory_choice.h"
 
 namespace gantry {
 namespace {
 
-// A transit is usually sealed within microseconds, but not before a large copy is over.
+// Pending copies are usually sealed within microseconds, but not before a large copy is over.
 constexpr auto kSealSpin = std::chrono::microseconds(500);
 constexpr size_t kMostWarnings = 50;
 
@@ -44,9 +45,8 @@ DataEnvironment::Access::~Access() {
     many.swap(freed());
   }
   lock_.unlock();
-  Allocator& allocator = environment_.allocator_;
   for (Allocator::Block block : many.empty() ? std::span<Allocator::Block>(few) : many) {
-    allocator.release(block);
+    release_block(block);
   }
 }
 
@@ -63,10 +63,10 @@ DataEnvironment::DataEnvironment(Device& device)
 }
 
 Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_point& start) {
-  contended_.store(true, std::memory_order_relaxed);
   if (fence) {
     return fence->wait();
   }
+  pause_between_looks();
   if (start == Clock::time_point()) {
     start = Clock::now();
   }
@@ -78,16 +78,26 @@ Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_poi
   return device_.handle().health();
 }
 
-Result<uintptr_t> DataEnvironment::device_address(uintptr_t host) {
+Result<bool> DataEnvironment::is_present(uintptr_t host) {
   const auto byte = AddressRange::of(host, 1);
-  GANTRY_ASSIGN(Access access, lock_when_settled(byte));
-  const Mapping* mapping = table_.find_containing(byte);
-  return mapping != nullptr ? mapping->translate(host) : uintptr_t{0};
+  GANTRY_ASSIGN(Access access, lock_after_copies(byte));
+  return table_.find_containing(byte) != nullptr;
+}
+
+Result<uintptr_t> DataEnvironment::give_device_address(uintptr_t host) {
+  const auto byte = AddressRange::of(host, 1);
+  GANTRY_ASSIGN(Access access, lock_after_copies(byte));
+  Mapping* mapping = table_.find_containing(byte);
+  if (mapping == nullptr) {
+    return uintptr_t{0};
+  }
+  mapping->address_was_given = true;
+  return mapping->translate(host);
 }
 
 Status DataEnvironment::associate(AddressRange host, uintptr_t device) {
   const CallSite* caller = checked_call_site();
-  GANTRY_ASSIGN(Access access, lock_when_settled(host));
+  GANTRY_ASSIGN(Access access, lock_after_copies(host));
   const Mapping* existing = table_.find_overlap(host);
   if (existing == nullptr) {
     table_.insert({.host = host,
@@ -107,7 +117,7 @@ Status DataEnvironment::associate(AddressRange host, uintptr_t device) {
 
 Status DataEnvironment::disassociate(uintptr_t host) {
   const auto byte = AddressRange::of(host, 1);
-  GANTRY_ASSIGN(Access access, lock_when_settled(byte));
+  GANTRY_ASSIGN(Access access, lock_after_copies(byte));
   Mapping* mapping = table_.find_containing(byte);
   if (mapping == nullptr || mapping->kind != Mapping::Kind::kAssociated ||
       mapping->host.begin != host) {

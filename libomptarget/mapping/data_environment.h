@@ -1,4 +1,4 @@
-// One device's mapping table, its lock, and the copies in transit.
+// One device's mapping table, its lock, and the copies that are pending.
 //
 // Any thread may call anything here. The lock is never held while data moves for a construct.
 #pragma once
@@ -8,8 +8,9 @@
 #include <set>
 
 #include "libomptarget/leak_report.h"
+#include "libomptarget/mapping/host_mappings.h"
 #include "libomptarget/mapping/mapping_table.h"
-#include "libomptarget/mapping/transit.h"
+#include "libomptarget/mapping/pending_copies.h"
 #include "plugins-nextgen/common/device.h"
 
 namespace gantry {
@@ -24,8 +25,14 @@ class DataEnvironment final : public LeakSource {
 
     MappingTable& table() const { return environment_.table_; }
     MappingTable::Blocks& freed() const { return environment_.freed_; }
-    void publish(Transit& transit) const { environment_.transits_.push_back(&transit); }
-    void withdraw(Transit& transit) const { std::erase(environment_.transits_, &transit); }
+    void publish(PendingCopies& pending) const { environment_.pending_.push_back(&pending); }
+    void withdraw(PendingCopies& pending) const { std::erase(environment_.pending_, &pending); }
+    HostMappings& host_mappings() const { return environment_.host_mappings_; }
+    // Whether `concerns(pending)` holds for any copies that have not landed.
+    template <class Concerns>
+    bool any_pending(Concerns concerns) const {
+      return find_pending(concerns) != nullptr;
+    }
     // So that a mistake in a loop is reported once. False for all after the first few dozen.
     bool is_first_warning(const abi::Ident* where, uintptr_t subject) const;
 
@@ -33,6 +40,15 @@ class DataEnvironment final : public LeakSource {
     friend DataEnvironment;
     explicit Access(DataEnvironment& environment)
         : environment_(environment), lock_(environment.mutex_) {}
+
+    template <class Concerns>
+    const PendingCopies* find_pending(Concerns concerns) const {
+      auto found = std::ranges::find_if(environment_.pending_, [&](PendingCopies* pending) {
+        const std::optional<Fence> fence = pending->fence();
+        return !(fence && fence->known_passed()) && concerns(*pending);
+      });
+      return found != environment_.pending_.end() ? *found : nullptr;
+    }
 
     DataEnvironment& environment_;
     std::unique_lock<std::mutex> lock_;
@@ -45,36 +61,38 @@ class DataEnvironment final : public LeakSource {
   Allocator& allocator() const { return allocator_; }
   Access lock() { return Access(*this); }
 
-  // Locks at a moment when no unfinished transit satisfies `concerns(transit)`.
-  template <class Concerns>
-  Result<Access> lock_when_settled(Concerns concerns) {
+  // Locks at a moment when `concerns(pending)` holds for no copies that have yet to land, and
+  // `is_ready(access)` holds.
+  template <class Concerns, class IsReady>
+  Result<Access> lock_after_copies(Concerns concerns, IsReady is_ready) {
     for (Clock::time_point start;;) {
       std::optional<Fence> fence;
       {
         Access access = lock();
-        auto obstacle = std::ranges::find_if(transits_, [&](Transit* transit) {
-          fence = transit->fence();
-          return !(fence && fence->known_passed()) && concerns(*transit);
-        });
-        if (obstacle == transits_.end()) {
+        if (const PendingCopies* obstacle = access.find_pending(concerns)) {
+          fence = obstacle->fence();
+        } else if (is_ready(access)) {
           return access;
         }
       }
       GANTRY_TRY(await(fence, start));
     }
   }
-  Result<Access> lock_when_settled(AddressRange range) {
-    return lock_when_settled([&](Transit& transit) { return transit.overlaps(range); });
+  template <class Concerns>
+  Result<Access> lock_after_copies(Concerns concerns) {
+    return lock_after_copies(concerns, [](const Access&) { return true; });
   }
-  // Whether anything has ever had to wait for a transit.
-  bool is_contended() const { return contended_.load(std::memory_order_relaxed); }
+  Result<Access> lock_after_copies(AddressRange range) {
+    return lock_after_copies([&](PendingCopies& pending) { return pending.overlaps(range); });
+  }
 
   // Whether maps leave data where it is, unless they say `close`.
   bool uses_host_memory() const { return uses_host_memory_.load(std::memory_order_relaxed); }
   void use_host_memory() { uses_host_memory_ = true; }
 
-  // Zero if the address is not present.
-  Result<uintptr_t> device_address(uintptr_t host);
+  Result<bool> is_present(uintptr_t host);
+  // For the program to keep. Zero if the address is not present.
+  Result<uintptr_t> give_device_address(uintptr_t host);
   Status associate(AddressRange host, uintptr_t device);
   Status disassociate(uintptr_t host);
 
@@ -89,11 +107,11 @@ class DataEnvironment final : public LeakSource {
   Device& device_;
   Allocator& allocator_;
   std::atomic<bool> uses_host_memory_;
-  std::atomic<bool> contended_ = false;
 
   std::mutex mutex_;
   MappingTable table_;
-  std::vector<Transit*> transits_;
+  HostMappings host_mappings_;
+  std::vector<PendingCopies*> pending_;
   MappingTable::Blocks freed_;
   std::set<std::pair<const abi::Ident*, uintptr_t>> warned_;
   // By their text, so that a library that is opened again adds nothing.

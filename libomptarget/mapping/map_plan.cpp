@@ -37,9 +37,13 @@ const Mapping* find_relative(const MappingTable& table, uintptr_t base, const ch
 
 void MapPlan::begin(const Access& access) {
   table_ = &access.table();
+  host_mappings_ = environment_.uses_host_memory() ? &access.host_mappings() : nullptr;
+  if (host_mappings_ != nullptr) {
+    host_mappings_->begin_construct();
+  }
   upload.clear();
   download.clear();
-  transit.reset();
+  pending.reset();
 }
 
 void MapPlan::hold(Mapping& mapping) {
@@ -47,8 +51,15 @@ void MapPlan::hold(Mapping& mapping) {
     return;
   }
   mapping.visit.seen = true;
+  mapping.was_shared |= !mapping.visit.made;
   ++mapping.users;
   held_.push_back(&mapping);
+}
+
+bool MapPlan::were_new_mappings_shared() const {
+  return std::ranges::any_of(std::span(held_).first(made_count_), [](const Mapping* mapping) {
+    return mapping->was_shared || mapping->address_was_given;
+  });
 }
 
 void MapPlan::end_visits() {
@@ -113,7 +124,7 @@ void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange rang
   table_->for_each_attachment(range, [&](uintptr_t slot, uintptr_t value) {
     transfer.pointers.push_back({mapping.translate(slot), value, allocation, mapping.visit.made});
   });
-  transit.add(range);
+  pending.add(range);
   if (journal != nullptr) [[unlikely]] {
     const bool ends = &transfer == &download && mapping.is_unreferenced();
     note_copy(transfer, name, range, mapping.translate(range.begin), mapping.visit.made || ends);
@@ -155,14 +166,19 @@ Status MapPlan::require_present(AddressRange range, uintptr_t base, uint64_t fla
 
 // ---- Leaving ------------------------------------------------------------------------------------
 
-Status MapPlan::look_up_exit_item(MapItem& item) {
+Status MapPlan::look_up_exit_item(MapItem& item, bool ends_data_region) {
   GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
   item.mapping =
       item.bytes == 0 ? table_->find_for_pointer(item.begin) : table_->find_overlap(item.range());
-  // Releasing by a larger section loses nothing, but copying it back would.
   if (item.mapping != nullptr && item.bytes > 0 && !item.mapping->host.contains(item.range()) &&
-      item.has(abi::kFrom) && !item.has(abi::kImplicit)) {
-    return overlap_error(item, *item.mapping);
+      !item.has(abi::kImplicit)) {
+    if (ends_data_region) {
+      // The item was whole when the construct began, so this part has been mapped anew by another.
+      item.mapping = nullptr;
+    } else if (item.has(abi::kFrom)) {
+      // Releasing by a larger section loses nothing, but copying it back would.
+      return overlap_error(item, *item.mapping);
+    }
   }
   if (item.slot != 0) {
     item.slot_mapping = table_->find_containing(item.slot_range());
@@ -170,11 +186,11 @@ Status MapPlan::look_up_exit_item(MapItem& item) {
   return {};
 }
 
-Status MapPlan::exit(const Access& access, MapItems& items) {
+Status MapPlan::exit(const Access& access, MapItems& items, bool ends_data_region) {
   begin(access);
   for (MapItem& item : items.items) {
     if (item.role == Role::kMapped) {
-      GANTRY_TRY(look_up_exit_item(item));
+      GANTRY_TRY(look_up_exit_item(item, ends_data_region));
     }
   }
   for (const MapItem& item : items.items) {
@@ -209,6 +225,8 @@ void MapPlan::leave(MapItems& items, const Access& access) {
     }
     if (item.mapping != nullptr) {
       uncount(*item.mapping, item);
+    } else if (host_mappings_ != nullptr && item.bytes > 0) {
+      host_mappings_->release(item.range(), item.has(abi::kDelete));
     }
     if (item.slot_mapping != nullptr && item.slot_mapping->kind == Mapping::Kind::kPointerSlot) {
       uncount(*item.slot_mapping, item);
@@ -328,7 +346,7 @@ size_t MapPlan::update_rect(const StridedItem& item) {
   const bool to_device = (item.flags & abi::kTo) != 0;
   (to_device ? rect.to : rect.from) = mapping->translate(rect.from);
   (to_device ? upload : download).rects.push_back(rect);
-  transit.add(item.extent());
+  pending.add(item.extent());
   if (journal != nullptr) [[unlikely]] {
     note_copy(to_device ? upload : download, item.name,
               AddressRange::of(item.rect.from, rect.rows * rect.row_bytes),

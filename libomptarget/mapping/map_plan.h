@@ -18,24 +18,24 @@ class MapPlan {
 
   explicit MapPlan(DataEnvironment& environment) : environment_(environment) {}
 
-  // Each of these first empties the transfers and the transit. One that fails has changed nothing.
+  // Each of these first empties the transfers and the pending copies. One that fails has changed
+  // nothing.
 
-  // Also sets each item's `device_base`. `offered` is as for `place`.
+  // Also sets each item's `device_base`. Small things come from `for_pack`, if that is given.
   Status enter(const Access& access, MapItems& items, const abi::Ident* where,
-               AddressRange offered = {});
+               Allocator* for_pack = nullptr);
   // For a construct of its own, which looks its items up.
-  Status exit(const Access& access, MapItems& items);
+  Status exit(const Access& access, MapItems& items, bool ends_data_region);
   // For the items that `enter` has seen.
   void exit_region(const Access& access, MapItems& items);
   Status update(const Access& access, MapItems& items, const abi::Ident* where);
 
+  // Short ways round `enter` and `exit_region`. Each does nothing, and says false, unless the
+  // counts are all that would change. The second follows the first, and releases too.
+  bool enter_present(const Access& access, MapItems& items);
+  bool leave_present(const Access& access);
   // Instead of `enter`, for items that are all literals. It needs no lock.
   void skip(MapItems& items);
-  // Instead of `enter`, for a region that finds all its data present. False if it has done nothing.
-  bool enter_present(const Access& access, MapItems& items);
-  // After that, instead of `exit_region` and `release`. False if some of the data has since lost
-  // its other references, and then it has done nothing.
-  bool leave_present(const Access& access);
 
   // Once the device has finished: lets go of the mappings and private copies that it used.
   void release(const Access& access);
@@ -43,10 +43,12 @@ class MapPlan {
 
   // Of the last `enter`.
   const Pack& pack() const { return pack_; }
+  // Whether anything else may have used the mappings that it made.
+  bool were_new_mappings_shared() const;
 
   Transfer upload;
   Transfer download;
-  Transit transit;
+  PendingCopies pending;
   // Unless it is null, this gets each allocation, copy and release, for profilers.
   std::vector<Operation>* journal = nullptr;
 
@@ -70,7 +72,7 @@ class MapPlan {
   void note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device);
   void note_copy(const Transfer& transfer, const char* name, AddressRange host, uintptr_t device,
                  bool is_due_to_mapping);
-  Status look_up_exit_item(MapItem& item);
+  Status look_up_exit_item(MapItem& item, bool ends_data_region);
   void leave(MapItems& items, const Access& access);
   void update_strided(const Access& access, std::span<const StridedItem> rects,
                       const abi::Ident* where);
@@ -90,13 +92,16 @@ class MapPlan {
   void make_mappings(const abi::Ident* where);
   void count_and_translate(MapItem& item);
   void attach(const MapItem& item, std::span<const Placement> privates);
-  void set_pointer(const Mapping& holder, uintptr_t slot, uintptr_t value);
+  void set_pointer(const Mapping& holder, uintptr_t slot, const Mapping& target, uintptr_t base);
   void fill_private(MapItem& item, const Placement& placement);
   uintptr_t translate_pointer(const MapItem& item);
 
   DataEnvironment& environment_;
-  MappingTable* table_ = nullptr;  // during a call
-  std::vector<Mapping*> held_;
+  // These two are set during a call. The second is null unless maps leave data on the host.
+  MappingTable* table_ = nullptr;
+  HostMappings* host_mappings_ = nullptr;
+  std::vector<Mapping*> held_;  // starting with those that `enter` has made
+  size_t made_count_ = 0;
   std::vector<Storage*> private_storage_;
   Pack pack_;
 

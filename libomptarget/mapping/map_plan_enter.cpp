@@ -8,7 +8,7 @@ namespace gantry {
 using Role = MapItem::Role;
 
 Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* where,
-                      AddressRange offered) {
+                      Allocator* for_pack) {
   begin(access);
   needs_.clear();
   placements_.clear();
@@ -19,7 +19,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
     }
   }
   GANTRY_TRY(merge_needs());
-  const size_t made_count = placements_.size();
+  made_count_ = placements_.size();
   for (const MapItem& item : items.items) {
     if (item.is_private()) {
       const uintptr_t base = item.role == Role::kPrivate ? item.base : item.slot;
@@ -28,11 +28,12 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   }
   if (!placements_.empty()) {
     Allocator& allocator = environment_.allocator();
-    GANTRY_ASSIGN(pack_, place(placements_, offered, allocator, *table_));
+    GANTRY_ASSIGN(
+        pack_, place(placements_, allocator, for_pack != nullptr ? *for_pack : allocator, *table_));
   }
 
   make_mappings(where);
-  const auto privates = std::span(placements_).subspan(made_count);
+  const auto privates = std::span(placements_).subspan(made_count_);
   auto next_private = privates.begin();
   for (MapItem& item : items.items) {
     item.device_base = item.base;
@@ -54,10 +55,9 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
       copy(upload, *item.mapping, item.range(), item.name);
     }
   }
-  // A packed upload, or a read-ahead, may reach across any of the new mappings.
-  const bool moves_data = !upload.empty() || pack_.returning.bytes() > 0 || pack_.in_place;
-  for (size_t i = 0; i < made_count && moves_data; ++i) {
-    transit.add(placements_[i].host);
+  // A packed upload may reach across any of the new mappings.
+  for (size_t i = 0; i < made_count_ && !upload.empty(); ++i) {
+    pending.add(placements_[i].host);
   }
   end_visits();
   return {};
@@ -72,7 +72,6 @@ void MapPlan::skip(MapItems& items) {
 
 Status MapPlan::look_up(MapItem& item) {
   GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
-  const bool stays_on_host = environment_.uses_host_memory() && !item.has(abi::kClose);
   if (item.slot != 0) {
     item.slot_mapping = table_->find_overlap(item.slot_range());
     if (item.slot_mapping == nullptr && !environment_.uses_host_memory()) {
@@ -83,6 +82,9 @@ Status MapPlan::look_up(MapItem& item) {
     return {};
   }
   item.mapping = table_->find_overlap(item.range());
+  // `close` is only a hint, and gives no second copy of what is mapped already.
+  const bool stays_on_host = host_mappings_ != nullptr &&
+                             (!item.has(abi::kClose) || host_mappings_->overlaps(item.range()));
   if (item.mapping == nullptr && !stays_on_host) {
     needs_.push_back({item.range(), &item, false});
   }
@@ -156,6 +158,9 @@ void MapPlan::count_and_translate(MapItem& item) {
     item.mapping = table_->find_for_pointer(item.begin);
   } else if (item.mapping == nullptr) {
     item.mapping = table_->find_containing(item.range());
+    if (item.mapping == nullptr && host_mappings_ != nullptr) {
+      host_mappings_->add(item.range());
+    }
   }
   if (item.slot != 0 && item.slot_mapping == nullptr) {
     item.slot_mapping = table_->find_containing(item.slot_range());
@@ -176,6 +181,7 @@ void MapPlan::count_and_translate(MapItem& item) {
     hold(*mapping);
     count(*mapping);
     item.device_base = mapping->translate(item.base);
+    mapping->address_was_given |= item.returned_base != nullptr;
     if (info_wanted(kInfoFoundPresent) && !mapping->visit.made) {
       inform(device_number(), "{} is present as {}", describe_variable(item.name, item.range()),
              describe_mapping(*mapping));
@@ -256,18 +262,20 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
   if (item.role == Role::kAttach) {
     std::memcpy(&base, as_pointer(item.slot), sizeof base);
   }
-  set_pointer(*holder, item.slot, target->translate(base));
+  set_pointer(*holder, item.slot, *target, base);
   // A Fortran descriptor's bounds follow its pointer.
   if (item.role == Role::kAttach && item.bytes > sizeof(void*)) {
     copy(upload, *holder, AddressRange::of(item.slot, item.bytes), item.name);
   }
 }
 
-void MapPlan::set_pointer(const Mapping& holder, uintptr_t slot, uintptr_t value) {
-  if (table_->attach(slot, value)) {
+void MapPlan::set_pointer(const Mapping& holder, uintptr_t slot, const Mapping& target,
+                          uintptr_t base) {
+  const uintptr_t value = target.translate(base);
+  if (table_->attach(slot, value, target)) {
     upload.pointers.push_back(
         {holder.translate(slot), value, holder.allocation(), holder.visit.made});
-    transit.add(AddressRange::of(slot, sizeof value));
+    pending.add(AddressRange::of(slot, sizeof value));
   }
 }
 

@@ -22,11 +22,11 @@ void add_block(MappingTable::Blocks& blocks, Allocator::Block block) {
 }  // namespace
 
 MappingTable::MappingTable() {
-  index_.emplace(0, mappings_.create({}));
+  latest_ = index_.emplace(0, mappings_.create({})).first;
 }
 
 Mapping* MappingTable::find_overlap(AddressRange range) const {
-  auto next = index_.upper_bound(range.begin);
+  const auto next = latest_ = index_.upper_bound(range.begin);
   return next != index_.end() && next->second->host.begin < range.end ? next->second : nullptr;
 }
 
@@ -55,15 +55,17 @@ Mapping& MappingTable::insert(const Mapping& mapping) {
   if (inserted.storage != nullptr) {
     ++inserted.storage->users;
   }
-  index_.emplace(inserted.host.end, &inserted);
+  latest_ = index_.emplace_hint(latest_, inserted.host.end, &inserted);
   return inserted;
 }
 
 void MappingTable::remove(Mapping& mapping, Blocks& freed) {
-  index_.erase(mapping.host.end);
-  if (!attachments_.empty()) {
-    attachments_.erase(attachments_.lower_bound(mapping.host.begin),
-                       attachments_.lower_bound(mapping.host.end));
+  const bool is_latest = latest_ != index_.end() && latest_->second == &mapping;
+  latest_ = index_.erase(is_latest ? latest_ : index_.find(mapping.host.end));
+  for (auto* slots : {&attachments_, &into_variables_}) {
+    if (!slots->empty()) {
+      slots->erase(slots->lower_bound(mapping.host.begin), slots->lower_bound(mapping.host.end));
+    }
   }
   mapping.present = false;
   release(mapping, freed);
@@ -92,9 +94,24 @@ Allocator::Block MappingTable::disown(Storage& storage) {
   return block;
 }
 
-bool MappingTable::attach(uintptr_t slot, uintptr_t value) {
+bool MappingTable::attach(uintptr_t slot, uintptr_t value, const Mapping& target) {
+  if (target.kind == Mapping::Kind::kVariable) {
+    into_variables_[slot] = target.host.begin;
+  } else {
+    into_variables_.erase(slot);
+  }
   auto [attachment, added] = attachments_.try_emplace(slot, value);
   return std::exchange(attachment->second, value) != value || added;
+}
+
+void MappingTable::detach(uintptr_t slot) {
+  attachments_.erase(slot);
+  into_variables_.erase(slot);
+}
+
+bool MappingTable::is_attached_to(const Mapping& variable) const {
+  return std::ranges::any_of(into_variables_,
+                             [&](const auto& slot) { return slot.second == variable.host.begin; });
 }
 
 }  // namespace gantry

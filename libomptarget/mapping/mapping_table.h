@@ -47,6 +47,8 @@ struct Mapping {
   uint32_t users = 0;
   Kind kind = Kind::kCounted;
   bool present = false;
+  bool was_shared = false;         // a construct besides the one that made it has used it
+  bool address_was_given = false;  // to the program, which may keep it for as long as it likes
 
   // What the construct that holds the lock has done to it. All false between constructs.
   struct Visit {
@@ -95,8 +97,10 @@ class MappingTable {
   size_t excess_padding() const { return excess_padding_; }
 
   // `slot` is the pointer's host address. False if it already had that device value.
-  bool attach(uintptr_t slot, uintptr_t value);
-  void detach(uintptr_t slot) { attachments_.erase(slot); }
+  bool attach(uintptr_t slot, uintptr_t value, const Mapping& target);
+  void detach(uintptr_t slot);
+  // Whether any pointer is attached to that `declare target` variable.
+  bool is_attached_to(const Mapping& variable) const;
 
   // Calls `visit(slot, value)` for each attached pointer that overlaps `range`.
   template <class Visit>
@@ -120,10 +124,16 @@ class MappingTable {
   }
 
  private:
+  using Index = absl::btree_map<uintptr_t, Mapping*>;
+
   // By the range's end, which makes the first candidate for any look-up an upper bound. An entry
   // at zero, which no look-up finds, stops the tree from freeing its root when the table empties.
-  absl::btree_map<uintptr_t, Mapping*> index_;
+  Index index_;
+  // Where the last search or change ended, which is usually where the next change is.
+  mutable Index::const_iterator latest_;
   absl::btree_map<uintptr_t, uintptr_t> attachments_;
+  // Those of the attachments that point into a variable, with the variable's host address.
+  absl::btree_map<uintptr_t, uintptr_t> into_variables_;
   ObjectPool<Mapping> mappings_;
   ObjectPool<Storage> storages_;
   size_t excess_padding_ = 0;

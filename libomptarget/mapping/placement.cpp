@@ -120,14 +120,19 @@ Allocator::Block fill(Allocator::Block block, Placement*& next, MappingTable& ta
     if (end > block.end()) {
       break;
     }
+    const bool takes_sliver =
+        next->next_in_pack == nullptr && block.end() - end < Allocator::kPackGranule;
+    const uintptr_t owned_end = takes_sliver ? block.end() : end;
     next->device = position_from(start, *next);
-    next->storage = table.adopt({block.part(start, end), tag});
+    next->storage = table.adopt({block.part(start, owned_end), tag});
     if ((next->flags & abi::kFrom) != 0) {
       returning = {returning.bytes() > 0 ? returning.begin : next->device, end};
     }
-    start = end;
+    start = owned_end;
   }
-  pack.bytes += start - block.begin();
+  if (pack.first_part.bytes() == 0) {
+    pack.first_part = {block.begin(), start};
+  }
   pack.returning = pack.returning.bytes() > 0 ? pack.returning : returning;
   return block.part(start, block.end());
 }
@@ -151,25 +156,26 @@ Result<Pack> place_packed(Placement* next, Allocator& allocator, MappingTable& t
   return pack;
 }
 
-Result<Pack> place_all(std::span<Placement> placements, Allocator& allocator, MappingTable& table) {
+Result<Pack> place_all(std::span<Placement> placements, Allocator& allocator, Allocator& for_pack,
+                       MappingTable& table) {
   for (Placement& placement : placements) {
     placement.alignment = alignment_of(placement);
     if (!is_packed(placement)) {
       GANTRY_TRY(place_alone(placement, allocator, table));
     }
   }
-  return place_packed(order_pack(placements), allocator, table);
+  return place_packed(order_pack(placements), for_pack, table);
 }
 
 }  // namespace
 
-Result<Pack> place(std::span<Placement> placements, AddressRange /*offered*/, Allocator& allocator,
+Result<Pack> place(std::span<Placement> placements, Allocator& allocator, Allocator& for_pack,
                    MappingTable& table) {
-  Result<Pack> pack = place_all(placements, allocator, table);
+  Result<Pack> pack = place_all(placements, allocator, for_pack, table);
   if (!pack.ok()) {
     for (const Placement& placement : placements) {
       if (placement.storage != nullptr) {
-        allocator.release(table.disown(*placement.storage));
+        release_block(table.disown(*placement.storage));
       }
     }
   }

@@ -28,13 +28,12 @@ struct Placement {
 
 // Where the small things went. A pack that is long, or that has to fill holes, is in several parts.
 struct Pack {
-  size_t bytes = 0;
-  bool in_place = false;
+  AddressRange first_part;
   AddressRange returning;  // what comes back from one of its parts, as device addresses
 };
 
-// On failure nothing is kept.
-Result<Pack> place(std::span<Placement> placements, AddressRange offered, Allocator& allocator,
+// The pack comes from `for_pack`. On failure nothing is kept.
+Result<Pack> place(std::span<Placement> placements, Allocator& allocator, Allocator& for_pack,
                    MappingTable& table);
 
 }  // namespace gantry

@@ -17,10 +17,13 @@ void Observer::flush_all() {
   }
 }
 
-Activity::Activity(Subject begun, std::vector<Observer*> observers)
-    : subject(std::move(begun)), thread(gettid()), observers_(std::move(observers)) {}
+Activity::Activity(Subject begun, std::vector<Observer*> observers, std::vector<Operation>* planned)
+    : subject(std::move(begun)),
+      thread(gettid()),
+      observers_(std::move(observers)),
+      planned_(planned) {}
 
-std::unique_ptr<Activity> Activity::begin(Subject subject) {
+std::unique_ptr<Activity> Activity::begin(Subject subject, std::vector<Operation>* planned) {
   std::vector<Observer*> interested;
   for (Observer* observer = Observer::first_; observer != nullptr; observer = observer->next_) {
     if (observer->is_interested()) {
@@ -30,7 +33,8 @@ std::unique_ptr<Activity> Activity::begin(Subject subject) {
   if (interested.empty()) {
     return nullptr;
   }
-  std::unique_ptr<Activity> activity(new Activity(std::move(subject), std::move(interested)));
+  std::unique_ptr<Activity> activity(
+      new Activity(std::move(subject), std::move(interested), planned));
   for (Observer* observer : activity->observers_) {
     observer->activity_begins(*activity);
   }
@@ -85,8 +89,10 @@ Status Activity::submit(std::span<const Operation> together, WorkTimer& timer,
 std::vector<Operation> Activity::take_planned(
     const std::function<bool(const Operation&)>& is_wanted) {
   std::vector<Operation> taken;
-  std::ranges::copy_if(planned, std::back_inserter(taken), is_wanted);
-  std::erase_if(planned, is_wanted);
+  if (planned_ != nullptr) {
+    std::ranges::copy_if(*planned_, std::back_inserter(taken), is_wanted);
+    std::erase_if(*planned_, is_wanted);
+  }
   return taken;
 }
 
@@ -106,6 +112,16 @@ Status Activity::submit_planned(gantry_direction direction, WorkTimer& timer,
            is_upload == (direction == GANTRY_HOST_TO_DEVICE);
   };
   return this->submit(take_planned(is_due), timer, submit);
+}
+
+// Without timestamps, the host could not tell the copy's time from that of the kernel before it.
+Status Activity::submit_ahead(WorkTimer& timer, const std::function<Status()>& submit) {
+  if (!timer.has_timestamps()) {
+    return submit();
+  }
+  timer_ = &timer;
+  batches_.push_back({operations.size(), 0});
+  return timer.time(submit);
 }
 
 void Activity::leave_thread() {
@@ -130,13 +146,26 @@ void Activity::divide(const WorkSpan& span, Batch batch) {
   }
 }
 
-void Activity::end() {
-  if (timer_ != nullptr) {
-    const std::vector<WorkSpan> spans = timer_->take();
-    for (size_t i = 0; i < batches_.size(); ++i) {
-      divide(spans.at(i), batches_[i]);
-    }
+void Activity::read_times() {
+  if (batches_.empty()) {
+    return;
   }
+  std::vector<WorkSpan> spans = timer_->take(batches_.size());
+  for (size_t i = 0; i < batches_.size(); ++i) {
+    if (batches_[i].count == 0) {
+      ahead_ = spans[i];
+      continue;
+    }
+    if (const std::optional<WorkSpan> ahead = std::exchange(ahead_, std::nullopt)) {
+      spans[i] = {ahead->begin, ahead->end + (spans[i].end - spans[i].begin), ahead->stream};
+    }
+    divide(spans[i], batches_[i]);
+  }
+  batches_.clear();
+}
+
+void Activity::end() {
+  read_times();
   report_planned(Operation::Kind::kFree);
   ended = Clock::now();
   if (thread_left == Clock::time_point()) {

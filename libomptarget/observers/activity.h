@@ -50,12 +50,15 @@ struct Subject {
   const void* caller;
   const abi::Ident* where = nullptr;
   bool nowait = false;
+  void* encountering_task = nullptr;  // its OMPT data, if another thread may do the work
 };
 
 class Activity {
  public:
   // Null if no observer is interested.
-  static std::unique_ptr<Activity> begin(Subject subject);
+  // `planned` lists what was decided under the table's lock, and is yet to be reported.
+  static std::unique_ptr<Activity> begin(Subject subject,
+                                         std::vector<Operation>* planned = nullptr);
 
   // Has `work` do an operation to its end. It may fill in what only then is known.
   Status perform(const Operation& operation, const std::function<Status(Operation&)>& work);
@@ -65,6 +68,10 @@ class Activity {
   // The same for the copies in `planned` that go in that direction.
   Status submit_planned(gantry_direction direction, WorkTimer& timer,
                         const std::function<Status()>& submit);
+  // Has `submit` queue a download before it is known to be due. If it is, this counts as its time.
+  Status submit_ahead(WorkTimer& timer, const std::function<Status()>& submit);
+  // All that has been submitted is complete.
+  void read_times();
   // The thread goes on to other things, though the device has not finished.
   void leave_thread();
   // The device has finished.
@@ -77,12 +84,10 @@ class Activity {
   Clock::time_point ended;
   std::vector<Operation> operations;
 
-  // What was decided under the table's lock, and is yet to be reported.
-  std::vector<Operation> planned;
-
   // OMPT's own.
   uint64_t ompt_id = 0;
   uint64_t ompt_data = 0;
+  uint64_t ompt_target_task_data = 0;
 
  private:
   struct Batch {
@@ -90,7 +95,7 @@ class Activity {
     size_t count;
   };
 
-  Activity(Subject begun, std::vector<Observer*> observers);
+  Activity(Subject begun, std::vector<Observer*> observers, std::vector<Operation>* planned);
   template <class Work>
   Status announce(const Operation& operation, Work work);
   std::vector<Operation> take_planned(const std::function<bool(const Operation&)>& is_wanted);
@@ -98,8 +103,10 @@ class Activity {
   void divide(const WorkSpan& span, Batch batch);
 
   const std::vector<Observer*> observers_;
+  std::vector<Operation>* const planned_;
   WorkTimer* timer_ = nullptr;
-  std::vector<Batch> batches_;
+  std::vector<Batch> batches_;  // whose times have not been read; one with no operation is ahead
+  std::optional<WorkSpan> ahead_;
 };
 
 // An exported routine, and where the program called it from.

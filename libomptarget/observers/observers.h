@@ -11,4 +11,8 @@ void start_summary();
 // An OMPT tool that libomp has started. `host_number` gives the host's device number.
 void connect_ompt_tool(int (*host_number)());
 
+// The tool's data for the current task, or null if there is no tool. Any of libomp's threads may
+// ask.
+void* current_ompt_task();
+
 }  // namespace gantry

@@ -82,7 +82,9 @@ class Tool final : public Observer {
 
   void activity_begins(Activity& activity) override {
     // libomp has data only for the threads that it knows.
-    abi::__kmpc_global_thread_num(nullptr);
+    if (!activity.subject.nowait) {
+      abi::__kmpc_global_thread_num(nullptr);
+    }
     introduce(activity.subject.device);
     if (activity.subject.construct) {
       activity.ompt_id = ++last_id_;
@@ -126,6 +128,8 @@ class Tool final : public Observer {
     stop();
   }
 
+  ompt_data_t* current_task() const { return get_task_data_(); }
+
   void stop() { has_finished_ = true; }
 
  private:
@@ -156,6 +160,17 @@ class Tool final : public Observer {
     is_introduced_[handle->number()] = true;
   }
 
+  // A `nowait` construct is no task of libomp's, and any thread may see it through.
+  ompt_data_t* task_data(const Activity& activity) const {
+    void* encountering = activity.subject.encountering_task;
+    return encountering != nullptr ? static_cast<ompt_data_t*>(encountering) : get_task_data_();
+  }
+
+  ompt_data_t* target_task_data(Activity& activity) const {
+    return activity.subject.nowait ? reinterpret_cast<ompt_data_t*>(&activity.ompt_target_task_data)
+                                   : get_target_task_data_();
+  }
+
   int number_of(const Operation::Place& place) const {
     return place.device != nullptr ? place.device->number() : host_number_();
   }
@@ -163,10 +178,10 @@ class Tool final : public Observer {
   void dispatch_target(Activity& activity, ompt_scope_endpoint_t endpoint) {
     const Subject& subject = activity.subject;
     if (auto emi = GANTRY_CALLBACK(target_emi)) {
-      emi(target_kind(subject), endpoint, subject.device->number(), get_task_data_(),
-          get_target_task_data_(), target_data(activity), subject.caller);
+      emi(target_kind(subject), endpoint, subject.device->number(), task_data(activity),
+          target_task_data(activity), target_data(activity), subject.caller);
     } else if (auto plain = GANTRY_CALLBACK(target)) {
-      plain(target_kind(subject), endpoint, subject.device->number(), get_task_data_(),
+      plain(target_kind(subject), endpoint, subject.device->number(), task_data(activity),
             activity.ompt_id, subject.caller);
     }
   }
@@ -218,7 +233,7 @@ class Tool final : public Observer {
         operation.kind == Kind::kAssociate || operation.kind == Kind::kDisassociate;
     if (auto emi = GANTRY_CALLBACK(target_data_op_emi)) {
       if (!is_instant || endpoint == ompt_scope_begin) {
-        emi(is_instant ? ompt_scope_beginend : endpoint, get_target_task_data_(),
+        emi(is_instant ? ompt_scope_beginend : endpoint, target_task_data(activity),
             target_data(activity), &operation.ompt_id, data.optype, data.src_addr,
             data.src_device_num, data.dest_addr, data.dest_device_num, data.bytes, data.codeptr_ra);
       }
@@ -244,7 +259,7 @@ class Tool final : public Observer {
     };
     auto add_edge = [&](ompt_scope_endpoint_t endpoint, Clock::time_point time) {
       if (activity.subject.construct) {
-        const ompt_data_t* task = get_task_data_();
+        const ompt_data_t* task = task_data(activity);
         ompt_record_ompt_t edge = record_at(ompt_callback_target, time);
         edge.record.target = {target_kind(activity.subject),     endpoint, device.handle.number(),
                               task != nullptr ? task->value : 0, id,       activity.subject.caller};
@@ -284,6 +299,10 @@ class Tool final : public Observer {
 constinit Tool* tool = nullptr;
 
 }  // namespace
+
+void* current_ompt_task() {
+  return tool != nullptr ? tool->current_task() : nullptr;
+}
 
 void connect_ompt_tool(int (*host_number)()) {
   static constinit ompt_function_lookup_t lookup = nullptr;

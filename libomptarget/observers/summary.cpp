@@ -7,7 +7,7 @@
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/repeated_copies.h"
-#include "support/fork_safe_mutex.h"
+#include "support/fork.h"
 #include "support/settings.h"
 #include "support/text.h"
 

@@ -8,7 +8,7 @@
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/trace_file.h"
-#include "support/fork_safe_mutex.h"
+#include "support/fork.h"
 #include "support/rank.h"
 #include "support/settings.h"
 #include "support/text.h"

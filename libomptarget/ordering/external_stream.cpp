@@ -1,6 +1,6 @@
 #include "libomptarget/ordering/external_stream.h"
 
-#include "libomptarget/ordering/work_order.h"
+#include "libomptarget/tasks/work_order.h"
 
 namespace gantry {
 

@@ -15,7 +15,7 @@
 #include "libomptarget/base/libomp.h"
 #include "libomptarget/process/host_objects.h"
 #include "support/bytes.h"
-#include "support/fork_safe_mutex.h"
+#include "support/fork.h"
 #include "support/names.h"
 #include "support/settings.h"
 

@@ -1,5 +1,6 @@
 #include "libomptarget/process/imports.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -35,11 +36,7 @@ class LoadedObject {
     }
   }
 
-  bool contains(uintptr_t address) const {
-    return std::ranges::any_of(headers_, [&](const ElfW(Phdr) & header) {
-      return header.p_type == PT_LOAD && range_of(header).contains(address);
-    });
-  }
+  bool contains(uintptr_t address) const { return loaded_segment(address) != nullptr; }
 
   bool is_client() const {
     const char* names = table<char>(DT_STRTAB);
@@ -59,9 +56,8 @@ class LoadedObject {
                              relocations(DT_RELA, DT_RELASZ).subspan(value(DT_RELACOUNT))}) {
       for (const ElfW(Rela) & relocation : list) {
         const ElfW(Sym) & symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-        if (std::ranges::count(kCallRelocations, ELF64_R_TYPE(relocation.r_info)) > 0 &&
-            symbol.st_shndx == SHN_UNDEF) {
-          visit(std::string_view(names + symbol.st_name), base_ + relocation.r_offset);
+        if (std::ranges::count(kCallRelocations, ELF64_R_TYPE(relocation.r_info)) > 0) {
+          visit(names + symbol.st_name, base_ + relocation.r_offset);
         }
       }
     }
@@ -77,29 +73,52 @@ class LoadedObject {
 
   Status rebind(const Replacement& replacement) const {
     Status outcome;
-    for_each_import([&](std::string_view name, uintptr_t slot) {
-      if (outcome.ok() && name == replacement.name) {
+    for_each_import([&](const char* /*name*/, uintptr_t slot) {
+      if (outcome.ok() && word_at(slot) == replacement.original) {
         outcome = write(slot, replacement.function);
       }
     });
     return outcome;
   }
 
+  // The object defines `symbol`. The loader reads it whenever it binds an import of that name.
+  Status redefine(const ElfW(Sym) & symbol, uintptr_t function) const {
+    return write(as_address(&symbol.st_value), function - base_);
+  }
+
  private:
-  Status write(uintptr_t slot, void* function) const {
+  static std::atomic_ref<uintptr_t> word_at(uintptr_t address) {
+    return std::atomic_ref(*static_cast<uintptr_t*>(as_pointer(address)));
+  }
+
+  Status write(uintptr_t address, uintptr_t value) const {
     const uintptr_t page_bytes = sysconf(_SC_PAGESIZE);
-    const uintptr_t page = slot - slot % page_bytes;
-    // The dynamic linker leaves a page writable if the protected part ends within it.
-    const AddressRange relro = find_segment(PT_GNU_RELRO);
-    const bool is_protected = relro.contains(slot) && page + page_bytes <= relro.end;
-    if (is_protected && mprotect(as_pointer(page), page_bytes, PROT_READ | PROT_WRITE) != 0) {
+    const auto page = AddressRange::of(address - address % page_bytes, page_bytes);
+    const int protection = protection_of(address, page);
+    if (mprotect(as_pointer(page.begin), page_bytes, protection | PROT_WRITE) != 0) {
       return system_failure("mprotect");
     }
-    std::atomic_ref(*static_cast<void**>(as_pointer(slot))).store(function);
-    if (is_protected) {
-      mprotect(as_pointer(page), page_bytes, PROT_READ);
-    }
+    word_at(address) = value;
+    mprotect(as_pointer(page.begin), page_bytes, protection);
     return {};
+  }
+
+  int protection_of(uintptr_t address, AddressRange page) const {
+    // The loader leaves a page writable if the protected part ends within it.
+    if (const AddressRange relro = find_segment(PT_GNU_RELRO);
+        relro.contains(address) && page.end <= relro.end) {
+      return PROT_READ;
+    }
+    const uint32_t flags = loaded_segment(address)->p_flags;
+    return PROT_READ | ((flags & PF_W) != 0 ? PROT_WRITE : 0) |
+           ((flags & PF_X) != 0 ? PROT_EXEC : 0);
+  }
+
+  const ElfW(Phdr) * loaded_segment(uintptr_t address) const {
+    const auto found = std::ranges::find_if(headers_, [&](const ElfW(Phdr) & header) {
+      return header.p_type == PT_LOAD && range_of(header).contains(address);
+    });
+    return found != headers_.end() ? &*found : nullptr;
   }
 
   AddressRange range_of(const ElfW(Phdr) & header) const {
@@ -141,7 +160,31 @@ bool any_object(Visit visit) {
   return dl_iterate_phdr(call, &visit) != 0;
 }
 
+// Null if there is none.
+const ElfW(Sym) * symbol_at(uintptr_t address) {
+  Dl_info place{};
+  void* symbol = nullptr;
+  dladdr1(as_pointer(address), &place, &symbol, RTLD_DL_SYMENT);
+  return static_cast<const ElfW(Sym)*>(symbol);
+}
+
 }  // namespace
+
+TemporaryReplacement::TemporaryReplacement(Replacement replacement)
+    : original_(replacement.original), symbol_(symbol_at(original_)) {
+  define_as(replacement.function);
+}
+
+TemporaryReplacement::~TemporaryReplacement() {
+  define_as(original_);
+}
+
+void TemporaryReplacement::define_as(uintptr_t function) const {
+  any_object([&](const LoadedObject& object) {
+    return symbol_ != nullptr && object.contains(original_) &&
+           object.redefine(*static_cast<const ElfW(Sym)*>(symbol_), function).ok();
+  });
+}
 
 bool any_client_imports(std::span<const std::string_view> names) {
   return any_object(
@@ -154,32 +197,25 @@ bool object_imports(uintptr_t address, std::span<const std::string_view> names) 
   });
 }
 
-Status rebind_imports(uintptr_t address, std::span<const Replacement> replacements) {
-  Status outcome;
-  any_object([&](const LoadedObject& object) {
-    if (!object.contains(address)) {
-      return false;
+Status interpose(std::span<const Replacement> replacements) {
+  for (const Replacement& replacement : replacements) {
+    const ElfW(Sym)* symbol = symbol_at(replacement.original);
+    if (symbol == nullptr) {
+      return error(GANTRY_ERROR_NOT_FOUND, "no symbol is at {:#x}", replacement.original);
     }
-    // In the order given, so that the caller can make the last one rely on the others.
-    for (const Replacement& replacement : replacements) {
-      if (outcome.ok()) {
+    Status outcome;
+    any_object([&](const LoadedObject& object) {
+      if (object.contains(replacement.original)) {
+        outcome = object.redefine(*symbol, replacement.function);
+      }
+      if (outcome.ok() && !object.contains(replacement.function)) {
         outcome = object.rebind(replacement);
       }
-    }
-    return true;
-  });
-  return outcome;
-}
-
-Status rebind_clients_import(const Replacement& replacement) {
-  Status outcome;
-  any_object([&](const LoadedObject& object) {
-    if (object.is_client()) {
-      outcome = object.rebind(replacement);
-    }
-    return !outcome.ok();
-  });
-  return outcome;
+      return !outcome.ok();
+    });
+    GANTRY_TRY(std::move(outcome));
+  }
+  return {};
 }
 
 }  // namespace gantry

@@ -1,4 +1,4 @@
-// The functions that loaded objects take from other objects, as the dynamic linker has bound them.
+// The functions that loaded objects take from other objects, as the dynamic loader binds them.
 //
 // Any thread may call anything here, on objects that are fully loaded and that stay so meanwhile.
 #pragma once
@@ -16,13 +16,32 @@ bool any_client_imports(std::span<const std::string_view> names);
 bool object_imports(uintptr_t address, std::span<const std::string_view> names);
 
 struct Replacement {
-  std::string_view name;
-  void* function;
+  template <class Function>
+  Replacement(Function* exported, Function* substitute)
+      : original(reinterpret_cast<uintptr_t>(exported)),
+        function(reinterpret_cast<uintptr_t>(substitute)) {}
+
+  uintptr_t original;
+  uintptr_t function;
 };
 
-// Has the object that holds `address` call other functions in the place of these.
-Status rebind_imports(uintptr_t address, std::span<const Replacement> replacements);
-// The same for every object that is linked against libomptarget.
-Status rebind_clients_import(const Replacement& replacement);
+// Has every object but this library call other functions in the place of these, and so will those
+// that are loaded later. It stops at the first failure. The caller holds the loader's lock.
+Status interpose(std::span<const Replacement> replacements);
+
+// The objects that are bound while it lives call the other function, for good. If that cannot be
+// arranged, nothing changes. Its owner holds the loader's lock.
+class TemporaryReplacement {
+ public:
+  explicit TemporaryReplacement(Replacement replacement);
+  TemporaryReplacement(const TemporaryReplacement&) = delete;
+  ~TemporaryReplacement();
+
+ private:
+  void define_as(uintptr_t function) const;
+
+  const uintptr_t original_;
+  const void* const symbol_;
+};
 
 }  // namespace gantry

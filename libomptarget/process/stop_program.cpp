@@ -4,12 +4,13 @@
 #include <cstdlib>
 
 #include "libomptarget/base/report.h"
-#include "libomptarget/process/exit_gate.h"
+#include "libomptarget/process/exit.h"
 
 namespace gantry {
 
 void stop_program(const abi::Ident* where, std::string_view message) {
-  wait_if_exit_gate_is_closed();
+  // The failure may only mean that the vendor has gone, and then the process is about to end.
+  wait_while_closed();
   // Not if another thread holds it, which may itself be waiting for the device.
   if (ftrylockfile(stdout) == 0) {
     std::fflush(stdout);

@@ -1,4 +1,5 @@
-// Turns a launch into an argument block and a packet. These keep no state and do not call ROCr.
+// OrderTokens a launch into an argument block and a packet. These keep no state and do not call
+// ROCr.
 #pragma once
 
 #include "plugins-nextgen/amdgpu/module.h"

@@ -4,6 +4,7 @@
 #include "plugins-nextgen/amdgpu/occupancy.h"
 #include "plugins-nextgen/amdgpu/transfer.h"
 #include "support/log.h"
+#include "support/plugin_exit.h"
 #include "support/plugin_slot.h"
 
 namespace gantry::amdgpu {
@@ -12,6 +13,7 @@ namespace {
 Status init(const gantry_services* services, uint32_t* device_count) {
   set_log_level(services->log_level);
   hand_log_to(services->log);
+  const VendorLoading loading(*services);
   GANTRY_TRY(start_platform(*services));
   warn_if_failed(watch_for_faults());
   *device_count = platform().gpus.size();

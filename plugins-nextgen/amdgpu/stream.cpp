@@ -176,7 +176,8 @@ Status Stream::timestamp(uint32_t number, uint32_t flags) {
   GANTRY_TRY(prepare());
   GANTRY_TRY(hardware_queue().start_profiling());
   GANTRY_TRY(submit_barrier(flags, true));
-  timestamps_.at(number) = tail_.signal;
+  timestamps_.resize(std::max<size_t>(timestamps_.size(), number + 1));
+  timestamps_[number] = tail_.signal;
   return {};
 }
 

@@ -82,7 +82,7 @@ class Stream {
   Timeline timeline_;
   gantry_ticket last_ticket_ = 0;
   Tail tail_;
-  std::array<Signal, GANTRY_TIMESTAMPS> timestamps_;  // those of profiled barrier packets
+  std::vector<Signal> timestamps_;  // those of profiled barrier packets
 };
 
 }  // namespace gantry::amdgpu

@@ -9,10 +9,8 @@ add_library(gantry_common STATIC
   device_report.cpp
   device_runtime.cpp
   event.cpp
-  fork_delay.cpp
   gpu_presence.cpp
   image_advice.cpp
-  in_place_trial.cpp
   kernel_output.cpp
   launch_environment.cpp
   launch_shape.cpp

@@ -136,6 +136,7 @@ Result<Allocator::Block> Allocator::allocate_pack(Request all, Request first) {
   if (all.bytes > largest_pack()) {
     return allocate(all.bytes, all.alignment);
   }
+  all = {align_up(all.bytes, kPackGranule), std::max(all.alignment, kPackGranule)};
   Arena& arena = arenas_.front();
   auto take_from_largest = [&]() -> Block {
     const Arena::Span* hole = arena.find_largest(first.bytes, first.alignment);
@@ -228,7 +229,7 @@ Result<Allocator::Block> Allocator::try_new_slab(Arena* arena, size_t slab_bytes
 
   std::scoped_lock lock(mutex_);
   std::list<Slab>& slabs = arena != nullptr ? idle_slabs_ : used_slabs_;
-  const auto place = slabs.insert(slabs.end(), {as_address(base), slab_bytes, arena});
+  const auto place = slabs.insert(slabs.end(), {this, as_address(base), slab_bytes, arena});
   Slab& slab = *place;
   slab.place = place;
   slabs_by_base_.emplace(slab.base, &slab);

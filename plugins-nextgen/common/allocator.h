@@ -18,7 +18,10 @@
 
 namespace gantry {
 
+class Allocator;
+
 struct Slab {
+  Allocator* owner;
   uintptr_t base;
   size_t bytes;
   Arena* arena;  // null if it is not cached
@@ -30,6 +33,8 @@ class Allocator {
  public:
   static constexpr size_t kLargestSmall = 32 * kKiB;
   static constexpr size_t kLargestAlignment = 64 * kKiB;
+  // Packs are padded to this. A smaller hole would fit almost nothing, and slow every search.
+  static constexpr size_t kPackGranule = 16;
 
   struct Block {
     void* address = nullptr;
@@ -96,6 +101,13 @@ class Allocator {
   std::map<uintptr_t, const Slab*> slabs_by_base_;
   size_t idle_bytes_ = 0;
 };
+
+// For a block that may be from any allocator.
+inline void release_block(Allocator::Block block) {
+  if (block.slab != nullptr) {
+    block.slab->owner->release(block);
+  }
+}
 
 // What a block for `bytes` has to spare, if they start `offset` bytes after an aligned address.
 inline size_t padding_for(size_t bytes, size_t offset, size_t alignment) {

@@ -8,10 +8,6 @@ namespace gantry {
 namespace {
 
 constexpr size_t kPointerBytes = sizeof(uintptr_t);
-// Moving this many unwanted bytes costs less than another copy.
-constexpr size_t kLargestBridgedGap = 16 * kKiB;
-// Below this, staging costs less than asking the plugin whether it is needed.
-constexpr size_t kWorthAskingBytes = 64 * kKiB;
 
 void trace_copy(const DeviceHandle& device, gantry_direction direction, size_t bytes,
                 bool synchronous) {
@@ -54,16 +50,15 @@ bool can_share_copy(gantry_direction direction, const Transfer::Item& first, uin
     return false;
   }
   const bool may_bridge = direction == GANTRY_DEVICE_TO_HOST || first.allocation_is_new;
-  return next.device <= end + (may_bridge ? kLargestBridgedGap : 0);
+  return next.device <= end + (may_bridge ? Transfer::kLargestBridgedGap : 0);
 }
 
 }  // namespace
 
 Copier::Route Copier::choose_route(gantry_direction direction, uintptr_t host, size_t extent,
                                    size_t bytes) {
-  const bool large = bytes >= device_.info().max_async_copy_bytes || skips_staging(device_, bytes);
-  void* pinned =
-      pinned_.device_address(as_pointer(host), extent, large || bytes >= kWorthAskingBytes);
+  const bool large = !queues(bytes);
+  void* pinned = pinned_.device_address(as_pointer(host), extent, large || asks_plugin(bytes));
   const Route route = {large && pinned == nullptr, as_address(pinned)};
   trace_copy(device_, direction, bytes, route.synchronous);
   return route;
@@ -285,13 +280,13 @@ Status Copier::fill(uintptr_t device, uint8_t value, size_t bytes) {
   return sent;
 }
 
-bool Copier::allows_in_place() const {
-  return device_.has(GANTRY_FEATURE_COMPUTES_IN_PINNED) && should_mirror(Stager::kInPlaceLimit);
+bool Copier::queues(size_t pageable_bytes) const {
+  return pageable_bytes < device_.info().max_async_copy_bytes &&
+         !skips_staging(device_, pageable_bytes);
 }
 
 bool Copier::should_mirror(size_t bytes) const {
-  return bytes > 0 && bytes <= Stager::kReadAheadLimit &&
-         bytes < device_.info().max_async_copy_bytes && !skips_staging(device_, bytes) &&
+  return bytes > 0 && bytes <= Stager::kReadAheadLimit && queues(bytes) &&
          !device_.has(GANTRY_FEATURE_NEEDS_NO_STAGING);
 }
 

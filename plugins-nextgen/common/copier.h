@@ -22,10 +22,12 @@ class Copier {
   Status copy_on_device(const Transfer::Rect& rect, gantry_device* source);
   Status fill(uintptr_t device, uint8_t value, size_t bytes);
 
+  // Whether the plugin is asked if that much host memory is pinned. For less, staging is cheaper.
+  static bool asks_plugin(size_t bytes) { return bytes >= 64 * kKiB; }
+  // Whether a copy of that much pageable memory returns before it is complete.
+  bool queues(size_t pageable_bytes) const;
   // Whether this many bytes would be staged and queued, and so gain from the stager's mirror.
   bool should_mirror(size_t bytes) const;
-  // Whether kernels may be given the stager's memory in place of the device's.
-  bool allows_in_place() const;
 
  private:
   struct Route {

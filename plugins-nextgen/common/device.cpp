@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plugins-nextgen/common/memory_choice.h"
+#include "support/loader.h"
 #include "support/log.h"
 #include "support/settings.h"
 #include "support/signal_mask.h"
@@ -30,12 +31,15 @@ Device::Device(const gantry_plugin_table& table, uint32_t index, const gantry_de
 
 Status Device::open_slowly() {
   GANTRY_TRY(handle_.health());
+  const ProgramSignalsBlocked for_vendors_threads;
+  {
+    const std::unique_lock one_at_a_time = lock_unless_in_loader(opening_);
+    GANTRY_TRY(handle_.open().within("it cannot be opened"));
+  }
   std::scoped_lock lock(mutex_);
   if (is_open_) {
     return {};
   }
-  const ProgramSignalsBlocked for_vendors_threads;
-  GANTRY_TRY(handle_.open().within("it cannot be opened"));
   GANTRY_TRY(apply_limits());
   for (uint64_t i = 0; i < settings().number(Setting::kNumInitialStreams); ++i) {
     GANTRY_TRY(add_stream().take_status());
@@ -47,10 +51,7 @@ Status Device::open_slowly() {
 
 Status Device::adopt(void* context) {
   GANTRY_TRY(handle_.health());
-  {
-    std::scoped_lock lock(mutex_);
-    GANTRY_TRY(handle_.adopt(context));
-  }
+  GANTRY_TRY(handle_.adopt(context));
   return open();
 }
 

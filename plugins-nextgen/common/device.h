@@ -44,7 +44,7 @@ class Device {
         span != nullptr ? stream->timer.time([&] { return submit(*stream); }) : submit(*stream);
     GANTRY_TRY(stream->queue->drain());
     if (span != nullptr) {
-      *span = stream->timer.take().front();
+      *span = stream->timer.take(1).front();
     }
     return submitted;
   }
@@ -69,7 +69,8 @@ class Device {
   RuntimeMemory runtime_memory_{*this};
 
   std::atomic<bool> is_open_ = false;
-  std::mutex mutex_;  // held while opening, and guards `peers_`
+  std::mutex opening_;
+  std::mutex mutex_;  // held while an opened device is set up, and guards `peers_`
   std::map<const Device*, bool> peers_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "plugins-nextgen/common/fork_delay.h"
+#include "support/fork.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -16,22 +16,38 @@ DeviceHandle::~DeviceHandle() {
 }
 
 Status DeviceHandle::open() {
-  if (device_ != nullptr) {
+  if (get() != nullptr) {
     return {};
   }
   const ForkDelay while_opening;
-  return check(table_.device_open(index_, number_, &device_));
+  gantry_device* opened = nullptr;
+  GANTRY_TRY(check(table_.device_open(index_, number_, &opened)));
+  keep_if_first(opened);
+  return {};
 }
 
 Status DeviceHandle::adopt(void* context) {
   if (table_.device_adopt == nullptr) {
     return {GANTRY_ERROR_UNSUPPORTED, "the device has no native context"};
   }
-  if (device_ != nullptr) {
-    return {GANTRY_ERROR_INVALID_ARGUMENT,
-            "it is open already; adopt a context before the device is first used"};
+  if (get() == nullptr) {
+    gantry_device* adopted = nullptr;
+    GANTRY_TRY(check(table_.device_adopt(index_, number_, context, &adopted)));
+    if (keep_if_first(adopted)) {
+      return {};
+    }
   }
-  return check(table_.device_adopt(index_, number_, context, &device_));
+  return {GANTRY_ERROR_INVALID_ARGUMENT,
+          "it is open already; adopt a context before the device is first used"};
+}
+
+bool DeviceHandle::keep_if_first(gantry_device* opened) {
+  gantry_device* none = nullptr;
+  const bool is_first = device_.compare_exchange_strong(none, opened);
+  if (!is_first) {
+    table_.device_close(opened);
+  }
+  return is_first;
 }
 
 std::string DeviceHandle::describe() const {

@@ -1,6 +1,7 @@
 // One device as its plugin's table shows it, and whether it still works.
 //
-// `open` and `adopt` run alone, before anything that needs `get`. Any thread may call the rest.
+// Any thread may call anything here. `open` or `adopt` comes before all that needs `get`; if
+// several threads do so at once, the first to finish wins.
 #pragma once
 
 #include <atomic>
@@ -28,7 +29,7 @@ class DeviceHandle {
   Status adopt(void* context);
 
   const gantry_plugin_table& table() const { return table_; }
-  gantry_device* get() const { return device_; }
+  gantry_device* get() const { return device_.load(std::memory_order_acquire); }
   uint32_t index() const { return index_; }
   int number() const { return number_; }
   const gantry_device_info& info() const { return info_; }
@@ -84,6 +85,7 @@ class DeviceHandle {
     std::vector<std::string_view> suspects;
   };
 
+  bool keep_if_first(gantry_device* opened);
   Status remember_if_lost(Status failure);
   void remember(Loss loss);
 
@@ -91,7 +93,7 @@ class DeviceHandle {
   const uint32_t index_;
   const int number_;
   const gantry_device_info info_;
-  gantry_device* device_ = nullptr;
+  std::atomic<gantry_device*> device_ = nullptr;
   std::atomic<const Loss*> loss_ = nullptr;
   RunningKernels running_kernels_;
   OutputService output_;

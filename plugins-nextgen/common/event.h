@@ -3,6 +3,7 @@
 // Any thread may call anything here.
 #pragma once
 
+#include "plugins-nextgen/common/long_waits.h"
 #include "plugins-nextgen/common/queue.h"
 
 namespace gantry {
@@ -19,6 +20,7 @@ Result<bool> poll_for(DeviceHandle& device, Duration timeout, IsOver is_over) {
       return true;
     }
     const bool is_serving = device.poll_services();
+    pause_between_looks();
     const Duration waited = Clock::now() - start;
     if (waited >= timeout) {
       return false;

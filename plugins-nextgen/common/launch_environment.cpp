@@ -24,15 +24,14 @@ LaunchEnvironment::~LaunchEnvironment() {
 }
 
 template <class Initialize>
-Status LaunchEnvironment::grow(Buffer& buffer, size_t counter_bytes, size_t record_bytes,
-                               Initialize initialize) {
-  if (counter_bytes <= buffer.counter_bytes && record_bytes <= buffer.record_bytes) [[likely]] {
+Status LaunchEnvironment::grow(Buffer& buffer, const Buffer& wanted, Initialize initialize) {
+  if (buffer.holds(wanted)) [[likely]] {
     return {};
   }
   Buffer larger = {
-      .counter_bytes =
-          align_up(std::max(counter_bytes, buffer.counter_bytes), LaunchWord::kBufferAlignment),
-      .record_bytes = std::max(record_bytes, buffer.record_bytes),
+      .counter_bytes = align_up(std::max(wanted.counter_bytes, buffer.counter_bytes),
+                                LaunchWord::kBufferAlignment),
+      .record_bytes = std::max(wanted.record_bytes, buffer.record_bytes),
   };
   GANTRY_TRY(queue_.drain());
   memory_.release(std::exchange(buffer, {}).block);
@@ -48,7 +47,23 @@ Status LaunchEnvironment::grow(Buffer& buffer, size_t counter_bytes, size_t reco
 
 Result<uintptr_t> LaunchEnvironment::prepare(const KernelTraits& kernel, const LaunchShape& shape) {
   return kernel.has_gantry_runtime ? prepare_for_gantry(kernel, shape)
-                                   : prepare_for_stock(kernel.environment);
+                                   : prepare_for_stock(kernel, shape);
+}
+
+LaunchEnvironment::Buffer LaunchEnvironment::wanted_by(const KernelTraits& kernel,
+                                                       const LaunchShape& shape) {
+  const size_t record_bytes = kernel.environment.reduction_record_bytes;
+  if (!kernel.has_gantry_runtime) {
+    return {{}, sizeof(StockRecord), record_bytes * kernel.environment.reduction_records};
+  }
+  // Room for a full device from the start, so that a longer loop later does not grow it.
+  const uint64_t teams = std::max(shape.blocks[0], kernel.resident_teams);
+  return {{}, LaunchWord::counters_for(teams) * sizeof(uint32_t), teams * record_bytes};
+}
+
+bool LaunchEnvironment::is_ready_for(const KernelTraits& kernel, const LaunchShape& shape) const {
+  return !kernel.environment.has_teams_reduction() ||
+         (kernel.has_gantry_runtime ? gantry_ : stock_).holds(wanted_by(kernel, shape));
 }
 
 Result<uintptr_t> LaunchEnvironment::prepare_for_gantry(const KernelTraits& kernel,
@@ -56,27 +71,24 @@ Result<uintptr_t> LaunchEnvironment::prepare_for_gantry(const KernelTraits& kern
   if (!kernel.environment.has_teams_reduction()) {
     return LaunchWord(0, shape.iterations_per_thread).bits();
   }
-  // Room for a full device from the start, so that a longer loop later does not grow it.
-  const uint64_t teams = std::max(shape.blocks[0], kernel.resident_teams);
-  GANTRY_TRY(grow(gantry_, LaunchWord::counters_for(teams) * sizeof(uint32_t),
-                  teams * kernel.environment.reduction_record_bytes, [&](const Buffer& buffer) {
-                    return copier_.fill(buffer.start(), 0, buffer.counter_bytes);
-                  }));
+  GANTRY_TRY(grow(gantry_, wanted_by(kernel, shape), [&](const Buffer& buffer) {
+    return copier_.fill(buffer.start(), 0, buffer.counter_bytes);
+  }));
   return LaunchWord(gantry_.records(), shape.iterations_per_thread).bits();
 }
 
-Result<uintptr_t> LaunchEnvironment::prepare_for_stock(const KernelEnvironment& kernel) {
-  if (!kernel.has_teams_reduction()) {
+Result<uintptr_t> LaunchEnvironment::prepare_for_stock(const KernelTraits& kernel,
+                                                       const LaunchShape& shape) {
+  if (!kernel.environment.has_teams_reduction()) {
     return UINTPTR_MAX;
   }
-  const size_t bytes = size_t{1} * kernel.reduction_record_bytes * kernel.reduction_records;
   auto upload_record = [&](const Buffer& buffer) -> Status {
     const StockRecord record = {.reduction_buffer = buffer.records()};
     GANTRY_TRY(
         copier_.move(GANTRY_HOST_TO_DEVICE, {as_address(&record), buffer.start(), sizeof record}));
     return queue_.drain();
   };
-  GANTRY_TRY(grow(stock_, sizeof(StockRecord), bytes, upload_record));
+  GANTRY_TRY(grow(stock_, wanted_by(kernel, shape), upload_record));
   return stock_.start();
 }
 

@@ -18,6 +18,8 @@ class LaunchEnvironment {
   ~LaunchEnvironment();
 
   Result<uintptr_t> prepare(const KernelTraits& kernel, const LaunchShape& shape);
+  // Whether `prepare` would find its buffer large enough, and so not wait for the queue.
+  bool is_ready_for(const KernelTraits& kernel, const LaunchShape& shape) const;
 
  private:
   // A block that starts with the counters, and has the teams' records after them.
@@ -28,13 +30,19 @@ class LaunchEnvironment {
 
     uintptr_t start() const { return as_address(block.address); }
     uintptr_t records() const { return start() + counter_bytes; }
+    bool holds(const Buffer& wanted) const {
+      return wanted.counter_bytes <= counter_bytes && wanted.record_bytes <= record_bytes;
+    }
   };
 
+  // The sizes that a kernel with a teams reduction needs.
+  static Buffer wanted_by(const KernelTraits& kernel, const LaunchShape& shape);
+
   Result<uintptr_t> prepare_for_gantry(const KernelTraits& kernel, const LaunchShape& shape);
-  Result<uintptr_t> prepare_for_stock(const KernelEnvironment& kernel);
+  Result<uintptr_t> prepare_for_stock(const KernelTraits& kernel, const LaunchShape& shape);
   // Replaces `buffer` with one at least as large, whose counters `initialize(buffer)` sets.
   template <class Initialize>
-  Status grow(Buffer& buffer, size_t counter_bytes, size_t record_bytes, Initialize initialize);
+  Status grow(Buffer& buffer, const Buffer& wanted, Initialize initialize);
 
   Allocator& memory_;
   Queue& queue_;

@@ -10,4 +10,10 @@ namespace gantry {
 // lock.
 inline constinit std::atomic<void (*)()> between_looks = nullptr;
 
+inline void pause_between_looks() {
+  if (void (*hold_up)() = between_looks.load(std::memory_order_relaxed)) [[unlikely]] {
+    hold_up();
+  }
+}
+
 }  // namespace gantry

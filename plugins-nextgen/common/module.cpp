@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "plugins-nextgen/common/abandon.h"
-#include "plugins-nextgen/common/fork_delay.h"
 #include "plugins-nextgen/common/module_cache.h"
+#include "support/fork.h"
 #include "support/log.h"
 #include "support/names.h"
 
@@ -101,14 +101,14 @@ Result<DeviceVariable> Module::variable(const char* name) const {
   return find_variable(device_.handle(), handle_, name);
 }
 
+// A driver may call the loader when it first looks at a kernel, so the lock is not held for that.
 Result<const Kernel*> Module::kernel(const std::string& name) {
-  std::scoped_lock lock(mutex_);
-  auto found = kernels_.find(name);
-  if (found == kernels_.end()) {
-    GANTRY_ASSIGN(Kernel kernel, examine(name));
-    found = kernels_.emplace(name, std::move(kernel)).first;
+  if (std::scoped_lock lock(mutex_); kernels_.contains(name)) {
+    return &std::as_const(kernels_.at(name));
   }
-  return &std::as_const(found->second);
+  GANTRY_ASSIGN(Kernel kernel, examine(name));
+  std::scoped_lock lock(mutex_);
+  return &std::as_const(kernels_.try_emplace(name, std::move(kernel)).first->second);
 }
 
 Result<Kernel> Module::examine(const std::string& name) {

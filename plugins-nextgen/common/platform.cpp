@@ -24,12 +24,19 @@ bool is_chosen_type(gantry_device_type type) {
   return !settings().is_set(Setting::kDeviceType) || chosen == kAllTypes || chosen == type;
 }
 
-Platform::Platform(const std::string& plugin_directory)
-    : plugins_(Plugin::select(plugin_directory)) {}
+Platform::Platform(const std::string& plugin_directory, Exclusively exclusively)
+    : exclusively_(exclusively), plugins_(Plugin::select(plugin_directory)) {}
+
+void Platform::start(Plugin& plugin) {
+  if (exclusively_ == nullptr) {
+    plugin.start();
+  } else if (!plugin.has_started()) {
+    exclusively_([&] { plugin.start(); });
+  }
+}
 
 template <class WantsPlugin, class WantsDevice>
 bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
-  std::scoped_lock lock(mutex_);
   bool found = false;
   for (Plugin& plugin : plugins_) {
     const bool is_spare =
@@ -37,7 +44,8 @@ bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
     if (is_spare || !may_have_chosen_type(plugin) || !wants_plugin(plugin)) {
       continue;
     }
-    plugin.start();
+    start(plugin);
+    std::scoped_lock lock(mutex_);
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
       if (is_chosen_type(plugin.devices()[index].type) && wants_device(plugin, index)) {
         give_number(plugin, index);

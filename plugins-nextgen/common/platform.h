@@ -23,7 +23,10 @@ class Platform {
  public:
   static constexpr int kMaxDevices = 256;
 
-  explicit Platform(const std::string& plugin_directory);
+  // A plugin is started once, and calls the loader. So what keeps two threads from starting it is
+  // `exclusively`, and no lock of ours. A tool with one thread needs none.
+  using Exclusively = void (*)(const std::function<void()>& work);
+  explicit Platform(const std::string& plugin_directory, Exclusively exclusively = nullptr);
 
   // Numbers the devices that have all of `features` and can run one of `images`, and says whether
   // there are any. Starts only the plugins that might.
@@ -36,13 +39,15 @@ class Platform {
   std::optional<int> find_number(const Plugin& plugin, uint32_t index) const;
   std::optional<int> first_device_for(Bytes image) const;
 
-  // Starts every plugin, so that `visit` sees the devices that have no number too.
+  // Starts every plugin, or those that `may_start` allows, so that `visit` sees the devices that
+  // have no number too.
   template <class Visit>
-  void survey(Visit visit) {
-    std::scoped_lock lock(mutex_);
+  void survey(Visit visit, bool (*may_start)(const Plugin&) = nullptr) {
     for (Plugin& plugin : plugins_) {
-      plugin.start();
-      visit(std::as_const(plugin));
+      if (plugin.has_started() || may_start == nullptr || may_start(plugin)) {
+        start(plugin);
+        visit(std::as_const(plugin));
+      }
     }
   }
 
@@ -53,9 +58,11 @@ class Platform {
  private:
   template <class WantsPlugin, class WantsDevice>
   bool add_devices(WantsPlugin wants_plugin, WantsDevice wants_device);
+  void start(Plugin& plugin);
   void give_number(const Plugin& plugin, uint32_t index);
 
-  std::mutex mutex_;
+  const Exclusively exclusively_;
+  std::mutex mutex_;  // held while a plugin's devices are numbered
   std::vector<Plugin> plugins_;
   std::array<std::unique_ptr<Device>, kMaxDevices> devices_;
   std::atomic<int> count_ = 0;

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <memory>
 
-#include "plugins-nextgen/common/fork_delay.h"
+#include "support/fork.h"
 #include "support/log.h"
 #include "support/plugin_services.h"
 #include "support/settings.h"
@@ -132,9 +132,13 @@ bool Plugin::may_run(ImageFormat format) const {
 }
 
 void Plugin::start() {
-  if (std::exchange(started_, true)) {
-    return;
+  if (!has_started()) {
+    load_and_report();
+    std::atomic_ref(started_).store(true, std::memory_order_release);
   }
+}
+
+void Plugin::load_and_report() {
   failure_ = load();
   if (failure_.ok()) {
     log(GANTRY_LOG_INFO, "plugin {} has {} devices", name_, devices_.size());

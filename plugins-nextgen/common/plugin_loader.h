@@ -1,8 +1,10 @@
 // Finds plugins and starts them. A started plugin stays for the life of the process.
 //
-// Not thread-safe: Platform calls it under its lock.
+// Calls of `start` never overlap. Any thread may call the rest, but what tells of the plugin's
+// table and devices only once it has started.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -26,6 +28,7 @@ class Plugin {
 
   // Does nothing after the first call. A plugin that cannot start has no devices.
   void start();
+  bool has_started() { return std::atomic_ref(started_).load(std::memory_order_acquire); }
   // In the child of a fork: it has no devices from now on, and is never called.
   void abandon(const Status& reason);
   // Why it could not start.
@@ -36,6 +39,7 @@ class Plugin {
  private:
   Plugin(std::string name, std::string path, std::vector<ImageFormat> formats);
   Status load();
+  void load_and_report();
 
   std::string name_;
   std::string path_;

@@ -89,9 +89,7 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
       break;
     }
     is_serving = device_.poll_services();
-    if (void (*hold_up)() = between_looks.load(std::memory_order_relaxed)) [[unlikely]] {
-      hold_up();
-    }
+    pause_between_looks();
     if (start == Clock::time_point()) {
       start = Clock::now();
     }

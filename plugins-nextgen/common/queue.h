@@ -26,6 +26,7 @@ struct Fence {
   // Takes no lock and asks no plugin, so it may lag. Kernels' output may still be on its way.
   bool known_passed() const;
   Status wait() const;
+  bool operator==(const Fence&) const = default;
 };
 
 // Rows that lie next to each other at `from`, and `to_pitch` apart at `to`.

@@ -114,10 +114,9 @@ Status Stager::move_rect(gantry_direction direction, const Transfer::Rect& rect)
   return {};
 }
 
-Result<uintptr_t> Stager::lend_in_place() {
-  GANTRY_ASSIGN(Space space, reserve(kInPlaceLimit));
-  mirror_ = {as_address(space.data), kInPlaceLimit, space.data};
-  return mirror_.device;
+bool Stager::has_room_for(size_t copies, size_t bytes) const {
+  // Copies that travel together take the gaps between them along.
+  return bytes == 0 || own_used_ + bytes + copies * Transfer::kLargestBridgedGap <= kOwnBufferBytes;
 }
 
 Status Stager::read_ahead(uintptr_t device, size_t bytes) {

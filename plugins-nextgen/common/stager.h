@@ -13,8 +13,7 @@ namespace gantry {
 
 class Stager {
  public:
-  // The most that `lend_in_place` gives, and that `read_ahead` takes.
-  static constexpr size_t kInPlaceLimit = 64 * kKiB;
+  // The most that `read_ahead` takes.
   static constexpr size_t kReadAheadLimit = 128 * kKiB;
 
   Stager(DeviceHandle& device, Queue& queue, Allocator& pinned, StagingPool& pool)
@@ -28,6 +27,10 @@ class Stager {
     mirror_ = {};
   }
 
+  // Whether that many more copies, of that many bytes in all, need no buffer of the pool's, for
+  // which they might have to wait.
+  bool has_room_for(size_t copies, size_t bytes) const;
+
   // Moves all of the device's range from the first piece to `device_end`, gaps included. The pieces
   // are sorted by device address.
   Status move(gantry_direction direction, std::span<const Transfer::Item> pieces,
@@ -35,13 +38,16 @@ class Stager {
   // GANTRY_ERROR_UNSUPPORTED if the plugin cannot, in which case some rows may have been moved.
   Status move_rect(gantry_direction direction, const Transfer::Rect& rect);
 
-  // These two set up the mirror: device memory that the host can reach in the stream's own buffer.
-  // Nothing but this stream's next kernel may write it.
+  // These two set up the mirror: device memory whose bytes the host can reach without a copy.
 
-  // Pinned memory for a kernel to use as if it were the device's. It comes first after `reset`.
-  Result<uintptr_t> lend_in_place();
+  // The range is pinned host memory, which a kernel uses as if it were the device's.
+  void mirror_in_place(uintptr_t pinned, size_t bytes) {
+    mirror_ = {pinned, bytes, static_cast<std::byte*>(as_pointer(pinned))};
+  }
   // Queues a copy of what a download will ask for, so that one wait serves it and the kernel.
   Status read_ahead(uintptr_t device, size_t bytes);
+  // What was read ahead may be stale, since other work has used that memory too.
+  void forget_mirror() { mirror_ = {}; }
   bool mirrors(const Transfer::Item& piece) const {
     return piece.device >= mirror_.device &&
            piece.device + piece.bytes <= mirror_.device + mirror_.bytes;

@@ -1,7 +1,7 @@
 #include "plugins-nextgen/common/text_backlog.h"
 
-#include "plugins-nextgen/common/fork_delay.h"
 #include "support/bytes.h"
+#include "support/fork.h"
 
 namespace gantry {
 namespace {

@@ -8,6 +8,9 @@
 namespace gantry {
 
 struct Transfer {
+  // Moving this many unwanted bytes costs less than another copy.
+  static constexpr size_t kLargestBridgedGap = size_t{16} << 10;
+
   struct Item {
     uintptr_t host;
     uintptr_t device;

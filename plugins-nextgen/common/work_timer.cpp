@@ -4,61 +4,67 @@
 
 namespace gantry {
 
-// A timestamp that fails only makes the times less exact.
-void WorkTimer::note_time(uint32_t work_flags) {
-  const auto slot = device_.table().timestamp;
-  const bool has_all = timestamps_ == submitted_.size();
-  submitted_.push_back(Clock::now());
-  if (slot != nullptr && has_all && timestamps_ < GANTRY_TIMESTAMPS &&
-      queue_.submit(slot, work_flags, static_cast<uint32_t>(timestamps_)).ok()) {
-    ++timestamps_;
+// A timestamp that fails, or that is still in use, only makes the times less exact.
+void WorkTimer::add_edge(uint32_t work_flags) {
+  const uint32_t timestamps = std::max<uint32_t>(device_.info().queue_depth, GANTRY_TIMESTAMPS);
+  const uint32_t number = edges_.empty() ? 0 : next_timestamp_;
+  next_timestamp_ = (number + 1) % timestamps;
+  Edge& edge = edges_.emplace_back(Clock::now());
+  if (has_timestamps() && edges_.size() <= timestamps &&
+      queue_.submit(device_.table().timestamp, work_flags, number).ok()) {
+    edge.timestamp = number;
   }
 }
 
 Status WorkTimer::time(const std::function<Status()>& submit) {
-  if (timestamps_ < submitted_.size()) {
-    GANTRY_TRY(queue_.drain());
-    submitted_.back() = Clock::now();
-  }
-  note_time(0);
+  add_edge(0);
   Status outcome = submit();
-  note_time(GANTRY_WORK_HOST_WAITS);
+  add_edge(GANTRY_WORK_HOST_WAITS);
   return outcome;
 }
 
 // The two clocks are not compared. The work is placed as early as lets no timestamp precede its
-// own submission.
-Result<std::vector<Clock::time_point>> WorkTimer::read_timestamps(Clock::time_point now) {
+// own submission, nor the work that was before it on the stream.
+Result<std::vector<Clock::time_point>> WorkTimer::read_timestamps(size_t edges,
+                                                                  Clock::time_point now) {
+  const std::optional<uint32_t> first = edges_.front().timestamp;
+  const Clock::time_point earliest = std::max(edges_.front().submitted, last_end_);
   std::vector<Duration> offsets = {Duration::zero()};
-  Clock::time_point origin = submitted_.front();
-  for (uint32_t number = 1; number < timestamps_; ++number) {
+  Clock::time_point origin = earliest;
+  for (size_t index = 1; index < edges; ++index) {
+    const Edge& edge = edges_[index];
+    if (!first || !edge.timestamp) {
+      return Status(GANTRY_ERROR_UNSUPPORTED, "the work has no timestamps");
+    }
     uint64_t nanoseconds = 0;
-    GANTRY_TRY(queue_.ask(device_.table().time_between, 0, number, &nanoseconds));
+    GANTRY_TRY(queue_.ask(device_.table().time_between, *first, *edge.timestamp, &nanoseconds));
     offsets.push_back(std::max(offsets.back(), Duration(nanoseconds)));
-    origin = std::max(origin, submitted_[number] - offsets.back());
+    origin = std::max(origin, edge.submitted - offsets.back());
   }
   origin = std::min(origin, now - offsets.back());
   std::vector<Clock::time_point> times(offsets.size());
-  std::ranges::transform(offsets, times.begin(), [&](Duration offset) {
-    return std::max(origin + offset, submitted_.front());
-  });
+  std::ranges::transform(offsets, times.begin(),
+                         [&](Duration offset) { return std::max(origin + offset, earliest); });
   return times;
 }
 
-std::vector<WorkSpan> WorkTimer::take() {
-  if (submitted_.empty()) {
+std::vector<WorkSpan> WorkTimer::take(size_t pieces) {
+  if (pieces == 0) {
     return {};
   }
+  const size_t edges = 2 * pieces;
   const Clock::time_point now = Clock::now();
-  std::vector<Clock::time_point> times = submitted_;
-  times.back() = now;
-  if (timestamps_ == submitted_.size()) {
-    if (Result<std::vector<Clock::time_point>> exact = read_timestamps(now); exact.ok()) {
-      times = *exact;
+  std::vector<Clock::time_point> times;
+  if (Result<std::vector<Clock::time_point>> exact = read_timestamps(edges, now); exact.ok()) {
+    times = std::move(*exact);
+  } else {
+    for (size_t index = 0; index + 1 < edges; ++index) {
+      times.push_back(std::max(edges_[index].submitted, last_end_));
     }
+    times.push_back(now);
   }
-  submitted_.clear();
-  timestamps_ = 0;
+  edges_.erase(edges_.begin(), edges_.begin() + static_cast<ptrdiff_t>(edges));
+  last_end_ = times.back();
 
   std::vector<WorkSpan> spans;
   for (size_t i = 0; i < times.size(); i += 2) {

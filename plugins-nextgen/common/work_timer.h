@@ -1,9 +1,10 @@
 // Finds when a stream's work ran, on the host's clock. Only the stream's borrower calls it.
 //
 // Lengths and gaps are by the device's own clock where the plugin has timestamps. Elsewhere the
-// host waits for each piece before it submits the next, and notes what it sees.
+// host notes what it sees. It never waits, so work takes the same route whether it is timed or not.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -23,20 +24,28 @@ class WorkTimer {
   WorkTimer(DeviceHandle& device, Queue& queue, uint32_t stream)
       : device_(device), queue_(queue), stream_(stream) {}
 
+  bool has_timestamps() const { return device_.table().timestamp != nullptr; }
   // Calls `submit`, and times all that it submits as one piece.
   Status time(const std::function<Status()>& submit);
-  // Once the queue is drained: a span for each piece since the last call.
-  std::vector<WorkSpan> take();
+  // A span for each of the oldest pieces, for which the host has waited just now.
+  std::vector<WorkSpan> take(size_t pieces);
 
  private:
-  void note_time(uint32_t work_flags);
-  Result<std::vector<Clock::time_point>> read_timestamps(Clock::time_point now);
+  // The beginning or the end of a piece.
+  struct Edge {
+    Clock::time_point submitted;
+    std::optional<uint32_t> timestamp;
+  };
+
+  void add_edge(uint32_t work_flags);
+  Result<std::vector<Clock::time_point>> read_timestamps(size_t edges, Clock::time_point now);
 
   DeviceHandle& device_;
   Queue& queue_;
   const uint32_t stream_;
-  std::vector<Clock::time_point> submitted_;  // each piece's beginning and end, by the host
-  size_t timestamps_ = 0;                     // how many of those have one
+  std::deque<Edge> edges_;
+  uint32_t next_timestamp_ = 0;
+  Clock::time_point last_end_;
 };
 
 }  // namespace gantry

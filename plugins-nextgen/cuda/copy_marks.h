@@ -1,4 +1,4 @@
-// Tells when a stream's long copies are over, by events.
+// Tells when a stream's copies are over, by events.
 //
 // A stream's write of its ticket is quicker to notice. But one between a long copy and a kernel
 // keeps the streams from overlapping their uploads with their downloads. One queue owns it, and the

@@ -1,8 +1,10 @@
 #include "plugins-nextgen/cuda/device.h"
 
 #include "plugins-nextgen/cuda/memory.h"
+#include "plugins-nextgen/cuda/queue.h"
 #include "support/bytes.h"
 #include "support/device_ids.h"
+#include "support/plugin_exit.h"
 
 namespace gantry::cuda {
 namespace {
@@ -45,6 +47,7 @@ uint32_t compute_capability(uint32_t index) {
 Status init(const gantry_services* given, uint32_t* device_count) {
   services = given;
   GANTRY_TRY(open_driver());
+  announce_exit_to(*services);
   int count = 0;
   GANTRY_TRY(CUDA_CALL(cuDeviceGetCount, &count));
   *device_count = count;
@@ -61,7 +64,7 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   *info = {
       .type = GANTRY_DEVICE_GPU,
       .features = GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_DRIVER_HEAP |
-                  GANTRY_FEATURE_COMPUTES_IN_PINNED,
+                  GANTRY_FEATURE_COMPUTES_IN_PINNED | GANTRY_FEATURE_ALLOWS_RACING_READS,
       .vendor = "nvidia",
       .vendor_id = kVendorNvidia,
       .foreign_runtime = "cuda_driver",
@@ -79,6 +82,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .max_grid_threads = UINT64_MAX,
       .max_async_copy_bytes = services->setting_number("LIBOMPTARGET_CUDA_MAX_ASYNC_COPY_BYTES"),
       .spin_nanoseconds = 2'000'000,
+      .queue_depth = kQueueDepth,
+      .max_waiting_copy_bytes = UINT64_MAX,
   };
   if (attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0) {
     info->features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;

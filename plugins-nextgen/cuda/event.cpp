@@ -18,7 +18,7 @@ Result<gantry_event*> record_on(gantry_device& device, CUstream stream) {
 
 Status event_record(gantry_queue* queue, gantry_event** event, uint32_t flags,
                     gantry_ticket* ticket) {
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   GANTRY_ASSIGN(*event, record_on(*queue->device, queue->stream));
   return queue_mark(queue, flags, ticket);
 }
@@ -45,7 +45,7 @@ Status event_poll(gantry_event* event, bool* is_complete) {
 
 Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
                    gantry_ticket* ticket) {
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   GANTRY_TRY(CUDA_CALL(cuStreamWaitEvent, queue->stream, event->handle, 0));
   return queue_mark(queue, flags, ticket);
 }
@@ -54,8 +54,9 @@ Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ti
   if (driver.cuEventElapsedTime == nullptr) {
     return {GANTRY_ERROR_UNSUPPORTED, "the driver is older than this plugin's cuEventElapsedTime"};
   }
-  ContextScope scope(*queue->device);
-  CUevent& event = queue->timestamps.at(number);
+  const Submission submission(*queue);
+  queue->timestamps.resize(std::max<size_t>(queue->timestamps.size(), number + 1));
+  CUevent& event = queue->timestamps[number];
   if (event == nullptr) {
     GANTRY_TRY(CUDA_CALL(cuEventCreate, &event, CU_EVENT_DEFAULT));
   }

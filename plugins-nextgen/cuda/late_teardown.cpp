@@ -28,7 +28,8 @@ int keep_handler(void (*function)(void*), void* argument, void* /*library*/) {
   return 0;
 }
 
-[[gnu::destructor]] void run_kept_handlers() {
+// The priority puts it after the destructor that keeps other threads out.
+[[gnu::destructor(101)]] void run_kept_handlers() {
   for (const Handler* each = newest_handler; each != nullptr; each = each->older) {
     each->function(each->argument);
   }

@@ -28,6 +28,25 @@ Status release(gantry_memory_kind kind, void* address) {
   return CUDA_CALL(cuMemFree, as_device_pointer(address));
 }
 
+// The device's context is current.
+void release_misaligned(gantry_device& device) {
+  std::unique_lock lock(device.mutex);
+  const auto blocks = std::exchange(device.misaligned, {});
+  lock.unlock();
+  for (const auto& [kind, address] : blocks) {
+    std::ignore = release(kind, address);
+  }
+}
+
+Result<void*> allocate_or_make_room(gantry_device& device, gantry_memory_kind kind, size_t bytes) {
+  Result<void*> block = allocate(kind, bytes);
+  if (block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
+    release_misaligned(device);
+    return allocate(kind, bytes);
+  }
+  return block;
+}
+
 // The driver pins a range once for the whole process, so devices that pin the same one share it.
 struct Registrations {
   std::mutex mutex;
@@ -50,13 +69,16 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
   ContextScope scope(*device);
   // The driver promises only 256 bytes, but aligns large blocks to far more; padding those would
   // waste a 2 MiB page each.
-  GANTRY_ASSIGN(void* block, allocate(kind, bytes));
+  GANTRY_ASSIGN(void* block, allocate_or_make_room(*device, kind, bytes));
   if (as_address(block) % alignment == 0) {
     *address = block;
     return {};
   }
-  GANTRY_TRY(release(kind, block));
-  GANTRY_ASSIGN(block, allocate(kind, bytes + alignment));
+  {
+    std::scoped_lock lock(device->mutex);
+    device->misaligned.emplace_back(kind, block);
+  }
+  GANTRY_ASSIGN(block, allocate_or_make_room(*device, kind, bytes + alignment));
   *address = as_pointer(align_up(as_address(block), alignment));
   std::scoped_lock lock(device->mutex);
   device->padded[*address] = block;
@@ -71,6 +93,7 @@ Status mem_free(gantry_device* device, gantry_memory_kind kind, void* address) {
     }
   }
   ContextScope scope(*device);
+  release_misaligned(*device);
   return release(kind, address);
 }
 

@@ -13,24 +13,34 @@ using Clock = std::chrono::steady_clock;
 constexpr auto kQueryInterval = std::chrono::milliseconds(1);
 constexpr size_t kLongCopyBytes = kMiB;
 
-// Gives a ticket to what was just submitted. The queue's context is current.
+// The queue's context is current in these three.
+void write_progress(gantry_queue& queue) {
+  // A failure is not the work's: the driver is polled instead, and reports any fault.
+  queue.writes_progress =
+      queue.writes_progress &&
+      driver.cuStreamWriteValue64(queue.stream, as_device_pointer(queue.progress), queue.submitted,
+                                  CU_STREAM_WRITE_VALUE_DEFAULT) == CUDA_SUCCESS;
+}
+
+// Gives a ticket to what was just submitted.
 Status issue_ticket(gantry_queue& queue, uint32_t flags, gantry_ticket* ticket) {
   *ticket = ++queue.submitted;
-  if ((flags & GANTRY_WORK_HOST_WAITS) != 0 && queue.writes_progress) {
-    // A failure is not the work's: the driver is polled instead, and reports any fault.
-    queue.writes_progress =
-        driver.cuStreamWriteValue64(queue.stream, as_device_pointer(queue.progress), *ticket,
-                                    CU_STREAM_WRITE_VALUE_DEFAULT) == CUDA_SUCCESS;
+  if ((flags & GANTRY_WORK_HOST_WAITS) != 0) {
+    write_progress(queue);
   }
   return {};
 }
 
 Status issue_copy_ticket(gantry_queue& queue, const gantry_copy& copy, uint32_t flags,
                          gantry_ticket* ticket) {
-  const bool marked = (flags & GANTRY_WORK_HOST_WAITS) != 0 && copy.bytes >= kLongCopyBytes &&
+  const bool is_awaited = (flags & GANTRY_WORK_HOST_WAITS) != 0;
+  const bool marked = is_awaited && copy.bytes >= kLongCopyBytes &&
                       copy.direction != GANTRY_DEVICE_TO_DEVICE &&
                       queue.copy_marks.record(queue.stream, queue.submitted + 1);
-  return issue_ticket(queue, marked ? 0 : flags, ticket);
+  // On a stream of the application's, its own work could come before the mark.
+  queue.owes_mark =
+      is_awaited && !marked && copy.direction == GANTRY_HOST_TO_DEVICE && !queue.is_exclusive;
+  return issue_ticket(queue, marked || queue.owes_mark ? 0 : flags, ticket);
 }
 
 Status ask_driver(gantry_queue& queue) {
@@ -55,8 +65,9 @@ Result<void*> take_progress_word(gantry_device& device) {
     device.spare_progress.pop_back();
     return spare;
   }
+  // A whole page, or the driver would put the next pinned slab off its alignment.
   void* word = nullptr;
-  GANTRY_TRY(mem_alloc(&device, GANTRY_MEMORY_COHERENT, sizeof(gantry_ticket),
+  GANTRY_TRY(mem_alloc(&device, GANTRY_MEMORY_COHERENT, GANTRY_MAX_ALIGNMENT,
                        alignof(gantry_ticket), &word));
   return word;
 }
@@ -81,12 +92,23 @@ Status finish_queue(const gantry_queue& begun, gantry_queue** queue) {
 
 }  // namespace
 
+// A write between an upload and a kernel holds that up by 2 to 3 microseconds, an event by 0.2.
+Submission::Submission(gantry_queue& queue, bool is_launch) : scope_(*queue.device) {
+  if (std::exchange(queue.owes_mark, false) &&
+      !(is_launch && queue.copy_marks.record(queue.stream, queue.submitted))) {
+    write_progress(queue);
+  }
+}
+
 // Every stream is the application's to use, since the driver chooses hardware queues itself.
-Status queue_create(gantry_device* device, uint32_t /*queue_flags*/, gantry_queue** queue) {
+Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue) {
   ContextScope scope(*device);
   CUstream stream = nullptr;
   GANTRY_TRY(CUDA_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
-  return finish_queue({.device = device, .stream = stream}, queue);
+  return finish_queue({.device = device,
+                       .stream = stream,
+                       .is_exclusive = (queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0},
+                      queue);
 }
 
 Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
@@ -100,7 +122,8 @@ Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
   if (context != device->context) {
     return {GANTRY_ERROR_INVALID_ARGUMENT, "the stream is of another context than the device's"};
   }
-  return finish_queue({.device = device, .stream = stream, .is_adopted = true}, queue);
+  return finish_queue(
+      {.device = device, .stream = stream, .is_adopted = true, .is_exclusive = true}, queue);
 }
 
 void queue_destroy(gantry_queue* queue) {
@@ -122,12 +145,15 @@ void queue_destroy(gantry_queue* queue) {
 }
 
 Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   return issue_ticket(*queue, flags, ticket);
 }
 
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
   GANTRY_TRY(check(queue->fault, "cuStreamQuery"));
+  if (queue->owes_mark) {
+    const Submission mark(*queue);
+  }
   gantry_ticket reached = std::atomic_ref(*queue->progress).load(std::memory_order_acquire);
   if (!queue->copy_marks.empty()) {
     ContextScope scope(*queue->device);
@@ -155,7 +181,7 @@ Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
   GANTRY_TRY(check_arguments(*launch));
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue, true);
   const bool packed = launch->argument_count == 1;
   size_t packed_bytes = packed ? launch->argument_sizes[0] : 0;
   void* buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, packed ? launch->argument_values[0] : nullptr,
@@ -172,7 +198,7 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
 }
 
 Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket) {
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   const CUdeviceptr to = as_device_pointer(copy->to);
   const CUdeviceptr from = as_device_pointer(copy->from);
   if (copy->direction == GANTRY_HOST_TO_DEVICE) {
@@ -208,7 +234,7 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
       .WidthInBytes = row.bytes,
       .Height = copy->rows,
   };
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   Status status = CUDA_CALL(cuMemcpy2DAsync, &request, queue->stream);
   // The driver may refuse any pitch that did not come from cuMemAllocPitch.
   if (status.is(GANTRY_ERROR_INVALID_ARGUMENT)) {
@@ -220,7 +246,7 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
 
 Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
             gantry_ticket* ticket) {
-  ContextScope scope(*queue->device);
+  const Submission submission(*queue);
   GANTRY_TRY(CUDA_CALL(cuMemsetD8Async, as_device_pointer(address), value, bytes, queue->stream));
   return issue_ticket(*queue, flags, ticket);
 }

@@ -3,35 +3,54 @@
 // Where the host will wait, the stream writes the ticket into pinned memory. Polling that takes no
 // lock in the driver, so waiting threads do not hold up those that submit. The driver is asked only
 // now and then, to notice a fault, or always if it cannot do such writes. Long copies over the link
-// are marked by events instead.
+// are marked by events instead, and so is an upload that a kernel follows.
 //
 // Calls on one queue never overlap.
 #pragma once
 
-#include <array>
 #include <chrono>
+#include <vector>
 
 #include "plugins-nextgen/cuda/copy_marks.h"
 #include "plugins-nextgen/cuda/module.h"
+
+namespace gantry::cuda {
+
+// The driver makes a launch wait once about a thousand are unfinished on its stream.
+constexpr uint32_t kQueueDepth = 768;
+
+}  // namespace gantry::cuda
 
 struct gantry_queue {
   gantry_device* device;
   CUstream stream = nullptr;
   bool is_adopted = false;
+  bool is_exclusive = false;
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   bool writes_progress = false;
   gantry::cuda::CopyMarks copy_marks;
-  std::array<CUevent, GANTRY_TIMESTAMPS> timestamps{};  // each made when first needed
+  std::vector<CUevent> timestamps;  // each made when first needed
 
   CUresult fault = CUDA_SUCCESS;
   gantry_ticket submitted = 0;
   gantry_ticket completed = 0;
+  // The last work is an awaited upload, whose mark depends on what comes next.
+  bool owes_mark = false;
   // The last launch that may have left text in the driver's printf buffer.
   gantry_ticket output = 0;
   std::chrono::steady_clock::time_point next_query;
 };
 
 namespace gantry::cuda {
+
+// Makes the queue's context current for a call that adds to its stream.
+class Submission {
+ public:
+  explicit Submission(gantry_queue& queue, bool is_launch = false);
+
+ private:
+  ContextScope scope_;
+};
 
 // The table's slots of the same names.
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue);

@@ -6,6 +6,7 @@
 #include "support/bytes.h"
 #include "support/device_ids.h"
 #include "support/log.h"
+#include "support/plugin_exit.h"
 
 namespace gantry::level_zero {
 namespace {
@@ -89,6 +90,7 @@ Status init(const gantry_services* services, uint32_t* device_count) {
   set_log_level(services->log_level);
   hand_log_to(services->log);
   Options chosen = Options::read(*services);
+  const VendorLoading loading(*services);
   GANTRY_TRY(open_loader());
   GANTRY_ASSIGN(std::vector<Gpu> gpus, find_gpus(chosen.use_subdevices));
   *device_count = gpus.size();
@@ -123,6 +125,9 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .max_async_copy_bytes = options().max_async_copy_bytes,
       .spin_nanoseconds = 2'000'000,
       .direct_copy_bytes = options().direct_copy_bytes,
+      .queue_depth = options().command_mode == CommandMode::kSync ? 0 : kQueueDepth,
+      // A larger one would wait on a copy engine, which other queues share.
+      .max_waiting_copy_bytes = std::max<uint64_t>(options().copy_engine_bytes, 1) - 1,
   };
   if ((gpu.access.deviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
     info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;

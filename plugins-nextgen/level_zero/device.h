@@ -18,6 +18,9 @@ struct gantry_device {
 
 namespace gantry::level_zero {
 
+// A submission may add two commands, and a queue keeps events for twice this many.
+constexpr uint32_t kQueueDepth = 128;
+
 // Clang compiles reductions for warps of this width, so the device runtime makes its own out of
 // sub-groups, whose width is the choice of Intel's compiler.
 constexpr uint32_t kWarpSize = 64;

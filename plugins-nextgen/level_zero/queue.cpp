@@ -10,7 +10,7 @@ namespace gantry::level_zero {
 namespace {
 
 // Bounds the events of a queue that nobody waits for. A submission beyond it waits for the oldest.
-constexpr size_t kMostPending = 256;
+constexpr size_t kMostPending = size_t{2} * kQueueDepth;
 // Asking whether the device has hung takes a system call for each of its engines.
 constexpr Duration kHangCheckInterval = std::chrono::milliseconds(10);
 
@@ -44,7 +44,7 @@ Queue::~Queue() {
 
 Result<uint64_t*> Queue::timestamps() {
   if (timestamps_ == nullptr) {
-    GANTRY_TRY(mem_alloc(&device_, GANTRY_MEMORY_PINNED, GANTRY_TIMESTAMPS * sizeof(uint64_t),
+    GANTRY_TRY(mem_alloc(&device_, GANTRY_MEMORY_PINNED, kQueueDepth * sizeof(uint64_t),
                          alignof(uint64_t), &timestamps_));
   }
   return static_cast<uint64_t*>(timestamps_);
@@ -172,7 +172,7 @@ Result<EventReference> Queue::record(gantry_ticket* ticket) {
 }
 
 Status Queue::await(const gantry_event& event, uint32_t work_flags, gantry_ticket* ticket) {
-  GANTRY_TRY(follow_application());
+  GANTRY_TRY(exclusive_ ? follow_application() : hand_over_to(Engine::kCompute));
   GANTRY_TRY(
       enqueue({.work_flags = work_flags, .also_after = &event}, submitted_ + 1, append_barrier));
   *ticket = ++submitted_;

@@ -45,7 +45,7 @@ class Queue {
   const gantry_device& device() const { return device_; }
   bool has_copy_engine() const { return !exclusive_ && device_.gpu.copy_engines.has_value(); }
   Result<ze_command_list_handle_t> list(Engine engine);
-  // GANTRY_TIMESTAMPS words of host memory.
+  // kQueueDepth words of host memory.
   Result<uint64_t*> timestamps();
 
   // Has `append(placement)` append the command, after all earlier ones.
@@ -57,7 +57,7 @@ class Queue {
     return options().command_mode == CommandMode::kSync ? wait(*ticket, UINT64_MAX) : Status();
   }
   Status mark(uint32_t work_flags, gantry_ticket* ticket);
-  // These two never wait, whatever the command mode. The second is for an exclusive queue.
+  // These two never wait, whatever the command mode.
   Result<EventReference> record(gantry_ticket* ticket);
   Status await(const gantry_event& event, uint32_t work_flags, gantry_ticket* ticket);
 

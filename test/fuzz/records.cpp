@@ -40,8 +40,8 @@ void read_entries(std::vector<Entry> entries) {
   }
   REQUIRE(program->kernels.size() + program->variables.size() <= entries.size());
   for (const Program::Variable& variable : program->variables) {
-    REQUIRE(program->has_variable_in(AddressRange::of(variable.host.begin, 1)));
-    REQUIRE(program->has_variable_in(AddressRange::of(variable.host.end - 1, 1)));
+    REQUIRE(program->find_variable_in(AddressRange::of(variable.host.begin, 1)) != nullptr);
+    REQUIRE(program->find_variable_in(AddressRange::of(variable.host.end - 1, 1)) != nullptr);
   }
 }
 

@@ -6,7 +6,6 @@ gantry_add_gtest(unit_tests
   core_set_test.cpp
   elf_file_test.cpp
   fork_delay_test.cpp
-  in_place_trial_test.cpp
   kernel_output_test.cpp
   module_cache_test.cpp
   plugin_layout_test.cpp

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/fork_delay.h"
+#include "support/fork.h"
 
 #include <gtest/gtest.h>
 #include <sys/wait.h>

@@ -15,6 +15,8 @@ TEST(PluginLayout, Services) {
   AT(log, 8);
   AT(setting_number, 16);
   AT(setting_text, 24);
+  AT(process_ends, 32);
+  AT(vendor_loads, 40);
 }
 
 TEST(PluginLayout, PoolTuning) {
@@ -52,6 +54,8 @@ TEST(PluginLayout, DeviceInfo) {
   AT(teams_per_unit, 400);
   AT(direct_copy_bytes, 408);
   AT(pools, 416);
+  AT(queue_depth, 512);
+  AT(max_waiting_copy_bytes, 520);
 }
 
 TEST(PluginLayout, PointerInfo) {
@@ -164,6 +168,7 @@ TEST(PluginLayout, Constants) {
   EXPECT_EQ(GANTRY_MEMORY_KINDS, 4) << "it sizes an array within gantry_device_info";
   EXPECT_EQ(sizeof(gantry_error), 16U) << "a plugin allocates it";
   EXPECT_EQ(GANTRY_FEATURE_COMPUTES_IN_PINNED, 32);
+  EXPECT_EQ(GANTRY_FEATURE_ALLOWS_RACING_READS, 64);
   EXPECT_EQ(GANTRY_MEMORY_SHARED, 3);
   EXPECT_EQ(GANTRY_DEVICE_TO_DEVICE, 2);
   EXPECT_EQ(GANTRY_ERROR_COMPILATION, 10);

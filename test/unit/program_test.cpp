@@ -20,8 +20,8 @@ void expect_contents(const Result<Program>& program) {
   EXPECT_EQ(program->kernels.size(), 1);
   EXPECT_EQ(program->kernels.at(&key), "kernel");
   ASSERT_EQ(program->variables.size(), 1);
-  EXPECT_TRUE(program->has_variable_in(AddressRange::of(as_address(&variable) + 3, 1)));
-  EXPECT_FALSE(program->has_variable_in(AddressRange::of(as_address(&variable) + 4, 1)));
+  EXPECT_TRUE(program->find_variable_in(AddressRange::of(as_address(&variable) + 3, 1)));
+  EXPECT_FALSE(program->find_variable_in(AddressRange::of(as_address(&variable) + 4, 1)));
 }
 
 // Seven of these are as long as four of clang 22's, and start with a zero word as those do.

@@ -71,7 +71,9 @@ Status queue_await(gantry_queue* handle, gantry_event* event, uint32_t work_flag
                    gantry_ticket* ticket) {
   Queue& queue = *handle->queue;
   Queue::Call call(queue, "queue_await");
-  require(queue.is_exclusive(), "queue_await on a queue that is not exclusive");
+  require(queue.is_exclusive() ||
+              (queue.device().info.queue_depth > 0 && event->recorded.progress != nullptr),
+          "queue_await on a queue that is not exclusive");
   require(&event->device == &queue.device(), "queue_await names an event of another device");
   auto work = [&](gantry_queue* inner_queue, uint32_t flags, gantry_ticket* inner_ticket) {
     return Status(inner().queue_await(inner_queue, event->inner, flags, inner_ticket));

@@ -46,6 +46,7 @@ Status describe(uint32_t index, gantry_device_info* info) {
   if (Options::get().staging) {
     info->features &= ~(GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_NEEDS_NO_STAGING);
     info->direct_copy_bytes = 0;
+    info->max_waiting_copy_bytes = UINT64_MAX;
   }
   if (Options::get().no_device_memory) {
     info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;

@@ -1,6 +1,5 @@
 // A program that finds the calls at run time gets the same order, after one wait on the host.
 // RUN: %cc %s -o %t && %run %t
-// RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run %t
 // UNSUPPORTED: stock-library
 
 #include <dlfcn.h>

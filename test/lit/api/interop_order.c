@@ -1,6 +1,5 @@
 // Events for OpenMP's work, and OpenMP's work behind events, when tasks start late.
 // RUN: %cc %s -o %t -Wl,-z,relro,-z,now && %run %t
-// RUN: env LIBOMP_NUM_HIDDEN_HELPER_THREADS=3 %run %t many_later_regions_leave_room_for_an_earlier
 // RUN: env OMP_CANCELLATION=true %run %t a_cancelled_region_holds_nothing_up
 // UNSUPPORTED: stock-library
 
@@ -199,8 +198,7 @@ static void every_kind_of_later_work_waits(void) {
   omp_target_free(on_device, DEVICE);
 }
 
-// There are more of them, and more threads that generate them, than libomp has helper threads. The
-// earlier region reaches a helper's queue only when the helpers are all busy with those.
+// None of them may occupy a thread while it waits, or the earlier region might find none.
 static void many_later_regions_leave_room_for_an_earlier(void) {
   enum { kThreads = 10, kEach = 3 };
   static int seen[kThreads * kEach], arrived;

@@ -10,6 +10,7 @@
 
 #pragma omp begin declare target
 inline int everywhere = 1;
+[[gnu::used]] inline int carried_along = 0;
 #pragma omp end declare target
 
 #ifdef PART
@@ -121,18 +122,24 @@ static void a_later_library_starts_from_the_live_value() {
 static void copies_stay_right_while_images_take_turns() {
   gantry_symbol_handle symbol = symbol_at(&everywhere);
   set(symbol, 0);
+  // No kernel touches this one, but it moves with the other.
+  gantry_symbol_handle bystander = symbol_at(&carried_along);
+  auto count_up = [&] {
+    const int before = value_of<int>(bystander);
+    set(bystander, before + 1);
+    return before;
+  };
   const int rounds = scaled(200, 10);
 #pragma omp parallel for num_threads(3) schedule(static, 1)
   for (int thread = 0; thread < 3; thread++) {
-    for (int round = 0, last = 0; round < rounds; round++) {
-      int seen = thread == 0   ? value_of<int>(symbol)
-                 : thread == 1 ? add_in_program(1)
-                               : add_in_linked(1);
-      EXPECT(seen >= last);
+    for (int round = 0, last = -1; round < rounds; round++) {
+      int seen = thread == 0 ? count_up() : thread == 1 ? add_in_program(1) : add_in_linked(1);
+      EXPECT(seen > last);
       last = seen;
     }
   }
   EXPECT_EQ(value_of<int>(symbol), 2 * rounds);
+  EXPECT_EQ(value_of<int>(bystander), rounds);
 }
 
 static void address_and_size() {

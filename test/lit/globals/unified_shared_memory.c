@@ -63,6 +63,29 @@ static void close_makes_a_copy(void) {
   EXPECT_EQ(x, 2);
 }
 
+static void add_in_a_close_part(int* a) {
+#pragma omp target map(close, alloc : a[2 : 2])
+  a[2] += 5;
+}
+
+static void close_makes_no_second_copy_of_what_is_mapped(void) {
+  SKIP_ON_STOCK("makes one");
+  int a[N] = {0};
+#pragma omp target data map(tofrom : a)
+  {
+#pragma omp target data map(to : a[0 : 4])
+    add_in_a_close_part(a);
+    add_in_a_close_part(a);
+  }
+#pragma omp target enter data map(to : a[3 : 2])
+  add_in_a_close_part(a);
+#pragma omp target exit data map(release : a[3 : 2])
+  EXPECT_EQ(a[2], 15);
+  // With nothing mapped, it gets a copy again, which `alloc` does not bring back.
+  add_in_a_close_part(a);
+  EXPECT_EQ(a[2], 15);
+}
+
 static void declared_variables_are_the_hosts(void) {
   declared = 10;
   linked = 200;
@@ -87,6 +110,7 @@ int main(int argc, char** argv) {
   CASE(unmapped_storage_is_reachable);
   CASE(maps_make_no_copy);
   CASE(close_makes_a_copy);
+  CASE(close_makes_no_second_copy_of_what_is_mapped);
   CASE(declared_variables_are_the_hosts);
   CASE(the_host_reaches_what_omp_target_alloc_gives);
   return finish();

@@ -110,7 +110,7 @@ static void* offload_when_told(void* unused) {
 
 static void* wait_for_held_region(void* unused) {
   static char data;
-  // It keeps a helper thread on the host, and so the next region pending, until the exit is late.
+  // It keeps a worker on the host, and so the next region pending, until the exit is late.
 #pragma omp target nowait if (0) depend(inout : data)
   sem_wait(&go);
   add_one_later(&data);
@@ -163,14 +163,12 @@ int main(int argc, char** argv) {
     add_one_later(&counted);
 #pragma omp taskwait
     pthread_create(&joined, NULL, wait_for_held_region, NULL);
+    pthread_detach(joined);
     return sem_wait(&busy);
   }
 
   const char* ending = argv[2];
   round_number = atoi(argv[3]);
-  // libomp 19 fails if it starts its helper threads while another thread forms a team.
-  static char first_data[kLarge];
-  work_once(first_data);
   pthread_t thread;
   for (int i = 0; i < kThreads; i++) {
     pthread_create(&thread, NULL, worker, NULL);

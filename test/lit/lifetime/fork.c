@@ -117,7 +117,7 @@ static void after_a_device_is_open(void) {
   children_fare(kRefused);
 }
 
-// libomp's helper threads are gone in the child, though libomp believes otherwise.
+// The threads that served them are gone in the child.
 static void after_nowait_regions(void) {
   EXPECT(runs_a_nowait_region());
   children_fare(kRefused);

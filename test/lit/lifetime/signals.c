@@ -113,7 +113,7 @@ static void leave(int number) {
 static void* run_for_ever(void* how) {
   int going = 1;
   round_trip();
-  // A signal handler's exit() would be unsafe while libomp starts its helper threads.
+  // A signal handler's exit() would be unsafe while the runtime starts its threads.
 #pragma omp target nowait map(to : going)
   going = 1;
 #pragma omp taskwait

@@ -8,11 +8,8 @@
 // RUN: %run %t --seed %seed --threads 1 --operations 400
 // RUN: %run %t --seed %seed --threads 3 --operations 400
 //
-// A thread that waits for one of libomp's helpers spins, which is slow with fewer cores than
-// threads. Without helpers, the team runs its own target tasks.
-// DEFINE: %{unhelped} = env LIBOMP_USE_HIDDEN_HELPER_TASK=0
 // DEFINE: %{many} = --operations %if simulator %{ 1000 %} %else %{ 8000 %}
-// RUN: %{unhelped} %run %t --seed %seed --threads 8 %{many}
+// RUN: %run %t --seed %seed --threads 8 %{many}
 //
 // RUN: %run %t --seed %seed --threads 4 --posix-threads \
 // RUN:   --operations %if simulator %{ 600 %} %else %{ 3000 %}
@@ -23,8 +20,7 @@
 // RUN: %if full %{ %run %t --seed %seed --threads 3 %{libraries} %}
 //
 // DEFINE: %{soak} = %run %t --threads 16 --operations 1000000 --rounds 20 --flat-memory
-// RUN: %if soak && host %{ %{unhelped} %{soak} %}
-// RUN: %if soak && gpu %{ %{soak} %}
+// RUN: %if soak %{ %{soak} %}
 //
 // Stock lets a new mapping overtake the copy back of the last.
 // UNSUPPORTED: stock-library

@@ -1,8 +1,5 @@
 // Constructs with nowait: their dependences, their data, and that they block no thread.
 // RUN: %cc %s -o %t && %run %t
-//
-// Without libomp's helper threads, the program's own threads run the target tasks.
-// RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run %t
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -111,9 +108,6 @@ static void attached_pointers_are_restored_before_the_task_ends(void) {
 // last, so that a runtime which blocks fails and does not hang.
 static void the_launching_thread_goes_on_while_the_kernel_runs(void) {
   SKIP_ON_STOCK_CPU("blocks");
-  if (getenv("LIBOMP_USE_HIDDEN_HELPER_TASK")) {
-    SKIP_ON_STOCK("waits for the kernel unless a helper thread runs the task");
-  }
   enum { kStarted, kReleased, kFlags };
   volatile int* flags = llvm_omp_target_alloc_host(kFlags * sizeof(int), DEVICE);
   flags[kStarted] = flags[kReleased] = 0;
@@ -156,7 +150,7 @@ static void expect_taskwait_to_wait(void) {
   EXPECT_EQ(count, last);
 }
 
-// libomp would hand such a task back, but it does not wait for one in these two places.
+// libomp does not count the children of tasks in these two places as it does elsewhere.
 static void taskwait_waits_in_serial_code_and_in_a_final_task(void) {
   SKIP_ON_STOCK("does not wait either");
   // A detached task gives even a serial thread a team of tasks.

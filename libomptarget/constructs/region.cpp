@@ -1,0 +1,260 @@
+#include "libomptarget/constructs/region.h"
+
+#include "libomptarget/base/report.h"
+#include "support/settings.h"
+
+namespace gantry {
+
+using Standing = DeclaredVariables::Standing;
+
+std::string Region::describe() const {
+  return kernel_ != nullptr ? describe_kernel(kernel_->kernel->name) : "the target region";
+}
+
+Result<bool> Region::prepare(const ConstructCall& call) {
+  call_.where = call.where;
+  kernel_ = nullptr;
+  GANTRY_ASSIGN(const bool found, find_kernel(call.kernel_key));
+  if (!found) {
+    return false;
+  }
+  GANTRY_ASSIGN(shape_,
+                choose_shape(device_.handle().info(), kernel_->kernel->traits, call.launch));
+  return Construct::prepare(call);
+}
+
+Result<bool> Region::find_kernel(const void* key) {
+  if (const uint64_t generation = images_.generation(); generation != known_generation_) {
+    known_kernels_.clear();
+    known_generation_ = generation;
+  }
+  auto known = known_kernels_.find(key);
+  if (known == known_kernels_.end()) {
+    GANTRY_ASSIGN(std::optional<ReadyKernel> ready, images_.kernel(key));
+    if (!ready) {
+      return false;
+    }
+    known = known_kernels_.emplace(key, *ready).first;
+  }
+  kernel_ = &known->second;
+  return true;
+}
+
+// ---- Entering -----------------------------------------------------------------------------------
+
+Result<bool> Region::make_plan(const QueuePlace* place) {
+  if (is_behind_work_ && (weight() > place->room || !stream_->launch_environment.is_ready_for(
+                                                        kernel_->kernel->traits, shape_))) {
+    return false;
+  }
+  DeclaredVariables::Owner& variables = *kernel_->variables;
+  const bool shares_variables = !variables.try_start_kernel();
+  auto is_value = [](const MapItem& item) { return item.role == MapItem::Role::kLiteral; };
+  if (!shares_variables && std::ranges::all_of(items_.items, is_value)) {
+    strategy_ = Strategy::kValuesOnly;
+    can_be_followed_ = true;
+    plan_.skip(items_);
+    return true;
+  }
+  if (place == nullptr) {
+    GANTRY_ASSIGN(const Access access, lock_to_enter(shares_variables));
+    if (shares_variables || !enter_if_present(access)) {
+      GANTRY_TRY(enter(access, shares_variables, is_to_stay_in_place()));
+    }
+    return true;
+  }
+
+  const Access access = environment_.lock();
+  auto is_moving = [&](PendingCopies& pending) { return variables.is_touched_by(pending); };
+  const bool has_its_variables =
+      !shares_variables || (images_.variables().standing_of(access, variables) == Standing::kLive &&
+                            !access.any_pending(is_moving));
+  const bool may_start = has_its_variables && !must_await_copies(access, *place);
+  if (may_start && !shares_variables && enter_if_present(access)) {
+    return true;
+  }
+  if (!may_start || !admits(access, *place)) {
+    if (!shares_variables) {
+      variables.end_kernel();
+    }
+    return false;
+  }
+  GANTRY_TRY(enter(access, shares_variables, false));
+  return true;
+}
+
+Result<Construct::Access> Region::lock_to_enter(bool shares_variables) {
+  auto concerns = [&](PendingCopies& pending) {
+    return touches(pending) || (shares_variables && kernel_->variables->is_touched_by(pending));
+  };
+  std::optional<DeclaredVariables::WaitingClaim> waiting;
+  return environment_.lock_after_copies(concerns, [&](const Access& access) {
+    if (!shares_variables) {
+      return true;
+    }
+    const Standing standing = images_.variables().standing_of(access, *kernel_->variables);
+    if (standing == Standing::kInUse && !waiting) {
+      waiting.emplace(images_.variables());
+    }
+    return standing != Standing::kInUse && (standing != Standing::kOvertaken || waiting);
+  });
+}
+
+bool Region::enter_if_present(const Access& access) {
+  if (!plan_.enter_present(access, items_)) {
+    return false;
+  }
+  strategy_ = Strategy::kPresent;
+  can_be_followed_ = true;
+  return true;
+}
+
+bool Region::is_to_stay_in_place() const {
+  static const bool kIsAskedFor = settings().text(Setting::kInPlace) == "always";
+  return kIsAskedFor && device_.handle().has(GANTRY_FEATURE_COMPUTES_IN_PINNED) &&
+         stream_->copier.should_mirror(Allocator::kLargestSmall);
+}
+
+Status Region::enter(const Access& access, bool shares_variables, bool in_place) {
+  variable_moves_.clear();
+  moved_variables_.clear();
+  if (shares_variables) {
+    GANTRY_TRY(
+        DeclaredVariables::claim(access, *kernel_->variables, variable_moves_, moved_variables_));
+  }
+  Allocator* const for_pack = in_place ? &device_.memory(GANTRY_MEMORY_PINNED) : nullptr;
+  GANTRY_TRY(plan_.enter(access, items_, call_.where, for_pack));
+  for (const AddressRange moved : moved_variables_) {
+    plan_.pending.add(moved);
+  }
+  publish(access);
+
+  if (in_place) {
+    strategy_ = Strategy::kInPlace;
+    stream_->stager.mirror_in_place(plan_.pack().first_part.begin, plan_.pack().first_part.bytes());
+    return {};
+  }
+  const size_t results = plan_.pack().returning.bytes();
+  // Another thread's kernel may come to use these mappings while they are being read.
+  const bool reads_ahead = device_.handle().has(GANTRY_FEATURE_ALLOWS_RACING_READS) &&
+                           stream_->copier.should_mirror(results) &&
+                           results <= device_.handle().info().max_waiting_copy_bytes;
+  strategy_ = reads_ahead ? Strategy::kReadsAhead : Strategy::kCopies;
+  return {};
+}
+
+// ---- Submitting ---------------------------------------------------------------------------------
+
+Status Region::submit() {
+  if (strategy_ != Strategy::kValuesOnly && strategy_ != Strategy::kPresent) {
+    GANTRY_TRY(submit_uploads());
+  }
+  // Later work may take the place of a wait for a kernel that can be followed.
+  const bool is_awaited = strategy_ != Strategy::kReadsAhead && !(call_.nowait && can_be_followed_);
+  GANTRY_TRY(launch(is_awaited ? GANTRY_WORK_HOST_WAITS : 0));
+  kernel_is_running_ = true;
+  if (strategy_ == Strategy::kReadsAhead) {
+    GANTRY_TRY(read_ahead());
+  }
+  end_ = stream_->queue->end();
+  return {};
+}
+
+Status Region::submit_uploads() {
+  for (const Transfer::Rect& move : variable_moves_) {
+    GANTRY_TRY(stream_->copier.copy_on_device(move, nullptr));
+  }
+  if (!is_published_) {
+    return submit_copies(GANTRY_HOST_TO_DEVICE, 0);
+  }
+  // Whoever wants this data too waits for the upload, and not for our kernel.
+  GANTRY_TRY(submit_copies(GANTRY_HOST_TO_DEVICE, GANTRY_WORK_HOST_WAITS));
+  const Fence uploaded = stream_->queue->end();
+  // Such a device may run the kernel inside the launch, and nobody can poll the queue meanwhile.
+  if (device_.handle().info().queue_depth == 0) {
+    GANTRY_TRY(uploaded.queue->wait(uploaded.ticket, Duration::zero()).take_status());
+  }
+  plan_.pending.seal(uploaded);
+  return {};
+}
+
+Status Region::launch(uint32_t work_flags) {
+  const Kernel& kernel = *kernel_->kernel;
+  arguments_.reset(call_.takes_launch_environment);
+  arguments_.set_packed(call_.packed_arguments);
+  for (const MapItem& item : items_.items) {
+    if (item.has(abi::kTargetParameter)) {
+      arguments_.add(item.device_base);
+    }
+  }
+  if (info_wanted(kInfoLaunches)) {
+    inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
+           kernel.name, shape_.block_count(), shape_.thread_count());
+  }
+  auto submit = [&] { return arguments_.launch(device_, *stream_, kernel, shape_, work_flags); };
+  if (activity_ == nullptr) [[likely]] {
+    return submit();
+  }
+  const Operation operation = {.kind = Operation::Kind::kKernel,
+                               .name = kernel.lasting_name,
+                               .to = {&device_.handle()},
+                               .requested_teams = call_.launch.teams[0],
+                               .teams = shape_.block_count(),
+                               .threads = shape_.thread_count()};
+  return activity_->submit({&operation, 1}, stream_->timer, submit);
+}
+
+Status Region::read_ahead() {
+  const AddressRange results = plan_.pack().returning;
+  auto submit = [&] { return stream_->stager.read_ahead(results.begin, results.bytes()); };
+  return activity_ != nullptr ? activity_->submit_ahead(stream_->timer, submit) : submit();
+}
+
+// ---- Leaving ------------------------------------------------------------------------------------
+
+bool Region::may_submit_more() const {
+  return !can_be_followed_ && std::ranges::any_of(items_.items, [](const MapItem& item) {
+    return item.has(abi::kFrom);
+  });
+}
+
+Status Region::follow_up() {
+  if (!std::exchange(kernel_is_running_, false)) {
+    return {};
+  }
+  kernel_->variables->end_kernel();
+  const bool has_left =
+      strategy_ == Strategy::kValuesOnly ||
+      (strategy_ == Strategy::kPresent && plan_.leave_present(environment_.lock()));
+  return has_left ? Status() : leave();
+}
+
+Status Region::leave() {
+  {
+    GANTRY_ASSIGN(const Access access, environment_.lock_after_copies([&](PendingCopies& pending) {
+      return touches(pending);
+    }));
+    withdraw(access);
+    if (strategy_ == Strategy::kReadsAhead && plan_.were_new_mappings_shared()) {
+      stream_->stager.forget_mirror();
+    }
+    plan_.exit_region(access, items_);
+    if (plan_.pending.empty()) {
+      plan_.release(access);
+      return {};
+    }
+    is_behind_work_ = false;
+    publish(access);
+  }
+  // The region was left with the last reference, after later kernels had been queued behind it.
+  if (stream_->queue->end() != end_) [[unlikely]] {
+    GANTRY_ASSIGN(spare_stream_, device_.borrow_stream());
+    stream_ = &*spare_stream_;
+  }
+  GANTRY_TRY(submit_copies(GANTRY_DEVICE_TO_HOST, GANTRY_WORK_HOST_WAITS));
+  end_ = stream_->queue->end();
+  plan_.pending.seal(end_);
+  return {};
+}
+
+}  // namespace gantry

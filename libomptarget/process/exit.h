@@ -1,0 +1,28 @@
+// What Gantry does during exit(). Its state is never destroyed, so all that needs care is that no
+// other thread uses libomp or a vendor's library while that tears itself down.
+//
+//   kRunning    Any thread may offload, also while the program's exit handlers and destructors run.
+//   kClosed     A vendor's library is about to go. Only the exiting thread may enter the runtime.
+//   kReopened   The exit has stalled, so it must be waiting for a thread that is held. All go on.
+//
+// Any thread may call anything here.
+#pragma once
+
+namespace gantry {
+
+enum class ExitPhase { kRunning, kClosed, kReopened };
+
+ExitPhase exit_phase();
+bool is_closed_to_this_thread();
+void wait_while_closed();
+
+// What the exiting thread asks of the layer above, before libomp or a vendor goes.
+struct ExitHooks {
+  void (*finish_own_tasks)();
+  bool (*other_threads_have_tasks)();
+};
+
+// Called once, as the runtime starts. `hooks` lasts for ever.
+void guard_exit(const ExitHooks& hooks);
+
+}  // namespace gantry

@@ -1,0 +1,138 @@
+#include "libomptarget/tasks/task.h"
+
+#include <algorithm>
+
+#include "libomptarget/base/libomp.h"
+#include "libomptarget/tasks/batch.h"
+#include "libomptarget/tasks/progress.h"
+
+namespace gantry {
+
+BrieflyHeld<ForkSafeMutex>& graph_mutex() {
+  static auto* const mutex = new BrieflyHeld<ForkSafeMutex>;
+  return *mutex;
+}
+
+void ReadyTasks::run() {
+  while (!tasks_.empty()) {
+    for (const std::shared_ptr<Task>& task : std::exchange(tasks_, {})) {
+      task->start(*this);
+    }
+  }
+  for (void* event : events_) {
+    abi::omp_fulfill_event(event);
+  }
+  events_.clear();
+}
+
+void Task::add_hold() {
+  ++holds_;
+}
+
+// A later task conflicts with `earlier` on some address, and then with this one too.
+bool Task::covers(const Task& earlier) const {
+  constexpr size_t kMostCompared = 8;
+  if (!earlier.successors_.empty() ||
+      std::max(accesses_.size(), earlier.accesses_.size()) > kMostCompared) {
+    return false;
+  }
+  return std::ranges::all_of(earlier.accesses_, [&](const Access& theirs) {
+    return std::ranges::any_of(accesses_, [&](const Access& ours) {
+      return ours.address == theirs.address && (ours.writes || !theirs.writes);
+    });
+  });
+}
+
+void Task::follow(const std::shared_ptr<Task>& earlier) {
+  if (earlier == nullptr || earlier.get() == this || earlier->is_finished() ||
+      (!earlier->successors_.empty() && earlier->successors_.back().get() == this)) {
+    return;
+  }
+  predecessors_.push_back({earlier, covers(*earlier)});
+  earlier->successors_.push_back(shared_from_this());
+  ++unfinished_;
+  blocking_ += earlier->blocks(*this) ? 1 : 0;
+}
+
+void Task::set_urgent(bool is_urgent) {
+  if (std::exchange(is_urgent_, is_urgent) != is_urgent) {
+    change_urgency(is_urgent ? 1 : -1);
+  }
+}
+
+void Task::start_if_free(ReadyTasks& ready) {
+  if (state_ != State::kWaiting || holds_ > 0) {
+    return;
+  }
+  const bool is_free = (needs_finished_predecessors_ ? unfinished_ : blocking_) == 0;
+  set_urgent(!is_free);
+  if (is_free) {
+    state_ = State::kStarted;
+    ready.add(shared_from_this());
+  }
+}
+
+void Task::release_hold(ReadyTasks& ready) {
+  std::scoped_lock lock(graph_mutex());
+  --holds_;
+  start_if_free(ready);
+}
+
+Task::Edges Task::unfinished_predecessors() const {
+  Edges edges;
+  std::scoped_lock lock(graph_mutex());
+  std::ranges::copy_if(predecessors_, std::back_inserter(edges),
+                       [](const Edge& edge) { return !edge.task->is_finished(); });
+  return edges;
+}
+
+bool Task::wait_for_predecessors() {
+  std::scoped_lock lock(graph_mutex());
+  if (unfinished_ == 0) {
+    return false;
+  }
+  state_ = State::kWaiting;
+  needs_finished_predecessors_ = true;
+  set_urgent(true);
+  return true;
+}
+
+void Task::note_queued(ReadyTasks& ready) {
+  std::scoped_lock lock(graph_mutex());
+  is_queued_ = true;
+  for (const std::shared_ptr<Task>& later : successors_) {
+    if (!blocks(*later)) {
+      --later->blocking_;
+      later->start_if_free(ready);
+    }
+  }
+}
+
+void Task::finish(ReadyTasks& ready) {
+  std::scoped_lock lock(graph_mutex());
+  state_ = State::kDone;
+  absl::InlinedVector<std::shared_ptr<Task>, 2> finishing;
+  if (unfinished_ == 0) {
+    finishing.push_back(shared_from_this());
+  }
+  while (!finishing.empty()) {
+    const std::shared_ptr<Task> task = std::move(finishing.back());
+    finishing.pop_back();
+    task->state_ = State::kFinished;
+    task->predecessors_.clear();
+    for (const std::shared_ptr<Task>& later : task->successors_) {
+      --later->unfinished_;
+      later->blocking_ -= task->blocks(*later) ? 1 : 0;
+      later->start_if_free(ready);
+      if (later->state_ == State::kDone && later->unfinished_ == 0) {
+        finishing.push_back(later);
+      }
+    }
+    task->successors_.clear();
+    if (const std::shared_ptr<Batch> batch = std::move(task->batch_)) {
+      batch->note_finished(ready);
+    }
+  }
+}
+
+}  // namespace gantry
