@@ -76,13 +76,15 @@ Candidate examine(const Platform& platform, const Plugin& plugin, uint32_t index
   return candidate;
 }
 
-Candidates examine_all(Platform& platform, const CodeNeeds& needs) {
+Candidates examine_all(Platform& platform, const CodeNeeds& needs,
+                       bool (*may_start)(const Plugin&) = nullptr) {
   Candidates candidates;
-  platform.survey([&](const Plugin& plugin) {
+  auto add = [&](const Plugin& plugin) {
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
       candidates.push_back(examine(platform, plugin, index, needs));
     }
-  });
+  };
+  platform.survey(add, may_start);
   return candidates;
 }
 
@@ -216,12 +218,14 @@ std::string suggest_cure(Platform& platform, const CodeNeeds& needs) {
 
 std::optional<IdleGpus> find_idle_gpus(Platform& platform, const CodeNeeds& needs,
                                        Numbered numbered) {
-  // No vendor's library is started for a user who has chosen the CPU, or who has nothing else.
+  // No vendor's library is started for a user who has chosen the CPU.
   const bool allows_gpus = is_chosen_type(GANTRY_DEVICE_GPU) || is_chosen_type(GANTRY_DEVICE_FPGA);
-  if (!allows_gpus || !(settings().is_set(Setting::kPlugins) || machine_may_have_gpu())) {
+  if (!allows_gpus) {
     return std::nullopt;
   }
-  const Candidates idle = those_that(examine_all(platform, needs), [&](const Candidate& device) {
+  const Candidates all = examine_all(
+      platform, needs, settings().is_set(Setting::kPlugins) ? nullptr : is_worth_asking_for_gpus);
+  const Candidates idle = those_that(all, [&](const Candidate& device) {
     return !device.is_cpu() && device.is_allowed() && !device.fits() &&
            (numbered == Numbered::kMayBeIdle || !device.has_number);
   });

@@ -28,10 +28,11 @@
 // No vendor's library starts for a program that offloads nothing, as before a fork.
 // RUN: %{any} GANTRY_LOG=info %run %t counts_devices 2>&1 | not grep 'plugin %plugin'
 //
-// Nor does one start where no driver shows a GPU.
+// Nor does one start where no driver shows its GPU.
 // DEFINE: %{has_driver} = compgen -G '/dev/@(dri|kfd|nv[gi]*|dxg)' || test -e /proc/driver/nvidia
 // RUN: shopt -s extglob
 // RUN: %{has_driver} || %{any} GANTRY_LOG=info %witness %t 2>&1 | not grep 'plugin %plugin'
+// RUN: %{has_driver} || %{any} GANTRY_LOG=info %run %t 2>&1 | grep 'info: plugin' | not grep -vE '%plugin|host'
 //
 // RUN: %if !sanitizer %{ %{any} %if simulator %{ %sim -- %} gantry-info --check %t > %t.check || true %}
 // RUN: %if !sanitizer %{ grep 'note .*: it leaves .* idle; build it with --offload-arch=' %t.check %}
