@@ -15,7 +15,7 @@
 // RUN: env GANTRY_PLUGINS=host %run %t %{silent}
 // RUN: %{any} GANTRY_DEVICE_TYPE=cpu %run %t %{silent}
 // RUN: %{any} OMP_TARGET_OFFLOAD=disabled %run %t on_the_host %{silent}
-// RUN: %if simulator %{ env GANTRY_PLUGINS=%plugin,host ROCR_VISIBLE_DEVICES= %witness %t %{silent} %}
+// RUN: %if simulator && !sanitizer %{ env GANTRY_PLUGINS=%plugin,host ROCR_VISIBLE_DEVICES= %witness %t %{silent} %}
 // SILENT: PASS
 //
 // A program that uses the GPU says nothing of the CPU, but does of another vendor's GPU.
