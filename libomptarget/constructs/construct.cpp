@@ -38,6 +38,7 @@ void Construct::report_items() const {
 
 Result<bool> Construct::prepare(const ConstructCall& call) {
   call_ = call;
+  plan_.encounter = call.encounter;
   GANTRY_TRY(items_.read(call.maps));
   if (info_wanted(kInfoItems)) {
     report_items();

@@ -20,7 +20,8 @@ struct ConstructCall {
   bool nowait;
   const void* caller = nullptr;
   void* encountering_task = nullptr;  // for OMPT, if the call is not made by that task's thread
-  bool ends_data_region = false;      // as against `target exit data`
+  Encounter encounter;
+  bool ends_data_region = false;  // as against `target exit data`
 
   // For a region.
   const void* kernel_key = nullptr;

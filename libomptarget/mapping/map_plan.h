@@ -6,6 +6,7 @@
 #pragma once
 
 #include "libomptarget/mapping/data_environment.h"
+#include "libomptarget/mapping/encounter.h"
 #include "libomptarget/mapping/map_items.h"
 #include "libomptarget/mapping/placement.h"
 #include "libomptarget/observers/operation.h"
@@ -46,6 +47,7 @@ class MapPlan {
   // Whether anything else may have used the mappings that it made.
   bool were_new_mappings_shared() const;
 
+  Encounter encounter;
   Transfer upload;
   Transfer download;
   PendingCopies pending;

@@ -127,6 +127,7 @@ Status MapPlan::merge_needs() {
 }
 
 void MapPlan::make_mappings(const abi::Ident* where) {
+  const uint64_t stamp = needs_.empty() ? 0 : encounter.stamp();
   for (const Need& need : needs_) {
     if (need.placement == held_.size()) {
       const Placement& placement = placements_[need.placement];
@@ -137,6 +138,7 @@ void MapPlan::make_mappings(const abi::Ident* where) {
           .storage = placement.storage,
           .name = placement.name,
           .made_at = where,
+          .stamp = stamp,
           .kind = need.is_for_pointers() ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
           .visit = {.made = true},
       }));
@@ -246,7 +248,7 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
                          ? environment_.uses_host_memory()
                          : holder->visit.made || target->visit.made || item.has(abi::kAlways) ||
                                settings().is_on(Setting::kAttachAlways);
-    if (!due) {
+    if (!due || encounter.precedes(holder->stamp)) {
       return;
     }
   }

@@ -40,6 +40,7 @@ struct Mapping {
   const char* name = nullptr;
   const abi::Ident* made_at = nullptr;
   const CallSite* associated_by = nullptr;  // known only under GANTRY_CHECK
+  uint64_t stamp = 0;                       // from the Encounter that made it
 
   uint32_t references = 0;
   uint32_t holds = 0;  // of ompx_hold, which `delete` leaves alone

@@ -165,6 +165,7 @@ bool TargetTask::dispatch(int64_t device, const ConstructCall& call) {
 bool TargetTask::take_call(int64_t device, ConstructCall call) {
   const RuntimeEntry entry;
   call.encountering_task = encountering_task_;
+  call.encounter = encounter_;
   TargetDevice* target = choose_device(call, runs_early_ ? target_->number() : device);
   if (target == nullptr) {
     return false;

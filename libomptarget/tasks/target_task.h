@@ -51,6 +51,7 @@ class TargetTask final : public DeviceTask {
   const int default_device_;
   std::atomic<Knowledge>& knowledge_;
   void* const encountering_task_;
+  const Encounter encounter_ = Encounter::of_deferred_construct();
   const std::unique_ptr<std::byte[]> memory_;
   abi::Task* const record_;
   std::shared_ptr<TargetTask> until_submitted_;

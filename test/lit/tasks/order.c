@@ -160,6 +160,26 @@ static void region_on_the_host(Latch* latch) {
   EXPECT_EQ(seen, 6);
 }
 
+// `word` stands for another variable that has taken a local pointer's place on the stack.
+static void pointer_that_is_gone(Latch* latch) {
+  int value = 1;
+  int* pointer = &value;
+  hold(latch, &a);
+#pragma omp target enter data nowait depend(in : a) map(to : pointer[0 : 1])
+  if (latch->is_open) {
+#pragma omp taskwait
+  }
+  void** word = (void**)&pointer;
+#pragma omp target enter data map(to : word[0 : 1])
+  latch->is_open = 1;
+#pragma omp taskwait
+  long seen = 0;
+#pragma omp target map(from : seen)
+  seen = (long)*word;
+  EXPECT_EQ(seen, &value);
+#pragma omp target exit data map(delete : value, word[0 : 1])
+}
+
 static void all_memory(Latch* latch) {
   reset_cells();
   unsigned seen = 0;
@@ -253,6 +273,7 @@ LATCHED(a_region_left_with_the_last_reference_copies_back, last_reference_behind
 LATCHED(a_taskgroup_waits_for_its_own_constructs_only, taskgroup_beside_a_held_one)
 LATCHED(a_parallel_region_waits_for_its_own_constructs_only, parallel_region_meanwhile)
 LATCHED(a_region_on_the_host_keeps_its_place, region_on_the_host)
+LATCHED(no_pointer_is_attached_in_what_was_mapped_later, pointer_that_is_gone)
 LATCHED(all_memory_orders_everything, all_memory)
 LATCHED(a_barrier_waits_for_the_constructs_of_tasks, barrier_of_two)
 LATCHED(so_does_that_of_a_team_of_one, barrier_of_one)
@@ -269,6 +290,7 @@ int main(int argc, char** argv) {
     CASE(a_taskgroup_waits_for_its_own_constructs_only);
     CASE(a_parallel_region_waits_for_its_own_constructs_only);
     CASE(a_region_on_the_host_keeps_its_place);
+    CASE(no_pointer_is_attached_in_what_was_mapped_later);
     CASE(all_memory_orders_everything);
     CASE(a_barrier_waits_for_the_constructs_of_tasks);
     CASE(so_does_that_of_a_team_of_one);
