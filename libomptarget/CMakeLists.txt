@@ -57,6 +57,7 @@ add_library(omptarget SHARED
   tasks/dependence_table.cpp
   tasks/device_task.cpp
   tasks/event_use.cpp
+  tasks/firstprivates.cpp
   tasks/generation.cpp
   tasks/host_work.cpp
   tasks/interception.cpp

@@ -24,6 +24,8 @@ constexpr int32_t kTaskRunsAtOnce = 0x4;  // on whichever thread finds its depen
 constexpr int32_t kTaskHasDestructors = 0x8;
 constexpr int32_t kTaskProxy = 0x10;
 constexpr int32_t kTaskDetachable = 0x40;
+constexpr int kSoftPause = 1;
+constexpr int kHardPause = 2;
 constexpr int kToolFlush = 3;
 constexpr int kNoTool = -2;
 
@@ -46,6 +48,7 @@ void kmp_set_defaults(const char* settings);
 void GOMP_parallel_start(void (*work)(void*), void* argument, unsigned threads);
 int32_t __kmpc_omp_taskwait(const Ident* where, int32_t thread);
 int32_t __kmpc_omp_taskyield(const Ident* where, int32_t thread, int32_t end_part);
+int __kmpc_pause_resource(int kind);
 OffloadPolicy __kmpc_get_target_offload();
 int32_t __kmpc_global_thread_num(const Ident* where);
 // An address inside libomp's record of the current task.

@@ -26,13 +26,10 @@ constinit std::atomic<bool> is_intercepting = false;
   }
 }
 
-abi::Task* allocate_target_task(const Ident* where, int32_t thread, int32_t flags,
+abi::Task* allocate_target_task(const Ident* /*where*/, int32_t /*thread*/, int32_t flags,
                                 size_t task_bytes, size_t shareds_bytes, abi::TaskRoutine routine,
                                 int64_t device) {
-  abi::Task* record = TargetTask::allocate({flags, task_bytes, shareds_bytes, routine, device});
-  return record != nullptr
-             ? record
-             : abi::__kmpc_omp_task_alloc(where, thread, flags, task_bytes, shareds_bytes, routine);
+  return TargetTask::allocate({flags, task_bytes, shareds_bytes, routine, device});
 }
 
 int32_t submit_task(const Ident* where, int32_t thread, abi::Task* task) {
@@ -46,7 +43,7 @@ int32_t submit_task(const Ident* where, int32_t thread, abi::Task* task) {
 [[gnu::noinline]] void submit_target_task(abi::Task* task, Dependences list, Dependences noalias) {
   DependenceTable::DependenceList all(list.begin(), list.end());
   all.insert(all.end(), noalias.begin(), noalias.end());
-  TargetTask::submit(task, all);
+  TargetTask::submit(task, std::move(all));
 }
 
 int32_t submit_dependent_task(const Ident* where, int32_t thread, abi::Task* task, int32_t count,
@@ -99,11 +96,18 @@ void run_taskloop_51(const Ident* where, int32_t thread, abi::Task* task, int32_
                          grain, is_strict, duplicate);
 }
 
+// While libomp knows another initial thread, as each of ours is, a hard pause frees the caller's
+// state and goes on using it. OpenMP lets a hard pause keep as much as a soft one does.
+int pause_host(int kind) {
+  return abi::__kmpc_pause_resource(kind == abi::kHardPause ? abi::kSoftPause : kind);
+}
+
 }  // namespace
 
 void intercept_tasks() {
   // The last makes tasks that the others must be in place for.
   const Replacement replacements[] = {
+      {abi::__kmpc_pause_resource, pause_host},
       {abi::__kmpc_omp_task, submit_task},
       {abi::__kmpc_omp_task_with_deps, submit_dependent_task},
       {abi::__kmpc_omp_taskwait_deps_51, wait_for_dependences},

@@ -13,30 +13,43 @@
 #include "support/loader.h"
 
 namespace gantry {
+
+// What is known of one routine on one device, since its first run is also what loads the image.
+struct TargetTask::Site {
+  enum class Knowledge { kNone, kMet, kOnlyCallsUs };
+
+  std::atomic<Knowledge> knowledge = Knowledge::kNone;
+  std::optional<Firstprivates::Places> firstprivates;  // the mutex of the sites guards it
+};
+
 namespace {
 
-using Knowledge = TargetTask::Knowledge;
+using Site = TargetTask::Site;
+using Knowledge = Site::Knowledge;
 
 // As libomp aligns a task, which the compiler relies on for its private variables.
 constexpr size_t kRecordAlignment = 64;
+// It follows the record. Clang leaves no room there for a variable-length array, but copies it.
+constexpr uintptr_t kCanary = 0x9e37'79b9'7f4a'7c15;
+constexpr size_t kMarginBytes = 64;
 
 // The task whose routine the thread is running, until that calls us.
 constinit thread_local TargetTask* running = nullptr;
 
-// For each device, since the first run is also what loads the image there. No entry is removed.
-struct Routines {
+// No entry is removed.
+struct Sites {
   ForkSafeMutex mutex;
-  std::map<std::pair<abi::TaskRoutine, const TargetDevice*>, std::atomic<Knowledge>> known;
+  std::map<std::pair<abi::TaskRoutine, const TargetDevice*>, Site> known;
 };
 
-Routines& routines() {
-  static auto* const instance = new Routines;
+Sites& sites() {
+  static auto* const instance = new Sites;
   return *instance;
 }
 
-std::atomic<Knowledge>& knowledge_of(abi::TaskRoutine routine, const TargetDevice* target) {
-  std::scoped_lock lock(routines().mutex);
-  return routines().known[{routine, target}];
+Site& site_of(abi::TaskRoutine routine, const TargetDevice* target) {
+  std::scoped_lock lock(sites().mutex);
+  return sites().known[{routine, target}];
 }
 
 // Null for the host, and for a number that the construct will report as invalid.
@@ -59,22 +72,33 @@ bool has_mappers(const abi::MapArrays& maps) {
 
 }  // namespace
 
-TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device,
-                       std::atomic<Knowledge>& knowledge)
+// Runs the routine on a thread of the program's, as an ordinary task would.
+class TargetTask::LibompTask : public LibompCallbacks {
+ public:
+  explicit LibompTask(std::shared_ptr<TargetTask> task) : task_(std::move(task)) {}
+
+  void run(abi::Task* /*task*/) override { task_->run_routine(); }
+  void end() override { task_->run_destructors(); }
+
+ private:
+  const std::shared_ptr<TargetTask> task_;
+};
+
+// The memory holds the shared variables, the owner, the record and the canary, in that order.
+TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device)
     : DeviceTask(target),
       request_(request),
       default_device_(default_device),
-      knowledge_(knowledge),
+      site_(site_of(request.routine, target)),
       encountering_task_(current_ompt_task()),
-      memory_(std::make_unique_for_overwrite<std::byte[]>(
-          2 * kRecordAlignment + align_up(request.task_bytes, sizeof(void*)) +
-          request.shareds_bytes)),
-      record_(static_cast<abi::Task*>(
-          as_pointer(align_up(as_address(memory_.get()) + sizeof(void*), kRecordAlignment)))) {
+      memory_(std::make_unique<std::byte[]>(request.shareds_bytes + sizeof(void*) +
+                                            kRecordAlignment + request.task_bytes + kMarginBytes)),
+      record_(static_cast<abi::Task*>(as_pointer(align_up(
+          as_address(memory_.get()) + request.shareds_bytes + sizeof(void*), kRecordAlignment)))) {
   owner_of(record_) = this;
-  record_->shareds = as_pointer(as_address(record_) + align_up(request.task_bytes, sizeof(void*)));
+  record_->shareds = memory_.get();
   record_->routine = never_called;
-  record_->part = 0;
+  reinterpret_cast<uintptr_t*>(record_)[words().size()] = kCanary;
 }
 
 int32_t TargetTask::never_called(int32_t /*thread*/, abi::Task* /*record*/) {
@@ -86,36 +110,81 @@ abi::Task* TargetTask::allocate(const Request& request) {
   // A routine that generates tasks is a region's own code, and no later call is its construct.
   running = nullptr;
   const RuntimeEntry entry;
-  if (!can_defer()) {
-    return nullptr;
-  }
   const int default_device = abi::omp_get_default_device();
   TargetDevice* target =
       device_numbered(request.device == abi::kDefaultDevice ? default_device : request.device);
-  std::atomic<Knowledge>& knowledge = knowledge_of(request.routine, target);
-  if (knowledge == Knowledge::kNone) {
+  auto task = std::make_shared<TargetTask>(request, target, default_device);
+  task->is_left_to_libomp_ = !can_defer();
+  if (std::atomic<Knowledge>& knowledge = task->site_.knowledge;
+      knowledge == Knowledge::kNone && !task->is_left_to_libomp_) {
     // A worker could not load the image while a library's constructor waits for it.
-    if (find_loader_among_callers() == LoaderAmongCallers::kYes) {
-      return nullptr;
+    task->is_left_to_libomp_ = find_loader_among_callers() == LoaderAmongCallers::kYes;
+    if (Knowledge none = Knowledge::kNone; !task->is_left_to_libomp_) {
+      knowledge.compare_exchange_strong(none, Knowledge::kMet);
     }
-    Knowledge none = Knowledge::kNone;
-    knowledge.compare_exchange_strong(none, Knowledge::kMet);
   }
-  auto task = std::make_shared<TargetTask>(request, target, default_device, knowledge);
   task->until_submitted_ = task;
   return task->record_;
 }
 
-void TargetTask::submit(abi::Task* record, Dependences dependences) {
-  generate(std::exchange(owner_of(record)->until_submitted_, nullptr), dependences,
-           OrderToken::is_order_kept());
+void TargetTask::submit(abi::Task* record, DependenceTable::DependenceList dependences) {
+  const std::shared_ptr<TargetTask> task = std::move(owner_of(record)->until_submitted_);
+  task->save_firstprivates();
+  const abi::Dependence on_this_task = writing(&task);
+  const bool is_awaited = task->lends_memory_to_device();
+  if (is_awaited) {
+    dependences.push_back(on_this_task);
+  }
+  if (task->is_left_to_libomp_) {
+    before_host_task(dependences);
+    submit_to_libomp(allocate_libomp_task(abi::kTaskTied, std::make_unique<LibompTask>(task)),
+                     dependences);
+  } else {
+    generate(task, dependences, OrderToken::is_order_kept());
+  }
+  if (is_awaited) {
+    await_dependences({&on_this_task, 1});
+  }
 }
 
 void TargetTask::forget_routines() {
-  std::scoped_lock lock(routines().mutex);
-  for (auto& [key, knowledge] : routines().known) {
-    knowledge = Knowledge::kNone;
+  std::scoped_lock lock(sites().mutex);
+  for (auto& [key, site] : sites().known) {
+    site.knowledge = Knowledge::kNone;
+    site.firstprivates.reset();
   }
+}
+
+Firstprivates::Record TargetTask::words() const {
+  return {reinterpret_cast<const uintptr_t*>(record_),
+          divide_up(request_.task_bytes, sizeof(uintptr_t))};
+}
+
+void TargetTask::save_firstprivates() {
+  if (reinterpret_cast<const uintptr_t*>(record_)[words().size()] != kCanary) {
+    stop_program(nullptr,
+                 "a variable-length array is firstprivate in a nowait region, and clang has copied "
+                 "it past the end of its task; map the array with `to` instead");
+  }
+  std::unique_lock lock(sites().mutex);
+  const std::optional<Firstprivates::Places> places = site_.firstprivates;
+  lock.unlock();
+  teaches_site_ = !places;
+  places ? firstprivates_.save(words(), *places) : firstprivates_.save_candidates(words());
+}
+
+void TargetTask::learn_firstprivates(const abi::MapArrays& maps) {
+  if (std::exchange(teaches_site_, false)) {
+    std::scoped_lock lock(sites().mutex);
+    site_.firstprivates = Firstprivates::find(words(), maps);
+  }
+}
+
+// A firstprivate object with a destructor may own memory, such as a vector's elements. The kernel
+// copies from that memory if it can reach it, so the original must not change until then.
+bool TargetTask::lends_memory_to_device() const {
+  return (request_.flags & abi::kTaskHasDestructors) != 0 && target_ != nullptr &&
+         target_->data.uses_host_memory();
 }
 
 void TargetTask::start(ReadyTasks& ready) {
@@ -124,7 +193,7 @@ void TargetTask::start(ReadyTasks& ready) {
          [task = shared_from_this()](ReadyTasks& then) { then.add(task); });
     return;
   }
-  if (!construct_ && knowledge_ == Knowledge::kOnlyCallsUs && !is_cancelled()) {
+  if (!construct_ && site_.knowledge == Knowledge::kOnlyCallsUs && !is_cancelled()) {
     runs_early_ = true;
     run_routine();
   }
@@ -139,6 +208,8 @@ void TargetTask::run_routine() {
   running = this;
   request_.routine(libomp_thread(), record_);
   running = nullptr;
+  // If it has not called us, it is the host's version of the region.
+  learn_firstprivates({});
 }
 
 void TargetTask::run_as_worker(ReadyTasks& ready) {
@@ -151,10 +222,14 @@ void TargetTask::run_as_worker(ReadyTasks& ready) {
     return;
   }
   finish_own_tasks();
+  run_destructors();
+  end(ready);
+}
+
+void TargetTask::run_destructors() {
   if ((request_.flags & abi::kTaskHasDestructors) != 0) {
     record_->destructors(libomp_thread(), record_);
   }
-  end(ready);
 }
 
 bool TargetTask::dispatch(int64_t device, const ConstructCall& call) {
@@ -166,9 +241,13 @@ bool TargetTask::take_call(int64_t device, ConstructCall call) {
   const RuntimeEntry entry;
   call.encountering_task = encountering_task_;
   call.encounter = encounter_;
+  learn_firstprivates(call.maps);
   TargetDevice* target = choose_device(call, runs_early_ ? target_->number() : device);
   if (target == nullptr) {
     return false;
+  }
+  if (const Status found = firstprivates_.substitute(words(), call.maps); !found.ok()) {
+    stop_program(call.where, found.message());
   }
   await_events(token_, call.where, *target);
   ConstructLease construct = prepare_construct(*target, call);
@@ -176,10 +255,10 @@ bool TargetTask::take_call(int64_t device, ConstructCall call) {
     return false;
   }
   // Destructors are the program's own code, for which only a worker has time.
-  if (runs_early_ ||
-      (can_queue_on(target) && target == target_ && device == request_.device &&
-       !has_mappers(call.maps) && (request_.flags & abi::kTaskHasDestructors) == 0)) {
-    knowledge_.store(Knowledge::kOnlyCallsUs, std::memory_order_release);
+  if (runs_early_ || (!is_left_to_libomp_ && can_queue_on(target) && target == target_ &&
+                      device == request_.device && !has_mappers(call.maps) &&
+                      (request_.flags & abi::kTaskHasDestructors) == 0)) {
+    site_.knowledge.store(Knowledge::kOnlyCallsUs, std::memory_order_release);
     construct_ = std::move(construct);
   } else {
     run_to_end(*target, *construct);

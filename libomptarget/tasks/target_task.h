@@ -10,6 +10,7 @@
 #pragma once
 
 #include "libomptarget/tasks/device_task.h"
+#include "libomptarget/tasks/firstprivates.h"
 #include "libomptarget/tasks/generation.h"
 
 namespace gantry {
@@ -25,36 +26,46 @@ class TargetTask final : public DeviceTask {
     int64_t device;
   };
 
-  // The record for the compiler to fill in. Null if the construct must be an ordinary task.
+  // The record for the compiler to fill in.
   static abi::Task* allocate(const Request& request);
   static bool owns(const abi::Task* record) { return record->routine == never_called; }
-  static void submit(abi::Task* record, Dependences dependences);
+  static void submit(abi::Task* record, DependenceTable::DependenceList dependences);
 
   // For a `nowait` construct's call. False if it is the host's to run.
   static bool dispatch(int64_t device, const ConstructCall& call);
   // A library has gone, and other routines may come to lie where its were.
   static void forget_routines();
 
-  enum class Knowledge { kNone, kMet, kOnlyCallsUs };
-  TargetTask(const Request& request, TargetDevice* target, int default_device,
-             std::atomic<Knowledge>& knowledge);
+  struct Site;
+  TargetTask(const Request& request, TargetDevice* target, int default_device);
 
  private:
+  class LibompTask;
+
   static int32_t never_called(int32_t thread, abi::Task* record);
+
+  Firstprivates::Record words() const;
+  void save_firstprivates();
+  void learn_firstprivates(const abi::MapArrays& maps);
+  bool lends_memory_to_device() const;
 
   void start(ReadyTasks& ready) override;
   void run_routine();
   void run_as_worker(ReadyTasks& ready);
+  void run_destructors();
   bool take_call(int64_t device, ConstructCall call);
 
   const Request request_;
   const int default_device_;
-  std::atomic<Knowledge>& knowledge_;
+  Site& site_;
   void* const encountering_task_;
   const Encounter encounter_ = Encounter::of_deferred_construct();
   const std::unique_ptr<std::byte[]> memory_;
   abi::Task* const record_;
   std::shared_ptr<TargetTask> until_submitted_;
+  Firstprivates firstprivates_;
+  bool teaches_site_ = false;  // where its firstprivates are was not known when it was met
+  bool is_left_to_libomp_ = false;
   bool runs_early_ = false;  // its routine runs on a thread that must not wait
 };
 

@@ -21,9 +21,15 @@ __attribute__((constructor)) static void set_up(void) {
   constructor_started = 1;
   usleep(200000);
   offload_in_program();
-  int on_device = 0;
-#pragma omp target nowait map(from : on_device)
-  on_device = !omp_is_initial_device();
+  int on_device = 0, weights[4] = {1};
+  omp_event_handle_t event;
+#pragma omp task detach(event) depend(out : on_device)
+  {
+  }
+#pragma omp target nowait map(from : on_device) firstprivate(weights) depend(inout : on_device)
+  on_device = weights[0] * !omp_is_initial_device();
+  weights[0] = 100;
+  omp_fulfill_event(event);
 #pragma omp taskwait
   regions_on_device += on_device;
 }

@@ -66,6 +66,14 @@ static void nowait_goes_on_after_a_thread_has_ended(void) {
   EXPECT(deferred == 20 * kLinks && served == 20);
 }
 
+static void nowait_goes_on_after_a_hard_pause(void) {
+  int count = 0;
+  run_chain(&count);
+  EXPECT_EQ(omp_pause_resource_all(omp_pause_hard), 0);
+  run_chain(&count);
+  EXPECT_EQ(count, 2 * kLinks);
+}
+
 static void libomp_has_started_no_helpers(void) {
   int count = 0;
   run_chain(&count);
@@ -91,6 +99,7 @@ int main(int argc, char** argv) {
   CASE(threads_start_chains_from_cold);
   CASE(a_thread_ends_after_its_constructs);
   CASE(nowait_goes_on_after_a_thread_has_ended);
+  CASE(nowait_goes_on_after_a_hard_pause);
   CASE(libomp_has_started_no_helpers);
   return finish();
 }
