@@ -57,12 +57,12 @@ add_library(omptarget SHARED
   tasks/dependence_table.cpp
   tasks/device_task.cpp
   tasks/event_use.cpp
-  tasks/firstprivates.cpp
   tasks/generation.cpp
   tasks/host_work.cpp
   tasks/interception.cpp
   tasks/libomp_tasks.cpp
   tasks/progress.cpp
+  tasks/saved_values.cpp
   tasks/target_task.cpp
   tasks/task.cpp
   tasks/work_order.cpp

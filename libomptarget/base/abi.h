@@ -93,7 +93,11 @@ struct MapArrays {
   const int64_t* types;
   const char* const* names;  // ";expression;file;line;column;;"; null without debug information
   const Mapper* mappers;     // may be null
+  // Ours. Unless null, where each item's pointer is to be read, in the place of its base.
+  const void* const* saved_pointers = nullptr;
 };
+
+constexpr size_t kMostStridedDimensions = 32;
 
 // One dimension of a strided update, outermost first. The last is (0, 1, the element's size).
 struct StridedDimension {

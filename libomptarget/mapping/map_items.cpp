@@ -48,9 +48,8 @@ Status cannot_place(const MapItem& item, std::string_view reason) {
 // The item's size should be the number of records. But where the last length is not a constant,
 // clang passes the bytes of that dimension instead, so we look for the record that ends the list.
 Result<Records> find_records(const MapItem& item) {
-  constexpr size_t kMostRecords = 32;
   const auto* records = static_cast<const abi::StridedDimension*>(as_pointer(item.begin));
-  for (size_t count = 2; count <= kMostRecords; ++count) {
+  for (size_t count = 2; count <= abi::kMostStridedDimensions; ++count) {
     const abi::StridedDimension& last = records[count - 1];
     if (last.offset == 0 && last.count == 1 &&
         (item.bytes == count || item.bytes == records[count - 2].count * last.stride)) {
@@ -115,8 +114,8 @@ const char* name_of(const abi::MapArrays& arrays, int32_t index) {
 
 }  // namespace
 
-void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type,
-                             const char* name) {
+void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type, const char* name,
+                             const void* saved_pointer) {
   MapItem item = {role_of(type),
                   static_cast<uint64_t>(type),
                   as_address(base),
@@ -133,7 +132,7 @@ void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t typ
     } else if (item.role == Role::kAttach) {
       // Under nowait the pointer may be a local that is gone, so it is read only if it is mapped.
     } else if (item.role != Role::kCapture) {
-      std::memcpy(&item.base, base, sizeof item.base);
+      std::memcpy(&item.base, saved_pointer != nullptr ? saved_pointer : base, sizeof item.base);
     } else if (item.begin == item.slot) {
       // For `this`, the compiler passes the field's address twice.
       std::memcpy(&item.begin, base, sizeof item.begin);
@@ -148,7 +147,8 @@ Status MapItems::read(const abi::MapArrays& arrays) {
   strided.clear();
   for (int32_t i = 0; i < arrays.count; ++i) {
     add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
-                  name_of(arrays, i));
+                  name_of(arrays, i),
+                  arrays.saved_pointers != nullptr ? arrays.saved_pointers[i] : nullptr);
     MapItem& item = items.back();
     item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
     item.only_leads_on = item.role == Role::kMapped && only_leads_on(arrays, i);

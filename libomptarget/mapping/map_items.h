@@ -70,7 +70,8 @@ class MapItems {
   Status read(const abi::MapArrays& arrays);
 
   // What a mapper calls, with this object as its handle.
-  void add_component(void* base, void* begin, int64_t bytes, int64_t type, const char* name);
+  void add_component(void* base, void* begin, int64_t bytes, int64_t type, const char* name,
+                     const void* saved_pointer = nullptr);
 
   // Whether `test(range)` holds for any host range that the items look up.
   template <class Test>

@@ -19,7 +19,7 @@ struct TargetTask::Site {
   enum class Knowledge { kNone, kMet, kOnlyCallsUs };
 
   std::atomic<Knowledge> knowledge = Knowledge::kNone;
-  std::optional<Firstprivates::Places> firstprivates;  // the mutex of the sites guards it
+  std::optional<SavedValues::Places> places;  // the mutex of the sites guards it
 };
 
 namespace {
@@ -129,7 +129,7 @@ abi::Task* TargetTask::allocate(const Request& request) {
 
 void TargetTask::submit(abi::Task* record, DependenceTable::DependenceList dependences) {
   const std::shared_ptr<TargetTask> task = std::move(owner_of(record)->until_submitted_);
-  task->save_firstprivates();
+  task->save_values();
   const abi::Dependence on_this_task = writing(&task);
   const bool is_awaited = task->lends_memory_to_device();
   if (is_awaited) {
@@ -151,32 +151,32 @@ void TargetTask::forget_routines() {
   std::scoped_lock lock(sites().mutex);
   for (auto& [key, site] : sites().known) {
     site.knowledge = Knowledge::kNone;
-    site.firstprivates.reset();
+    site.places.reset();
   }
 }
 
-Firstprivates::Record TargetTask::words() const {
+SavedValues::Record TargetTask::words() const {
   return {reinterpret_cast<const uintptr_t*>(record_),
           divide_up(request_.task_bytes, sizeof(uintptr_t))};
 }
 
-void TargetTask::save_firstprivates() {
+void TargetTask::save_values() {
   if (reinterpret_cast<const uintptr_t*>(record_)[words().size()] != kCanary) {
     stop_program(nullptr,
                  "a variable-length array is firstprivate in a nowait region, and clang has copied "
                  "it past the end of its task; map the array with `to` instead");
   }
   std::unique_lock lock(sites().mutex);
-  const std::optional<Firstprivates::Places> places = site_.firstprivates;
+  const std::optional<SavedValues::Places> places = site_.places;
   lock.unlock();
   teaches_site_ = !places;
-  places ? firstprivates_.save(words(), *places) : firstprivates_.save_candidates(words());
+  places ? saved_.save(words(), *places) : saved_.save_candidates(words());
 }
 
-void TargetTask::learn_firstprivates(const abi::MapArrays& maps) {
+void TargetTask::learn_places(const abi::MapArrays& maps) {
   if (std::exchange(teaches_site_, false)) {
     std::scoped_lock lock(sites().mutex);
-    site_.firstprivates = Firstprivates::find(words(), maps);
+    site_.places = SavedValues::find(words(), maps);
   }
 }
 
@@ -209,7 +209,7 @@ void TargetTask::run_routine() {
   request_.routine(libomp_thread(), record_);
   running = nullptr;
   // If it has not called us, it is the host's version of the region.
-  learn_firstprivates({});
+  learn_places({});
 }
 
 void TargetTask::run_as_worker(ReadyTasks& ready) {
@@ -241,12 +241,12 @@ bool TargetTask::take_call(int64_t device, ConstructCall call) {
   const RuntimeEntry entry;
   call.encountering_task = encountering_task_;
   call.encounter = encounter_;
-  learn_firstprivates(call.maps);
+  learn_places(call.maps);
   TargetDevice* target = choose_device(call, runs_early_ ? target_->number() : device);
   if (target == nullptr) {
     return false;
   }
-  if (const Status found = firstprivates_.substitute(words(), call.maps); !found.ok()) {
+  if (const Status found = saved_.substitute(words(), call.maps); !found.ok()) {
     stop_program(call.where, found.message());
   }
   await_events(token_, call.where, *target);

@@ -10,8 +10,8 @@
 #pragma once
 
 #include "libomptarget/tasks/device_task.h"
-#include "libomptarget/tasks/firstprivates.h"
 #include "libomptarget/tasks/generation.h"
+#include "libomptarget/tasks/saved_values.h"
 
 namespace gantry {
 
@@ -44,9 +44,9 @@ class TargetTask final : public DeviceTask {
 
   static int32_t never_called(int32_t thread, abi::Task* record);
 
-  Firstprivates::Record words() const;
-  void save_firstprivates();
-  void learn_firstprivates(const abi::MapArrays& maps);
+  SavedValues::Record words() const;
+  void save_values();
+  void learn_places(const abi::MapArrays& maps);
   bool lends_memory_to_device() const;
 
   void start(ReadyTasks& ready) override;
@@ -63,8 +63,8 @@ class TargetTask final : public DeviceTask {
   const std::unique_ptr<std::byte[]> memory_;
   abi::Task* const record_;
   std::shared_ptr<TargetTask> until_submitted_;
-  Firstprivates firstprivates_;
-  bool teaches_site_ = false;  // where its firstprivates are was not known when it was met
+  SavedValues saved_;
+  bool teaches_site_ = false;  // the places of its values were not known when it was met
   bool is_left_to_libomp_ = false;
   bool runs_early_ = false;  // its routine runs on a thread that must not wait
 };

@@ -1,15 +1,17 @@
-// A nowait region has the values that its firstprivate variables had where it was met. Each region
-// here is held back until they have changed, both at the first run of its line and at later ones.
+// A nowait construct has the firstprivate values and the sections that it had where it was met.
+// Each is held back here until they have changed, both at the first run of its line and at later
+// ones.
 // RUN: %cxx -pthread %s -o %t && %run %t
 // RUN: %if host %{ %cxx -pthread -DUNIFIED %s -o %t.unified && %run %t.unified %}
 //
-// Stock reads them when the region starts.
+// Stock reads them when the construct starts.
 // UNSUPPORTED: stock-library
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 #include <thread>
 #include <vector>
 
@@ -93,7 +95,7 @@ static void wide_scalar_by_default() {
 
 // The words of such an array look like addresses and sizes.
 static void large_array() {
-  constexpr int kCount = 96;
+  constexpr int kCount = 120;
   static long words[kCount];
   check([](int* result, int value) {
     std::fill_n(words, kCount / 3, long(words));
@@ -152,6 +154,41 @@ static void mapped_under_another_name() {
   }
 }
 
+static int* global_pointer;
+
+// Clang 19 passes the address of a global pointer, and not its value.
+static void pointer_that_moves_on() {
+  static int values[10 * kRounds];
+  std::iota(values, values + 10 * kRounds, 0);
+  check([](int* result, int value) {
+    global_pointer = &values[value - 1];
+#pragma omp target nowait map(to : global_pointer[1 : 1]) map(result[0 : 1]) depend(inout : order)
+    *result = global_pointer[1];
+  });
+}
+
+static int grid[kLinks][4];
+
+// The compiler describes the section in this function's frame.
+[[gnu::noinline]] static void update_every_other(int row) {
+#pragma omp target update to(grid[row : 1][0 : 2 : 2]) nowait depend(inout : order)
+}
+
+static void strided_section() {
+  for (int round = 0; round < kRounds; round++) {
+    memset(grid, 0, sizeof grid);
+#pragma omp target data map(grid)
+    {
+      memset(grid, -1, sizeof grid);
+      hold_back();
+      update_every_other(1);
+      update_every_other(3);
+      release_and_wait();
+    }
+    EXPECT_EACH(i, 4 * kLinks, grid[i / 4][i % 4], i / 4 % 2 == 1 && i % 2 == 0 ? -1 : 0);
+  }
+}
+
 static void on_the_host() {
   check([](int* result, int value) {
     int values[4] = {value};
@@ -167,11 +204,14 @@ int main(int argc, char** argv) {
   CASE(wide_scalar_by_default);
   CASE(large_array);
   CASE(object_that_is_gone);
-#ifdef UNIFIED
-  CASE(object_that_owns_memory);
-#endif
   CASE(lambda_with_a_reference);
   CASE(mapped_under_another_name);
+  CASE(pointer_that_moves_on);
   CASE(on_the_host);
+#ifdef UNIFIED
+  CASE(object_that_owns_memory);
+#else
+  CASE(strided_section);
+#endif
   return finish();
 }
