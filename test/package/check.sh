@@ -6,6 +6,7 @@ form=${1:?the form}
 build=$(realpath "${2:?the build folder}")
 root=$(realpath "$(dirname "$0")/../..")
 deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
+hidden=("$build" "$root" "$deps")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -41,6 +42,8 @@ case $form in
   fetched)
     make_repository
     given=file://$work/repository
+    # Beside another libomp, what a build from source needs is in set-up's folder alone.
+    [[ ! -d $deps/libomp-19-dev ]] || hidden=("$build" "$root")
     ;;
   without-headers)
     # A cache entry that is false, but does not end in NOTFOUND, is not searched for again.
@@ -66,4 +69,4 @@ unshare --map-root-user --mount bash -ec '
   for folder in "${@:3}"; do
     [[ ! -d $folder ]] || mount -t tmpfs none "$folder"
   done
-  ./as_user.sh "$1" "$2"' - "$form" "$given" "$build" "$root" "$deps"
+  ./as_user.sh "$1" "$2"' - "$form" "$given" "${hidden[@]}"
