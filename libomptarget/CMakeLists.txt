@@ -46,6 +46,7 @@ add_library(omptarget SHARED
   process/host_objects.cpp
   process/imports.cpp
   process/loader_lock.cpp
+  process/readable_memory.cpp
   process/runtime_entry.cpp
   process/stop_program.cpp
   process/vendor_handlers.cpp

@@ -1,13 +1,11 @@
 #include "libomptarget/tasks/saved_values.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <bit>
 #include <map>
 #include <set>
 
 #include "libomptarget/base/report.h"
+#include "libomptarget/process/readable_memory.h"
 #include "support/bytes.h"
 
 namespace gantry {
@@ -16,11 +14,14 @@ namespace {
 using Record = SavedValues::Record;
 using Kind = SavedValues::Place::Kind;
 
-constexpr size_t kSmallestPage = 4 * kKiB;
 // Where a process can have memory.
-constexpr AddressRange kUserSpace = {kSmallestPage, uintptr_t{1} << 56};
+constexpr AddressRange kUserSpace = {4 * kKiB, uintptr_t{1} << 56};
 // The item's size does not tell how long a description is.
 constexpr size_t kDescriptionBytes = abi::kMostStridedDimensions * sizeof(abi::StridedDimension);
+
+AddressRange extent_of(Record record) {
+  return AddressRange::of(as_address(record.data()), record.size_bytes());
+}
 
 bool has_flags(int64_t type, uint64_t wanted, uint64_t unwanted = 0) {
   return (type & (wanted | unwanted)) == wanted;
@@ -30,7 +31,7 @@ bool has_flags(int64_t type, uint64_t wanted, uint64_t unwanted = 0) {
 // caller that is not clang may keep its arrays elsewhere, and then answers for the values itself.
 template <class Visit>
 Status for_each_value(Record record, const abi::MapArrays& maps, Visit visit) {
-  const AddressRange extent = AddressRange::of(as_address(record.data()), record.size_bytes());
+  const AddressRange extent = extent_of(record);
   if (!extent.contains(as_address(maps.begins)) || !extent.contains(as_address(maps.sizes))) {
     return {};
   }
@@ -96,20 +97,11 @@ SavedValues::Places SavedValues::find(Record record, const abi::MapArrays& maps)
   return places;
 }
 
-// It saves as much as is memory, if any. The kernel does the reading, and so finds where that ends.
+// It saves as much as is memory, if any.
 bool SavedValues::save_if_readable(AddressRange range) {
   Value value(range);
-  uintptr_t& end = value.original.end = range.begin;
-  while (end < range.end) {
-    const size_t bytes = std::min(align_up(end + 1, kSmallestPage), range.end) - end;
-    const iovec to = {static_cast<std::byte*>(value.copy) + value.original.bytes(), bytes};
-    const iovec from = {as_pointer(end), bytes};
-    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != static_cast<ssize_t>(bytes)) {
-      break;
-    }
-    end += bytes;
-  }
-  const bool is_readable = end > range.begin;
+  value.original.end = range.begin + copy_readable(value.copy, range);
+  const bool is_readable = value.original.bytes() > 0;
   if (is_readable) {
     values_.push_back(std::move(value));
   }
@@ -132,7 +124,11 @@ void SavedValues::save(Record record, const Places& places) {
   }
 }
 
-void SavedValues::save_candidates(Record record) {
+void SavedValues::save_candidates(Record original) {
+  // Parts of it were never set. In a copy that the kernel has made, Valgrind does not report them.
+  std::vector<uintptr_t> record(original.size());
+  copy_readable(record.data(), extent_of(original));
+
   std::map<uintptr_t, std::vector<size_t>> words_by_address;
   for (size_t word = 0; word < record.size(); ++word) {
     if (kUserSpace.contains(record[word])) {
@@ -157,8 +153,7 @@ Result<void*> SavedValues::copy_of(AddressRange range, const char* name) const {
     return value.original.begin == range.begin && value.original.contains(range);
   });
   if (found == values_.end()) {
-    return error(GANTRY_ERROR_UNSUPPORTED,
-                 "{} could not be read with process_vm_readv where its nowait construct was met",
+    return error(GANTRY_ERROR_FAILED, "{} could not be read where its nowait construct was met",
                  describe_variable(name, range));
   }
   return found->copy;

@@ -36,7 +36,7 @@ class SavedValues {
 
   void save(Record record, const Places& places);
   // For a routine that has not run yet. It saves everything that could turn out to be such a value.
-  void save_candidates(Record record);
+  void save_candidates(Record original);
 
   // Points the items at the saved values, which last as long as this does.
   Status substitute(Record record, abi::MapArrays& maps);

@@ -2,15 +2,22 @@
 // Each is held back here until they have changed, both at the first run of its line and at later
 // ones.
 // RUN: %cxx -pthread %s -o %t && %run %t
+// RUN: env SANDBOX=1 %run %t
 // RUN: %if host %{ %cxx -pthread -DUNIFIED %s -o %t.unified && %run %t.unified %}
 //
 // Stock reads them when the construct starts.
 // UNSUPPORTED: stock-library
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
+#include <cstddef>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -198,7 +205,23 @@ static void on_the_host() {
   });
 }
 
+// As many containers do.
+static void forbid_process_vm_readv() {
+  sock_filter rules[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  const sock_fprog filter = {std::size(rules), rules};
+  EXPECT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+  EXPECT_EQ(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+}
+
 int main(int argc, char** argv) {
+  if (getenv("SANDBOX") != nullptr) {
+    forbid_process_vm_readv();
+  }
   CASE(array);
   CASE(small_structs);
   CASE(wide_scalar_by_default);
