@@ -7,6 +7,9 @@
 
 namespace gantry {
 
+// No memory lies below it, so such an address is a null pointer and an offset.
+constexpr uintptr_t kFirstPageEnd = 4096;
+
 struct AddressRange {
   uintptr_t begin = 0;
   uintptr_t end = 0;

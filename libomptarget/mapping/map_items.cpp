@@ -9,18 +9,6 @@ namespace {
 
 using Role = MapItem::Role;
 
-constexpr uintptr_t kFirstPageEnd = 4096;
-
-Role role_of(uint64_t flags) {
-  if ((flags & abi::kLiteral) != 0) {
-    return (flags & abi::kPointerAndObject) != 0 ? Role::kCapture : Role::kLiteral;
-  }
-  if ((flags & abi::kAttach) != 0) {
-    return (flags & abi::kPrivate) != 0 ? Role::kPrivatePointer : Role::kAttach;
-  }
-  return (flags & abi::kPrivate) != 0 ? Role::kPrivate : Role::kMapped;
-}
-
 Status validate(const MapItem& item) {
   if (item.role != Role::kMapped && !item.is_private()) {
     return {};
@@ -114,9 +102,19 @@ const char* name_of(const abi::MapArrays& arrays, int32_t index) {
 
 }  // namespace
 
+Role MapItem::role_of(uint64_t flags) {
+  if ((flags & abi::kLiteral) != 0) {
+    return (flags & abi::kPointerAndObject) != 0 ? Role::kCapture : Role::kLiteral;
+  }
+  if ((flags & abi::kAttach) != 0) {
+    return (flags & abi::kPrivate) != 0 ? Role::kPrivatePointer : Role::kAttach;
+  }
+  return (flags & abi::kPrivate) != 0 ? Role::kPrivate : Role::kMapped;
+}
+
 void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t type, const char* name,
                              const void* saved_pointer) {
-  MapItem item = {role_of(type),
+  MapItem item = {MapItem::role_of(type),
                   static_cast<uint64_t>(type),
                   as_address(base),
                   as_address(begin),

@@ -25,6 +25,7 @@ struct MapItem {
     kAttach,          // the pointer at `slot` is attached, if OpenMP's conditions hold
     kCapture,         // a lambda's field at `slot` refers to `begin`
   };
+  static Role role_of(uint64_t flags);
 
   Role role;
   uint64_t flags;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "libomptarget/base/report.h"
+#include "libomptarget/mapping/map_items.h"
 #include "libomptarget/process/readable_memory.h"
 #include "support/bytes.h"
 
@@ -12,19 +13,16 @@ namespace gantry {
 namespace {
 
 using Record = SavedValues::Record;
+using Role = MapItem::Role;
 using Kind = SavedValues::Place::Kind;
 
 // Where a process can have memory.
-constexpr AddressRange kUserSpace = {4 * kKiB, uintptr_t{1} << 56};
+constexpr AddressRange kUserSpace = {kFirstPageEnd, uintptr_t{1} << 56};
 // The item's size does not tell how long a description is.
 constexpr size_t kDescriptionBytes = abi::kMostStridedDimensions * sizeof(abi::StridedDimension);
 
 AddressRange extent_of(Record record) {
   return AddressRange::of(as_address(record.data()), record.size_bytes());
-}
-
-bool has_flags(int64_t type, uint64_t wanted, uint64_t unwanted = 0) {
-  return (type & (wanted | unwanted)) == wanted;
 }
 
 // Calls `visit(kind, item, entry)` for each entry of the arrays that points to such a value. A
@@ -36,12 +34,14 @@ Status for_each_value(Record record, const abi::MapArrays& maps, Visit visit) {
     return {};
   }
   for (int32_t i = 0; i < maps.count; ++i) {
-    if (has_flags(maps.types[i], abi::kPointerAndObject, abi::kLiteral)) {
+    const uint64_t flags = maps.types[i];
+    const Role role = MapItem::role_of(flags);
+    if ((flags & abi::kPointerAndObject) != 0 && role != Role::kCapture) {
       GANTRY_TRY(visit(Kind::kPointer, i, maps.bases[i]));
     }
-    if (has_flags(maps.types[i], abi::kNonContiguous)) {
+    if ((flags & abi::kNonContiguous) != 0) {
       GANTRY_TRY(visit(Kind::kDescription, i, maps.begins[i]));
-    } else if (has_flags(maps.types[i], abi::kPrivate | abi::kTo, abi::kLiteral | abi::kAttach)) {
+    } else if (role == Role::kPrivate && (flags & abi::kTo) != 0) {
       GANTRY_TRY(visit(Kind::kVariable, i, maps.begins[i]));
     }
   }
@@ -51,8 +51,7 @@ Status for_each_value(Record record, const abi::MapArrays& maps, Visit visit) {
 // A lambda's captures are items of their own, which point into it.
 void move_variable(const abi::MapArrays& maps, int32_t item, AddressRange original, void* copy) {
   for (int32_t each = 0; each < maps.count; ++each) {
-    const bool moves =
-        each == item || has_flags(maps.types[each], abi::kLiteral | abi::kPointerAndObject);
+    const bool moves = each == item || MapItem::role_of(maps.types[each]) == Role::kCapture;
     for (void** entry : {&maps.bases[each], &maps.begins[each]}) {
       if (moves && original.contains(as_address(*entry))) {
         *entry = as_pointer(as_address(copy) + (as_address(*entry) - original.begin));

@@ -47,9 +47,18 @@ Sites& sites() {
   return *instance;
 }
 
-Site& site_of(abi::TaskRoutine routine, const TargetDevice* target) {
-  std::scoped_lock lock(sites().mutex);
-  return sites().known[{routine, target}];
+// A worker could not load the image while a library's constructor waits for it. So the site counts
+// as met only once that has been ruled out.
+bool may_go_to_worker(Site& site) {
+  Knowledge knowledge = site.knowledge;
+  if (knowledge != Knowledge::kNone) {
+    return true;
+  }
+  if (find_loader_among_callers() == LoaderAmongCallers::kYes) {
+    return false;
+  }
+  site.knowledge.compare_exchange_strong(knowledge, Knowledge::kMet);
+  return true;
 }
 
 // Null for the host, and for a number that the construct will report as invalid.
@@ -85,11 +94,14 @@ class TargetTask::LibompTask : public LibompCallbacks {
 };
 
 // The memory holds the shared variables, the owner, the record and the canary, in that order.
-TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device)
+TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
+                       std::optional<SavedValues::Places> places)
     : DeviceTask(target),
       request_(request),
       default_device_(default_device),
-      site_(site_of(request.routine, target)),
+      site_(site),
+      places_(std::move(places)),
+      is_left_to_libomp_(!can_defer() || !may_go_to_worker(site)),
       encountering_task_(current_ompt_task()),
       memory_(std::make_unique<std::byte[]>(request.shareds_bytes + sizeof(void*) +
                                             kRecordAlignment + request.task_bytes + kMarginBytes)),
@@ -113,16 +125,12 @@ abi::Task* TargetTask::allocate(const Request& request) {
   const int default_device = abi::omp_get_default_device();
   TargetDevice* target =
       device_numbered(request.device == abi::kDefaultDevice ? default_device : request.device);
-  auto task = std::make_shared<TargetTask>(request, target, default_device);
-  task->is_left_to_libomp_ = !can_defer();
-  if (std::atomic<Knowledge>& knowledge = task->site_.knowledge;
-      knowledge == Knowledge::kNone && !task->is_left_to_libomp_) {
-    // A worker could not load the image while a library's constructor waits for it.
-    task->is_left_to_libomp_ = find_loader_among_callers() == LoaderAmongCallers::kYes;
-    if (Knowledge none = Knowledge::kNone; !task->is_left_to_libomp_) {
-      knowledge.compare_exchange_strong(none, Knowledge::kMet);
-    }
-  }
+  std::unique_lock lock(sites().mutex);
+  Site& site = sites().known[{request.routine, target}];
+  std::optional<SavedValues::Places> places = site.places;
+  lock.unlock();
+  auto task =
+      std::make_shared<TargetTask>(request, target, default_device, site, std::move(places));
   task->until_submitted_ = task;
   return task->record_;
 }
@@ -166,17 +174,14 @@ void TargetTask::save_values() {
                  "a variable-length array is firstprivate in a nowait region, and clang has copied "
                  "it past the end of its task; map the array with `to` instead");
   }
-  std::unique_lock lock(sites().mutex);
-  const std::optional<SavedValues::Places> places = site_.places;
-  lock.unlock();
-  teaches_site_ = !places;
-  places ? saved_.save(words(), *places) : saved_.save_candidates(words());
+  places_ ? saved_.save(words(), *places_) : saved_.save_candidates(words());
 }
 
 void TargetTask::learn_places(const abi::MapArrays& maps) {
-  if (std::exchange(teaches_site_, false)) {
+  if (!places_) {
+    places_ = SavedValues::find(words(), maps);
     std::scoped_lock lock(sites().mutex);
-    site_.places = SavedValues::find(words(), maps);
+    site_.places = places_;
   }
 }
 

@@ -37,7 +37,8 @@ class TargetTask final : public DeviceTask {
   static void forget_routines();
 
   struct Site;
-  TargetTask(const Request& request, TargetDevice* target, int default_device);
+  TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
+             std::optional<SavedValues::Places> places);
 
  private:
   class LibompTask;
@@ -58,14 +59,14 @@ class TargetTask final : public DeviceTask {
   const Request request_;
   const int default_device_;
   Site& site_;
+  std::optional<SavedValues::Places> places_;  // empty until they are known
+  const bool is_left_to_libomp_;
   void* const encountering_task_;
   const Encounter encounter_ = Encounter::of_deferred_construct();
   const std::unique_ptr<std::byte[]> memory_;
   abi::Task* const record_;
   std::shared_ptr<TargetTask> until_submitted_;
   SavedValues saved_;
-  bool teaches_site_ = false;  // the places of its values were not known when it was met
-  bool is_left_to_libomp_ = false;
   bool runs_early_ = false;  // its routine runs on a thread that must not wait
 };
 
