@@ -63,6 +63,7 @@ add_library(omptarget SHARED
   tasks/interception.cpp
   tasks/libomp_tasks.cpp
   tasks/progress.cpp
+  tasks/record_guard.cpp
   tasks/saved_values.cpp
   tasks/target_task.cpp
   tasks/task.cpp

@@ -69,6 +69,7 @@ Task* __kmpc_omp_target_task_alloc(const Ident* where, int32_t thread, int32_t f
                                    size_t task_bytes, size_t shareds_bytes, TaskRoutine routine,
                                    int64_t device);
 int32_t __kmpc_omp_task(const Ident* where, int32_t thread, Task* task);
+void __kmpc_omp_task_begin_if0(const Ident* where, int32_t thread, Task* task);
 int32_t __kmpc_omp_task_with_deps(const Ident* where, int32_t thread, Task* task, int32_t count,
                                   Dependence* dependences, int32_t noalias_count,
                                   Dependence* noalias);

@@ -9,6 +9,7 @@
 #include "libomptarget/tasks/interception.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
+#include "libomptarget/tasks/record_guard.h"
 #include "libomptarget/tasks/workers.h"
 #include "support/loader.h"
 
@@ -29,9 +30,6 @@ using Knowledge = Site::Knowledge;
 
 // As libomp aligns a task, which the compiler relies on for its private variables.
 constexpr size_t kRecordAlignment = 64;
-// It follows the record. Clang leaves no room there for a variable-length array, but copies it.
-constexpr uintptr_t kCanary = 0x9e37'79b9'7f4a'7c15;
-constexpr size_t kMarginBytes = 64;
 
 // The task whose routine the thread is running, until that calls us.
 constinit thread_local TargetTask* running = nullptr;
@@ -93,7 +91,7 @@ class TargetTask::LibompTask : public LibompCallbacks {
   const std::shared_ptr<TargetTask> task_;
 };
 
-// The memory holds the shared variables, the owner, the record and the canary, in that order.
+// The memory holds the shared variables, the owner, the record and its guard, in that order.
 TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
                        std::optional<SavedValues::Places> places)
     : DeviceTask(target),
@@ -104,13 +102,12 @@ TargetTask::TargetTask(const Request& request, TargetDevice* target, int default
       is_left_to_libomp_(!can_defer() || !may_go_to_worker(site)),
       encountering_task_(current_ompt_task()),
       memory_(std::make_unique<std::byte[]>(request.shareds_bytes + sizeof(void*) +
-                                            kRecordAlignment + request.task_bytes + kMarginBytes)),
+                                            kRecordAlignment + guarded_bytes(request.task_bytes))),
       record_(static_cast<abi::Task*>(as_pointer(align_up(
           as_address(memory_.get()) + request.shareds_bytes + sizeof(void*), kRecordAlignment)))) {
   owner_of(record_) = this;
   record_->shareds = memory_.get();
   record_->routine = never_called;
-  reinterpret_cast<uintptr_t*>(record_)[words().size()] = kCanary;
 }
 
 int32_t TargetTask::never_called(int32_t /*thread*/, abi::Task* /*record*/) {
@@ -132,7 +129,7 @@ abi::Task* TargetTask::allocate(const Request& request) {
   auto task =
       std::make_shared<TargetTask>(request, target, default_device, site, std::move(places));
   task->until_submitted_ = task;
-  return task->record_;
+  return guard_record(task->record_, request.task_bytes);
 }
 
 void TargetTask::submit(abi::Task* record, DependenceTable::DependenceList dependences) {
@@ -169,11 +166,6 @@ SavedValues::Record TargetTask::words() const {
 }
 
 void TargetTask::save_values() {
-  if (reinterpret_cast<const uintptr_t*>(record_)[words().size()] != kCanary) {
-    stop_program(nullptr,
-                 "a variable-length array is firstprivate in a nowait region, and clang has copied "
-                 "it past the end of its task; map the array with `to` instead");
-  }
   places_ ? saved_.save(words(), *places_) : saved_.save_candidates(words());
 }
 

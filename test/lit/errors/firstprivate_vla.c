@@ -1,16 +1,24 @@
 // Clang copies a firstprivate variable-length array into a task that has no room for it.
-// RUN: %cc %s -o %t
-// RUN: not --crash %run %t 2>&1 | FileCheck %s
-// CHECK: gantry: error: a variable-length array is firstprivate in a nowait region
+// RUN: %cc %s -o %t -DCLAUSE=nowait
+// RUN: not --crash %run %t 4 2>&1 | FileCheck %s
+// RUN: not --crash %run %t 2000 2>&1 | FileCheck %s
+// RUN: %cc %s -o %t '-DCLAUSE=depend(inout : result)'
+// RUN: not --crash %run %t 4 2>&1 | FileCheck %s
+// RUN: not --crash %run %t 2000 2>&1 | FileCheck %s
+// RUN: %cc %s -o %t '-DCLAUSE=thread_limit(4)'
+// RUN: not --crash %run %t 4 2>&1 | FileCheck %s
+// CHECK: gantry: error: a variable-length array is firstprivate in a region that clang makes a task
 //
 // Clang 19's code crashes before it calls the runtime, and spirv64 has no such arrays.
 // UNSUPPORTED: stock-library, clang-19, level_zero
 
+#include <stdlib.h>
+
 int main(int argc, char** argv) {
-  int values[4 * argc], result = 0;
+  int values[atoi(argv[1])], result = 0;
 #pragma omp target map(values)
   values[0] = 1;
-#pragma omp target nowait firstprivate(values) map(result)
+#pragma omp target firstprivate(values) map(result) CLAUSE
   result = values[0];
 #pragma omp taskwait
   return result;
