@@ -9,8 +9,9 @@
 // RUN: not --crash %run %t 4 2>&1 | FileCheck %s
 // CHECK: gantry: error: a variable-length array is firstprivate in a region that clang makes a task
 //
-// Clang 19's code crashes before it calls the runtime, and spirv64 has no such arrays.
-// UNSUPPORTED: stock-library, clang-19, level_zero
+// Before the runtime is called, clang 19's code crashes and a sanitizer stops clang 22's copy.
+// spirv64 has no such arrays.
+// UNSUPPORTED: stock-library, clang-19, sanitizer, level_zero
 
 #include <stdlib.h>
 
