@@ -9,6 +9,25 @@ namespace {
 
 using Role = MapItem::Role;
 
+// Clang misplaces the fields of a task that follow a firstprivate variable-length array, and these
+// arrays are among them. With no private item, it is only a caller that passes one array twice.
+Status validate(const abi::MapArrays& arrays) {
+  auto extent = [&](const auto* array) {
+    return AddressRange::of(as_address(array), arrays.count * sizeof(*array));
+  };
+  const AddressRange bases = extent(arrays.bases);
+  const AddressRange begins = extent(arrays.begins);
+  const AddressRange sizes = extent(arrays.sizes);
+  if ((bases.overlaps(begins) || bases.overlaps(sizes) || begins.overlaps(sizes)) &&
+      std::any_of(arrays.types, arrays.types + arrays.count,
+                  [](int64_t type) { return MapItem::role_of(type) == Role::kPrivate; })) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "a variable-length array is firstprivate, and clang has laid the region's "
+                 "arguments over one another; map the array with `to` instead");
+  }
+  return {};
+}
+
 Status validate(const MapItem& item) {
   if (item.role != Role::kMapped && !item.is_private()) {
     return {};
@@ -143,6 +162,7 @@ void MapItems::add_component(void* base, void* begin, int64_t bytes, int64_t typ
 Status MapItems::read(const abi::MapArrays& arrays) {
   items.clear();
   strided.clear();
+  GANTRY_TRY(validate(arrays));
   for (int32_t i = 0; i < arrays.count; ++i) {
     add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
                   name_of(arrays, i),

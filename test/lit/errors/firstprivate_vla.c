@@ -9,18 +9,37 @@
 // RUN: not --crash %run %t 4 2>&1 | FileCheck %s
 // CHECK: gantry: error: a variable-length array is firstprivate in a region that clang makes a task
 //
+// An array of wider elements comes first in the task, and a short one breaks what follows it.
+// RUN: %cc %s -o %t -DELEMENT=double -DCLAUSE=nowait
+// RUN: not --crash %run %t 3 2>&1 | FileCheck %s --check-prefix=INSIDE
+// RUN: %cc %s -o %t -DELEMENT=double '-DCLAUSE=depend(inout : result)'
+// RUN: not --crash %run %t 3 2>&1 | FileCheck %s --check-prefix=INSIDE
+// RUN: %cc %s -o %t -DELEMENT=Aligned -DCLAUSE=nowait
+// RUN: not --crash %run %t 1 2>&1 | FileCheck %s --check-prefix=INSIDE
+// INSIDE: gantry: error: {{.*}}a variable-length array is firstprivate
+//
 // Before the runtime is called, clang 19's code crashes and a sanitizer stops clang 22's copy.
 // spirv64 has no such arrays.
 // UNSUPPORTED: stock-library, clang-19, sanitizer, level_zero
 
 #include <stdlib.h>
 
+#ifndef ELEMENT
+#define ELEMENT int
+#endif
+
+// As large as the array of bases, which it so moves exactly onto the begins.
+typedef struct {
+  _Alignas(32) int value;
+} Aligned;
+
 int main(int argc, char** argv) {
-  int values[atoi(argv[1])], result = 0;
+  ELEMENT values[atoi(argv[1])];
+  int result = 0;
 #pragma omp target map(values)
-  values[0] = 1;
+  *(char*)values = 1;
 #pragma omp target firstprivate(values) map(result) CLAUSE
-  result = values[0];
+  result = *(char*)values;
 #pragma omp taskwait
   return result;
 }
