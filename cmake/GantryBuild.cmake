@@ -50,7 +50,6 @@ function(gantry_add_llvm_tool name folder)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/${folder}")
   target_link_libraries(${name} PRIVATE gantry_support gantry_llvm)
-  target_compile_definitions(${name} PRIVATE GANTRY_VERSION="${PROJECT_VERSION}")
   # Its time is spent inside LLVM's library, so optimising it would only slow the build.
   target_compile_options(${name} PRIVATE -O0 -g0)
 endfunction()

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry::compiler {
 

@@ -44,7 +44,6 @@ add_library(omptarget SHARED
   process/default_device.cpp
   process/exit.cpp
   process/host_objects.cpp
-  process/imports.cpp
   process/loader_lock.cpp
   process/readable_memory.cpp
   process/runtime_entry.cpp

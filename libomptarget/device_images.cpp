@@ -2,8 +2,8 @@
 
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/process/host_objects.h"
-#include "support/loader.h"
 #include "support/log.h"
+#include "support/system/loader.h"
 
 namespace gantry {
 namespace {

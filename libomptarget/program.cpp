@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "support/image_format.h"
+#include "support/images/image_format.h"
 #include "support/text.h"
 
 namespace gantry {

@@ -9,7 +9,7 @@
 
 #include "gantry/plugin.h"
 #include "libomptarget/base/abi.h"
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 #include "support/bytes.h"
 #include "support/status.h"
 

@@ -6,11 +6,11 @@
 
 #include <absl/container/btree_map.h>
 
-#include "libomptarget/base/address_range.h"
 #include "libomptarget/leak_report.h"
 #include "libomptarget/process/call_site.h"
 #include "plugins-nextgen/common/device.h"
-#include "support/fork.h"
+#include "support/address_range.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 

@@ -2,23 +2,30 @@ find_path(GANTRY_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
 find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(gantry_support STATIC
-  disk_cache.cpp
-  elf_file.cpp
   file.cpp
   fmt_instance.cpp
-  fork.cpp
-  image_format.cpp
-  image_names.cpp
-  loader.cpp
+  images/amdgpu/code_object.cpp
+  images/amdgpu/message_pack.cpp
+  images/amdgpu/target_id.cpp
+  images/elf_file.cpp
+  images/image_format.cpp
+  images/image_names.cpp
   log.cpp
   names.cpp
-  plugin_exit.cpp
-  plugin_services.cpp
+  plugin/exit.cpp
+  plugin/services.cpp
   rank.cpp
   setting_type.cpp
   settings.cpp
-  shared_library.cpp
   status.cpp
+  system/core_set.cpp
+  system/disk_cache.cpp
+  system/fork.cpp
+  system/imports.cpp
+  system/linked_libraries.cpp
+  system/loader.cpp
+  system/process.cpp
+  system/shared_library.cpp
   text.cpp)
 gantry_precompile(gantry_support)
 target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")

@@ -1,4 +1,5 @@
-add_subdirectory(common)
+add_compile_definitions(GANTRY_VERSION="${PROJECT_VERSION}")
+
 add_subdirectory(gantry-cc)
 add_subdirectory(gantry-info)
 add_subdirectory(gantry-rtc)

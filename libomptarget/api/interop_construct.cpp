@@ -8,7 +8,7 @@
 #include "libomptarget/process/stop_program.h"
 #include "libomptarget/tasks/host_work.h"
 #include "libomptarget/tasks/libomp_tasks.h"
-#include "support/fork.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

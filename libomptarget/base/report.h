@@ -7,7 +7,7 @@
 #include <string>
 
 #include "libomptarget/base/abi.h"
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 #include "support/log.h"
 #include "support/names.h"
 

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "support/fork.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "libomptarget/c_api/symbol.h"
 #include "libomptarget/runtime.h"
-#include "support/loader.h"
 #include "support/names.h"
 #include "support/settings.h"
+#include "support/system/loader.h"
 #include "support/text.h"
 
 namespace gantry {

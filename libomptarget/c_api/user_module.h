@@ -8,7 +8,7 @@
 
 #include "compiler/compilation.h"
 #include "libomptarget/c_api/user_stream.h"
-#include "support/image_names.h"
+#include "support/images/image_names.h"
 
 namespace gantry {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/fork.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <absl/container/btree_map.h>
 
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 
 namespace gantry {
 

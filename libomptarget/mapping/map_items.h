@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "libomptarget/base/abi.h"
-#include "libomptarget/base/address_range.h"
 #include "plugins-nextgen/common/transfer.h"
+#include "support/address_range.h"
 #include "support/status.h"
 
 namespace gantry {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "libomptarget/base/abi.h"
-#include "libomptarget/base/address_range.h"
 #include "plugins-nextgen/common/allocator.h"
+#include "support/address_range.h"
 #include "support/object_pool.h"
 
 namespace gantry {

@@ -11,8 +11,8 @@
 #include <optional>
 #include <vector>
 
-#include "libomptarget/base/address_range.h"
 #include "plugins-nextgen/common/queue.h"
+#include "support/address_range.h"
 
 namespace gantry {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "libomptarget/observers/operation.h"
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry {
 

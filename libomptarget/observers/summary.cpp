@@ -7,8 +7,8 @@
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/repeated_copies.h"
-#include "support/fork.h"
 #include "support/settings.h"
+#include "support/system/fork.h"
 #include "support/text.h"
 
 namespace gantry {

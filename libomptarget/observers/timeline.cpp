@@ -8,9 +8,9 @@
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/trace_file.h"
-#include "support/fork.h"
 #include "support/rank.h"
 #include "support/settings.h"
+#include "support/system/fork.h"
 #include "support/text.h"
 
 namespace gantry {

@@ -15,9 +15,9 @@
 #include "libomptarget/base/libomp.h"
 #include "libomptarget/process/host_objects.h"
 #include "support/bytes.h"
-#include "support/fork.h"
 #include "support/names.h"
 #include "support/settings.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

@@ -4,9 +4,9 @@
 #include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/process/vendor_handlers.h"
 #include "plugins-nextgen/common/long_waits.h"
-#include "support/fork.h"
-#include "support/plugin_services.h"
+#include "support/plugin/services.h"
 #include "support/spin.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

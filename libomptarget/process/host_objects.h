@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 
 namespace gantry {
 

@@ -3,7 +3,7 @@
 // Any thread may call it.
 #pragma once
 
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 
 namespace gantry {
 

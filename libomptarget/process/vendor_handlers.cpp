@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "libomptarget/process/imports.h"
+#include "support/system/imports.h"
 
 extern "C" void* __dso_handle;
 

@@ -1,8 +1,8 @@
 #include "libomptarget/tasks/event_use.h"
 
-#include "libomptarget/process/imports.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/work_order.h"
+#include "support/system/imports.h"
 
 namespace gantry {
 namespace {

@@ -1,13 +1,13 @@
 #include "libomptarget/tasks/interception.h"
 
 #include "libomptarget/process/exit.h"
-#include "libomptarget/process/imports.h"
 #include "libomptarget/tasks/batch.h"
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/record_guard.h"
 #include "libomptarget/tasks/target_task.h"
 #include "libomptarget/tasks/workers.h"
 #include "support/log.h"
+#include "support/system/imports.h"
 
 namespace gantry {
 namespace {

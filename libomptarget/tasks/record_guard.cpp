@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "libomptarget/base/address_range.h"
 #include "libomptarget/process/stop_program.h"
+#include "support/address_range.h"
 #include "support/bytes.h"
 
 namespace gantry {

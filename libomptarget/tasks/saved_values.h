@@ -15,7 +15,7 @@
 #include <vector>
 
 #include "libomptarget/base/abi.h"
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 #include "support/status.h"
 
 namespace gantry {

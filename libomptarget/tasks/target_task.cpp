@@ -11,7 +11,7 @@
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/record_guard.h"
 #include "libomptarget/tasks/workers.h"
-#include "support/loader.h"
+#include "support/system/loader.h"
 
 namespace gantry {
 

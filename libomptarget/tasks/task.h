@@ -10,8 +10,8 @@
 
 #include <memory>
 
-#include "support/fork.h"
 #include "support/spin.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 

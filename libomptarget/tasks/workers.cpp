@@ -10,9 +10,9 @@
 #include "libomptarget/base/libomp.h"
 #include "libomptarget/process/stop_program.h"
 #include "plugins-nextgen/common/abandon.h"
-#include "plugins-nextgen/common/core_set.h"
 #include "support/semaphore.h"
-#include "support/signal_mask.h"
+#include "support/system/core_set.h"
+#include "support/system/signal_mask.h"
 
 namespace gantry {
 namespace {

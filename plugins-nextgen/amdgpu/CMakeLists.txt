@@ -1,12 +1,3 @@
-# The parts that need no ROCr, which gantry-info and the unit tests link too.
-add_library(gantry_amdgpu_images STATIC
-  code_object.cpp
-  message_pack.cpp
-  occupancy.cpp
-  target_id.cpp)
-gantry_reuse_precompiled(gantry_amdgpu_images gantry_support)
-target_link_libraries(gantry_amdgpu_images PUBLIC gantry_support)
-
 find_path(GANTRY_HSA_INCLUDE_DIR hsa/hsa_ext_amd.h HINTS ENV ROCM_PATH PATHS /opt/rocm
           PATH_SUFFIXES include)
 if(NOT GANTRY_HSA_INCLUDE_DIR)
@@ -23,6 +14,7 @@ gantry_add_plugin(amdgpu
   hardware_queue.cpp
   memory.cpp
   module.cpp
+  occupancy.cpp
   platform.cpp
   plugin.cpp
   queue_pool.cpp
@@ -32,4 +24,3 @@ gantry_add_plugin(amdgpu
   timeline.cpp
   transfer.cpp)
 target_include_directories(gantry_plugin_amdgpu SYSTEM PRIVATE "${GANTRY_HSA_INCLUDE_DIR}")
-target_link_libraries(gantry_plugin_amdgpu PRIVATE gantry_amdgpu_images)

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "plugins-nextgen/amdgpu/argument_ring.h"
-#include "support/kernel_arguments.h"
+#include "support/plugin/kernel_arguments.h"
 
 namespace gantry::amdgpu {
 namespace {

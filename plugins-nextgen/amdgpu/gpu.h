@@ -5,7 +5,7 @@
 
 #include "gantry/plugin.h"
 #include "plugins-nextgen/amdgpu/rocr.h"
-#include "plugins-nextgen/amdgpu/target_id.h"
+#include "support/images/amdgpu/target_id.h"
 
 namespace gantry::amdgpu {
 

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "plugins-nextgen/amdgpu/code_object.h"
 #include "plugins-nextgen/amdgpu/device.h"
+#include "support/images/amdgpu/code_object.h"
 
 struct gantry_kernel {
   gantry::amdgpu::KernelMetadata metadata;

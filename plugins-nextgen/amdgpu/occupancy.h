@@ -1,7 +1,7 @@
 // How many blocks of a kernel fit on a compute unit, which HSA does not say. A pure function.
 #pragma once
 
-#include "plugins-nextgen/amdgpu/code_object.h"
+#include "support/images/amdgpu/code_object.h"
 
 namespace gantry::amdgpu {
 

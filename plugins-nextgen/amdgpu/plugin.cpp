@@ -4,8 +4,8 @@
 #include "plugins-nextgen/amdgpu/occupancy.h"
 #include "plugins-nextgen/amdgpu/transfer.h"
 #include "support/log.h"
-#include "support/plugin_exit.h"
-#include "support/plugin_slot.h"
+#include "support/plugin/exit.h"
+#include "support/plugin/slot.h"
 
 namespace gantry::amdgpu {
 namespace {

@@ -1,7 +1,7 @@
 #include "plugins-nextgen/amdgpu/rocr.h"
 
 #include "support/log.h"
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::amdgpu {
 namespace {

@@ -3,7 +3,6 @@ add_library(gantry_common STATIC
   arena.cpp
   copier.cpp
   copy_threads.cpp
-  core_set.cpp
   device.cpp
   device_handle.cpp
   device_report.cpp

@@ -12,14 +12,14 @@
 #include <mutex>
 #include <utility>
 
-#include "plugins-nextgen/common/core_set.h"
 #include "support/bytes.h"
 #include "support/log.h"
 #include "support/rank.h"
 #include "support/semaphore.h"
 #include "support/settings.h"
-#include "support/signal_mask.h"
 #include "support/spin.h"
+#include "support/system/core_set.h"
+#include "support/system/signal_mask.h"
 
 namespace gantry {
 namespace {

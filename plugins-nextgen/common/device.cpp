@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "plugins-nextgen/common/memory_choice.h"
-#include "support/loader.h"
 #include "support/log.h"
 #include "support/settings.h"
-#include "support/signal_mask.h"
+#include "support/system/loader.h"
+#include "support/system/signal_mask.h"
 
 namespace gantry {
 namespace {

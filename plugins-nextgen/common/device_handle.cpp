@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "support/fork.h"
+#include "support/system/fork.h"
 #include "support/text.h"
 
 namespace gantry {

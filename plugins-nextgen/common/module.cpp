@@ -4,9 +4,9 @@
 
 #include "plugins-nextgen/common/abandon.h"
 #include "plugins-nextgen/common/module_cache.h"
-#include "support/fork.h"
 #include "support/log.h"
 #include "support/names.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

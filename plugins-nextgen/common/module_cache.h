@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plugins-nextgen/common/device_handle.h"
-#include "support/disk_cache.h"
 #include "support/settings.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry {
 

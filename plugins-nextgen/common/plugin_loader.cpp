@@ -7,12 +7,12 @@
 #include <cstring>
 #include <memory>
 
-#include "support/fork.h"
 #include "support/log.h"
-#include "support/plugin_services.h"
+#include "support/plugin/services.h"
 #include "support/settings.h"
-#include "support/shared_library.h"
-#include "support/signal_mask.h"
+#include "support/system/fork.h"
+#include "support/system/shared_library.h"
+#include "support/system/signal_mask.h"
 #include "support/text.h"
 
 namespace gantry {

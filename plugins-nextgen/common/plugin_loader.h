@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "gantry/plugin.h"
-#include "support/image_format.h"
+#include "support/images/image_format.h"
 #include "support/status.h"
 
 namespace gantry {

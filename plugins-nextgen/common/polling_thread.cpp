@@ -9,10 +9,10 @@
 #include <mutex>
 #include <optional>
 
-#include "plugins-nextgen/common/core_set.h"
 #include "support/semaphore.h"
-#include "support/signal_mask.h"
 #include "support/spin.h"
+#include "support/system/core_set.h"
+#include "support/system/signal_mask.h"
 
 extern "C" void* __dso_handle;
 

@@ -1,7 +1,7 @@
 #include "plugins-nextgen/common/text_backlog.h"
 
 #include "support/bytes.h"
-#include "support/fork.h"
+#include "support/system/fork.h"
 
 namespace gantry {
 namespace {

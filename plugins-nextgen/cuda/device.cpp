@@ -4,7 +4,7 @@
 #include "plugins-nextgen/cuda/queue.h"
 #include "support/bytes.h"
 #include "support/device_ids.h"
-#include "support/plugin_exit.h"
+#include "support/plugin/exit.h"
 
 namespace gantry::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include "plugins-nextgen/cuda/driver.h"
 
 #include "plugins-nextgen/cuda/late_teardown.h"
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::cuda {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "plugins-nextgen/cuda/structors.h"
-#include "support/image_format.h"
-#include "support/kernel_arguments.h"
+#include "support/images/image_format.h"
+#include "support/plugin/kernel_arguments.h"
 #include "support/text.h"
 
 namespace gantry::cuda {

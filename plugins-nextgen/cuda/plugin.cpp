@@ -4,7 +4,7 @@
 #include "plugins-nextgen/cuda/module.h"
 #include "plugins-nextgen/cuda/queue.h"
 #include "support/bytes.h"
-#include "support/plugin_slot.h"
+#include "support/plugin/slot.h"
 
 namespace gantry::cuda {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 
 namespace gantry::cuda {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <csetjmp>
 
-#include "support/kernel_arguments.h"
-#include "support/shared_library.h"
+#include "support/plugin/kernel_arguments.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::host {
 namespace {

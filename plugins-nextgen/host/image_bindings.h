@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 
 namespace gantry::host {
 

@@ -10,7 +10,7 @@
 #include <cerrno>
 
 #include "plugins-nextgen/host/image_bindings.h"
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 
 namespace gantry::host {
 namespace {

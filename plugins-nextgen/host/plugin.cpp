@@ -9,8 +9,8 @@
 #include "plugins-nextgen/host/image_bindings.h"
 #include "plugins-nextgen/host/loaded_image.h"
 #include "plugins-nextgen/host/queue.h"
-#include "support/image_format.h"
-#include "support/plugin_slot.h"
+#include "support/images/image_format.h"
+#include "support/plugin/slot.h"
 
 struct gantry_device {
   int32_t number;

@@ -6,7 +6,7 @@
 #include "support/bytes.h"
 #include "support/device_ids.h"
 #include "support/log.h"
-#include "support/plugin_exit.h"
+#include "support/plugin/exit.h"
 
 namespace gantry::level_zero {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::level_zero {
 namespace {

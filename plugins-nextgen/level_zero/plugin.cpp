@@ -2,7 +2,7 @@
 #include "plugins-nextgen/level_zero/memory.h"
 #include "plugins-nextgen/level_zero/module.h"
 #include "plugins-nextgen/level_zero/work.h"
-#include "support/plugin_slot.h"
+#include "support/plugin/slot.h"
 
 namespace gantry::level_zero {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "support/elf_file.h"
-#include "support/image_format.h"
-#include "support/spirv_module.h"
+#include "support/images/elf_file.h"
+#include "support/images/image_format.h"
+#include "support/images/spirv_module.h"
 #include "support/text.h"
 
 namespace gantry::level_zero {

@@ -5,7 +5,7 @@
 
 #include "plugins-nextgen/level_zero/module.h"
 #include "support/bytes.h"
-#include "support/kernel_arguments.h"
+#include "support/plugin/kernel_arguments.h"
 
 namespace gantry::level_zero {
 namespace {

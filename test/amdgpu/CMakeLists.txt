@@ -4,11 +4,11 @@ if(NOT TARGET gantry_plugin_amdgpu)
 endif()
 
 gantry_add_gtest(amdgpu_tests
+  ${PROJECT_SOURCE_DIR}/plugins-nextgen/amdgpu/occupancy.cpp
   argument_ring_test.cpp
   code_object_test.cpp
   occupancy_test.cpp
   target_id_test.cpp)
-target_link_libraries(amdgpu_tests PRIVATE gantry_amdgpu_images)
 target_compile_definitions(amdgpu_tests PRIVATE KERNEL_DIR="${PROJECT_BINARY_DIR}/test/kernels")
 add_dependencies(amdgpu_tests conformance_kernels)
 add_test(NAME unit-amdgpu COMMAND amdgpu_tests --gtest_brief=1)

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/amdgpu/code_object.h"
+#include "support/images/amdgpu/code_object.h"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <random>
 #include <sstream>
 
-#include "plugins-nextgen/amdgpu/message_pack.h"
-#include "support/elf_file.h"
+#include "support/images/amdgpu/message_pack.h"
+#include "support/images/elf_file.h"
 
 namespace gantry::amdgpu {
 namespace {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "plugins-nextgen/amdgpu/rocr.h"
-#include "support/plugin_services.h"
+#include "support/plugin/services.h"
 
 namespace gantry::amdgpu {
 namespace {

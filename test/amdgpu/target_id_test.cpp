@@ -1,4 +1,4 @@
-#include "plugins-nextgen/amdgpu/target_id.h"
+#include "support/images/amdgpu/target_id.h"
 
 #include <gtest/gtest.h>
 

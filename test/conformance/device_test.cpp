@@ -1,7 +1,7 @@
 #include <bit>
 #include <set>
 
-#include "support/plugin_services.h"
+#include "support/plugin/services.h"
 #include "test/conformance/fixture.h"
 
 namespace gantry::conformance {

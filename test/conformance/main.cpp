@@ -3,8 +3,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "support/plugin_services.h"
-#include "support/shared_library.h"
+#include "support/plugin/services.h"
+#include "support/system/shared_library.h"
 #include "test/conformance/fixture.h"
 
 namespace gantry::conformance {

@@ -5,7 +5,7 @@ endif()
 
 add_library(fuzz_targets OBJECT fuzzer.cpp images.cpp records.cpp)
 target_include_directories(fuzz_targets SYSTEM PUBLIC "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}")
-target_link_libraries(fuzz_targets PUBLIC gantry_amdgpu_images gantry_compiler)
+target_link_libraries(fuzz_targets PUBLIC gantry_compiler)
 
 if(GANTRY_SANITIZE MATCHES "fuzzer-no-link")
   # Naming the sources spares compiling the rest of their libraries.

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "plugins-nextgen/amdgpu/code_object.h"
 #include "plugins-nextgen/level_zero/program.h"
-#include "support/elf_file.h"
-#include "support/image_format.h"
-#include "support/image_names.h"
+#include "support/images/amdgpu/code_object.h"
+#include "support/images/elf_file.h"
+#include "support/images/image_format.h"
+#include "support/images/image_names.h"
 #include "support/names.h"
 #include "test/fuzz/targets.h"
 

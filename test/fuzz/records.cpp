@@ -7,9 +7,9 @@
 #include "libomptarget/program.h"
 #include "plugins-nextgen/common/output_ring.h"
 #include "plugins-nextgen/common/printf_record.h"
-#include "support/disk_cache.h"
 #include "support/file.h"
 #include "support/settings.h"
+#include "support/system/disk_cache.h"
 #include "support/text.h"
 #include "test/fuzz/targets.h"
 

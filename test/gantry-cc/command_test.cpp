@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "utils/common/process.h"
+#include "support/system/process.h"
 
 namespace gantry::cc {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry::compiler {
 namespace {

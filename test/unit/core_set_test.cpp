@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/core_set.h"
+#include "support/system/core_set.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "simulators/common/call_sites.h"
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 #include "support/text.h"
 
 namespace gantry::wrapper {

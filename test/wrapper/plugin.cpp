@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "support/bytes.h"
-#include "support/plugin_slot.h"
+#include "support/plugin/slot.h"
 #include "test/wrapper/events.h"
 #include "test/wrapper/handles.h"
 #include "test/wrapper/options.h"

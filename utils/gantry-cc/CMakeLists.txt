@@ -1,7 +1,7 @@
 add_library(gantry_cc_core STATIC
   amd_defaults.cpp command.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
 gantry_reuse_precompiled(gantry_cc_core gantry_support)
-target_link_libraries(gantry_cc_core PUBLIC gantry_tools)
+target_link_libraries(gantry_cc_core PUBLIC gantry_support)
 target_compile_definitions(gantry_cc_core PUBLIC
                            GANTRY_HOST_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu")
 

@@ -4,8 +4,8 @@
 
 #include <cstdio>
 
+#include "support/system/process.h"
 #include "support/text.h"
-#include "utils/common/process.h"
 #include "utils/gantry-cc/command.h"
 #include "utils/gantry-cc/fortran.h"
 #include "utils/gantry-cc/fortran_jobs.h"

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "utils/common/process.h"
+#include "support/system/process.h"
 
 namespace gantry::cc {
 

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "utils/common/process.h"
+#include "support/system/process.h"
 
 namespace gantry::cc {
 namespace {

@@ -1,8 +1,8 @@
 // Which libomptarget a program would load, and whether each of its parts has a device to run on.
 #include "plugins-nextgen/common/image_advice.h"
 #include "support/file.h"
+#include "support/system/linked_libraries.h"
 #include "support/text.h"
-#include "utils/common/linked_libraries.h"
 #include "utils/gantry-info/check.h"
 #include "utils/gantry-info/embedded_images.h"
 

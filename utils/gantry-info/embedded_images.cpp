@@ -1,8 +1,8 @@
 #include "utils/gantry-info/embedded_images.h"
 
 #include "libomptarget/base/abi.h"
-#include "support/elf_file.h"
-#include "support/image_format.h"
+#include "support/images/elf_file.h"
+#include "support/images/image_format.h"
 
 namespace gantry {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "plugins-nextgen/amdgpu/code_object.h"
-#include "support/elf_file.h"
+#include "support/images/amdgpu/code_object.h"
+#include "support/images/elf_file.h"
 
 namespace gantry {
 namespace {

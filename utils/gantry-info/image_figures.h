@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "support/image_format.h"
+#include "support/images/image_format.h"
 
 namespace gantry {
 

@@ -1,7 +1,7 @@
 // gantry-info: its command line.
 #include <CLI/CLI.hpp>
 
-#include "utils/common/process.h"
+#include "support/system/process.h"
 #include "utils/gantry-info/show.h"
 
 namespace gantry {

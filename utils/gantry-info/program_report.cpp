@@ -2,7 +2,7 @@
 
 #include "plugins-nextgen/common/module.h"
 #include "support/file.h"
-#include "support/image_names.h"
+#include "support/images/image_names.h"
 #include "support/log.h"
 #include "support/names.h"
 #include "support/text.h"

@@ -2,8 +2,8 @@
 
 #include <sys/utsname.h>
 
+#include "support/system/process.h"
 #include "support/text.h"
-#include "utils/common/process.h"
 #include "utils/gantry-cc/amd_defaults.h"
 
 namespace gantry::rtc {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "support/system/linked_libraries.h"
+#include "support/system/process.h"
 #include "support/text.h"
-#include "utils/common/linked_libraries.h"
-#include "utils/common/process.h"
 
 namespace gantry {
 namespace {

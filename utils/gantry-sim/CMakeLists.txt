@@ -3,7 +3,7 @@ add_executable(gantry-sim
   level_zero.cpp
   main.cpp
   simulator.cpp)
-target_link_libraries(gantry-sim PRIVATE gantry_tools gantry_sim_hsa_platform gantry_sim_level_zero_platform)
+target_link_libraries(gantry-sim PRIVATE gantry_support gantry_sim_hsa_platform gantry_sim_level_zero_platform)
 # Optimising CLI11 triples the build time, and it runs once.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(level_zero.cpp PROPERTIES

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::sim {
 

@@ -6,7 +6,7 @@
 
 #include "simulators/common/options.h"
 #include "simulators/common/report.h"
-#include "utils/common/process.h"
+#include "support/system/process.h"
 
 namespace gantry::sim {
 

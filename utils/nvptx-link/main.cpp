@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "utils/common/process.h"
+#include "support/system/process.h"
 #include "utils/gantry-cc/command.h"
 #include "utils/nvptx-link/whole_program.h"
 

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "simulators/common/report.h"
-#include "support/shared_library.h"
+#include "support/system/shared_library.h"
 
 namespace gantry::sim::hsa {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "simulators/hsa/isa/grid.h"
 #include "simulators/hsa/machine/memory.h"
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 
 namespace gantry::sim::hsa {
 

@@ -6,7 +6,7 @@
 #include "simulators/common/virtual_memory.h"
 #include "simulators/level_zero/executor/imports.h"
 #include "simulators/level_zero/rules.h"
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry::sim::ze {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "simulators/level_zero/program/translation.h"
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 #include "support/text.h"
 
 namespace gantry::sim::ze {

@@ -4,7 +4,7 @@
 
 #include "simulators/common/report.h"
 #include "simulators/level_zero/executor/imports.h"
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 #include "support/text.h"
 
 namespace gantry::sim::ze {

@@ -15,7 +15,7 @@
 
 #include "simulators/common/counter.h"
 #include "simulators/common/report.h"
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 #include "support/text.h"
 
 namespace gantry::sim::ze {

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/amdgpu/message_pack.h"
+#include "support/images/amdgpu/message_pack.h"
 
 namespace gantry::amdgpu {
 

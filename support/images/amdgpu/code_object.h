@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "plugins-nextgen/amdgpu/target_id.h"
 #include "support/bytes.h"
+#include "support/images/amdgpu/target_id.h"
 #include "support/status.h"
 
 namespace gantry::amdgpu {

@@ -1,6 +1,6 @@
-#include "support/image_format.h"
+#include "support/images/image_format.h"
 
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 #include "support/text.h"
 
 namespace gantry {

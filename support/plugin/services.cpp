@@ -1,4 +1,4 @@
-#include "support/plugin_services.h"
+#include "support/plugin/services.h"
 
 #include "support/log.h"
 #include "support/settings.h"

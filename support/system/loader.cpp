@@ -1,4 +1,4 @@
-#include "support/loader.h"
+#include "support/system/loader.h"
 
 #include <link.h>
 #include <unwind.h>

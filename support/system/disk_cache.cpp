@@ -1,4 +1,4 @@
-#include "support/disk_cache.h"
+#include "support/system/disk_cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>

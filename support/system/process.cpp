@@ -1,4 +1,4 @@
-#include "utils/common/process.h"
+#include "support/system/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>

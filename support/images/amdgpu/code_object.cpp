@@ -1,10 +1,10 @@
-#include "plugins-nextgen/amdgpu/code_object.h"
+#include "support/images/amdgpu/code_object.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "plugins-nextgen/amdgpu/message_pack.h"
-#include "support/elf_file.h"
+#include "support/images/amdgpu/message_pack.h"
+#include "support/images/elf_file.h"
 #include "support/text.h"
 
 namespace gantry::amdgpu {

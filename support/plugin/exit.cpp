@@ -1,4 +1,4 @@
-#include "support/plugin_exit.h"
+#include "support/plugin/exit.h"
 
 namespace gantry {
 namespace {

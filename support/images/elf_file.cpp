@@ -1,4 +1,4 @@
-#include "support/elf_file.h"
+#include "support/images/elf_file.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "libomptarget/process/imports.h"
+#include "support/system/imports.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "libomptarget/base/address_range.h"
+#include "support/address_range.h"
 #include "support/bytes.h"
 #include "support/file.h"
 

@@ -1,4 +1,4 @@
-#include "support/fork.h"
+#include "support/system/fork.h"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
-#include "utils/common/linked_libraries.h"
+#include "support/system/linked_libraries.h"
 
+#include "support/system/process.h"
 #include "support/text.h"
-#include "utils/common/process.h"
 
 namespace gantry {
 
