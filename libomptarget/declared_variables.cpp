@@ -3,7 +3,7 @@
 #include <set>
 
 #include "libomptarget/base/report.h"
-#include "plugins-nextgen/common/region_copy.h"
+#include "plugins-nextgen/common/devices/region_copy.h"
 
 namespace gantry {
 namespace {

@@ -11,8 +11,8 @@
 #include "libomptarget/declared_variables.h"
 #include "libomptarget/mapping/map_items.h"
 #include "libomptarget/program.h"
-#include "plugins-nextgen/common/module.h"
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
+#include "plugins-nextgen/common/modules/module.h"
 
 namespace gantry {
 

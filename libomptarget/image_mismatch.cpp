@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plugins-nextgen/common/image_advice.h"
+#include "plugins-nextgen/common/modules/image_advice.h"
 #include "support/log.h"
 #include "support/text.h"
 

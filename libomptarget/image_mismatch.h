@@ -8,7 +8,7 @@
 #include <string>
 
 #include "libomptarget/program.h"
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 
 namespace gantry {
 

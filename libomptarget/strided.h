@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "plugins-nextgen/common/transfer.h"
+#include "plugins-nextgen/common/copies/transfer.h"
 
 namespace gantry {
 

@@ -3,7 +3,7 @@
 #include "libomptarget/base/report.h"
 #include "libomptarget/runtime.h"
 #include "libomptarget/strided.h"
-#include "plugins-nextgen/common/region_copy.h"
+#include "plugins-nextgen/common/devices/region_copy.h"
 
 namespace gantry {
 namespace {

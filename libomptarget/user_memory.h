@@ -8,7 +8,7 @@
 
 #include "libomptarget/leak_report.h"
 #include "libomptarget/process/call_site.h"
-#include "plugins-nextgen/common/device.h"
+#include "plugins-nextgen/common/devices/device.h"
 #include "support/address_range.h"
 #include "support/system/fork.h"
 

@@ -2,7 +2,7 @@
 #include "libomptarget/api/routine.h"
 #include "libomptarget/base/report.h"
 #include "libomptarget/offload_policy.h"
-#include "plugins-nextgen/common/device_report.h"
+#include "plugins-nextgen/common/devices/device_report.h"
 
 namespace gantry {
 namespace {

@@ -7,7 +7,7 @@
 #include "libomptarget/c_api/handles.h"
 #include "libomptarget/ordering/external_stream.h"
 #include "libomptarget/target_device.h"
-#include "plugins-nextgen/common/staged_arguments.h"
+#include "plugins-nextgen/common/devices/staged_arguments.h"
 
 namespace gantry {
 

@@ -4,8 +4,8 @@
 
 #include "libomptarget/base/report.h"
 #include "libomptarget/process/call_site.h"
-#include "plugins-nextgen/common/long_waits.h"
-#include "plugins-nextgen/common/memory_choice.h"
+#include "plugins-nextgen/common/memory/memory_choice.h"
+#include "plugins-nextgen/common/queues/long_waits.h"
 
 namespace gantry {
 namespace {

@@ -11,7 +11,7 @@
 #include "libomptarget/mapping/host_mappings.h"
 #include "libomptarget/mapping/mapping_table.h"
 #include "libomptarget/mapping/pending_copies.h"
-#include "plugins-nextgen/common/device.h"
+#include "plugins-nextgen/common/devices/device.h"
 
 namespace gantry {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "libomptarget/base/abi.h"
-#include "plugins-nextgen/common/transfer.h"
+#include "plugins-nextgen/common/copies/transfer.h"
 #include "support/address_range.h"
 #include "support/status.h"
 

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "plugins-nextgen/common/queue.h"
+#include "plugins-nextgen/common/queues/queue.h"
 #include "support/address_range.h"
 
 namespace gantry {

@@ -7,7 +7,7 @@
 #include "libomptarget/observers/activity.h"
 #include "libomptarget/observers/observers.h"
 #include "libomptarget/observers/ompt_device.h"
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 
 // Calls `initialize` if a tool is active. A libomp that was built without OMPT lacks it.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void ompt_libomp_connect(

@@ -9,7 +9,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "plugins-nextgen/common/device_handle.h"
+#include "plugins-nextgen/common/table/device_handle.h"
 #include "support/spin.h"
 
 namespace gantry {

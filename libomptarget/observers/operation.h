@@ -1,7 +1,7 @@
 // One thing that the runtime does for a program, as profilers are told of it.
 #pragma once
 
-#include "plugins-nextgen/common/work_timer.h"
+#include "plugins-nextgen/common/queues/work_timer.h"
 
 namespace gantry {
 

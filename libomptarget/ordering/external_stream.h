@@ -5,8 +5,8 @@
 // Where the plugin has no events, the next submission waits for them on the host.
 #pragma once
 
-#include "plugins-nextgen/common/device.h"
-#include "plugins-nextgen/common/event.h"
+#include "plugins-nextgen/common/devices/device.h"
+#include "plugins-nextgen/common/queues/event.h"
 
 namespace gantry {
 

@@ -3,7 +3,7 @@
 #include "libomptarget/base/libomp.h"
 #include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/process/vendor_handlers.h"
-#include "plugins-nextgen/common/long_waits.h"
+#include "plugins-nextgen/common/queues/long_waits.h"
 #include "support/plugin/services.h"
 #include "support/spin.h"
 #include "support/system/fork.h"

@@ -7,7 +7,7 @@
 #include "libomptarget/tasks/barrier_hold.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
-#include "plugins-nextgen/common/abandon.h"
+#include "plugins-nextgen/common/queues/abandon.h"
 
 namespace gantry {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/tasks/workers.h"
-#include "plugins-nextgen/common/abandon.h"
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
+#include "plugins-nextgen/common/queues/abandon.h"
 #include "support/semaphore.h"
 
 namespace gantry {

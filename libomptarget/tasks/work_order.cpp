@@ -7,7 +7,7 @@
 #include "libomptarget/ordering/external_stream.h"
 #include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/tasks/host_work.h"
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 
 namespace gantry {
 namespace {

@@ -9,8 +9,8 @@
 
 #include <functional>
 
-#include "plugins-nextgen/common/device.h"
-#include "plugins-nextgen/common/event.h"
+#include "plugins-nextgen/common/devices/device.h"
+#include "plugins-nextgen/common/queues/event.h"
 
 namespace gantry {
 

@@ -9,7 +9,7 @@
 
 #include "libomptarget/base/libomp.h"
 #include "libomptarget/process/stop_program.h"
-#include "plugins-nextgen/common/abandon.h"
+#include "plugins-nextgen/common/queues/abandon.h"
 #include "support/semaphore.h"
 #include "support/system/core_set.h"
 #include "support/system/signal_mask.h"

@@ -11,8 +11,8 @@ if(GANTRY_SANITIZE MATCHES "fuzzer-no-link")
   # Naming the sources spares compiling the rest of their libraries.
   add_executable(fuzzer
     "${PROJECT_SOURCE_DIR}/libomptarget/program.cpp"
-    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output_ring.cpp"
-    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/printf_record.cpp"
+    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/output_ring.cpp"
+    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/printf_record.cpp"
     "${PROJECT_SOURCE_DIR}/plugins-nextgen/level_zero/program.cpp")
   target_link_libraries(fuzzer PRIVATE fuzz_targets)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

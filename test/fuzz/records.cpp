@@ -5,8 +5,8 @@
 
 #include "compiler/compilation.h"
 #include "libomptarget/program.h"
-#include "plugins-nextgen/common/output_ring.h"
-#include "plugins-nextgen/common/printf_record.h"
+#include "plugins-nextgen/common/output/output_ring.h"
+#include "plugins-nextgen/common/output/printf_record.h"
 #include "support/file.h"
 #include "support/settings.h"
 #include "support/system/disk_cache.h"

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/allocator.h"
+#include "plugins-nextgen/common/memory/allocator.h"
 
 #include <gmock/gmock.h>
 

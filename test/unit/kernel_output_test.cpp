@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/kernel_output.h"
+#include "plugins-nextgen/common/output/kernel_output.h"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <memory>
 #include <random>
 
-#include "plugins-nextgen/common/printf_record.h"
+#include "plugins-nextgen/common/output/printf_record.h"
 
 namespace gantry {
 namespace {

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/module_cache.h"
+#include "plugins-nextgen/common/modules/module_cache.h"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 #include "utils/gantry-info/finding.h"
 
 namespace gantry {

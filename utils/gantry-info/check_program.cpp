@@ -1,5 +1,5 @@
 // Which libomptarget a program would load, and whether each of its parts has a device to run on.
-#include "plugins-nextgen/common/image_advice.h"
+#include "plugins-nextgen/common/modules/image_advice.h"
 #include "support/file.h"
 #include "support/system/linked_libraries.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 #include "utils/gantry-info/program_report.h"
 
-#include "plugins-nextgen/common/module.h"
+#include "plugins-nextgen/common/modules/module.h"
 #include "support/file.h"
 #include "support/images/image_names.h"
 #include "support/log.h"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 #include "utils/gantry-info/image_figures.h"
 
 namespace gantry {

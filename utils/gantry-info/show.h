@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "plugins-nextgen/common/platform.h"
+#include "plugins-nextgen/common/devices/platform.h"
 
 namespace gantry {
 

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/device_report.h"
+#include "plugins-nextgen/common/devices/device_report.h"
 #include "support/names.h"
 #include "support/text.h"
 #include "utils/gantry-info/json.h"

@@ -6,7 +6,7 @@
 
 #include <span>
 
-#include "plugins-nextgen/common/module_cache.h"
+#include "plugins-nextgen/common/modules/module_cache.h"
 #include "utils/gantry-rtc/workspace.h"
 
 namespace gantry::rtc {

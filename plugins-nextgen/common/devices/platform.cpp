@@ -1,0 +1,138 @@
+#include "plugins-nextgen/common/devices/platform.h"
+
+#include <algorithm>
+
+#include "support/log.h"
+#include "support/settings.h"
+
+namespace gantry {
+namespace {
+
+// The values of GANTRY_DEVICE_TYPE are the types, in their order, and then this.
+constexpr uint64_t kAllTypes = GANTRY_DEVICE_FPGA + 1;
+
+// Starting a vendor's library takes milliseconds.
+bool may_have_chosen_type(const Plugin& plugin) {
+  return is_chosen_type(GANTRY_DEVICE_GPU) || is_chosen_type(GANTRY_DEVICE_FPGA) ||
+         plugin.may_run(ImageFormat::kCpu);
+}
+
+}  // namespace
+
+bool is_chosen_type(gantry_device_type type) {
+  const uint64_t chosen = settings().number(Setting::kDeviceType);
+  return !settings().is_set(Setting::kDeviceType) || chosen == kAllTypes || chosen == type;
+}
+
+Platform::Platform(const std::string& plugin_directory, Exclusively exclusively)
+    : exclusively_(exclusively), plugins_(Plugin::select(plugin_directory)) {}
+
+void Platform::start(Plugin& plugin) {
+  if (exclusively_ == nullptr) {
+    plugin.start();
+  } else if (!plugin.has_started()) {
+    exclusively_([&] { plugin.start(); });
+  }
+}
+
+template <class WantsPlugin, class WantsDevice>
+bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
+  bool found = false;
+  for (Plugin& plugin : plugins_) {
+    const bool is_spare =
+        found && plugin.is_last_resort() && !settings().is_set(Setting::kDeviceType);
+    if (is_spare || !may_have_chosen_type(plugin) || !wants_plugin(plugin)) {
+      continue;
+    }
+    start(plugin);
+    std::scoped_lock lock(mutex_);
+    for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
+      if (is_chosen_type(plugin.devices()[index].type) && wants_device(plugin, index)) {
+        give_number(plugin, index);
+        found = true;
+      }
+    }
+  }
+  return found;
+}
+
+bool Platform::add_devices_for(std::span<const Bytes> images, uint32_t features) {
+  auto wants_plugin = [&](const Plugin& plugin) {
+    return std::ranges::any_of(images, [&](Bytes image) {
+      Result<ImageIdentity> identity = identify_image(image);
+      return identity.ok() && plugin.may_run(identity->format);
+    });
+  };
+  auto wants_device = [&](const Plugin& plugin, uint32_t index) {
+    return (plugin.devices()[index].features & features) == features &&
+           std::ranges::any_of(images, [&](Bytes image) {
+             return plugin.table().image_match(index, image.data(), image.size()) > 0;
+           });
+  };
+  return add_devices(wants_plugin, wants_device);
+}
+
+void Platform::add_all_devices() {
+  add_devices([](const Plugin&) { return true; }, [](const Plugin&, uint32_t) { return true; });
+}
+
+std::optional<int> Platform::find_number(const Plugin& plugin, uint32_t index) const {
+  for (int number = 0; number < count(); ++number) {
+    const DeviceHandle& handle = device(number).handle();
+    if (&handle.table() == &plugin.table() && handle.index() == index) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<int> Platform::first_device_for(Bytes image) const {
+  for (int number = 0; number < count(); ++number) {
+    if (device(number).handle().match(image) > 0) {
+      return number;
+    }
+  }
+  return std::nullopt;
+}
+
+void Platform::give_number(const Plugin& plugin, uint32_t index) {
+  if (find_number(plugin, index)) {
+    return;
+  }
+  const int number = count();
+  if (number == kMaxDevices) {
+    log(GANTRY_LOG_WARN, "only the first {} devices are used", kMaxDevices);
+    return;
+  }
+  const gantry_device_info& info = plugin.devices()[index];
+  devices_[number] = std::make_unique<Device>(plugin.table(), index, info, number);
+  count_.store(number + 1, std::memory_order_release);
+  log(GANTRY_LOG_INFO, "device {} is {} ({}), of plugin {}", number, info.name, info.architecture,
+      plugin.table().name);
+}
+
+// A GPU's driver does not survive the fork even if no device was opened.
+void Platform::abandon_after_fork(bool mid_call) {
+  auto is_gpu = [](const gantry_device_info& info) { return info.type != GANTRY_DEVICE_CPU; };
+  const Status reason = left_to_parent();
+  std::construct_at(&mutex_);
+  for (Plugin& plugin : plugins_) {
+    if (mid_call || std::ranges::any_of(plugin.devices(), is_gpu)) {
+      plugin.abandon(reason);
+    }
+  }
+  for (int number = 0; number < count(); ++number) {
+    DeviceHandle& handle = device(number).handle();
+    if (mid_call || is_gpu(handle.info()) || handle.get() != nullptr) {
+      handle.mark_lost(reason.message());
+    }
+  }
+}
+
+Status left_to_parent() {
+  return {GANTRY_ERROR_DEVICE_LOST,
+          "it belongs to the parent of this forked process; offload only in the parent, or call "
+          "exec in the child"};
+}
+
+}  // namespace gantry

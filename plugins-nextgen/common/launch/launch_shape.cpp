@@ -1,0 +1,198 @@
+#include "plugins-nextgen/common/launch/launch_shape.h"
+
+#include <algorithm>
+
+#include "device/host_interface.h"
+#include "support/bytes.h"
+#include "support/settings.h"
+
+namespace gantry {
+namespace {
+
+constexpr uint32_t kDefaultWarps = 4;
+// Beyond the first figure, teams take several chunks each, since a collapsed loop would spend a
+// fifth of its time in starting them. With more chunks than the second, a streaming loop slows
+// again.
+constexpr uint64_t kMostTeamsWithOneChunk = 1 << 15;
+constexpr uint64_t kChunksPerTeam = 4;
+constexpr uint64_t kMostTeamsForALoop = 1 << 17;
+
+uint32_t thread_limit(const KernelTraits& kernel) {
+  const uint32_t limit = kernel.attributes.max_threads_per_block;
+  const int32_t compiled = kernel.environment.max_threads;
+  return compiled > 0 ? std::min<uint32_t>(limit, compiled) : limit;
+}
+
+uint32_t choose_threads(const KernelTraits& kernel, uint64_t asked) {
+  if (asked == 0) {
+    return default_threads(kernel);
+  }
+  // The main thread of a generic kernel has a warp to itself.
+  if (kernel.environment.mode == KernelEnvironment::kGeneric) {
+    asked += kernel.attributes.warp_size;
+  }
+  return std::min<uint64_t>(asked, thread_limit(kernel));
+}
+
+bool iterates_by_thread(const KernelEnvironment& environment) {
+  return environment.mode == KernelEnvironment::kSpmd ||
+         environment.mode == KernelEnvironment::kSpmdNoLoop;
+}
+
+// Halves the teams of a short loop until they cover the device.
+uint32_t spread_short_loop(const gantry_device_info& device, const KernelTraits& kernel,
+                           uint32_t threads, uint64_t trip_count) {
+  const uint64_t least = std::max<uint64_t>(settings().number(Setting::kMinThreadsForLowTripCount),
+                                            kernel.attributes.warp_size);
+  while (threads / 2 >= least && divide_up(trip_count, threads) < device.compute_units) {
+    threads /= 2;
+  }
+  return threads;
+}
+
+// Every team pays for its share of a reduction, so there is at most one wave of them. A loop that
+// would about fill the device with one iteration a thread is faster with two.
+uint64_t teams_for_reduction(const gantry_device_info& device, const KernelTraits& kernel,
+                             uint32_t threads, uint64_t chunks) {
+  if (chunks > kernel.resident_teams || !iterates_by_thread(kernel.environment)) {
+    return std::min<uint64_t>(chunks, kernel.resident_teams);
+  }
+  const uint64_t full_device =
+      uint64_t{device.compute_units} * device.max_threads_per_unit / threads;
+  return chunks > full_device * 3 / 4 ? divide_up(chunks, 2) : chunks;
+}
+
+uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kernel,
+                      uint32_t threads, uint64_t trip_count) {
+  const KernelEnvironment& environment = kernel.environment;
+  uint64_t teams = kernel.resident_teams;
+  if (trip_count > 0) {
+    teams = iterates_by_thread(environment) ? divide_up(trip_count, threads) : trip_count;
+  } else if (device.teams_per_unit > 0) {
+    teams = uint64_t{device.teams_per_unit} * device.compute_units;
+  }
+  if (environment.mode == KernelEnvironment::kSpmdNoLoop) {
+    return teams;
+  }
+  if (settings().is_set(Setting::kNumTeams)) {
+    return settings().number(Setting::kNumTeams);
+  }
+  if (settings().is_on(Setting::kReuseBlocksForHighTripCount)) {
+    teams = std::min(
+        teams, std::clamp(teams / kChunksPerTeam, kMostTeamsWithOneChunk, kMostTeamsForALoop));
+    if (environment.has_teams_reduction()) {
+      teams = trip_count > 0 ? teams_for_reduction(device, kernel, threads, teams)
+                             : std::min<uint64_t>(teams, kernel.resident_teams);
+    }
+    // In LLVM's runtime, further teams would wait for a record.
+    if (environment.has_teams_reduction() && !kernel.has_gantry_runtime) {
+      teams = std::min<uint64_t>(teams, environment.reduction_records);
+    }
+  }
+  if (settings().is_set(Setting::kTeamLimit)) {
+    teams = std::min(teams, settings().number(Setting::kTeamLimit));
+  }
+  return teams;
+}
+
+// Each chunk ends in a reduction across its team, so chunks are as few as may be, and equal.
+uint32_t choose_iterations_per_thread(const LaunchShape& shape, uint64_t trip_count) {
+  const uint64_t in_all =
+      std::max<uint64_t>(divide_up(trip_count, uint64_t{shape.blocks[0]} * shape.threads[0]), 1);
+  return divide_up(in_all, divide_up(in_all, device::LaunchWord::kMaxIterationsPerThread));
+}
+
+uint64_t most_blocks(const gantry_device_info& device, size_t dimension, uint32_t threads) {
+  return std::min<uint64_t>(device.max_blocks[dimension], device.max_grid_threads / threads);
+}
+
+Status take_bare_grid(const gantry_device_info& device, const KernelTraits& kernel,
+                      const LaunchRequest& request, LaunchShape& shape) {
+  double threads = 1;  // three 32-bit factors can overflow any integer
+  for (size_t i = 0; i < 3; ++i) {
+    shape.blocks[i] = std::max(request.teams[i], 1U);
+    shape.threads[i] = std::max(request.threads[i], 1U);
+    threads *= shape.threads[i];
+    if (uint64_t most = most_blocks(device, i, shape.threads[i]); shape.blocks[i] > most) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                   "it asks for {} teams in dimension {}, and the limit is {}", shape.blocks[i], i,
+                   most);
+    }
+  }
+  if (threads > kernel.attributes.max_threads_per_block) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "it asks for {} threads in a team, and the limit for this kernel is {}", threads,
+                 kernel.attributes.max_threads_per_block);
+  }
+  return {};
+}
+
+Result<uint32_t> choose_shared_bytes(const gantry_device_info& device, const KernelTraits& kernel,
+                                     uint32_t asked) {
+  const uint64_t wanted = std::max<uint64_t>(asked, settings().number(Setting::kSharedMemorySize));
+  const uint32_t room = max_dynamic_shared_bytes(device, kernel);
+  if (wanted > room) {
+    return error(
+        GANTRY_ERROR_INVALID_ARGUMENT,
+        "it asks for {} bytes of dynamic shared memory, and the limit for this kernel is {}",
+        wanted, room);
+  }
+  return static_cast<uint32_t>(wanted);
+}
+
+}  // namespace
+
+uint32_t default_threads(const KernelTraits& kernel) {
+  const uint32_t preferred = std::max<int64_t>(kDefaultWarps * kernel.attributes.warp_size,
+                                               kernel.environment.min_threads);
+  return std::min(preferred, thread_limit(kernel));
+}
+
+uint32_t max_dynamic_shared_bytes(const gantry_device_info& device, const KernelTraits& kernel) {
+  const uint32_t fixed = kernel.attributes.static_shared_bytes;
+  return device.max_shared_bytes -
+         (fixed == GANTRY_UNKNOWN ? 0 : std::min(fixed, device.max_shared_bytes));
+}
+
+Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTraits& kernel,
+                                const LaunchRequest& request) {
+  LaunchShape shape;
+  GANTRY_ASSIGN(shape.dynamic_shared_bytes,
+                choose_shared_bytes(device, kernel, request.dynamic_shared_bytes));
+  GANTRY_TRY(take_bare_grid(device, kernel, request, shape));
+  return shape;
+}
+
+Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
+                                 const LaunchRequest& request) {
+  LaunchShape shape;
+  // A CPU kernel is called once, and makes its own teams.
+  if (device.type == GANTRY_DEVICE_CPU) {
+    return shape;
+  }
+  if (kernel.environment.mode == KernelEnvironment::kBare) {
+    return exact_shape(device, kernel, request);
+  }
+  GANTRY_ASSIGN(shape.dynamic_shared_bytes,
+                choose_shared_bytes(device, kernel, request.dynamic_shared_bytes));
+
+  const uint64_t asked_threads =
+      request.threads[0] > 0 ? request.threads[0] : settings().number(Setting::kTeamsThreadLimit);
+  uint32_t threads = choose_threads(kernel, asked_threads);
+  uint64_t teams = request.teams[0];
+  if (teams == 0) {
+    if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(kernel.environment) &&
+        !kernel.environment.has_teams_reduction()) {
+      threads = spread_short_loop(device, kernel, threads, request.trip_count);
+    }
+    teams = choose_teams(device, kernel, threads, request.trip_count);
+  }
+  shape.threads[0] = threads;
+  shape.blocks[0] = std::min(teams, most_blocks(device, 0, threads));
+  if (kernel.environment.has_teams_reduction() && iterates_by_thread(kernel.environment)) {
+    shape.iterations_per_thread = choose_iterations_per_thread(shape, request.trip_count);
+  }
+  return shape;
+}
+
+}  // namespace gantry

@@ -1,0 +1,87 @@
+#include "plugins-nextgen/common/memory/pinned_ranges.h"
+
+namespace gantry {
+
+PinnedRanges::Ranges::iterator PinnedRanges::first_overlap(uintptr_t begin, size_t bytes) {
+  auto next = ranges_.upper_bound(begin);
+  if (next != ranges_.begin() && std::prev(next)->second.end > begin) {
+    return std::prev(next);
+  }
+  return next != ranges_.end() && next->first - begin < bytes ? next : ranges_.end();
+}
+
+Status PinnedRanges::pin(void* host, size_t bytes) {
+  const uintptr_t begin = as_address(host);
+  std::scoped_lock lock(mutex_);
+  if (auto found = first_overlap(begin, bytes); found != ranges_.end()) {
+    if (found->first > begin || found->second.end - begin < bytes) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                   "the range overlaps the {} bytes at {}, which are already locked",
+                   found->second.end - found->first, as_pointer(found->first));
+    }
+    ++found->second.pins;
+    return {};
+  }
+  Range range = {.end = begin + bytes, .device_address = ask(host, bytes), .pins = 1};
+  if (range.device_address == nullptr && device_.table().host_pin != nullptr) {
+    GANTRY_TRY(device_.check_or_retry([&] {
+      return device_.table().host_pin(device_.get(), host, bytes, &range.device_address);
+    }));
+    range.pinned_by_us = true;
+  }
+  ranges_.emplace(begin, range);
+  ever_used_ = true;
+  return {};
+}
+
+Status PinnedRanges::unpin(void* host) {
+  std::scoped_lock lock(mutex_);
+  auto found = first_overlap(as_address(host), 1);
+  if (found == ranges_.end()) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not locked", host);
+  }
+  if (--found->second.pins > 0) {
+    return {};
+  }
+  const auto [begin, range] = *found;
+  ranges_.erase(found);
+  if (!range.pinned_by_us) {
+    return {};
+  }
+  return device_.check(device_.table().host_unpin(device_.get(), as_pointer(begin)));
+}
+
+void PinnedRanges::add_allocation(void* host, size_t bytes) {
+  std::scoped_lock lock(mutex_);
+  ranges_[as_address(host)] = {.end = as_address(host) + bytes, .device_address = host, .pins = 1};
+  ever_used_ = true;
+}
+
+void PinnedRanges::remove_allocation(void* host) {
+  std::scoped_lock lock(mutex_);
+  ranges_.erase(as_address(host));
+}
+
+void* PinnedRanges::device_address(const void* host, size_t bytes, bool ask_plugin) {
+  if (ever_used_) {
+    const uintptr_t begin = as_address(host);
+    std::scoped_lock lock(mutex_);
+    if (auto found = first_overlap(begin, 1); found != ranges_.end()) {
+      const Range& range = found->second;
+      const bool usable = range.device_address != nullptr && range.end - begin >= bytes;
+      return usable ? as_pointer(as_address(range.device_address) + begin - found->first) : nullptr;
+    }
+  }
+  return ask_plugin ? ask(host, bytes) : nullptr;
+}
+
+void* PinnedRanges::ask(const void* host, size_t bytes) {
+  gantry_pointer_info info{};
+  const bool pinned =
+      device_.table().pointer_info != nullptr &&
+      device_.check(device_.table().pointer_info(device_.get(), host, &info)).ok() &&
+      info.kind == GANTRY_POINTER_PINNED && info.bytes >= bytes;
+  return pinned ? info.device_address : nullptr;
+}
+
+}  // namespace gantry

@@ -1,0 +1,141 @@
+#include "plugins-nextgen/common/queues/event.h"
+
+#include "plugins-nextgen/common/queues/abandon.h"
+
+namespace gantry {
+namespace {
+
+Status no_native_events() {
+  return {GANTRY_ERROR_UNSUPPORTED, "the device has no native events"};
+}
+
+Result<bool> wait_for_all(const std::vector<std::shared_ptr<Event>>& events, Duration timeout) {
+  for (const std::shared_ptr<Event>& event : events) {
+    GANTRY_ASSIGN(const bool over, event->wait(timeout));
+    if (!over) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Event::~Event() {
+  if (handle_ == nullptr) {
+    return;
+  }
+  if (device_.is_lost()) {
+    abandon(handle_);
+  } else {
+    device_.table().event_destroy(handle_);
+  }
+}
+
+Result<bool> Event::wait(Duration timeout) {
+  if (is_complete_.load(std::memory_order_acquire)) {
+    GANTRY_TRY(device_.health());
+    return true;
+  }
+  GANTRY_ASSIGN(const bool over, poll_for(device_, timeout, [&] { return poll(); }));
+  if (over) {
+    is_complete_.store(true, std::memory_order_release);
+  }
+  return over;
+}
+
+Result<gantry_event*> Event::handle() {
+  if (handle_ == nullptr) {
+    return no_native_events();
+  }
+  return handle_;
+}
+
+Result<std::shared_ptr<Event>> QueueEvent::record(DeviceHandle& device,
+                                                  const std::shared_ptr<Queue>& queue,
+                                                  std::vector<std::shared_ptr<Event>> others) {
+  const gantry_plugin_table& table = device.table();
+  gantry_event* handle = nullptr;
+  GANTRY_TRY(table.event_record != nullptr
+                 ? queue->submit(table.event_record, GANTRY_WORK_HOST_WAITS, &handle)
+                 : queue->submit(table.queue_mark, GANTRY_WORK_HOST_WAITS));
+  return {std::make_shared<QueueEvent>(device, queue, handle, std::move(others))};
+}
+
+Result<bool> QueueEvent::poll() {
+  GANTRY_ASSIGN(const bool others_passed, wait_for_all(others_, Duration::zero()));
+  if (!others_passed) {
+    return false;
+  }
+  const std::shared_ptr<Queue> queue = queue_.lock();
+  return queue != nullptr ? queue->wait(ticket_, Duration::zero()) : true;
+}
+
+Result<std::shared_ptr<Event>> ImportedEvent::import(DeviceHandle& device, void* native) {
+  if (device.table().event_import == nullptr) {
+    return no_native_events();
+  }
+  gantry_event* handle = nullptr;
+  GANTRY_TRY(device.check(device.table().event_import(device.get(), native, &handle)));
+  auto event = std::make_shared<ImportedEvent>(device, handle);
+  // What the vendor refuses now would otherwise stop the next construct.
+  GANTRY_TRY(event->poll().take_status());
+  return {event};
+}
+
+Result<bool> ImportedEvent::poll() {
+  std::scoped_lock lock(mutex_);
+  if (!was_seen_complete_) {
+    GANTRY_TRY(device_.check(device_.table().event_poll(handle_, &was_seen_complete_)));
+  }
+  return was_seen_complete_;
+}
+
+void ImportedEvent::note_waiter(const std::shared_ptr<Event>& passed) {
+  std::scoped_lock lock(mutex_);
+  waiters_.push_back(passed);
+}
+
+Result<bool> ImportedEvent::wait_until_unused(Duration timeout) {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<Event>> waiters = waiters_;
+  lock.unlock();
+  GANTRY_ASSIGN(const bool waiters_passed, wait_for_all(waiters, timeout));
+  return waiters_passed ? wait(timeout) : false;
+}
+
+Result<gantry_event*> HostEvent::handle() {
+  if (!reaches_queues(device_)) {
+    return no_native_events();
+  }
+  std::scoped_lock lock(mutex_);
+  if (handle_ == nullptr) {
+    GANTRY_TRY(device_.check(device_.table().event_create(device_.get(), &handle_)));
+    if (is_signalled_) {
+      signal_handle();
+    }
+  }
+  GANTRY_TRY(device_.health());
+  return handle_;
+}
+
+void HostEvent::signal() {
+  std::scoped_lock lock(mutex_);
+  is_signalled_ = true;
+  if (handle_ != nullptr) {
+    signal_handle();
+  }
+}
+
+void HostEvent::signal_handle() {
+  if (const Status signalled(device_.table().event_signal(handle_)); !signalled.ok()) {
+    device_.mark_lost(signalled.message());
+  }
+}
+
+Result<bool> HostEvent::poll() {
+  std::scoped_lock lock(mutex_);
+  return is_signalled_;
+}
+
+}  // namespace gantry

@@ -1,0 +1,124 @@
+// A plugin's queue, how far it has got, and the host's work that follows the device's.
+//
+// Only the thread that has borrowed the queue's stream submits. Any thread may wait, and whichever
+// gets past a ticket does that ticket's host copies, once and in order. A failed wait loses the
+// device, since nobody can tell any more when its work ends. What the kernels up to a ticket have
+// printed is written before a wait for it succeeds or fails.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "plugins-nextgen/common/table/device_handle.h"
+#include "support/spin.h"
+
+namespace gantry {
+
+class Queue;
+
+// A point in a queue's work. The queue of a `Stream` lasts as long as its device, so its fences may
+// be kept. Only the owner of any other queue may keep one.
+struct Fence {
+  Queue* queue = nullptr;
+  gantry_ticket ticket = 0;
+
+  // Takes no lock and asks no plugin, so it may lag. Kernels' output may still be on its way.
+  bool known_passed() const;
+  Status wait() const;
+  bool operator==(const Fence&) const = default;
+};
+
+// Rows that lie next to each other at `from`, and `to_pitch` apart at `to`.
+struct HostCopy {
+  void* to;
+  const void* from;
+  size_t row_bytes;
+  size_t rows = 1;
+  size_t to_pitch = 0;
+};
+
+class Queue {
+ public:
+  static constexpr Duration kForever = Duration::max();
+
+  static Result<std::unique_ptr<Queue>> create(DeviceHandle& device, uint32_t queue_flags);
+  // On the application's native queue, which it does not own.
+  static Result<std::unique_ptr<Queue>> adopt(DeviceHandle& device, void* native);
+  ~Queue();
+
+  gantry_queue* get() const { return queue_; }
+
+  // Calls a slot that takes (queue, arguments..., work flags, ticket).
+  template <class Slot, class... Args>
+  Status submit(Slot slot, uint32_t work_flags, Args... arguments) {
+    std::scoped_lock lock(mutex_);
+    GANTRY_TRY(submit_locked(slot, work_flags, arguments...));
+    end_ = latest_;
+    return {};
+  }
+  // Calls a slot that takes (queue, arguments...) and submits nothing.
+  template <class Slot, class... Args>
+  Status ask(Slot slot, Args... arguments) {
+    std::scoped_lock lock(mutex_);
+    return device_.check(slot(queue_, arguments...));
+  }
+  // `kernel_name` lasts for good.
+  Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags);
+  // Does `copy` once all that has been submitted is complete.
+  void then(const HostCopy& copy);
+  // The end of what has been submitted.
+  Fence end() { return {this, end_}; }
+
+  gantry_ticket completed() const { return completed_.load(std::memory_order_acquire); }
+  // Spins, then sleeps. False means that the time ran out; with none, it looks once.
+  Result<bool> wait(gantry_ticket ticket, Duration timeout);
+  Status drain() { return end().wait(); }
+
+ private:
+  struct Action {
+    gantry_ticket ticket;
+    HostCopy copy;
+  };
+
+  Queue(DeviceHandle& device, gantry_queue* queue)
+      : device_(device), queue_(queue), running_(device.running_kernels().lend()) {}
+
+  template <class Slot, class... Args>
+  Status submit_locked(Slot slot, uint32_t work_flags, Args... arguments) {
+    gantry_ticket ticket = 0;
+    GANTRY_TRY(
+        device_.check_or_retry([&] { return slot(queue_, arguments..., work_flags, &ticket); }));
+    latest_ = ticket;
+    if ((work_flags & GANTRY_WORK_HOST_WAITS) != 0) {
+      awaitable_.push_back(ticket);
+    }
+    return {};
+  }
+
+  Status advance(gantry_ticket wanted, Duration sleep);
+  Status observe(gantry_ticket wanted, Duration sleep);
+
+  DeviceHandle& device_;
+  gantry_queue* const queue_;
+  gantry_ticket end_ = 0;  // the borrower's last ticket
+
+  std::mutex mutex_;  // guards the plugin's queue and what follows
+  const RunningKernels::Lease running_;
+  gantry_ticket latest_ = 0;
+  gantry_ticket reached_ = 0;             // by the device
+  std::vector<gantry_ticket> awaitable_;  // above `reached_`, with GANTRY_WORK_HOST_WAITS
+  std::vector<Action> actions_;
+  size_t actions_done_ = 0;
+  std::atomic<gantry_ticket> completed_ = 0;  // by the device, and the host copies too
+};
+
+inline bool Fence::known_passed() const {
+  return queue == nullptr || queue->completed() >= ticket;
+}
+
+inline Status Fence::wait() const {
+  return queue == nullptr ? Status() : queue->wait(ticket, Queue::kForever).take_status();
+}
+
+}  // namespace gantry
