@@ -2,26 +2,26 @@
 # use another's, so each builds its own, and one that is not installed is left out.
 
 set(sources
-  allocators.cpp
-  dispatched_loops.cpp
-  doacross.cpp
-  extensions.cpp
-  failure.cpp
-  heap.cpp
-  kernel.cpp
-  libc.cpp
-  locks.cpp
-  output.cpp
-  parallel.cpp
-  queries.cpp
-  reductions.cpp
-  static_loops.cpp
-  strings.cpp
-  synchronization.cpp
-  task_state.cpp
-  tasks.cpp
-  team.cpp
-  workers.cpp)
+  libc/failure.cpp
+  libc/heap.cpp
+  libc/libc.cpp
+  libc/output.cpp
+  libc/strings.cpp
+  openmp/allocators.cpp
+  openmp/dispatched_loops.cpp
+  openmp/doacross.cpp
+  openmp/extensions.cpp
+  openmp/kernel.cpp
+  openmp/locks.cpp
+  openmp/parallel.cpp
+  openmp/queries.cpp
+  openmp/reductions.cpp
+  openmp/static_loops.cpp
+  openmp/synchronization.cpp
+  openmp/task_state.cpp
+  openmp/tasks.cpp
+  openmp/team.cpp
+  openmp/workers.cpp)
 
 # Not -ffreestanding: that stops the runtime's functions from being inlined into kernels.
 set(common_flags -std=c++20 -O2 -flto -nogpulib -nostdlibinc -fno-exceptions -fno-rtti
@@ -36,7 +36,7 @@ set(nvptx_flags -march=sm_70 --cuda-feature=+ptx63 -Wno-unknown-cuda-version)
 set(amdgpu_triple amdgcn-amd-amdhsa)
 set(amdgpu_flags -Xclang -mcode-object-version=none)
 set(spirv_triple spirv64-intel)
-set(fortran_sources fortran_library.cpp fortran_loops.cpp)
+set(fortran_sources fortran/library.cpp fortran/loops.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.
 # Further arguments are further sources.
@@ -112,7 +112,7 @@ if(GANTRY_CLANG_19)
     "${GANTRY_PRIVATE_DIR}/clang-19/libomptarget.devicertl.a" ${objects})
 endif()
 
-add_library(gantry_device_runtime_cpu STATIC cpu/fortran.cpp)
+add_library(gantry_device_runtime_cpu STATIC fortran/cpu.cpp)
 set_target_properties(gantry_device_runtime_cpu PROPERTIES OUTPUT_NAME ompdevice-cpu
                       ARCHIVE_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22")
 target_compile_options(gantry_device_runtime_cpu PRIVATE -fno-exceptions -fno-sanitize=all)

@@ -1,6 +1,6 @@
 // The primitives for AMD GPUs. The chip, and so the wave size, is unknown until a program is
 // linked.
-#include "device/primitives.h"
+#include "device/arch/primitives.h"
 
 extern "C" GANTRY_PER_BLOCK char __gantry_dynamic_shared[] __attribute__((aligned(16)));
 

@@ -1,5 +1,5 @@
 // The primitives for NVIDIA GPUs, from sm_70 on.
-#include "device/primitives.h"
+#include "device/arch/primitives.h"
 
 extern "C" GANTRY_PER_BLOCK char __gantry_dynamic_shared[] __attribute__((aligned(16)));
 

@@ -4,8 +4,8 @@
 // promises no progress to a thread that spins. So a thread that must wait for any reason says so,
 // and the link step takes it to the kernel's one meeting place. Warps are a fiction kept for clang,
 // whose reductions assume 64 lanes. Nothing depends on the hardware's sub-groups.
-#include "device/arch/spirv_interface.h"
-#include "device/kernel.h"
+#include "device/interface/spirv.h"
+#include "device/openmp/kernel.h"
 
 // The back end turns these into instructions, by their C++ names.
 [[gnu::const]] size_t __spirv_BuiltInLocalInvocationId(int axis);

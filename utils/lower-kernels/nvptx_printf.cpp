@@ -6,7 +6,7 @@
 #include <llvm/Transforms/IPO/Internalize.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "device/host_interface.h"
+#include "device/interface/records.h"
 
 namespace gantry::lower {
 namespace {

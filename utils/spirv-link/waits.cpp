@@ -3,7 +3,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "device/arch/spirv_interface.h"
+#include "device/interface/spirv.h"
 
 namespace gantry::spirv {
 namespace {

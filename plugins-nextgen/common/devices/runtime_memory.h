@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "device/host_interface.h"
+#include "device/interface/records.h"
 #include "plugins-nextgen/common/memory/allocator.h"
 
 namespace gantry {

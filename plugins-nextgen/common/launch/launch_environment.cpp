@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/host_interface.h"
+#include "device/interface/records.h"
 
 namespace gantry {
 namespace {

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "device/host_interface.h"
+#include "device/interface/records.h"
 
 namespace gantry {
 

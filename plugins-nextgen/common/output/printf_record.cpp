@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdio>
 
-#include "device/printf_format.h"
+#include "device/interface/printf_format.h"
 #include "support/bytes.h"
 
 namespace gantry {

@@ -1,0 +1,64 @@
+#include "device/libc/failure.h"
+
+namespace gantry::device {
+namespace {
+
+template <size_t N>
+void copy_text(char (&field)[N], const char* text) {
+  size_t length = 0;
+  for (; text != nullptr && length < N - 1 && text[length] != '\0'; ++length) {
+    field[length] = text[length];
+  }
+  field[length] = '\0';
+}
+
+[[noreturn, gnu::noinline, gnu::cold]] void report_and_trap(Failure::Kind kind, const char* message,
+                                                            const char* file, uint32_t line,
+                                                            const char* function) {
+  keep_kernel_generic();
+  Failure& failure = __gantry_device_environment.output->failure;
+  LaneMask lanes = active_lanes();
+  if (atomic_compare_swap<Scope::kSystem, uint32_t, uint32_t>(
+          &failure.state, Failure::kNone, Failure::kBeingWritten) == Failure::kNone) {
+    failure.kind = kind;
+    failure.block = flat_block_in_grid();
+    failure.thread = flat_thread_in_block();
+    failure.line = line;
+    copy_text(failure.message, message);
+    copy_text(failure.file, file);
+    copy_text(failure.function, function);
+    fence(Scope::kSystem);
+    atomic_store<Scope::kSystem>(&failure.state, Failure::kWritten);
+    fence(Scope::kSystem);
+  }
+  // A trap would stop the writer too.
+  sync_lanes(lanes);
+  while (atomic_load<Scope::kSystem>(&failure.state) != Failure::kWritten) {
+    pause();
+  }
+  trap();
+}
+
+}  // namespace
+
+void fail(const char* message) {
+  report_and_trap(Failure::kError, message, nullptr, 0, nullptr);
+}
+
+extern "C" {
+
+[[gnu::weak]] void __assert_fail(const char* condition, const char* file, uint32_t line,
+                                 const char* function) {
+  report_and_trap(Failure::kAssertion, condition, file, line, function);
+}
+
+[[gnu::weak, noreturn]] void abort() {
+  fail("abort was called");
+}
+
+[[gnu::weak]] void __cxa_pure_virtual() {
+  fail("a pure virtual function was called");
+}
+
+}  // extern "C"
+}  // namespace gantry::device

@@ -1,0 +1,10 @@
+// Ends the kernel with a message that the host shows.
+#pragma once
+
+#include "device/openmp/kernel.h"
+
+namespace gantry::device {
+
+[[noreturn]] void fail(const char* message);
+
+}  // namespace gantry::device

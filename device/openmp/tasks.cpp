@@ -1,0 +1,238 @@
+// Explicit tasks. Each runs at once, on the thread that makes it. So its dependences are already
+// met, and there is never anything to wait for.
+#include "device/libc/heap.h"
+#include "device/openmp/task_state.h"
+
+namespace gantry::device {
+
+// One variable of a task reduction, as the compiler describes it.
+struct TaskReduction {
+  void* own_copy;
+  void* original;
+  uint64_t bytes;
+  void* functions[3];
+  uint32_t flags;
+};
+
+namespace {
+
+struct Task;
+using TaskFunction = int32_t (*)(int32_t thread, Task* task);
+using DuplicateTask = void (*)(Task* copy, Task* pattern, int32_t is_last);
+
+// How the compiler's record begins. The task's private variables follow.
+struct Task {
+  void* shared_variables;
+  TaskFunction body;
+  int32_t part;
+  TaskFunction destroy_privates;
+};
+
+// Ours, just before the compiler's record.
+struct alignas(kGranuleBytes) TaskHeader {
+  static constexpr uint32_t kFinal = 0x2;
+  static constexpr uint32_t kHasDestructors = 0x8;
+
+  uint64_t bytes;  // with this header
+  uint32_t flags;
+  bool is_running;
+  bool has_more_parts;
+};
+
+TaskHeader& header_of(Task* task) {
+  return reinterpret_cast<TaskHeader*>(task)[-1];
+}
+
+Task* allocate_task(uint32_t flags, uint64_t bytes) {
+  bytes += sizeof(TaskHeader);
+  auto* header = static_cast<TaskHeader*>(allocate_or_fail(bytes));
+  *header = {bytes, flags};
+  return reinterpret_cast<Task*>(header + 1);
+}
+
+void destroy_task(Task* task) {
+  TaskHeader& header = header_of(task);
+  if ((header.flags & TaskHeader::kHasDestructors) != 0) {
+    task->destroy_privates(thread_in_block(), task);
+  }
+  release(&header, header.bytes);
+}
+
+[[gnu::noinline]] TaskState& begin_task(Task* task) {
+  const TaskState* parent = existing_task_state();
+  TaskState& state = push_task_state();
+  state.is_explicit = true;
+  state.is_final =
+      (header_of(task).flags & TaskHeader::kFinal) != 0 || (parent != nullptr && parent->is_final);
+  header_of(task).is_running = true;
+  return state;
+}
+
+// An untied task's body runs in parts, and asks for the next by submitting the task again.
+[[gnu::noinline]] void finish_task(Task* task) {
+  while (header_of(task).has_more_parts) {
+    header_of(task).has_more_parts = false;
+    task->body(thread_in_block(), task);
+  }
+  pop_task_state();
+  destroy_task(task);
+}
+
+enum class TaskloopClause : int32_t { kNone, kGrainsize, kNumTasks };
+
+struct Taskloop {
+  Task* pattern;
+  uint64_t* lower;  // these two point into `pattern`
+  uint64_t* upper;
+  DuplicateTask duplicate;
+
+  void run_slice(uint64_t first, uint64_t length) const {
+    const TaskHeader& header = header_of(pattern);
+    uint64_t bytes = header.bytes - sizeof header;
+    Task* task = allocate_task(header.flags, bytes);
+    __builtin_memcpy(task, pattern, bytes);
+    auto* words = reinterpret_cast<uint64_t*>(task);
+    words[lower - reinterpret_cast<uint64_t*>(pattern)] = first;
+    words[upper - reinterpret_cast<uint64_t*>(pattern)] = first + length - 1;
+    if (duplicate != nullptr) {
+      duplicate(task, pattern, first + length - 1 == *upper ? 1 : 0);
+    }
+    begin_task(task).hidden_from_optimizer = true;
+    header_of(task).has_more_parts = true;
+    finish_task(task);
+  }
+
+  // Each task has its own firstprivate variables, so a program can tell how the loop was divided.
+  [[gnu::noinline]] void run(TaskloopClause clause, uint64_t value, bool strict) const {
+    // Only the body checks for an empty loop, whose count here has wrapped round in 32 or 64 bits.
+    uint64_t count = *upper - *lower + 1;
+    if (count > INT32_MAX) {
+      clause = TaskloopClause::kNone;
+    }
+    value = max<uint64_t>(value, 1);
+    bool exact_grain = strict && clause == TaskloopClause::kGrainsize;
+    uint64_t tasks = 1;
+    if (clause == TaskloopClause::kNumTasks) {
+      tasks = value;
+    } else if (clause == TaskloopClause::kGrainsize) {
+      tasks = max<uint64_t>(count / value, 1);
+    }
+    for (uint64_t done = 0; done < count; --tasks) {
+      uint64_t length = exact_grain ? min(value, count - done) : (count - done - 1) / tasks + 1;
+      run_slice(*lower + done, length);
+      done += length;
+    }
+    destroy_task(pattern);
+  }
+};
+
+}  // namespace
+
+extern "C" {
+
+GANTRY_INLINE Task* __kmpc_omp_task_alloc(Ident*, int32_t, int32_t flags, uint64_t task_bytes,
+                                          uint64_t shared_bytes, TaskFunction body) {
+  allow_task_states();
+  task_bytes = divide_up(task_bytes, kGranuleBytes) * kGranuleBytes;
+  Task* task = allocate_task(flags, task_bytes + shared_bytes);
+  task->shared_variables = reinterpret_cast<char*>(task) + task_bytes;
+  task->body = body;
+  task->part = 0;
+  return task;
+}
+
+int32_t __kmpc_omp_task(Ident*, int32_t, Task* task) {
+  header_of(task).has_more_parts = true;
+  if (!header_of(task).is_running) {
+    begin_task(task);
+    finish_task(task);
+  }
+  return 0;
+}
+
+int32_t __kmpc_omp_task_with_deps(Ident*, int32_t, Task* task, int32_t, void*, int32_t, void*) {
+  // As with a taskloop, the optimiser does not expect a parallel region behind this call.
+  begin_task(task).hidden_from_optimizer = true;
+  header_of(task).has_more_parts = true;
+  finish_task(task);
+  return 0;
+}
+
+// Compiled code calls the body itself between these two.
+void __kmpc_omp_task_begin_if0(Ident*, int32_t, Task* task) {
+  begin_task(task);
+}
+
+void __kmpc_omp_task_complete_if0(Ident*, int32_t, Task* task) {
+  finish_task(task);
+}
+
+void __kmpc_taskloop_5(Ident*, int32_t, Task* pattern, int32_t /*condition*/, uint64_t* lower,
+                       uint64_t* upper, int64_t /*step*/, int32_t /*nogroup*/,
+                       TaskloopClause clause, uint64_t value, int32_t strict,
+                       DuplicateTask duplicate) {
+  Taskloop{pattern, lower, upper, duplicate}.run(clause, value, strict != 0);
+}
+
+void __kmpc_taskloop(Ident*, int32_t, Task* pattern, int32_t /*condition*/, uint64_t* lower,
+                     uint64_t* upper, int64_t /*step*/, int32_t /*nogroup*/, TaskloopClause clause,
+                     uint64_t value, DuplicateTask duplicate) {
+  Taskloop{pattern, lower, upper, duplicate}.run(clause, value, false);
+}
+
+void __kmpc_taskgroup(Ident*, int32_t) {}
+void __kmpc_end_taskgroup(Ident*, int32_t) {}
+void __kmpc_omp_wait_deps(Ident*, int32_t, int32_t, void*, int32_t, void*) {}
+void __kmpc_omp_taskwait_deps_51(Ident*, int32_t, int32_t, void*, int32_t, void*, int32_t) {}
+
+int32_t __kmpc_omp_taskwait(Ident*, int32_t) {
+  return 0;
+}
+
+int32_t __kmpc_omp_taskyield(Ident*, int32_t, int32_t) {
+  return 0;
+}
+
+int32_t __kmpc_omp_reg_task_with_affinity(Ident*, int32_t, Task*, int32_t, void*) {
+  return 0;
+}
+
+// A detached task counts as complete when its body ends.
+void* __kmpc_task_allow_completion_event(Ident*, int32_t, Task* task) {
+  return task;
+}
+
+void omp_fulfill_event(uintptr_t /*event*/) {}
+
+// The tasks of a group run one after another, so they accumulate straight into the variable.
+void* __kmpc_taskred_init(int32_t, int32_t /*count*/, TaskReduction* variables) {
+  return variables;
+}
+
+// With the `task` modifier, each thread's tasks accumulate into that thread's copy.
+void* __kmpc_taskred_modifier_init(Ident*, int32_t, int32_t /*is_worksharing*/, int32_t count,
+                                   TaskReduction* variables) {
+  TaskState& state = own_task_state();
+  state.reductions = variables;
+  state.reduction_count = count;
+  return variables;
+}
+
+void __kmpc_task_reduction_modifier_fini(Ident*, int32_t, int32_t /*is_worksharing*/) {
+  own_task_state().reduction_count = 0;
+}
+
+void* __kmpc_task_reduction_get_th_data(int32_t, void* /*group*/, void* variable) {
+  for (const TaskState* state = existing_task_state(); state != nullptr;
+       state = outer_task_state(*state)) {
+    for (uint32_t i = 0; i < state->reduction_count; ++i) {
+      if (state->reductions[i].original == variable) {
+        return state->reductions[i].own_copy;
+      }
+    }
+  }
+  return variable;
+}
+
+}  // extern "C"
+}  // namespace gantry::device
