@@ -1,6 +1,9 @@
-add_library(gantry_compiler STATIC child.cpp client.cpp compilation.cpp record.cpp)
+add_library(gantry_compiler STATIC
+  client/child.cpp client/client.cpp client/compilation.cpp client/record.cpp)
 gantry_reuse_precompiled(gantry_compiler gantry_support)
 target_link_libraries(gantry_compiler PUBLIC gantry_support)
+
+add_subdirectory(driver)
 
 # The kernel language, where gantry-rtc looks for it.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*.h)

@@ -13,6 +13,7 @@ LAYERS = [
     ["libomptarget/observers"],
     ["libomptarget/process"],
     ["libomptarget/base"],
+    ["compiler/driver"],
     [f"plugins-nextgen/{name}" for name in ("common", "amdgpu", "cuda", "host", "level_zero")],
     ["compiler", "device"],
     ["support"],

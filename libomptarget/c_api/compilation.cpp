@@ -1,5 +1,5 @@
 // gantry.h: run-time compilation.
-#include "compiler/client.h"
+#include "compiler/client/client.h"
 #include "libomptarget/c_api/call.h"
 #include "libomptarget/c_api/handles.h"
 #include "libomptarget/process/host_objects.h"

@@ -6,7 +6,7 @@
 
 #include <shared_mutex>
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 #include "libomptarget/c_api/user_stream.h"
 #include "support/images/image_names.h"
 

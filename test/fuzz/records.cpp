@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 #include "libomptarget/program.h"
 #include "plugins-nextgen/common/output/output_ring.h"
 #include "plugins-nextgen/common/output/printf_record.h"

@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/command.h"
+#include "compiler/driver/command.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/fortran_jobs.h"
+#include "compiler/driver/fortran_jobs.h"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 
 #include <gtest/gtest.h>
 

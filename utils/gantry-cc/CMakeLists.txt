@@ -1,12 +1,5 @@
-add_library(gantry_cc_core STATIC
-  amd_defaults.cpp command.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
-gantry_reuse_precompiled(gantry_cc_core gantry_support)
-target_link_libraries(gantry_cc_core PUBLIC gantry_support)
-target_compile_definitions(gantry_cc_core PUBLIC
-                           GANTRY_HOST_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu")
-
-add_executable(gantry-cc fortran.cpp main.cpp)
-target_link_libraries(gantry-cc PRIVATE gantry_cc_core)
+add_executable(gantry-cc main.cpp)
+target_link_libraries(gantry-cc PRIVATE gantry_driver)
 
 # What gantry-cc finds beside itself.
 file(MAKE_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" "${GANTRY_PRIVATE_DIR}")

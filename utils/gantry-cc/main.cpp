@@ -4,13 +4,13 @@
 
 #include <cstdio>
 
+#include "compiler/driver/command.h"
+#include "compiler/driver/fortran.h"
+#include "compiler/driver/fortran_jobs.h"
+#include "compiler/driver/request.h"
+#include "compiler/driver/toolchain.h"
 #include "support/system/process.h"
 #include "support/text.h"
-#include "utils/gantry-cc/command.h"
-#include "utils/gantry-cc/fortran.h"
-#include "utils/gantry-cc/fortran_jobs.h"
-#include "utils/gantry-cc/request.h"
-#include "utils/gantry-cc/toolchain.h"
 
 namespace gantry::cc {
 namespace {

@@ -16,5 +16,5 @@ add_executable(gantry-info
 gantry_precompile(gantry-info)
 # It runs for a moment, and optimising the two libraries' headers would take most of a minute.
 target_compile_options(gantry-info PRIVATE -O0)
-target_link_libraries(gantry-info PRIVATE gantry_cc_core gantry_common
+target_link_libraries(gantry-info PRIVATE gantry_driver gantry_common
                       CLI11::CLI11 nlohmann_json::nlohmann_json)

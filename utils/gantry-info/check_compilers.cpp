@@ -1,5 +1,5 @@
 // What is missing counts as a problem only if a device here needs it.
-#include "utils/gantry-cc/toolchain.h"
+#include "compiler/driver/toolchain.h"
 #include "utils/gantry-info/check.h"
 
 namespace gantry {

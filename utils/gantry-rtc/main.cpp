@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <csignal>
 
-#include "compiler/client.h"
+#include "compiler/client/client.h"
+#include "compiler/driver/rtc/compile.h"
+#include "compiler/driver/rtc/steps.h"
 #include "support/file.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "utils/gantry-rtc/compile.h"
-#include "utils/gantry-rtc/steps.h"
 
 namespace gantry::rtc {
 namespace {

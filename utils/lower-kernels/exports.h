@@ -1,7 +1,7 @@
 // Decides what a module exports, and what its name expressions stand for.
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 #include "utils/spirv-link/ir.h"
 
 namespace gantry::lower {

@@ -4,7 +4,7 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
-#include "compiler/client.h"
+#include "compiler/client/client.h"
 #include "utils/lower-kernels/cpu.h"
 #include "utils/lower-kernels/large_parameters.h"
 #include "utils/lower-kernels/nvptx_printf.h"

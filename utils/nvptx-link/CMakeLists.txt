@@ -1,5 +1,5 @@
 add_library(nvptx_link_core STATIC whole_program.cpp)
-target_link_libraries(nvptx_link_core PUBLIC gantry_cc_core)
+target_link_libraries(nvptx_link_core PUBLIC gantry_driver)
 
 # clang looks for this name in the folder that gantry-cc gives it.
 add_executable(nvptx-link main.cpp)

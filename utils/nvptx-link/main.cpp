@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "compiler/driver/command.h"
 #include "support/system/process.h"
-#include "utils/gantry-cc/command.h"
 #include "utils/nvptx-link/whole_program.h"
 
 namespace gantry::nvptx_link {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "utils/gantry-cc/request.h"
+#include "compiler/driver/request.h"
 
 namespace gantry::nvptx_link {
 

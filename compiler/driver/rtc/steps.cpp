@@ -1,10 +1,10 @@
-#include "utils/gantry-rtc/steps.h"
+#include "compiler/driver/rtc/steps.h"
 
 #include <sys/utsname.h>
 
+#include "compiler/driver/amd_defaults.h"
 #include "support/system/process.h"
 #include "support/text.h"
-#include "utils/gantry-cc/amd_defaults.h"
 
 namespace gantry::rtc {
 namespace {

@@ -1,4 +1,4 @@
-#include "utils/gantry-rtc/cache.h"
+#include "compiler/driver/rtc/cache.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/request.h"
+#include "compiler/driver/request.h"
 
 #include <algorithm>
 #include <initializer_list>

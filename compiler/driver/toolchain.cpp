@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/toolchain.h"
+#include "compiler/driver/toolchain.h"
 
 #include <charconv>
 #include <sstream>

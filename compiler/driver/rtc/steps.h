@@ -5,9 +5,9 @@
 // tools optimise and link it.
 #pragma once
 
-#include "utils/gantry-cc/toolchain.h"
-#include "utils/gantry-rtc/options.h"
-#include "utils/gantry-rtc/workspace.h"
+#include "compiler/driver/rtc/options.h"
+#include "compiler/driver/rtc/workspace.h"
+#include "compiler/driver/toolchain.h"
 
 namespace gantry::rtc {
 

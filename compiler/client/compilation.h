@@ -1,7 +1,7 @@
 // What run-time compilation is given, and what it gives. Plain values.
 #pragma once
 
-#include "compiler/record.h"
+#include "compiler/client/record.h"
 
 namespace gantry::compiler {
 

@@ -4,7 +4,7 @@
 // temporary file, and the tools wait for their own children whatever it does with SIGCHLD.
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 
 namespace gantry::compiler {
 

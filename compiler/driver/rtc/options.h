@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "utils/gantry-cc/request.h"
+#include "compiler/driver/request.h"
 
 namespace gantry::rtc {
 

@@ -1,7 +1,7 @@
 // One whole compilation: from the cache if it can be, and otherwise step by step.
 #pragma once
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 #include "support/settings.h"
 
 namespace gantry::rtc {

@@ -1,4 +1,4 @@
-#include "utils/gantry-cc/amd_defaults.h"
+#include "compiler/driver/amd_defaults.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "utils/gantry-cc/fortran.h"
+#include "compiler/driver/fortran.h"
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "compiler/driver/fortran_jobs.h"
 #include "support/file.h"
 #include "support/text.h"
-#include "utils/gantry-cc/fortran_jobs.h"
 
 namespace gantry::cc {
 namespace {

@@ -1,4 +1,4 @@
-#include "utils/gantry-rtc/options.h"
+#include "compiler/driver/rtc/options.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "compiler/child.h"
+#include "compiler/client/child.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,7 +1,7 @@
 // Runs a command for flang, job by job.
 #pragma once
 
-#include "utils/gantry-cc/toolchain.h"
+#include "compiler/driver/toolchain.h"
 
 namespace gantry::cc {
 

@@ -1,4 +1,4 @@
-#include "compiler/record.h"
+#include "compiler/client/record.h"
 
 #include <bit>
 

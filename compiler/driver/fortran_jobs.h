@@ -2,7 +2,7 @@
 // until the link. flang has no options for either. It touches neither files nor the environment.
 #pragma once
 
-#include "utils/gantry-cc/toolchain.h"
+#include "compiler/driver/toolchain.h"
 
 namespace gantry::cc {
 

@@ -1,11 +1,11 @@
-#include "compiler/client.h"
+#include "compiler/client/client.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <atomic>
 
-#include "compiler/child.h"
+#include "compiler/client/child.h"
 #include "support/file.h"
 #include "support/text.h"
 

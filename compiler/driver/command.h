@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "compiler/driver/request.h"
+#include "compiler/driver/toolchain.h"
 #include "support/status.h"
-#include "utils/gantry-cc/request.h"
-#include "utils/gantry-cc/toolchain.h"
 
 namespace gantry::cc {
 

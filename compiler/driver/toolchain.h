@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/driver/request.h"
 #include "support/status.h"
-#include "utils/gantry-cc/request.h"
 
 namespace gantry::cc {
 

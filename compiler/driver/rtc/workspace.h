@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "compiler/compilation.h"
+#include "compiler/client/compilation.h"
 
 namespace gantry::rtc {
 

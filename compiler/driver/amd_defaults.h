@@ -3,7 +3,7 @@
 // The options go before the user's own, which are `given`.
 #pragma once
 
-#include "utils/gantry-cc/toolchain.h"
+#include "compiler/driver/toolchain.h"
 
 namespace gantry::cc {
 

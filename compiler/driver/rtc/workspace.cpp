@@ -1,9 +1,9 @@
-#include "utils/gantry-rtc/workspace.h"
+#include "compiler/driver/rtc/workspace.h"
 
 #include <algorithm>
 #include <set>
 
-#include "compiler/client.h"
+#include "compiler/client/client.h"
 #include "support/file.h"
 #include "support/text.h"
 

@@ -1,14 +1,14 @@
-#include "utils/gantry-rtc/compile.h"
+#include "compiler/driver/rtc/compile.h"
 
 #include <sys/wait.h>
 
 #include <algorithm>
 
-#include "compiler/child.h"
+#include "compiler/client/child.h"
+#include "compiler/driver/rtc/cache.h"
+#include "compiler/driver/rtc/steps.h"
 #include "support/log.h"
 #include "support/text.h"
-#include "utils/gantry-rtc/cache.h"
-#include "utils/gantry-rtc/steps.h"
 
 namespace gantry::rtc {
 namespace {

@@ -1,8 +1,8 @@
-#include "utils/gantry-cc/command.h"
+#include "compiler/driver/command.h"
 
 #include <algorithm>
 
-#include "utils/gantry-cc/amd_defaults.h"
+#include "compiler/driver/amd_defaults.h"
 
 namespace gantry::cc {
 namespace {

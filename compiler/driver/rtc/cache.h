@@ -6,8 +6,8 @@
 
 #include <span>
 
+#include "compiler/driver/rtc/workspace.h"
 #include "plugins-nextgen/common/modules/module_cache.h"
-#include "utils/gantry-rtc/workspace.h"
 
 namespace gantry::rtc {
 

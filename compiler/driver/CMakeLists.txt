@@ -1,0 +1,11 @@
+add_library(gantry_driver STATIC
+  amd_defaults.cpp command.cpp fortran.cpp fortran_jobs.cpp request.cpp toolchain.cpp)
+gantry_reuse_precompiled(gantry_driver gantry_support)
+target_link_libraries(gantry_driver PUBLIC gantry_support)
+target_compile_definitions(gantry_driver PUBLIC
+                           GANTRY_HOST_TRIPLE="${CMAKE_SYSTEM_PROCESSOR}-pc-linux-gnu")
+
+add_library(gantry_rtc STATIC
+  rtc/cache.cpp rtc/compile.cpp rtc/options.cpp rtc/steps.cpp rtc/workspace.cpp)
+gantry_reuse_precompiled(gantry_rtc gantry_support)
+target_link_libraries(gantry_rtc PUBLIC gantry_driver gantry_common gantry_compiler)
