@@ -8,11 +8,6 @@ from machine import ROOT
 
 # From the top down, as in docs/architecture.md. Folders in one row may not include each other.
 LAYERS = [
-    ["libomptarget/api", "libomptarget/c_api"],
-    ["libomptarget"],
-    ["libomptarget/observers"],
-    ["libomptarget/process"],
-    ["libomptarget/base"],
     ["compiler/driver"],
     [f"plugins-nextgen/{name}" for name in ("common", "amdgpu", "cuda", "host", "level_zero")],
     ["compiler", "device"],

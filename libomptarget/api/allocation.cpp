@@ -1,6 +1,6 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
 #include "libomptarget/api/routine.h"
-#include "libomptarget/process/runtime_entry.h"
+#include "runtime/process/runtime_entry.h"
 
 namespace gantry {
 namespace {

@@ -1,11 +1,11 @@
 // What clang 19 and 22 call: registration, target regions, data constructs and mappers.
 #include "libomptarget/api/constructs.h"
 
-#include "libomptarget/base/report.h"
-#include "libomptarget/dispatch.h"
-#include "libomptarget/process/stop_program.h"
+#include "libomptarget/abi/source_names.h"
+#include "libomptarget/constructs/dispatch.h"
+#include "libomptarget/diagnostics/stop_program.h"
+#include "libomptarget/nowait/target_task.h"
 #include "libomptarget/tasks/event_use.h"
-#include "libomptarget/tasks/target_task.h"
 
 namespace gantry {
 

@@ -2,10 +2,10 @@
 #include <climits>
 
 #include "libomptarget/api/routine.h"
-#include "libomptarget/process/runtime_entry.h"
-#include "libomptarget/process/stop_program.h"
+#include "libomptarget/constructs/user_copies.h"
+#include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/tasks/host_work.h"
-#include "libomptarget/user_copies.h"
+#include "runtime/process/runtime_entry.h"
 
 namespace gantry {
 namespace {

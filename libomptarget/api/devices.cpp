@@ -1,7 +1,7 @@
 // Routines that ask about devices.
+#include "libomptarget/abi/source_names.h"
 #include "libomptarget/api/routine.h"
-#include "libomptarget/base/report.h"
-#include "libomptarget/offload_policy.h"
+#include "libomptarget/devices/offload_policy.h"
 #include "plugins-nextgen/common/devices/device_report.h"
 
 namespace gantry {

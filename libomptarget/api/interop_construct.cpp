@@ -1,13 +1,13 @@
 // The interop construct. Each form acts as an empty task that carries its dependences. The task
 // follows what the application has put on the stream, and precedes what it puts there afterwards.
+#include "libomptarget/abi/source_names.h"
 #include "libomptarget/api/routine.h"
-#include "libomptarget/base/report.h"
-#include "libomptarget/dispatch.h"
-#include "libomptarget/interop.h"
-#include "libomptarget/process/runtime_entry.h"
-#include "libomptarget/process/stop_program.h"
+#include "libomptarget/constructs/dispatch.h"
+#include "libomptarget/constructs/interop.h"
+#include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/tasks/host_work.h"
 #include "libomptarget/tasks/libomp_tasks.h"
+#include "runtime/process/runtime_entry.h"
 #include "support/system/fork.h"
 
 namespace gantry {

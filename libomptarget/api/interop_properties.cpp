@@ -1,6 +1,6 @@
 // Routines that read an interop object. The numbers are those of omp.h.
 #include "libomptarget/api/routine.h"
-#include "libomptarget/interop.h"
+#include "libomptarget/constructs/interop.h"
 
 namespace gantry {
 namespace {

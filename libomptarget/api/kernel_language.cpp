@@ -1,6 +1,6 @@
 // What clang 22 calls for `kernel<<<grid, block>>>(...)` under -foffload-via-llvm.
 #include "libomptarget/api/routine.h"
-#include "libomptarget/dispatch.h"
+#include "libomptarget/constructs/dispatch.h"
 
 namespace gantry {
 namespace {

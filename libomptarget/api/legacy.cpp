@@ -2,9 +2,9 @@
 //
 // A nowait form has the same leading arguments as its plain twin, and finishing before it returns
 // is always correct, so it is an alias.
+#include "libomptarget/abi/source_names.h"
 #include "libomptarget/api/constructs.h"
-#include "libomptarget/base/report.h"
-#include "libomptarget/dispatch.h"
+#include "libomptarget/constructs/dispatch.h"
 
 #define GANTRY_ALIAS(name, twin) GANTRY_EXPORT [[gnu::alias(#twin)]] decltype(twin) name
 

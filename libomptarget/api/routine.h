@@ -2,9 +2,9 @@
 // arguments and results.
 #pragma once
 
-#include "libomptarget/base/export.h"
-#include "libomptarget/observers/activity.h"
-#include "libomptarget/runtime.h"
+#include "libomptarget/devices/registry.h"
+#include "runtime/observers/activity.h"
+#include "runtime/process/export.h"
 #include "support/log.h"
 
 namespace gantry {

@@ -1,6 +1,6 @@
 #include "libomptarget/constructs/construct.h"
 
-#include "libomptarget/base/report.h"
+#include "libomptarget/abi/source_names.h"
 
 namespace gantry {
 namespace {

@@ -6,10 +6,10 @@
 // a time uses one. After a failure it is not used again, because the program stops.
 #pragma once
 
-#include "libomptarget/device_images.h"
+#include "libomptarget/images/device_images.h"
 #include "libomptarget/mapping/forecast.h"
 #include "libomptarget/mapping/map_plan.h"
-#include "libomptarget/observers/activity.h"
+#include "runtime/observers/activity.h"
 
 namespace gantry {
 

@@ -9,7 +9,7 @@
 
 #include <optional>
 
-#include "libomptarget/base/abi.h"
+#include "libomptarget/abi/records.h"
 
 namespace gantry {
 

@@ -1,6 +1,6 @@
 #include "libomptarget/constructs/region.h"
 
-#include "libomptarget/base/report.h"
+#include "libomptarget/abi/source_names.h"
 #include "support/settings.h"
 
 namespace gantry {

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "libomptarget/base/report.h"
-#include "libomptarget/process/call_site.h"
+#include "libomptarget/abi/source_names.h"
 #include "plugins-nextgen/common/memory/memory_choice.h"
 #include "plugins-nextgen/common/queues/long_waits.h"
+#include "runtime/process/call_site.h"
 
 namespace gantry {
 namespace {

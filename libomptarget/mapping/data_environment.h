@@ -7,11 +7,11 @@
 #include <mutex>
 #include <set>
 
-#include "libomptarget/leak_report.h"
 #include "libomptarget/mapping/host_mappings.h"
 #include "libomptarget/mapping/mapping_table.h"
 #include "libomptarget/mapping/pending_copies.h"
 #include "plugins-nextgen/common/devices/device.h"
+#include "runtime/observers/leak_report.h"
 
 namespace gantry {
 

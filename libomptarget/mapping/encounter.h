@@ -10,7 +10,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "libomptarget/base/libomp.h"
+#include "libomptarget/abi/libomp.h"
 
 namespace gantry {
 

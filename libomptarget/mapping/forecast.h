@@ -2,9 +2,9 @@
 // changing anything. It tells whether a thread that must not wait can start the construct.
 #pragma once
 
-#include "libomptarget/base/construct_kind.h"
+#include "libomptarget/abi/map_items.h"
 #include "libomptarget/mapping/data_environment.h"
-#include "libomptarget/mapping/map_items.h"
+#include "runtime/observers/construct_kind.h"
 
 namespace gantry {
 

@@ -1,7 +1,7 @@
 // What every construct shares, and the rules for leaving and updating.
 #include "libomptarget/mapping/map_plan.h"
 
-#include "libomptarget/base/report.h"
+#include "libomptarget/abi/source_names.h"
 
 namespace gantry {
 

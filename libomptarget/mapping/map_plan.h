@@ -5,11 +5,11 @@
 // copy is decided by the counts that result; so the order of the items does not matter.
 #pragma once
 
+#include "libomptarget/abi/map_items.h"
 #include "libomptarget/mapping/data_environment.h"
 #include "libomptarget/mapping/encounter.h"
-#include "libomptarget/mapping/map_items.h"
 #include "libomptarget/mapping/placement.h"
-#include "libomptarget/observers/operation.h"
+#include "runtime/observers/operation.h"
 
 namespace gantry {
 

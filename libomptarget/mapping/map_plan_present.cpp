@@ -1,6 +1,6 @@
 // A short way through the rules, for the commonest region of all: one that finds its data present
 // and leaves it so. It has no effect that `enter` and `exit_region` would not have.
-#include "libomptarget/base/report.h"
+#include "libomptarget/abi/source_names.h"
 #include "libomptarget/mapping/map_plan.h"
 #include "support/settings.h"
 

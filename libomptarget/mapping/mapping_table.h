@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "libomptarget/base/abi.h"
+#include "libomptarget/abi/records.h"
 #include "plugins-nextgen/common/memory/allocator.h"
 #include "support/address_range.h"
 #include "support/object_pool.h"

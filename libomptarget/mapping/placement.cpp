@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "libomptarget/base/report.h"
+#include "libomptarget/abi/source_names.h"
 
 namespace gantry {
 namespace {

@@ -4,7 +4,7 @@
 // other parent, some task has to stay runnable until the batch is over.
 #pragma once
 
-#include "libomptarget/base/libomp.h"
+#include "libomptarget/abi/libomp.h"
 #include "libomptarget/tasks/batch.h"
 
 namespace gantry {

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include "libomptarget/process/call_stack.h"
-#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/tasks/barrier_hold.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "plugins-nextgen/common/queues/abandon.h"
+#include "runtime/process/call_stack.h"
+#include "runtime/process/runtime_entry.h"
 
 namespace gantry {
 namespace {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "libomptarget/base/abi.h"
+#include "libomptarget/abi/records.h"
 #include "libomptarget/tasks/task.h"
 
 namespace gantry {

@@ -1,6 +1,6 @@
 #include "libomptarget/tasks/host_work.h"
 
-#include "libomptarget/tasks/interception.h"
+#include "libomptarget/nowait/interception.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/work_order.h"

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "libomptarget/base/libomp.h"
+#include "libomptarget/abi/libomp.h"
 
 namespace gantry {
 

@@ -1,9 +1,9 @@
 #include "libomptarget/tasks/progress.h"
 
-#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/tasks/workers.h"
 #include "plugins-nextgen/common/devices/platform.h"
 #include "plugins-nextgen/common/queues/abandon.h"
+#include "runtime/process/runtime_entry.h"
 #include "support/semaphore.h"
 
 namespace gantry {

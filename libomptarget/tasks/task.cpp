@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "libomptarget/base/libomp.h"
+#include "libomptarget/abi/libomp.h"
 #include "libomptarget/tasks/batch.h"
 #include "libomptarget/tasks/progress.h"
 

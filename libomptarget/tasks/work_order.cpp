@@ -4,10 +4,10 @@
 #include <deque>
 #include <map>
 
-#include "libomptarget/ordering/external_stream.h"
-#include "libomptarget/process/runtime_entry.h"
 #include "libomptarget/tasks/host_work.h"
 #include "plugins-nextgen/common/devices/platform.h"
+#include "runtime/objects/external_stream.h"
+#include "runtime/process/runtime_entry.h"
 
 namespace gantry {
 namespace {

@@ -7,8 +7,8 @@
 #include <deque>
 #include <vector>
 
-#include "libomptarget/base/libomp.h"
-#include "libomptarget/process/stop_program.h"
+#include "libomptarget/abi/libomp.h"
+#include "libomptarget/diagnostics/stop_program.h"
 #include "plugins-nextgen/common/queues/abandon.h"
 #include "support/semaphore.h"
 #include "support/system/core_set.h"

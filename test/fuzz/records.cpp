@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "compiler/client/compilation.h"
-#include "libomptarget/program.h"
+#include "libomptarget/images/program.h"
 #include "plugins-nextgen/common/output/output_ring.h"
 #include "plugins-nextgen/common/output/printf_record.h"
 #include "support/file.h"

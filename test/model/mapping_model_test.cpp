@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "libomptarget/base/abi.h"
+#include "libomptarget/abi/records.h"
 
 using DataConstruct = void(void*, int64_t, int32_t, void**, void**, const int64_t*, const int64_t*,
                            void*, void*);

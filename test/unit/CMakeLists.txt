@@ -1,6 +1,6 @@
 gantry_add_gtest(unit_tests
-  ${PROJECT_SOURCE_DIR}/libomptarget/program.cpp
-  ${PROJECT_SOURCE_DIR}/libomptarget/strided.cpp
+  ${PROJECT_SOURCE_DIR}/libomptarget/images/program.cpp
+  ${PROJECT_SOURCE_DIR}/libomptarget/abi/strided.cpp
   allocator_test.cpp
   compilation_test.cpp
   core_set_test.cpp

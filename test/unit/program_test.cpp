@@ -1,4 +1,4 @@
-#include "libomptarget/program.h"
+#include "libomptarget/images/program.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "libomptarget/strided.h"
+#include "libomptarget/abi/strided.h"
 
 #include <gtest/gtest.h>
 

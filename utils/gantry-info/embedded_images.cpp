@@ -1,6 +1,6 @@
 #include "utils/gantry-info/embedded_images.h"
 
-#include "libomptarget/base/abi.h"
+#include "libomptarget/abi/records.h"
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
 

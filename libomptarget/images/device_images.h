@@ -1,0 +1,112 @@
+// The registered programs that one device can run. Each is loaded when a kernel or a variable of it
+// is first needed there.
+//
+// Any thread may call anything here. What a construct pays does not grow with the number of images.
+#pragma once
+
+#include <absl/container/btree_map.h>
+
+#include <memory>
+
+#include "libomptarget/abi/map_items.h"
+#include "libomptarget/images/declared_variables.h"
+#include "libomptarget/images/program.h"
+#include "plugins-nextgen/common/devices/platform.h"
+#include "plugins-nextgen/common/modules/module.h"
+
+namespace gantry {
+
+// Valid until `DeviceImages::generation` changes.
+struct ReadyKernel {
+  const Kernel* kernel;
+  DeclaredVariables::Owner* variables;
+};
+
+class DeviceImages {
+ public:
+  DeviceImages(const Platform& platform, DataEnvironment& environment)
+      : platform_(platform), environment_(environment), variables_(environment) {}
+
+  // False if the device can run none of the program's images.
+  bool add(const std::shared_ptr<const Program>& program);
+  // Runs the image's destructors and unloads it. It fails if a variable is lost by that.
+  Status remove(const Program& program);
+  // At exit: the image stays, for destructors and threads that still offload.
+  void run_destructors(const Program& program);
+
+  // If the device can run the program, opens it and makes every kernel ready.
+  Status load_whole(const Program& program);
+  // Oldest first.
+  std::vector<std::shared_ptr<const Program>> programs();
+
+  DeclaredVariables& variables() { return variables_; }
+  bool has_ever_matched() const { return ever_matched_.load(std::memory_order_relaxed); }
+  uint64_t generation() const { return generation_.load(std::memory_order_acquire); }
+
+  // Empty if no program that the device can run has that kernel.
+  Result<std::optional<ReadyKernel>> kernel(const void* key);
+
+  // These two make sure that each variable there is on the device.
+  Status load_variables(AddressRange range);
+  Status load_variables(const MapItems& items) {
+    return dormant_end_.load(std::memory_order_acquire) == 0 ? Status() : load_variables_of(items);
+  }
+
+ private:
+  struct Image {
+    std::shared_ptr<const Program> program;
+    Bytes bytes;
+    uint64_t serial = 0;
+    std::mutex loading;     // spares threads from loading a module each, and may be passed over
+    std::mutex installing;  // held while the first to be loaded is made ready
+    std::atomic<bool> loaded = false;
+    std::atomic<bool> destructed = false;
+    std::unique_ptr<Module> module;
+    DeclaredVariables::Owner variables;
+  };
+
+  // Of the images that have a variable, the first in this order is loaded for its sake. Any other
+  // might be closed meanwhile, but not the object that the variable lies in.
+  struct HolderRank {
+    uintptr_t variable_end;
+    bool lies_elsewhere;
+    uint64_t serial;
+
+    static HolderRank of(const Image& image, const Program::Variable& variable);
+    auto operator<=>(const HolderRank&) const = default;
+  };
+
+  struct Holder {
+    uintptr_t variable_begin;
+    std::shared_ptr<Image> image;
+  };
+
+  Status load_variables_of(const MapItems& items);
+  std::shared_ptr<Image> find_dormant(AddressRange range);
+  void review_dormant(const Program& program);
+  Status unload_variables(Image& image);
+  std::shared_ptr<Image> image_of(const Program& program);
+  Status load(Image& image);
+  Status install(Image& image, std::unique_ptr<Module>& module);
+  Status locate_variables(Image& image, const Module& module);
+  Status locate_indirect_functions(Image& image, const Module& module);
+
+  const Platform& platform_;
+  DataEnvironment& environment_;
+  DeclaredVariables variables_;
+
+  std::mutex mutex_;  // guards the next five
+  uint64_t images_added_ = 0;
+  std::vector<std::shared_ptr<Image>> images_;
+  std::unordered_multimap<const void*, std::shared_ptr<Image>> by_kernel_;
+  absl::btree_map<HolderRank, Holder> holders_;
+  // The variables whose first holder is not loaded, by their ends. No two overlap.
+  absl::btree_map<uintptr_t, Holder> dormant_;
+  // Bounds of all those, which spare most look-ups the lock.
+  std::atomic<uintptr_t> dormant_begin_ = 0;
+  std::atomic<uintptr_t> dormant_end_ = 0;
+  std::atomic<uint64_t> generation_ = 0;
+  std::atomic<bool> ever_matched_ = false;
+};
+
+}  // namespace gantry

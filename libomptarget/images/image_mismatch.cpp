@@ -1,0 +1,67 @@
+#include "libomptarget/images/image_mismatch.h"
+
+#include <algorithm>
+
+#include "plugins-nextgen/common/modules/image_advice.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+CodeNeeds needs_of(Programs programs) {
+  CodeNeeds needs;
+  for (const auto& program : programs) {
+    needs.images.insert(needs.images.end(), program->images.begin(), program->images.end());
+    needs.features |= program->needed_features();
+  }
+  return needs;
+}
+
+std::string describe_holdings(Programs programs) {
+  std::vector<std::string> held;
+  for (const auto& program : programs) {
+    if (std::string images = program->describe_images(); std::ranges::count(held, images) == 0) {
+      held.push_back(std::move(images));
+    }
+  }
+  const bool is_unified = std::ranges::any_of(programs, &Program::requires_unified_memory);
+  return fmt::format("holds images for {}{}", join(held, "; "),
+                     is_unified ? ", and requires unified_shared_memory" : "");
+}
+
+std::string machine_and_cure(Platform& platform, const CodeNeeds& needs) {
+  const std::string cure = suggest_cure(platform, needs);
+  return describe_machine(platform, needs.features) +
+         (cure.empty() ? "" : fmt::format(" To cure it, {}.", cure));
+}
+
+}  // namespace
+
+std::string explain_mismatch(Platform& platform, Programs programs) {
+  if (programs.empty()) {
+    return "no registered image holds the region. Compile and link every object with the same "
+           "version of clang and the same offload options.";
+  }
+  return fmt::format("the program {}. {}", describe_holdings(programs),
+                     machine_and_cure(platform, needs_of(programs)));
+}
+
+std::string explain_mismatch(Platform& platform, Bytes image) {
+  return machine_and_cure(platform, {{image}});
+}
+
+void warn_of_idle_gpus(Platform& platform, Programs programs) {
+  if (programs.empty()) {
+    return;
+  }
+  if (const std::optional<IdleGpus> idle =
+          find_idle_gpus(platform, needs_of(programs), Numbered::kAreInUse)) {
+    log(GANTRY_LOG_WARN,
+        "this program leaves {} idle: it {}. To cure it, {}. If that is meant, name the plugins "
+        "to use in GANTRY_PLUGINS.",
+        idle->description, describe_holdings(programs), idle->cure);
+  }
+}
+
+}  // namespace gantry

@@ -1,0 +1,49 @@
+// What one executable or shared object has registered: its images, kernels and variables.
+//
+// Immutable once read, so any thread may use it. The images stay in the object's own memory.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "gantry/plugin.h"
+#include "libomptarget/abi/records.h"
+#include "support/address_range.h"
+#include "support/bytes.h"
+#include "support/status.h"
+
+namespace gantry {
+
+struct Program {
+  struct Variable {
+    AddressRange host;
+    std::string name;
+  };
+
+  // Reads the entries of clang 19 and of clang 22.
+  static Result<Program> read(const abi::Descriptor& descriptor);
+
+  bool requires_unified_memory() const {
+    return (requirements & abi::kRequiresUnifiedSharedMemory) != 0;
+  }
+  // What a device must offer to run it.
+  uint32_t needed_features() const {
+    return requires_unified_memory() ? GANTRY_FEATURE_REACHES_HOST_MEMORY : 0;
+  }
+  // The lowest that overlaps `range`, or null.
+  const Variable* find_variable_in(AddressRange range) const;
+  // "sm_90, gfx90a", with the reason for any image that can run nowhere.
+  std::string describe_images() const;
+
+  const abi::Descriptor* descriptor;
+  AddressRange extent;  // of the object in memory
+  std::vector<Bytes> images;
+  std::unordered_map<const void*, std::string> kernels;  // by the key that a launch passes
+  std::vector<Variable> variables;                       // by address
+  // By the function's address: the name of the image's variable that points to its device version.
+  std::unordered_map<uintptr_t, std::string> indirect_functions;
+  uint64_t requirements = 0;
+};
+
+}  // namespace gantry

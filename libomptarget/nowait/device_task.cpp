@@ -1,0 +1,263 @@
+#include "libomptarget/nowait/device_task.h"
+
+#include <deque>
+#include <list>
+
+#include "libomptarget/tasks/progress.h"
+#include "libomptarget/tasks/workers.h"
+#include "runtime/process/runtime_entry.h"
+
+namespace gantry {
+namespace {
+
+// Each lane holds a stream, so a device has only so many. Further tasks wait in order.
+class LanePermits {
+ public:
+  static LanePermits& of(const TargetDevice& target) {
+    static auto* const all = new std::array<LanePermits, Platform::kMaxDevices>;
+    return (*all)[target.number()];
+  }
+
+  // If there is none, `waiter` is started again when one may be free, unless it is null.
+  bool take(std::shared_ptr<Task> waiter) {
+    std::scoped_lock lock(mutex_);
+    if (taken_ < kMostLanes) {
+      ++taken_;
+      return true;
+    }
+    if (waiter != nullptr) {
+      waiting_.push_back(std::move(waiter));
+      change_urgency(1);
+    }
+    return false;
+  }
+
+  void give_back(ReadyTasks& ready) {
+    std::scoped_lock lock(mutex_);
+    --taken_;
+    if (!waiting_.empty()) {
+      ready.add(std::move(waiting_.front()));
+      waiting_.pop_front();
+      change_urgency(-1);
+    }
+  }
+
+ private:
+  static constexpr size_t kMostLanes = 32;
+
+  std::mutex mutex_;
+  size_t taken_ = 0;
+  std::list<std::shared_ptr<Task>> waiting_;
+};
+
+}  // namespace
+
+class DeviceTask::Lane : public Watched {
+ public:
+  Lane(TargetDevice& on, StreamLease borrowed) : target(on), stream(std::move(borrowed)) {}
+
+  uint32_t room() const {
+    const uint32_t depth = target.device.handle().info().queue_depth;
+    return depth - std::min(weight, depth);
+  }
+
+  // Ends the oldest tasks for as long as they are over, and says whether any was.
+  bool retire(ReadyTasks& ready) {
+    const size_t before = tasks.size();
+    while (!tasks.empty()) {
+      DeviceTask& oldest = *tasks.front();
+      if (!checked(oldest.construct_->advance(Duration::zero()), target, *oldest.construct_)) {
+        break;
+      }
+      weight -= oldest.weight_;
+      oldest.is_in_lane_ = false;
+      oldest.end_event_ = nullptr;
+      if (oldest.is_urgent_) {
+        change_urgency(-1);
+      }
+      oldest.end(ready);
+      tasks.pop_front();
+    }
+    return tasks.size() < before;
+  }
+
+  Change look(ReadyTasks& ready) override {
+    const std::unique_lock lock(mutex, std::try_to_lock);
+    if (!lock) {
+      return Change::kNone;
+    }
+    const bool has_retired = retire(ready);
+    if (!tasks.empty()) {
+      return has_retired ? Change::kAdvanced : Change::kNone;
+    }
+    stream = {};
+    LanePermits::of(target).give_back(ready);
+    return Change::kOver;
+  }
+
+  TargetDevice& target;
+  BrieflyHeld<std::mutex> mutex;  // guards what follows, and makes its holder the stream's borrower
+  StreamLease stream;
+  std::deque<std::shared_ptr<DeviceTask>> tasks;
+  uint32_t weight = 0;
+};
+
+// What a task's unfinished predecessors come to on the device.
+struct DeviceTask::Precedents {
+  absl::InlinedVector<Fence, 2> fences;
+  absl::InlinedVector<std::shared_ptr<Event>, 2> events;  // for those in other lanes
+};
+
+DeviceTask::DeviceTask(TargetDevice* target)
+    : Task(can_queue_on(target) ? &target->device : nullptr),
+      target_(target),
+      token_(OrderToken::take(target != nullptr ? &target->device : nullptr)) {}
+
+void DeviceTask::end(ReadyTasks& ready) {
+  construct_ = {};
+  token_ = {};
+  finish(ready);
+}
+
+void DeviceTask::queue(ReadyTasks& ready) {
+  const RuntimeEntry entry;
+  while (true) {
+    const Edges earlier = unfinished_predecessors();
+    const Outcome outcome = try_to_queue(earlier, ready);
+    if (outcome == Outcome::kQueued || (outcome == Outcome::kNoLane && earlier.empty())) {
+      return;
+    }
+    if (earlier.empty()) {
+      run_on_worker([task = self()](ReadyTasks& then) {
+        const RuntimeEntry on_worker;
+        run_to_end(*task->target_, *task->construct_);
+        task->end(then);
+      });
+      return;
+    }
+    if (outcome != Outcome::kOvertaken && wait_for_predecessors()) {
+      return;
+    }
+  }
+}
+
+// The lane's mutex is held.
+bool DeviceTask::is_last_in_lane() const {
+  return is_in_lane_ && lane_->tasks.back().get() == this;
+}
+
+// Lets the host and other lanes tell when this task is over, whatever is queued behind it. The
+// lane's mutex is held, and the task is its last.
+void DeviceTask::mark_end() {
+  if (end_event_ == nullptr) {
+    const std::shared_ptr<Queue> borrowed(lane_, end_.queue);
+    end_event_ =
+        checked(QueueEvent::record(target_->device.handle(), borrowed), *target_, *construct_);
+  }
+}
+
+// For a successor in another lane. False if the plugin has no events.
+bool DeviceTask::precede(Precedents& precedents) {
+  std::scoped_lock lock(lane_->mutex);
+  // The successor also follows the task that covers this one.
+  if (!is_in_lane_ || is_covered_) {
+    return true;
+  }
+  if (target_->device.handle().table().queue_await == nullptr) {
+    return false;
+  }
+  mark_end();
+  precedents.events.push_back(end_event_);
+  return true;
+}
+
+DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& ready) {
+  auto task_of = [](const Edge& edge) -> DeviceTask& {
+    return static_cast<DeviceTask&>(*edge.task);
+  };
+  const auto leader = std::ranges::find_if(earlier, [&](const Edge& edge) {
+    std::scoped_lock lock(task_of(edge).lane_->mutex);
+    return task_of(edge).is_last_in_lane();
+  });
+  std::shared_ptr<Lane> lane = leader != earlier.end() ? task_of(*leader).lane_ : nullptr;
+  Precedents precedents;
+  for (const Edge& edge : earlier) {
+    precedents.fences.push_back(task_of(edge).end_);
+    if (task_of(edge).lane_ != lane && !task_of(edge).precede(precedents)) {
+      return Outcome::kRefused;
+    }
+  }
+
+  if (lane != nullptr) {
+    std::scoped_lock lock(lane->mutex);
+    // A thread that queues faster than the lane is looked at makes room itself.
+    if (lane->room() < lane->weight) {
+      lane->retire(ready);
+    }
+    if (!task_of(*leader).is_last_in_lane()) {
+      return Outcome::kOvertaken;
+    }
+    return enter(lane, precedents, &*leader, ready) ? Outcome::kQueued : Outcome::kRefused;
+  }
+
+  LanePermits& permits = LanePermits::of(*target_);
+  if (!permits.take(earlier.empty() ? shared_from_this() : nullptr)) {
+    return Outcome::kNoLane;
+  }
+  lane = std::make_shared<Lane>(*target_,
+                                checked(target_->device.borrow_stream(), *target_, *construct_));
+  if (std::scoped_lock lock(lane->mutex); !enter(lane, precedents, nullptr, ready)) {
+    lane->stream = {};
+    permits.give_back(ready);
+    return Outcome::kRefused;
+  }
+  watch(&target_->device, std::move(lane));
+  return Outcome::kQueued;
+}
+
+// The lane's mutex is held. `leader` leads to its last task, unless it is empty.
+bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Precedents& precedents,
+                       const Edge* leader, ReadyTasks& ready) {
+  Construct& construct = *construct_;
+  Queue& queue = *lane->stream->queue;
+  const auto awaits = static_cast<uint32_t>(precedents.events.size());
+  const QueuePlace place = {precedents.fences, lane->room() - std::min(awaits, lane->room())};
+  if (!checked(construct.try_plan(*lane->stream, place), *target_, construct)) {
+    return false;
+  }
+  if (leader != nullptr) {
+    auto& last = static_cast<DeviceTask&>(*leader->task);
+    // An event of the program's may follow that task alone.
+    last.is_covered_ = leader->is_covered && !last.token_;
+    if (!last.is_covered_) {
+      last.mark_end();
+    }
+  }
+  for (const std::shared_ptr<Event>& event : precedents.events) {
+    gantry_event* handle = checked(event->handle(), *target_, construct);
+    checked(queue.submit(target_->device.handle().table().queue_await, 0, handle), *target_,
+            construct);
+  }
+  checked(construct.submit(), *target_, construct);
+  construct.leave_thread();
+  if (token_ && !construct.may_submit_more()) {
+    token_.note_submitted(queue);
+  }
+
+  lane_ = lane;
+  end_ = construct.end();
+  weight_ = construct.weight() + awaits;
+  is_in_lane_ = true;
+  is_urgent_ = token_ || !construct.can_be_followed();
+  lane->weight += weight_;
+  lane->tasks.push_back(self());
+  if (is_urgent_) {
+    change_urgency(1);
+  }
+  if (construct.can_be_followed()) {
+    note_queued(ready);
+  }
+  return true;
+}
+
+}  // namespace gantry

@@ -1,0 +1,266 @@
+#include "libomptarget/nowait/target_task.h"
+
+#include <map>
+
+#include "libomptarget/diagnostics/stop_program.h"
+#include "libomptarget/nowait/interception.h"
+#include "libomptarget/nowait/record_guard.h"
+#include "libomptarget/tasks/batch.h"
+#include "libomptarget/tasks/libomp_tasks.h"
+#include "libomptarget/tasks/progress.h"
+#include "libomptarget/tasks/workers.h"
+#include "runtime/observers/observers.h"
+#include "runtime/process/runtime_entry.h"
+#include "support/system/loader.h"
+
+namespace gantry {
+
+// What is known of one routine on one device, since its first run is also what loads the image.
+struct TargetTask::Site {
+  enum class Knowledge { kNone, kMet, kOnlyCallsUs };
+
+  std::atomic<Knowledge> knowledge = Knowledge::kNone;
+  std::optional<SavedValues::Places> places;  // the mutex of the sites guards it
+};
+
+namespace {
+
+using Site = TargetTask::Site;
+using Knowledge = Site::Knowledge;
+
+// As libomp aligns a task, which the compiler relies on for its private variables.
+constexpr size_t kRecordAlignment = 64;
+
+// The task whose routine the thread is running, until that calls us.
+constinit thread_local TargetTask* running = nullptr;
+
+// No entry is removed.
+struct Sites {
+  ForkSafeMutex mutex;
+  std::map<std::pair<abi::TaskRoutine, const TargetDevice*>, Site> known;
+};
+
+Sites& sites() {
+  static auto* const instance = new Sites;
+  return *instance;
+}
+
+// A worker could not load the image while a library's constructor waits for it. So the site counts
+// as met only once that has been ruled out.
+bool may_go_to_worker(Site& site) {
+  Knowledge knowledge = site.knowledge;
+  if (knowledge != Knowledge::kNone) {
+    return true;
+  }
+  if (find_loader_among_callers() == LoaderAmongCallers::kYes) {
+    return false;
+  }
+  site.knowledge.compare_exchange_strong(knowledge, Knowledge::kMet);
+  return true;
+}
+
+// Null for the host, and for a number that the construct will report as invalid.
+TargetDevice* device_numbered(int64_t number) {
+  Runtime& runtime = Runtime::get();
+  const bool exists = number >= 0 && number < runtime.device_count();
+  return exists ? &runtime.device(static_cast<int>(number)) : nullptr;
+}
+
+// It lies just before the record.
+TargetTask*& owner_of(abi::Task* record) {
+  return reinterpret_cast<TargetTask**>(record)[-1];
+}
+
+// A mapper reads the program's data, which a predecessor may have yet to write.
+bool has_mappers(const abi::MapArrays& maps) {
+  return maps.mappers != nullptr &&
+         std::any_of(maps.mappers, maps.mappers + maps.count, std::identity());
+}
+
+}  // namespace
+
+// Runs the routine on a thread of the program's, as an ordinary task would.
+class TargetTask::LibompTask : public LibompCallbacks {
+ public:
+  explicit LibompTask(std::shared_ptr<TargetTask> task) : task_(std::move(task)) {}
+
+  void run(abi::Task* /*task*/) override { task_->run_routine(); }
+  void end() override { task_->run_destructors(); }
+
+ private:
+  const std::shared_ptr<TargetTask> task_;
+};
+
+// The memory holds the shared variables, the owner, the record and its guard, in that order.
+TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
+                       std::optional<SavedValues::Places> places)
+    : DeviceTask(target),
+      request_(request),
+      default_device_(default_device),
+      site_(site),
+      places_(std::move(places)),
+      is_left_to_libomp_(!can_defer() || !may_go_to_worker(site)),
+      encountering_task_(current_ompt_task()),
+      memory_(std::make_unique<std::byte[]>(request.shareds_bytes + sizeof(void*) +
+                                            kRecordAlignment + guarded_bytes(request.task_bytes))),
+      record_(static_cast<abi::Task*>(as_pointer(align_up(
+          as_address(memory_.get()) + request.shareds_bytes + sizeof(void*), kRecordAlignment)))) {
+  owner_of(record_) = this;
+  record_->shareds = memory_.get();
+  record_->routine = never_called;
+}
+
+int32_t TargetTask::never_called(int32_t /*thread*/, abi::Task* /*record*/) {
+  stop_program(nullptr,
+               "a nowait construct was handed to libomp in a way that Gantry does not know");
+}
+
+abi::Task* TargetTask::allocate(const Request& request) {
+  // A routine that generates tasks is a region's own code, and no later call is its construct.
+  running = nullptr;
+  const RuntimeEntry entry;
+  const int default_device = abi::omp_get_default_device();
+  TargetDevice* target =
+      device_numbered(request.device == abi::kDefaultDevice ? default_device : request.device);
+  std::unique_lock lock(sites().mutex);
+  Site& site = sites().known[{request.routine, target}];
+  std::optional<SavedValues::Places> places = site.places;
+  lock.unlock();
+  auto task =
+      std::make_shared<TargetTask>(request, target, default_device, site, std::move(places));
+  task->until_submitted_ = task;
+  return guard_record(task->record_, request.task_bytes);
+}
+
+void TargetTask::submit(abi::Task* record, DependenceTable::DependenceList dependences) {
+  const std::shared_ptr<TargetTask> task = std::move(owner_of(record)->until_submitted_);
+  task->save_values();
+  const abi::Dependence on_this_task = writing(&task);
+  const bool is_awaited = task->lends_memory_to_device();
+  if (is_awaited) {
+    dependences.push_back(on_this_task);
+  }
+  if (task->is_left_to_libomp_) {
+    before_host_task(dependences);
+    submit_to_libomp(allocate_libomp_task(abi::kTaskTied, std::make_unique<LibompTask>(task)),
+                     dependences);
+  } else {
+    generate(task, dependences, OrderToken::is_order_kept());
+  }
+  if (is_awaited) {
+    await_dependences({&on_this_task, 1});
+  }
+}
+
+void TargetTask::forget_routines() {
+  std::scoped_lock lock(sites().mutex);
+  for (auto& [key, site] : sites().known) {
+    site.knowledge = Knowledge::kNone;
+    site.places.reset();
+  }
+}
+
+SavedValues::Record TargetTask::words() const {
+  return {reinterpret_cast<const uintptr_t*>(record_),
+          divide_up(request_.task_bytes, sizeof(uintptr_t))};
+}
+
+void TargetTask::save_values() {
+  places_ ? saved_.save(words(), *places_) : saved_.save_candidates(words());
+}
+
+void TargetTask::learn_places(const abi::MapArrays& maps) {
+  if (!places_) {
+    places_ = SavedValues::find(words(), maps);
+    std::scoped_lock lock(sites().mutex);
+    site_.places = places_;
+  }
+}
+
+// A firstprivate object with a destructor may own memory, such as a vector's elements. The kernel
+// copies from that memory if it can reach it, so the original must not change until then.
+bool TargetTask::lends_memory_to_device() const {
+  return (request_.flags & abi::kTaskHasDestructors) != 0 && target_ != nullptr &&
+         target_->data.uses_host_memory();
+}
+
+void TargetTask::start(ReadyTasks& ready) {
+  if (!token_.is_clear()) {
+    when([token = token_] { return token.is_clear(); },
+         [task = shared_from_this()](ReadyTasks& then) { then.add(task); });
+    return;
+  }
+  if (!construct_ && site_.knowledge == Knowledge::kOnlyCallsUs && !is_cancelled()) {
+    runs_early_ = true;
+    run_routine();
+  }
+  if (construct_) {
+    queue(ready);
+  } else if (!wait_for_predecessors()) {
+    run_on_worker([this, kept = shared_from_this()](ReadyTasks& then) { run_as_worker(then); });
+  }
+}
+
+void TargetTask::run_routine() {
+  running = this;
+  request_.routine(libomp_thread(), record_);
+  running = nullptr;
+  // If it has not called us, it is the host's version of the region.
+  learn_places({});
+}
+
+void TargetTask::run_as_worker(ReadyTasks& ready) {
+  abi::omp_set_default_device(default_device_);
+  if (!is_cancelled()) {
+    run_routine();
+  }
+  if (construct_) {
+    queue(ready);
+    return;
+  }
+  finish_own_tasks();
+  run_destructors();
+  end(ready);
+}
+
+void TargetTask::run_destructors() {
+  if ((request_.flags & abi::kTaskHasDestructors) != 0) {
+    record_->destructors(libomp_thread(), record_);
+  }
+}
+
+bool TargetTask::dispatch(int64_t device, const ConstructCall& call) {
+  TargetTask* task = std::exchange(running, nullptr);
+  return task != nullptr ? task->take_call(device, call) : gantry::dispatch(device, call);
+}
+
+bool TargetTask::take_call(int64_t device, ConstructCall call) {
+  const RuntimeEntry entry;
+  call.encountering_task = encountering_task_;
+  call.encounter = encounter_;
+  learn_places(call.maps);
+  TargetDevice* target = choose_device(call, runs_early_ ? target_->number() : device);
+  if (target == nullptr) {
+    return false;
+  }
+  if (const Status found = saved_.substitute(words(), call.maps); !found.ok()) {
+    stop_program(call.where, found.message());
+  }
+  await_events(token_, call.where, *target);
+  ConstructLease construct = prepare_construct(*target, call);
+  if (!construct) {
+    return false;
+  }
+  // Destructors are the program's own code, for which only a worker has time.
+  if (runs_early_ || (!is_left_to_libomp_ && can_queue_on(target) && target == target_ &&
+                      device == request_.device && !has_mappers(call.maps) &&
+                      (request_.flags & abi::kTaskHasDestructors) == 0)) {
+    site_.knowledge.store(Knowledge::kOnlyCallsUs, std::memory_order_release);
+    construct_ = std::move(construct);
+  } else {
+    run_to_end(*target, *construct);
+  }
+  return true;
+}
+
+}  // namespace gantry

@@ -1,0 +1,49 @@
+find_package(absl REQUIRED)
+
+# Objects, and no archive: nothing in libomptarget.so refers to the functions that these export.
+add_library(gantry_runtime OBJECT
+  api/call.cpp
+  api/compilation.cpp
+  api/devices.cpp
+  api/events.cpp
+  api/kernels.cpp
+  api/modules.cpp
+  api/native.cpp
+  api/streams.cpp
+  api/symbols.cpp
+  objects/external_stream.cpp
+  objects/handles.cpp
+  objects/user_memory.cpp
+  objects/user_module.cpp
+  objects/user_stream.cpp
+  observers/activity.cpp
+  observers/leak_report.cpp
+  observers/repeated_copies.cpp
+  observers/summary.cpp
+  observers/timeline.cpp
+  observers/trace_file.cpp
+  process/call_site.cpp
+  process/call_stack.cpp
+  process/exit.cpp
+  process/host_objects.cpp
+  process/loader_lock.cpp
+  process/readable_memory.cpp
+  process/runtime_entry.cpp
+  process/vendor_handlers.cpp)
+gantry_reuse_precompiled(gantry_runtime gantry_support)
+target_link_libraries(gantry_runtime PUBLIC gantry_common gantry_compiler)
+# The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
+target_include_directories(gantry_runtime SYSTEM PUBLIC
+  $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
+if(GANTRY_SANITIZE)
+  # Under AddressSanitizer the B-tree checks its iterators, and reports through this.
+  target_link_libraries(gantry_runtime PUBLIC absl::raw_logging_internal)
+endif()
+# GCC's libbacktrace finds the source lines of leaked allocations. Not every distribution ships it.
+find_library(GANTRY_LIBBACKTRACE libbacktrace.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+cmake_path(GET GANTRY_LIBBACKTRACE PARENT_PATH gcc_dir)
+if(GANTRY_LIBBACKTRACE AND EXISTS "${gcc_dir}/include/backtrace.h")
+  set_source_files_properties(process/call_site.cpp PROPERTIES
+    COMPILE_OPTIONS "-DGANTRY_HAS_LIBBACKTRACE;-idirafter${gcc_dir}/include")
+  target_link_libraries(gantry_runtime PUBLIC "${GANTRY_LIBBACKTRACE}")
+endif()

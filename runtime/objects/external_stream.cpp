@@ -1,0 +1,83 @@
+#include "runtime/objects/external_stream.h"
+
+#include "libomptarget/tasks/work_order.h"
+
+namespace gantry {
+
+// A failure loses the device, which every later call reports.
+void ExternalStream::drain() {
+  std::ignore = queue_->drain();
+}
+
+Result<void*> ExternalStream::native_handle() {
+  return device_.handle().native_handle(GANTRY_NATIVE_QUEUE, queue_->get());
+}
+
+Result<std::unique_lock<std::mutex>> ExternalStream::lock_when_unheld() {
+  GANTRY_TRY(device_.handle().health());
+  std::unique_lock lock(mutex_);
+  while (!holds_.empty()) {
+    const std::shared_ptr<Event> event = holds_.back();
+    lock.unlock();
+    GANTRY_TRY(wait_for([&](Duration timeout) { return event->wait(timeout); }));
+    lock.lock();
+    std::erase(holds_, event);
+  }
+  return lock;
+}
+
+// Staging would read the host's bytes too early, and a stream that is held up would keep buffers
+// from the work that it waits for.
+Status ExternalStream::copy(gantry_direction direction, void* to, const void* from, size_t bytes) {
+  gantry_copy copy = {direction, to, from, bytes};
+  const bool is_upload = direction == GANTRY_HOST_TO_DEVICE;
+  if (direction != GANTRY_DEVICE_TO_DEVICE) {
+    void* pinned = device_.pinned_ranges().device_address(is_upload ? from : to, bytes, true);
+    if (pinned == nullptr) {
+      GANTRY_ASSIGN(const gantry_ticket earlier, mark());
+      GANTRY_TRY(reach(earlier));
+      return is_upload ? device_.upload(to, from, bytes) : device_.download(to, from, bytes);
+    }
+    copy.from = is_upload ? pinned : from;
+    copy.to = is_upload ? to : pinned;
+  }
+  return submit([&](Queue& queue) { return queue.submit(device_.handle().table().copy, 0, &copy); })
+      .take_status();
+}
+
+Result<std::shared_ptr<Event>> ExternalStream::record() {
+  GANTRY_TRY(device_.handle().health());
+  std::scoped_lock lock(mutex_);
+  return QueueEvent::record(device_.handle(), queue_, holds_);
+}
+
+Status ExternalStream::await(const std::shared_ptr<Event>& event) {
+  DeviceHandle& device = device_.handle();
+  GANTRY_TRY(device.health());
+  has_awaited_ = true;
+  if (device.table().queue_await == nullptr) {
+    std::scoped_lock lock(mutex_);
+    holds_.push_back(event);
+    return {};
+  }
+  GANTRY_ASSIGN(gantry_event * handle, event->handle());
+  std::scoped_lock lock(mutex_);
+  GANTRY_TRY(queue_->submit(device.table().queue_await, GANTRY_WORK_HOST_WAITS, handle));
+  event->note_waiter(std::make_shared<QueueEvent>(device, queue_));
+  return {};
+}
+
+Result<gantry_ticket> ExternalStream::mark() {
+  return submit([&](Queue& queue) {
+    return queue.submit(device_.handle().table().queue_mark, GANTRY_WORK_HOST_WAITS);
+  });
+}
+
+Status ExternalStream::reach(gantry_ticket ticket) {
+  if (!has_awaited_) {
+    return Fence{queue_.get(), ticket}.wait();
+  }
+  return wait_for([&](Duration timeout) { return queue_->wait(ticket, timeout); });
+}
+
+}  // namespace gantry

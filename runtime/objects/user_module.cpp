@@ -1,0 +1,206 @@
+#include "runtime/objects/user_module.h"
+
+#include "libomptarget/devices/registry.h"
+#include "runtime/objects/symbol.h"
+#include "support/names.h"
+#include "support/settings.h"
+#include "support/system/loader.h"
+#include "support/text.h"
+
+namespace gantry {
+namespace {
+
+class ModuleSymbol : public Symbol {
+ public:
+  ModuleSymbol(std::shared_ptr<UserModule> module, TargetDevice& on, const std::string& linker_name,
+               DeviceVariable variable, bool constant)
+      : Symbol(on, linker_name, variable.bytes, constant),
+        module_(std::move(module)),
+        address_(as_address(variable.address)) {}
+
+  Status access(bool /*gives_address*/, const std::function<Status(uintptr_t)>& use) override {
+    GANTRY_ASSIGN(const UserModule::Use loaded, module_->use());
+    return use(address_);
+  }
+
+ private:
+  const std::shared_ptr<UserModule> module_;
+  const uintptr_t address_;
+};
+
+void keep_first_failure(Status& first, Status next) {
+  if (first.ok()) {
+    first = std::move(next);
+  }
+}
+
+}  // namespace
+
+Result<std::shared_ptr<UserModule>> UserModule::load(std::vector<std::byte> image) {
+  compiler::Compilation saved;
+  if (compiler::Compilation::kFormat.starts(image)) {
+    GANTRY_ASSIGN(saved, compiler::decode<compiler::Compilation>(image));
+    const Bytes inner = compiler::bytes_of(saved.image);
+    image.assign(inner.begin(), inner.end());
+  }
+  GANTRY_ASSIGN(ImageNames names, ImageNames::read(image));
+  GANTRY_TRY(Runtime::get().add_devices_for(image));
+  auto module =
+      std::make_shared<UserModule>(std::move(image), std::move(names), std::move(saved.manifest));
+  if (!settings().is_on(Setting::kLazyLoad)) {
+    if (Status built = module->build_everywhere(); !built.ok()) {
+      std::ignore = module->unload();
+      return built;
+    }
+  }
+  return module;
+}
+
+Status UserModule::build_everywhere() {
+  Runtime& runtime = Runtime::get();
+  for (int number = 0; number < runtime.device_count(); ++number) {
+    if (runtime.device(number).device.handle().match(image_) > 0) {
+      GANTRY_ASSIGN(TargetDevice * target, runtime.open_device(number));
+      Result<uint64_t> built = with_build(*target, [](Build&) { return uint64_t{0}; });
+      GANTRY_TRY(on_device(target, built.take_status()));
+    }
+  }
+  return {};
+}
+
+Result<UserModule::Use> UserModule::use() {
+  // Asked before the lock too, or a stream of new users could keep `unload` waiting for ever.
+  if (!unloading_) {
+    Use lock(users_);
+    if (!unloading_) {
+      return lock;
+    }
+  }
+  return Status(GANTRY_ERROR_INVALID_HANDLE, "the module has been unloaded");
+}
+
+template <class Visit>
+Result<uint64_t> UserModule::with_build(TargetDevice& target, Visit visit) {
+  GANTRY_ASSIGN(const Use loaded, use());
+  std::unique_lock finding(mutex_);
+  Build& build = builds_[target.number()];
+  finding.unlock();
+
+  GANTRY_TRY(build_on(target, build));
+  return visit(build);
+}
+
+Status UserModule::build_on(TargetDevice& target, Build& build) {
+  const std::unique_lock one_at_a_time = lock_unless_in_loader(build.loading);
+  if (std::scoped_lock lock(build.mutex); build.module != nullptr) {
+    return {};
+  }
+  const DeviceHandle& device = target.device.handle();
+  if (device.match(image_) == 0) {
+    GANTRY_ASSIGN(ImageIdentity identity, identify_image(image_));
+    return error(GANTRY_ERROR_INVALID_IMAGE, "the module is for {}, and the device is {}",
+                 identity.architecture, device.info().architecture);
+  }
+  auto module = Module::load(target.device, image_, Runtime::get().device_count());
+  GANTRY_TRY(module.status().within("the module cannot be built"));
+  std::scoped_lock lock(build.mutex);
+  if (build.module == nullptr) {
+    GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
+    build.target = &target;
+    build.module = std::move(*module);
+  }
+  return {};
+}
+
+// Only the image's own names reach a plugin, which might take a variable for a kernel, or find a
+// function of the C library. Where the image gives none, the plugin decides.
+Result<std::string> UserModule::linker_name(const char* noun, const std::string& written,
+                                            const std::vector<std::string>& names) const {
+  const compiler::NamedSymbol* named = manifest_.find(written);
+  const std::string& wanted = named != nullptr ? named->linker_name : written;
+  if (names_.kernels.empty() || std::ranges::binary_search(names, wanted)) {
+    return wanted;
+  }
+  auto found = std::ranges::find_if(
+      names, [&](const std::string& name) { return is_spelling_of(wanted, name); });
+  if (found != names.end()) {
+    return *found;
+  }
+  std::vector<std::string> suggested = names;
+  for (const auto& [expression, linked] : manifest_.names) {
+    std::ranges::replace(suggested, linked, expression);
+  }
+  return error(GANTRY_ERROR_NOT_FOUND, "the module has no {} {}; {}", noun, in_quotes(written),
+               suggest_names(written, suggested));
+}
+
+Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string& name) {
+  return with_build(target, [&](Build& build) -> Result<uint64_t> {
+    GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
+    GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
+    std::scoped_lock lock(build.mutex);
+    if (!build.kernels.contains(linked)) {
+      auto user = std::make_shared<UserKernel>(UserKernel{
+          shared_from_this(), target, *kernel, manifest_.indirect_parameters_of(linked)});
+      uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
+      threads = std::min(threads, manifest_.most_threads(linked));
+      build.kernels[linked] = add_handle(std::move(user));
+    }
+    return build.kernels[linked];
+  });
+}
+
+Result<uint64_t> UserModule::find_symbol(TargetDevice& target, const std::string& name) {
+  return with_build(target, [&](Build& build) -> Result<uint64_t> {
+    GANTRY_ASSIGN(std::string linked, linker_name("variable", name, names_.variables));
+    std::scoped_lock lock(build.mutex);
+    if (!build.symbols.contains(linked)) {
+      GANTRY_ASSIGN(DeviceVariable variable, build.module->variable(linked.c_str()));
+      build.symbols[linked] = add_handle<Symbol>(
+          std::make_shared<ModuleSymbol>(shared_from_this(), target, linked, variable,
+                                         std::ranges::binary_search(names_.read_only, linked)));
+    }
+    return build.symbols[linked];
+  });
+}
+
+void UserModule::note_launch(const std::shared_ptr<UserStream>& stream, gantry_ticket ticket) {
+  std::scoped_lock lock(mutex_);
+  auto [launch, is_new] = launches_.try_emplace(stream, ticket);
+  launch->second = std::max(launch->second, ticket);
+  if (is_new) {
+    std::erase_if(launches_, [](const auto& each) { return each.first.expired(); });
+  }
+}
+
+Status UserModule::wait_for_launches() {
+  Status first;
+  for (const auto& [held, ticket] : launches_) {
+    if (const std::shared_ptr<UserStream> stream = held.lock()) {
+      keep_first_failure(first, on_device(&stream->target(), stream->reach(ticket)));
+    }
+  }
+  return first;
+}
+
+Status UserModule::unload() {
+  unloading_ = true;
+  std::scoped_lock alone(users_);
+  Status first = wait_for_launches();
+  for (auto& [number, build] : builds_) {
+    for (const auto& [name, id] : build.kernels) {
+      std::ignore = release_handle<UserKernel>(id);
+    }
+    for (const auto& [name, id] : build.symbols) {
+      std::ignore = release_handle<Symbol>(id);
+    }
+    if (build.module != nullptr) {
+      keep_first_failure(first,
+                         on_device(build.target, build.module->run_phase(GANTRY_MODULE_DESTRUCT)));
+    }
+  }
+  builds_.clear();
+  return first;
+}
+
+}  // namespace gantry

@@ -1,0 +1,77 @@
+// An image that the program has loaded itself, and what has been built of it on each device.
+//
+// Any thread may call anything here. `unload` waits for the calls that are under way, and later
+// ones fail.
+#pragma once
+
+#include <shared_mutex>
+
+#include "compiler/client/compilation.h"
+#include "runtime/objects/user_stream.h"
+#include "support/images/image_names.h"
+
+namespace gantry {
+
+class UserModule : public std::enable_shared_from_this<UserModule> {
+ public:
+  static constexpr HandleKind kHandleKind = {"module"};
+  static constexpr size_t kMostBytes = 2 * kGiB;
+
+  // While one is held, the module stays loaded.
+  using Use = std::shared_lock<std::shared_mutex>;
+
+  // The image may be a saved compilation. Any device that can run it gets a number, as for a
+  // library's image.
+  static Result<std::shared_ptr<UserModule>> load(std::vector<std::byte> image);
+  UserModule(std::vector<std::byte> image, ImageNames names, compiler::Manifest manifest)
+      : image_(std::move(image)), names_(std::move(names)), manifest_(std::move(manifest)) {}
+  Status unload();
+
+  Result<Use> use();
+  // These give a handle, which is the same at every call. `target` is open.
+  Result<uint64_t> find_kernel(TargetDevice& target, const std::string& name);
+  Result<uint64_t> find_symbol(TargetDevice& target, const std::string& name);
+  // Under a `Use`: one of its kernels is on `stream` until `ticket`.
+  void note_launch(const std::shared_ptr<UserStream>& stream, gantry_ticket ticket);
+
+ private:
+  struct Build {
+    std::mutex loading;  // spares threads from loading a module each, and may be passed over
+    std::mutex mutex;    // guards the rest; `module` is set once
+    TargetDevice* target = nullptr;
+    std::unique_ptr<Module> module;
+    std::map<std::string, uint64_t> kernels;
+    std::map<std::string, uint64_t> symbols;
+  };
+
+  template <class Visit>
+  Result<uint64_t> with_build(TargetDevice& target, Visit visit);
+  Result<std::string> linker_name(const char* noun, const std::string& written,
+                                  const std::vector<std::string>& names) const;
+  Status build_on(TargetDevice& target, Build& build);
+  Status build_everywhere();
+  Status wait_for_launches();
+
+  const std::vector<std::byte> image_;
+  const ImageNames names_;
+  const compiler::Manifest manifest_;
+
+  std::shared_mutex users_;
+  std::atomic<bool> unloading_ = false;
+
+  std::mutex mutex_;             // guards the two maps, but not a Build
+  std::map<int, Build> builds_;  // by the device's number
+  std::map<std::weak_ptr<UserStream>, gantry_ticket, std::owner_less<>> launches_;
+};
+
+// What a kernel's handle stands for. `kernel` may be used under a `Use` of the module.
+struct UserKernel {
+  static constexpr HandleKind kHandleKind = {"kernel"};
+
+  std::shared_ptr<UserModule> module;
+  TargetDevice& target;
+  Kernel kernel;
+  std::vector<compiler::IndirectParameter> indirect_parameters;
+};
+
+}  // namespace gantry

@@ -1,0 +1,191 @@
+#include "runtime/observers/activity.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace gantry {
+
+void Observer::start_observing() {
+  next_ = first_;
+  first_ = this;
+}
+
+void Observer::flush_all() {
+  for (Observer* observer = first_; observer != nullptr; observer = observer->next_) {
+    observer->flush();
+  }
+}
+
+Activity::Activity(Subject begun, std::vector<Observer*> observers, std::vector<Operation>* planned)
+    : subject(std::move(begun)),
+      thread(gettid()),
+      observers_(std::move(observers)),
+      planned_(planned) {}
+
+std::unique_ptr<Activity> Activity::begin(Subject subject, std::vector<Operation>* planned) {
+  std::vector<Observer*> interested;
+  for (Observer* observer = Observer::first_; observer != nullptr; observer = observer->next_) {
+    if (observer->is_interested()) {
+      interested.push_back(observer);
+    }
+  }
+  if (interested.empty()) {
+    return nullptr;
+  }
+  std::unique_ptr<Activity> activity(
+      new Activity(std::move(subject), std::move(interested), planned));
+  for (Observer* observer : activity->observers_) {
+    observer->activity_begins(*activity);
+  }
+  return activity;
+}
+
+template <class Work>
+Status Activity::announce(const Operation& operation, Work work) {
+  Operation& listed = operations.emplace_back(operation);
+  for (Observer* observer : observers_) {
+    observer->operation_begins(*this, listed);
+  }
+  Status outcome = work(listed);
+  for (Observer* observer : observers_) {
+    observer->operation_submitted(*this, listed);
+  }
+  if (!outcome.ok()) {
+    operations.pop_back();
+  }
+  return outcome;
+}
+
+Status Activity::perform(const Operation& operation,
+                         const std::function<Status(Operation&)>& work) {
+  return announce(operation, [&](Operation& listed) {
+    const Clock::time_point start = Clock::now();
+    Status outcome = work(listed);
+    if (!listed.span.stream) {
+      listed.span = {start, Clock::now()};
+    }
+    return outcome;
+  });
+}
+
+// Tools expect one operation to end before the next begins, so the first stands for the submission.
+Status Activity::submit(std::span<const Operation> together, WorkTimer& timer,
+                        const std::function<Status()>& submit) {
+  if (together.empty()) {
+    return submit();
+  }
+  timer_ = &timer;
+  const Batch batch = {operations.size(), together.size()};
+  for (const Operation& operation : together) {
+    GANTRY_TRY(announce(operation, [&](Operation& /*listed*/) {
+      return &operation == &together.front() ? timer.time(submit) : Status();
+    }));
+  }
+  batches_.push_back(batch);
+  return {};
+}
+
+std::vector<Operation> Activity::take_planned(
+    const std::function<bool(const Operation&)>& is_wanted) {
+  std::vector<Operation> taken;
+  if (planned_ != nullptr) {
+    std::ranges::copy_if(*planned_, std::back_inserter(taken), is_wanted);
+    std::erase_if(*planned_, is_wanted);
+  }
+  return taken;
+}
+
+void Activity::report_planned(Operation::Kind kind) {
+  auto is_of_kind = [&](const Operation& operation) { return operation.kind == kind; };
+  for (const Operation& operation : take_planned(is_of_kind)) {
+    std::ignore = perform(operation, [](Operation& /*listed*/) { return Status(); });
+  }
+}
+
+Status Activity::submit_planned(gantry_direction direction, WorkTimer& timer,
+                                const std::function<Status()>& submit) {
+  report_planned(Operation::Kind::kAllocate);
+  auto is_due = [&](const Operation& operation) {
+    const bool is_upload = operation.to.device != nullptr;
+    return operation.kind == Operation::Kind::kCopy &&
+           is_upload == (direction == GANTRY_HOST_TO_DEVICE);
+  };
+  return this->submit(take_planned(is_due), timer, submit);
+}
+
+// Without timestamps, the host could not tell the copy's time from that of the kernel before it.
+Status Activity::submit_ahead(WorkTimer& timer, const std::function<Status()>& submit) {
+  if (!timer.has_timestamps()) {
+    return submit();
+  }
+  timer_ = &timer;
+  batches_.push_back({operations.size(), 0});
+  return timer.time(submit);
+}
+
+void Activity::leave_thread() {
+  thread_left = Clock::now();
+}
+
+void Activity::divide(const WorkSpan& span, Batch batch) {
+  const auto together = std::span(operations).subspan(batch.first, batch.count);
+  double total = 0;
+  for (const Operation& operation : together) {
+    total += operation.bytes;
+  }
+  double done = 0;
+  Clock::time_point begin = span.begin;
+  for (Operation& operation : together) {
+    done += operation.bytes;
+    const double fraction = done < total ? done / total : 1;
+    const auto end =
+        span.begin + std::chrono::duration_cast<Duration>((span.end - span.begin) * fraction);
+    operation.span = {std::exchange(begin, end), end, span.stream};
+    operation.companions = batch.count - 1;
+  }
+}
+
+void Activity::read_times() {
+  if (batches_.empty()) {
+    return;
+  }
+  std::vector<WorkSpan> spans = timer_->take(batches_.size());
+  for (size_t i = 0; i < batches_.size(); ++i) {
+    if (batches_[i].count == 0) {
+      ahead_ = spans[i];
+      continue;
+    }
+    if (const std::optional<WorkSpan> ahead = std::exchange(ahead_, std::nullopt)) {
+      spans[i] = {ahead->begin, ahead->end + (spans[i].end - spans[i].begin), ahead->stream};
+    }
+    divide(spans[i], batches_[i]);
+  }
+  batches_.clear();
+}
+
+void Activity::end() {
+  read_times();
+  report_planned(Operation::Kind::kFree);
+  ended = Clock::now();
+  if (thread_left == Clock::time_point()) {
+    thread_left = ended;
+  }
+  for (Observer* observer : observers_) {
+    observer->activity_ends(*this);
+  }
+}
+
+Status observe_slowly(Routine routine, const Operation& operation,
+                      const std::function<Status(Operation*)>& work) {
+  const std::unique_ptr<Activity> activity =
+      Activity::begin({std::nullopt, routine.name, operation.device(), routine.caller});
+  if (activity == nullptr) {
+    return work(nullptr);
+  }
+  Status outcome = activity->perform(operation, [&](Operation& listed) { return work(&listed); });
+  activity->end();
+  return outcome;
+}
+
+}  // namespace gantry
