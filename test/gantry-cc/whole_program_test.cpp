@@ -1,4 +1,4 @@
-#include "utils/nvptx-link/whole_program.h"
+#include "compiler/driver/link/whole_program.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

@@ -5,10 +5,10 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/client/client.h"
-#include "utils/lower-kernels/cpu.h"
-#include "utils/lower-kernels/large_parameters.h"
-#include "utils/lower-kernels/nvptx_printf.h"
-#include "utils/lower-kernels/spirv.h"
+#include "compiler/passes/kernels/cpu.h"
+#include "compiler/passes/kernels/large_parameters.h"
+#include "compiler/passes/kernels/nvptx_printf.h"
+#include "compiler/passes/kernels/spirv.h"
 
 namespace gantry::lower {
 namespace {

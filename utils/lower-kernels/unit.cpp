@@ -1,12 +1,12 @@
 // All the files as one: LLVM's headers take longer to compile and to lint than they do.
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "utils/lower-kernels/cpu.cpp"
-#include "utils/lower-kernels/exports.cpp"
-#include "utils/lower-kernels/large_parameters.cpp"
+#include "compiler/passes/ir/ir.cpp"
+#include "compiler/passes/kernels/cpu.cpp"
+#include "compiler/passes/kernels/exports.cpp"
+#include "compiler/passes/kernels/large_parameters.cpp"
+#include "compiler/passes/kernels/nvptx_printf.cpp"
+#include "compiler/passes/kernels/retarget.cpp"
+#include "compiler/passes/kernels/spirv.cpp"
+#include "compiler/passes/kernels/steps.cpp"
 #include "utils/lower-kernels/main.cpp"
-#include "utils/lower-kernels/nvptx_printf.cpp"
-#include "utils/lower-kernels/retarget.cpp"
-#include "utils/lower-kernels/spirv.cpp"
-#include "utils/lower-kernels/steps.cpp"
-#include "utils/spirv-link/ir.cpp"
 // NOLINTEND(bugprone-suspicious-include)

@@ -4,9 +4,9 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "compiler/passes/fortran/kernels.h"
+#include "compiler/passes/fortran/maths.h"
 #include "support/status.h"
-#include "utils/mend-fortran/kernels.h"
-#include "utils/mend-fortran/maths.h"
 
 namespace gantry::fortran {
 namespace {

@@ -1,4 +1,4 @@
-add_library(nvptx_link_core STATIC whole_program.cpp)
+add_library(nvptx_link_core STATIC "${PROJECT_SOURCE_DIR}/compiler/driver/link/whole_program.cpp")
 target_link_libraries(nvptx_link_core PUBLIC gantry_driver)
 
 # clang looks for this name in the folder that gantry-cc gives it.

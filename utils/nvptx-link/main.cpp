@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "compiler/driver/command.h"
+#include "compiler/driver/link/whole_program.h"
 #include "support/system/process.h"
-#include "utils/nvptx-link/whole_program.h"
 
 namespace gantry::nvptx_link {
 namespace {

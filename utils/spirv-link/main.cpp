@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <span>
 
-#include "utils/spirv-link/link.h"
+#include "compiler/passes/spirv/link.h"
 
 namespace gantry::spirv {
 namespace {

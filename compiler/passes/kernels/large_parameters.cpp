@@ -1,0 +1,66 @@
+#include "compiler/passes/kernels/large_parameters.h"
+
+namespace gantry::lower {
+namespace {
+
+using namespace llvm;
+
+// Zero unless it is a structure: `byval` on NVIDIA and Intel, and `byref` on AMD.
+uint64_t structure_bytes(const Argument& parameter) {
+  Type* type = parameter.getPointeeInMemoryValueType();
+  return type != nullptr ? parameter.getParent()->getDataLayout().getTypeAllocSize(type) : 0;
+}
+
+uint64_t all_bytes(const Function& kernel) {
+  const DataLayout& layout = kernel.getDataLayout();
+  uint64_t end = 0;
+  for (const Argument& parameter : kernel.args()) {
+    Type* structure = parameter.getPointeeInMemoryValueType();
+    Type* type = structure != nullptr ? structure : parameter.getType();
+    end = alignTo(end, layout.getValueOrABITypeAlignment(parameter.getParamAlign(), type)) +
+          layout.getTypeAllocSize(type);
+  }
+  return end;
+}
+
+// Each thread may change its own copy. Where none does, the optimiser reads the original instead.
+void make_pointer(Argument& parameter, uint64_t bytes) {
+  if (parameter.hasByValAttr()) {
+    BasicBlock& entry = parameter.getParent()->getEntryBlock();
+    IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
+    AllocaInst* copy = spirv::make_local(builder, parameter.getParamByValType());
+    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
+    parameter.replaceAllUsesWith(copy);
+    builder.CreateMemCpy(copy, copy->getAlign(), &parameter, copy->getAlign(), bytes);
+    parameter.removeAttr(Attribute::Alignment);
+    parameter.addAttr(Attribute::getWithAlignment(parameter.getContext(), copy->getAlign()));
+  }
+  parameter.removeAttr(Attribute::ByVal);
+  parameter.removeAttr(Attribute::ByRef);
+  parameter.addAttr(Attribute::NoAlias);
+  parameter.addAttr(Attribute::ReadOnly);
+  parameter.addAttr(Attribute::getWithDereferenceableBytes(parameter.getContext(), bytes));
+}
+
+}  // namespace
+
+void pass_large_parameters_in_memory(Module& module, uint64_t most_bytes,
+                                     compiler::Manifest& manifest) {
+  auto is_smaller = [](const Argument& a, const Argument& b) {
+    return structure_bytes(a) < structure_bytes(b);
+  };
+  for (Function* kernel : find_kernels(module)) {
+    while (all_bytes(*kernel) > most_bytes) {
+      Argument& largest = *max_element(kernel->args(), is_smaller);
+      const uint64_t bytes = structure_bytes(largest);
+      if (bytes <= sizeof(void*) ||
+          largest.getParamAlign().valueOrOne() > compiler::IndirectParameter::kAlignment) {
+        break;  // the vendor has the last word
+      }
+      manifest.indirect_parameters.push_back({kernel->getName().str(), largest.getArgNo(), bytes});
+      make_pointer(largest, bytes);
+    }
+  }
+}
+
+}  // namespace gantry::lower

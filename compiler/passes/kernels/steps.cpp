@@ -1,0 +1,133 @@
+#include "compiler/passes/kernels/steps.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "compiler/language/targets/cpu_interface.h"
+#include "compiler/passes/kernels/retarget.h"
+
+namespace gantry::lower {
+namespace {
+
+using namespace llvm;
+
+constexpr const char* kWait = "__gantry_wait";
+// The parameters of a cpu::Step.
+constexpr unsigned kFrameParameter = 1;
+constexpr unsigned kPlaceParameter = 2;
+
+Status refuse_wait(const Function& function, const char* trouble) {
+  return error(GANTRY_ERROR_COMPILATION,
+               "{} waits for other threads, and {}; the CPU cannot run that", describe(function),
+               trouble);
+}
+
+SetVector<Function*> functions_that_wait(Module& module) {
+  SetVector<Function*> found;
+  found.insert(module.getFunction(kWait));
+  for (size_t next = 0; next < found.size(); ++next) {
+    for (CallInst* call : calls_of(found[next])) {
+      found.insert(call->getFunction());
+    }
+  }
+  return found;
+}
+
+Status check_can_be_inlined(Function& function) {
+  function.removeDeadConstantUsers();
+  if (function.hasAddressTaken()) {
+    return refuse_wait(function, "is virtual or called through a pointer");
+  }
+  const FunctionSet below = reachable_from(function);
+  if (any_of(calls_of(&function),
+             [&](CallInst* call) { return below.contains(call->getFunction()); })) {
+    return refuse_wait(function, "is recursive");
+  }
+  return {};
+}
+
+void split_into_places(Function& step, ArrayRef<CallInst*> waits) {
+  BasicBlock* entry = &step.getEntryBlock();
+  const std::vector<AllocaInst*> locals = all<AllocaInst>(step);
+  BasicBlock* start = entry->splitBasicBlock(entry->begin());
+  for (AllocaInst* local : locals) {
+    local->moveBefore(entry->getTerminator()->getIterator());
+  }
+  SwitchInst* places = SwitchInst::Create(step.getArg(kPlaceParameter), start, waits.size());
+  ReplaceInstWithInst(entry->getTerminator(), places);
+
+  for (CallInst* wait : waits) {
+    const unsigned place = places->getNumCases() + 1;
+    BasicBlock* rest = wait->getParent()->splitBasicBlock(wait->getNextNode());
+    IRBuilder<> builder(wait);
+    places->addCase(builder.getInt32(place), rest);
+    Value* state =
+        builder.CreateAdd(wait->getArgOperand(0), builder.getInt32(place * cpu::kWaitKinds));
+    ReplaceInstWithInst(wait->getNextNode(), ReturnInst::Create(step.getContext(), state));
+    wait->eraseFromParent();
+  }
+}
+
+void keep_values_across_waits(Function& step) {
+  const DominatorTree tree(step);
+  for (Instruction* value : all(step)) {
+    if (any_of(value->uses(), [&](const Use& use) { return !tree.dominates(value, use); })) {
+      DemoteRegToStack(*value);
+    }
+  }
+}
+
+uint64_t move_locals_to_frame(Function& step) {
+  uint64_t bytes = 0;
+  Align alignment;
+  for (AllocaInst* local : all<AllocaInst>(step)) {
+    const uint64_t offset = alignTo(bytes, local->getAlign());
+    bytes = offset + local->getAllocationSize(step.getDataLayout()).value_or(TypeSize::getZero());
+    alignment = std::max(alignment, local->getAlign());
+    IRBuilder<> builder(local);
+    replace(local, builder.CreatePtrAdd(step.getArg(kFrameParameter), builder.getInt64(offset)));
+  }
+  return alignTo(bytes, alignment);
+}
+
+}  // namespace
+
+Status inline_waits(Module& module, ArrayRef<Function*> steps) {
+  if (calls_of(module.getFunction(kWait)).empty()) {
+    return {};
+  }
+  for (Function* function : functions_that_wait(module)) {
+    if (!function->isDeclaration() && !is_contained(steps, function)) {
+      GANTRY_TRY(check_can_be_inlined(*function));
+      inline_always(*function);
+    }
+  }
+  return run_passes(module,
+                    "always-inline,cgscc(inline,function(sroa,early-cse,"
+                    "instcombine<no-verify-fixpoint>,simplifycfg))");
+}
+
+Result<std::optional<uint64_t>> cut_at_waits(Function& step) {
+  std::vector<CallInst*> waits = calls_of(step.getParent()->getFunction(kWait));
+  std::erase_if(waits, [&](CallInst* call) { return call->getFunction() != &step; });
+  if (waits.empty()) {
+    return std::optional<uint64_t>();
+  }
+  for (const AllocaInst* local : all<AllocaInst>(step)) {
+    if (!local->isStaticAlloca()) {
+      return refuse_wait(step, "calls alloca");
+    }
+    if (local->getAlign() > cpu::kBufferAlignment) {
+      return refuse_wait(step, "has a local that is aligned to more than 256 bytes");
+    }
+  }
+  for (LifetimeIntrinsic* marker : all<LifetimeIntrinsic>(step)) {
+    marker->eraseFromParent();
+  }
+  split_into_places(step, waits);
+  keep_values_across_waits(step);
+  return std::optional(move_locals_to_frame(step));
+}
+
+}  // namespace gantry::lower

@@ -1,0 +1,111 @@
+#include "compiler/passes/spirv/memory.h"
+
+#include <llvm/Analysis/Utils/Local.h>
+
+#include "compiler/passes/spirv/variables.h"
+
+namespace gantry::spirv {
+namespace {
+
+using namespace llvm;
+
+// The type that stands for `type` in memory.
+Type* stored_type(Type* type) {
+  if (type->isPointerTy()) {
+    return Type::getInt64Ty(type->getContext());
+  }
+  return type->isIntegerTy(1) ? Type::getInt8Ty(type->getContext()) : type;
+}
+
+Value* convert(IRBuilder<>& builder, Value* value, Type* type) {
+  if (value->getType()->isIntegerTy() && type->isIntegerTy()) {
+    return builder.CreateZExtOrTrunc(value, type);
+  }
+  return builder.CreateBitOrPointerCast(value, type);
+}
+
+void simplify(Instruction* instruction) {
+  IRBuilder<> builder(instruction);
+  const DataLayout& layout = instruction->getDataLayout();
+  if (auto* local = dyn_cast<AllocaInst>(instruction)) {
+    const uint64_t bytes = local->getAllocationSize(layout).value_or(TypeSize::getZero());
+    local->setAllocatedType(plain_storage(local->getContext(), bytes, local->getAlign()));
+    local->setOperand(0, builder.getInt32(1));
+  } else if (auto* address = dyn_cast<GetElementPtrInst>(instruction)) {
+    Value* offset = emitGEPOffset(&builder, layout, address, /*NoAssumptions=*/true);
+    replace(address, builder.Insert(GetElementPtrInst::Create(
+                         builder.getInt8Ty(), address->getPointerOperand(), offset)));
+  } else if (auto* load = dyn_cast<LoadInst>(instruction)) {
+    Value* stored =
+        builder.CreateAlignedLoad(stored_type(load->getType()), load->getPointerOperand(),
+                                  load->getAlign(), load->isVolatile());
+    replace(load, convert(builder, stored, load->getType()));
+  } else if (auto* store = dyn_cast<StoreInst>(instruction)) {
+    Value* value = store->getValueOperand();
+    store->setOperand(0, convert(builder, value, stored_type(value->getType())));
+  } else if (isa<ICmpInst>(instruction) && instruction->getOperand(0)->getType()->isPointerTy()) {
+    for (Use& side : instruction->operands()) {
+      side.set(builder.CreatePtrToInt(side, builder.getInt64Ty()));
+    }
+  } else if (isa<FreezeInst>(instruction)) {
+    replace(instruction, instruction->getOperand(0));
+  }
+}
+
+// The back end would make them specialisation constants, with operations that SPIR-V forbids there.
+void expand_constant_expressions(Instruction* user) {
+  for (Use& use : user->operands()) {
+    auto* expression = dyn_cast<ConstantExpr>(use);
+    if (expression == nullptr) {
+      continue;
+    }
+    auto* phi = dyn_cast<PHINode>(user);
+    Instruction* place = phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user;
+    Instruction* expanded = expression->getAsInstruction();
+    expanded->insertBefore(place->getIterator());
+    if (phi != nullptr) {
+      phi->setIncomingValueForBlock(place->getParent(), expanded);
+    } else {
+      use.set(expanded);
+    }
+    expand_constant_expressions(expanded);
+  }
+}
+
+// It would do the same with the conversion of a variable's address to a number.
+void hide_variable(PtrToIntInst* conversion) {
+  if (auto* variable = dyn_cast<GlobalVariable>(conversion->getOperand(0))) {
+    IRBuilder<> builder(conversion);
+    auto* same = GetElementPtrInst::Create(builder.getInt8Ty(), variable, builder.getInt64(0));
+    conversion->setOperand(0, builder.Insert(same));
+  }
+}
+
+}  // namespace
+
+void simplify_memory_accesses(Module& module) {
+  for_each(all(module), expand_constant_expressions);
+  for_each(all(module), simplify);
+  for_each(all(module), expand_constant_expressions);
+  for_each(all<PtrToIntInst>(module), hide_variable);
+}
+
+void lower_stack_queries(Module& module) {
+  uint64_t largest = 1;
+  for (AllocaInst* local : all<AllocaInst>(module)) {
+    largest = std::max<uint64_t>(
+        largest, local->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
+  }
+  // The optimiser moves some locals to work-group memory.
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.getAddressSpace() == kWorkgroupSpace) {
+      largest = std::max<uint64_t>(
+          largest, module.getDataLayout().getTypeAllocSize(variable.getValueType()));
+    }
+  }
+  for (CallInst* call : calls_of(module.getFunction("__gantry_largest_local"))) {
+    replace(call, ConstantInt::get(call->getType(), largest));
+  }
+}
+
+}  // namespace gantry::spirv

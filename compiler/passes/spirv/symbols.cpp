@@ -1,0 +1,154 @@
+#include "compiler/passes/spirv/symbols.h"
+
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace gantry::spirv {
+namespace {
+
+using namespace llvm;
+
+bool is_exported(const GlobalValue& symbol) {
+  if (const auto* function = dyn_cast<Function>(&symbol)) {
+    return is_kernel(*function);
+  }
+  const StringRef name = symbol.getName();
+  const bool is_for_compiler = name.starts_with("_ZT") || name.ends_with("_dynamic_environment");
+  return isa<GlobalVariable>(symbol) && !symbol.hasLocalLinkage() &&
+         !symbol.hasHiddenVisibility() && symbol.getAddressSpace() != kWorkgroupSpace &&
+         !is_for_compiler;
+}
+
+// The host reads only the configuration, and the rest would need a constructor.
+void clear_pointers(GlobalVariable& environment) {
+  auto* record = dyn_cast<ConstantStruct>(environment.getInitializer());
+  if (record == nullptr) {
+    return;
+  }
+  SmallVector<Constant*> fields;
+  for (Value* field : record->operands()) {
+    Type* type = field->getType();
+    fields.push_back(type->isPointerTy() ? Constant::getNullValue(type) : cast<Constant>(field));
+  }
+  environment.setInitializer(ConstantStruct::get(record->getType(), fields));
+}
+
+AttributeList by_value_attributes(const Function& function) {
+  AttributeList kept;
+  for (const Argument& parameter : function.args()) {
+    if (parameter.hasByValAttr()) {
+      AttrBuilder attributes(function.getContext());
+      attributes.addByValAttr(parameter.getParamByValType());
+      attributes.addAlignmentAttr(parameter.getParamAlign());
+      kept = kept.addParamAttributes(function.getContext(), parameter.getArgNo(), attributes);
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+void prepare_functions(Module& module) {
+  for (Function& function : module) {
+    if (function.isIntrinsic()) {
+      continue;
+    }
+    if (function.hasOptNone()) {
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.removeFnAttr(Attribute::NoInline);
+    }
+    if (function.doesNotAccessMemory()) {
+      function.setNotConvergent();
+    } else {
+      function.setConvergent();
+    }
+    function.setDoesNotThrow();
+    if (!function.isDeclaration()) {
+      // Or a store through a null pointer would take the rest of the kernel with it.
+      function.addFnAttr(Attribute::NullPointerIsValid);
+    }
+  }
+  for (CallInst* call : all<CallInst>(module)) {
+    if (call->isIndirectCall()) {
+      call->setConvergent();
+    } else if (call->doesNotAccessMemory()) {
+      call->setNotConvergent();
+    }
+  }
+  // Clang 22's optimiser can leave the range of a bool on the runtime's load of a pointer.
+  for (LoadInst* load : all<LoadInst>(module)) {
+    if (load->getType()->isPointerTy() && load->hasMetadata(LLVMContext::MD_range)) {
+      load->dropUnknownNonDebugMetadata();
+    }
+  }
+}
+
+void keep_only_exports(Module& module) {
+  for (GlobalValue& symbol : module.global_values()) {
+    if (symbol.isDeclaration() || symbol.hasAppendingLinkage()) {
+      continue;
+    }
+    if (is_exported(symbol)) {
+      if (symbol.hasLinkOnceLinkage()) {
+        symbol.setLinkage(GlobalValue::WeakODRLinkage);
+      }
+    } else {
+      symbol.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+}
+
+void end_openmp_optimization(Module& module) {
+  module.eraseNamedMetadata(module.getOrInsertModuleFlagsMetadata());
+  for (Function& function : module) {
+    if (function.getName().starts_with("__kmpc_")) {
+      function.removeFnAttr(Attribute::NoInline);
+    }
+  }
+}
+
+void release_optimizer_records(Module& module) {
+  removeFromUsedLists(module, [](Constant*) { return true; });
+  // Their calls are still to come.
+  for (Function& function : module) {
+    if (function.getName().starts_with("__gantry_")) {
+      function.setLinkage(GlobalValue::ExternalLinkage);
+    }
+  }
+  for (Function* kernel : kernels(module)) {
+    if (GlobalVariable* environment =
+            module.getNamedGlobal((kernel->getName() + "_kernel_environment").str())) {
+      clear_pointers(*environment);
+    }
+  }
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+}
+
+void finish_symbols(Module& module) {
+  for (GlobalObject& symbol : module.global_objects()) {
+    if (!symbol.isDeclaration()) {
+      symbol.setLinkage(is_exported(symbol) ? GlobalValue::ExternalLinkage
+                                            : GlobalValue::InternalLinkage);
+      symbol.setVisibility(GlobalValue::DefaultVisibility);
+    }
+  }
+  for (Function& function : module) {
+    if (!function.isIntrinsic()) {
+      function.setAttributes(by_value_attributes(function));
+    }
+  }
+  for (Instruction* instruction : all(module)) {
+    instruction->dropUnknownNonDebugMetadata();
+    // These would become decorations that need a later SPIR-V, or an extension.
+    if (isa<OverflowingBinaryOperator>(instruction)) {
+      instruction->dropPoisonGeneratingFlags();
+    }
+    if (auto* call = dyn_cast<CallInst>(instruction); call && !isa<IntrinsicInst>(call)) {
+      call->setAttributes({});
+    }
+  }
+}
+
+}  // namespace gantry::spirv

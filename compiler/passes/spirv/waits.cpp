@@ -1,0 +1,309 @@
+#include "compiler/passes/spirv/waits.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "device/interface/spirv.h"
+
+namespace gantry::spirv {
+namespace {
+
+using namespace llvm;
+using device::Verdict;
+using device::Wait;
+
+constexpr const char* kWait = "__gantry_wait";
+constexpr const char* kDynamicShared = "__gantry_dynamic_shared";
+
+bool calls(const CallInst& call, StringRef name) {
+  return call.getCalledOperand()->getName() == name;
+}
+
+bool is_trap(const CallInst& call) {
+  return is_contained({Intrinsic::trap, Intrinsic::ubsantrap}, call.getIntrinsicID());
+}
+
+template <class Enumeration>
+ConstantInt* constant(IRBuilder<>& builder, Enumeration value) {
+  return builder.getInt32(static_cast<uint32_t>(value));
+}
+
+bool waits_for(const CallInst& call, Wait reason) {
+  auto* given = calls(call, kWait) ? dyn_cast<ConstantInt>(call.getArgOperand(0)) : nullptr;
+  return given != nullptr && given->equalsInt(static_cast<uint32_t>(reason));
+}
+
+void return_at(Instruction* place) {
+  BasicBlock* block = place->getParent();
+  changeToUnreachable(place);
+  block->getTerminator()->eraseFromParent();
+  Type* type = block->getParent()->getReturnType();
+  ReturnInst::Create(type->getContext(), type->isVoidTy() ? nullptr : Constant::getNullValue(type),
+                     block);
+}
+
+// SPIR-V has no trap. The nearest thing is a page fault, though not every device raises one.
+void fault_before(Instruction* place) {
+  IRBuilder<> builder(place);
+  builder.CreateStore(builder.getInt32(0), ConstantPointerNull::get(builder.getPtrTy(kGlobalSpace)),
+                      /*isVolatile=*/true);
+}
+
+std::vector<CallInst*> traps_of(Function& function) {
+  std::vector<CallInst*> traps = all<CallInst>(function);
+  std::erase_if(traps, [](CallInst* call) { return !is_trap(*call); });
+  return traps;
+}
+
+// For a function that stays out of line, where a thread can only spin.
+void drop_waits(Function& function, function_ref<bool(const CallInst&)> wanted) {
+  for (CallInst* call : all<CallInst>(function)) {
+    if (calls(*call, kWait) && wanted(*call)) {
+      call->eraseFromParent();
+    }
+  }
+}
+
+class Inliner {
+ public:
+  explicit Inliner(Module& module) : module_(module) {}
+
+  Status run() {
+    for (Function* kernel : kernels(module_)) {
+      GANTRY_TRY(visit(*kernel));
+    }
+    return {};
+  }
+
+ private:
+  static bool needs_kernel(const CallInst& call) {
+    return is_trap(call) || calls(call, kWait) || calls(call, kDynamicShared);
+  }
+
+  static bool is_recursive(Function& function) {
+    const FunctionSet below = reachable_from(function);
+    return any_of(calls_of(&function),
+                  [&](CallInst* call) { return below.contains(call->getFunction()); });
+  }
+
+  // Callees come first, so that each function is inlined with its own waits already in it.
+  Status visit(Function& function) {
+    if (function.isDeclaration() || !visited_.insert(&function).second) {
+      return {};
+    }
+    for (CallInst* call : all<CallInst>(function)) {
+      if (Function* callee = call->getCalledFunction()) {
+        GANTRY_TRY(visit(*callee));
+      }
+    }
+    for (CallInst* call : all<CallInst>(function)) {
+      InlineFunctionInfo info;
+      if (inlined_.contains(call->getCalledFunction()) &&
+          !InlineFunction(*call, info).isSuccess()) {
+        return refuse(function, "waits in a call that cannot be inlined");
+      }
+    }
+    if (is_kernel(function) ||
+        none_of(all<CallInst>(function), [](CallInst* call) { return needs_kernel(*call); })) {
+      return {};
+    }
+    if (is_recursive(function)) {
+      return keep_recursive(function);
+    }
+    if (function.doesNotReturn()) {
+      leave_trap_to_callers(function);
+    } else {
+      inlined_.insert(&function);
+    }
+    return {};
+  }
+
+  // A failure's report is long, and has many callers.
+  static void leave_trap_to_callers(Function& function) {
+    drop_waits(function, [](const CallInst&) { return true; });
+    for_each(traps_of(function), return_at);
+    function.removeFnAttr(Attribute::NoReturn);
+    for (CallInst* call : calls_of(&function)) {
+      call->removeFnAttr(Attribute::NoReturn);
+      IRBuilder<>(call->getNextNode()).CreateIntrinsic(Intrinsic::trap, {});
+    }
+  }
+
+  static Status keep_recursive(Function& function) {
+    drop_waits(function, [](const CallInst& call) { return waits_for(call, Wait::kPause); });
+    for (CallInst* call : all<CallInst>(function)) {
+      if (calls(*call, kWait)) {
+        return refuse(function, "is recursive and holds a parallel region or a barrier");
+      }
+      if (calls(*call, kDynamicShared)) {
+        return refuse(function, "is recursive and asks for dynamic shared memory");
+      }
+    }
+    return {};
+  }
+
+  Module& module_;
+  FunctionSet visited_;
+  FunctionSet inlined_;
+};
+
+class MeetingLoop {
+ public:
+  explicit MeetingLoop(Function& kernel) : kernel_(kernel), builder_(kernel.getContext()) {}
+
+  void build(ArrayRef<CallInst*> waits) {
+    const std::vector<ReturnInst*> returns = all<ReturnInst>(kernel_);
+    open();
+    for (CallInst* wait : waits) {
+      BasicBlock* rest = wait->getParent()->splitBasicBlock(wait->getNextNode());
+      go_to_meeting(wait->getNextNode(), wait->getArgOperand(0), add_place(rest));
+      wait->eraseFromParent();
+    }
+    for (CallInst* trap : traps_of(kernel_)) {
+      BasicBlock* block = trap->getParent();
+      fault_before(trap);
+      changeToUnreachable(trap);
+      go_to_meeting(block->getTerminator(), constant(builder_, Wait::kTrap), nowhere());
+    }
+    for (ReturnInst* end : returns) {
+      go_to_meeting(end, constant(builder_, Wait::kFinished), nowhere());
+    }
+    removeUnreachableBlocks(kernel_);
+    save_values_across_meetings();
+  }
+
+ private:
+  ConstantInt* nowhere() { return builder_.getInt32(0); }
+  BasicBlock* new_block() { return BasicBlock::Create(kernel_.getContext(), "", &kernel_); }
+  Function* runtime(const char* name) const { return kernel_.getParent()->getFunction(name); }
+
+  CallInst* call(const char* name, ArrayRef<Value*> arguments) {
+    CallInst* made = builder_.CreateCall(runtime(name), arguments);
+    made->setCallingConv(CallingConv::SPIR_FUNC);
+    return made;
+  }
+
+  // The meeting is the loop's only way back and only way out, so a compiler for lanes in lockstep
+  // has to bring them together there.
+  void open() {
+    BasicBlock* entry = &kernel_.getEntryBlock();
+    BasicBlock* start = entry->splitBasicBlock(entry->getFirstNonPHIOrDbgOrAlloca());
+    for (AllocaInst* local : all<AllocaInst>(kernel_)) {
+      local->moveBefore(entry->getTerminator()->getIterator());
+    }
+    BasicBlock* top = new_block();
+    meeting_ = new_block();
+    BasicBlock* exit = new_block();
+    Type* word = builder_.getInt32Ty();
+
+    builder_.SetInsertPoint(entry->getTerminator());
+    call("__gantry_prepare_meetings", {});
+    entry->getTerminator()->setSuccessor(0, top);
+
+    builder_.SetInsertPoint(top);
+    PHINode* round = builder_.CreatePHI(word, 2);
+    PHINode* next = builder_.CreatePHI(word, 2);
+    PHINode* old_reason = builder_.CreatePHI(word, 2);
+    PHINode* old_place = builder_.CreatePHI(word, 2);
+    places_ = builder_.CreateSwitch(next, meeting_);
+
+    builder_.SetInsertPoint(meeting_);
+    reason_ = builder_.CreatePHI(word, 0);
+    place_ = builder_.CreatePHI(word, 0);
+    reason_->addIncoming(old_reason, top);
+    place_->addIncoming(old_place, top);
+    Value* verdict = call("__gantry_meet", {round, reason_});
+    Value* resumes = builder_.CreateICmpEQ(verdict, constant(builder_, Verdict::kResume));
+
+    auto carry = [&](PHINode* phi, Value* first, Value* later) {
+      phi->addIncoming(first, entry);
+      phi->addIncoming(later, meeting_);
+    };
+    carry(round, builder_.getInt32(1), builder_.CreateAdd(round, builder_.getInt32(1)));
+    carry(next, add_place(start), builder_.CreateSelect(resumes, place_, nowhere()));
+    carry(old_reason, constant(builder_, Wait::kFinished), reason_);
+    carry(old_place, nowhere(), place_);
+    builder_.CreateCondBr(builder_.CreateICmpEQ(verdict, constant(builder_, Verdict::kLeave)), exit,
+                          top);
+    ReturnInst::Create(kernel_.getContext(), exit);
+  }
+
+  ConstantInt* add_place(BasicBlock* block) {
+    ConstantInt* number = builder_.getInt32(places_->getNumCases() + 1);
+    places_->addCase(number, block);
+    return number;
+  }
+
+  void go_to_meeting(Instruction* terminator, Value* reason, Value* place) {
+    reason_->addIncoming(reason, terminator->getParent());
+    place_->addIncoming(place, terminator->getParent());
+    ReplaceInstWithInst(terminator, BranchInst::Create(meeting_));
+  }
+
+  void save_values_across_meetings() {
+    const DominatorTree tree(kernel_);
+    for (Instruction* value : all(kernel_)) {
+      if (any_of(value->uses(), [&](const Use& use) { return !tree.dominates(value, use); })) {
+        DemoteRegToStack(*value);
+      }
+    }
+  }
+
+  Function& kernel_;
+  IRBuilder<> builder_;
+  SwitchInst* places_ = nullptr;
+  BasicBlock* meeting_ = nullptr;
+  PHINode* reason_ = nullptr;
+  PHINode* place_ = nullptr;
+};
+
+void lower_waits(Function& function) {
+  std::vector<CallInst*> waits = all<CallInst>(function);
+  std::erase_if(waits, [](CallInst* call) { return !calls(*call, kWait); });
+  const std::vector<CallInst*> traps = traps_of(function);
+  auto is_aligned = [](CallInst* wait) { return waits_for(*wait, Wait::kAlignedBarrier); };
+
+  if (!waits.empty() && (!traps.empty() || !all_of(waits, is_aligned))) {
+    MeetingLoop(function).build(waits);
+    return;
+  }
+  for (CallInst* wait : waits) {
+    IRBuilder<>(wait)
+        .CreateCall(function.getParent()->getFunction("__gantry_hardware_barrier"))
+        ->setCallingConv(CallingConv::SPIR_FUNC);
+    wait->eraseFromParent();
+  }
+  for (CallInst* trap : traps) {
+    fault_before(trap);
+    return_at(trap);
+  }
+}
+
+}  // namespace
+
+Status inline_waits(Module& module) {
+  return Inliner(module).run();
+}
+
+void lower_dynamic_shared_memory(Module& module) {
+  SetVector<Function*> users;
+  const std::vector<CallInst*> requests = calls_of(module.getFunction(kDynamicShared));
+  for (CallInst* request : requests) {
+    users.insert(request->getFunction());
+  }
+  for (Function* kernel : users) {
+    append_parameter(*kernel, PointerType::get(module.getContext(), kWorkgroupSpace));
+  }
+  for (CallInst* request : requests) {
+    Value* memory = std::prev(request->getFunction()->arg_end());
+    replace(request, IRBuilder<>(request).CreateAddrSpaceCast(memory, request->getType()));
+  }
+}
+
+void lower_waits(Module& module) {
+  for (Function& function : module) {
+    lower_waits(function);
+  }
+}
+
+}  // namespace gantry::spirv
