@@ -33,8 +33,8 @@ add_library(gantry_runtime OBJECT
 gantry_reuse_precompiled(gantry_runtime gantry_support)
 target_link_libraries(gantry_runtime PUBLIC gantry_common gantry_compiler)
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
-target_include_directories(gantry_runtime SYSTEM PUBLIC
-  $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
+get_target_property(btree_headers absl::btree INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(gantry_runtime SYSTEM PUBLIC ${btree_headers})
 if(GANTRY_SANITIZE)
   # Under AddressSanitizer the B-tree checks its iterators, and reports through this.
   target_link_libraries(gantry_runtime PUBLIC absl::raw_logging_internal)
