@@ -1,5 +1,4 @@
-add_library(gantry_compiler STATIC
-  client/child.cpp client/client.cpp client/compilation.cpp client/record.cpp)
+add_library(gantry_compiler STATIC client/client.cpp client/compilation.cpp client/record.cpp)
 gantry_reuse_precompiled(gantry_compiler gantry_support)
 target_link_libraries(gantry_compiler PUBLIC gantry_support)
 

@@ -5,8 +5,8 @@
 
 #include <atomic>
 
-#include "compiler/client/child.h"
 #include "support/file.h"
+#include "support/system/child.h"
 #include "support/text.h"
 
 namespace gantry::compiler {

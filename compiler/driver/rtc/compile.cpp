@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "compiler/client/child.h"
 #include "compiler/driver/rtc/cache.h"
 #include "compiler/driver/rtc/steps.h"
 #include "support/log.h"
+#include "support/system/child.h"
 #include "support/text.h"
 
 namespace gantry::rtc {
@@ -46,8 +46,7 @@ class Run {
   Status run(const Step& step, bool is_front_end) {
     const std::string program = fs::path(step.command[0]).filename();
     log(GANTRY_LOG_DEBUG, "running {}", in_quotes(join(step.command, " ")));
-    GANTRY_ASSIGN(const compiler::ChildOutcome outcome,
-                  run_child(step.command, "", compiler::ChildErrors::kInOutput));
+    GANTRY_ASSIGN(const ChildOutcome outcome, run_child(step.command, "", ChildErrors::kInOutput));
     result_.log += without_summary(outcome.output);
     std::error_code ignored;
     if (outcome.wait_status == 0 && fs::exists(step.output, ignored)) {

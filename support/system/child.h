@@ -10,7 +10,7 @@
 
 #include "support/status.h"
 
-namespace gantry::compiler {
+namespace gantry {
 
 struct ChildOutcome {
   // As waitpid gives it. Empty if SIGCHLD is ignored, or a handler reaped the child first.
@@ -29,4 +29,4 @@ enum class ChildErrors { kInOutput, kToOurs };
 Result<ChildOutcome> run_child(const std::vector<std::string>& command, std::string_view input,
                                ChildErrors errors);
 
-}  // namespace gantry::compiler
+}  // namespace gantry

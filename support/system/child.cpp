@@ -1,4 +1,4 @@
-#include "compiler/client/child.h"
+#include "support/system/child.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -11,7 +11,7 @@
 #include "support/file.h"
 #include "support/text.h"
 
-namespace gantry::compiler {
+namespace gantry {
 namespace {
 
 // Files in memory, unlike pipes, never fill up, raise SIGPIPE or stay open in someone's fork.
@@ -124,4 +124,4 @@ Result<ChildOutcome> run_child(const std::vector<std::string>& command, std::str
   return outcome;
 }
 
-}  // namespace gantry::compiler
+}  // namespace gantry
