@@ -37,7 +37,7 @@ Result<Compilation> compile(const Request& request, const std::string& tool_fold
   }
   const std::string record = encode(request);
   GANTRY_TRY(check_size(record));
-  Result<ChildOutcome> ran = run_child({tool, "--serve"}, record, ChildErrors::kToOurs);
+  Result<ChildOutcome> ran = run_child({tool, "--serve"}, {.input = record});
   GANTRY_TRY(ran.status().within("there is no compiler"));
   if (ran->output.empty()) {
     return error(GANTRY_ERROR_FAILED, "gantry-rtc gave no reply: {}", ran->describe_end());

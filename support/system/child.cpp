@@ -21,28 +21,43 @@ int open_memory_file() {
   return first.get() < 0 ? -1 : fcntl(first.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
+bool read_whole(const File& file, std::string& text) {
+  text.resize(std::max<off_t>(lseek(file.get(), 0, SEEK_END), 0));
+  return lseek(file.get(), 0, SEEK_SET) == 0 && file.transfer_all(std::span(text), read);
+}
+
+std::vector<char*> as_argv(const Arguments& command) {
+  std::vector<char*> arguments(command.size() + 1);
+  for (size_t i = 0; i < command.size(); ++i) {
+    arguments[i] = const_cast<char*>(command[i].c_str());
+  }
+  return arguments;
+}
+
+Status cannot_run(const Arguments& command, int code) {
+  return error(code == ENOENT ? GANTRY_ERROR_UNAVAILABLE : GANTRY_ERROR_FAILED, "cannot run {}: {}",
+               in_quotes(command[0]), std::generic_category().message(code));
+}
+
+// A profiler or a sanitizer that is preloaded into a user's program is not meant for its compiler.
+std::vector<char*> environment_for(ChildInherits inherits) {
+  std::vector<char*> kept;
+  char** variable = inherits != ChildInherits::kNothing ? environ : nullptr;
+  for (; variable != nullptr && *variable != nullptr; ++variable) {
+    if (inherits == ChildInherits::kEverything ||
+        !std::string_view(*variable).starts_with("LD_PRELOAD=")) {
+      kept.push_back(*variable);
+    }
+  }
+  kept.push_back(nullptr);
+  return kept;
+}
+
 class Spawner {
  public:
-  Spawner(const File& input, const File& output, ChildErrors errors) {
+  Spawner() {
     posix_spawn_file_actions_init(&actions_);
-    posix_spawn_file_actions_adddup2(&actions_, input.get(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions_, output.get(), STDOUT_FILENO);
-    if (errors == ChildErrors::kInOutput) {
-      posix_spawn_file_actions_adddup2(&actions_, output.get(), STDERR_FILENO);
-    } else if (fcntl(STDERR_FILENO, F_GETFD) != 0) {
-      posix_spawn_file_actions_addopen(&actions_, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    }
-#if __GLIBC_PREREQ(2, 34)
-    posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1);
-#endif
-
-    sigset_t signals;
     posix_spawnattr_init(&attributes_);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   }
   Spawner(const Spawner&) = delete;
   ~Spawner() {
@@ -50,35 +65,40 @@ class Spawner {
     posix_spawn_file_actions_destroy(&actions_);
   }
 
-  Result<pid_t> spawn(const std::vector<std::string>& command) const {
-    std::vector<char*> arguments(command.size() + 1);
-    for (size_t i = 0; i < command.size(); ++i) {
-      arguments[i] = const_cast<char*>(command[i].c_str());
+  // If `file` is not open, the child keeps our stream.
+  void redirect(int stream, const File& file) {
+    if (file.get() >= 0) {
+      posix_spawn_file_actions_adddup2(&actions_, file.get(), stream);
+    } else if (stream == STDERR_FILENO && fcntl(stream, F_GETFD) != 0) {
+      // Ours is closed, so the child's messages would go into the first file that it opened.
+      posix_spawn_file_actions_addopen(&actions_, stream, "/dev/null", O_WRONLY, 0);
     }
+  }
+
+  // After every `redirect`.
+  void reset_descriptors_and_signals() {
+#if __GLIBC_PREREQ(2, 34)
+    posix_spawn_file_actions_addclosefrom_np(&actions_, STDERR_FILENO + 1);
+#endif
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(&attributes_, &signals);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes_, &signals);
+    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  }
+
+  Result<pid_t> spawn(const Arguments& command, const std::vector<char*>& environment) const {
     pid_t child = 0;
-    const int code = posix_spawnp(&child, arguments[0], &actions_, &attributes_, arguments.data(),
-                                  environment().data());
+    const int code = posix_spawnp(&child, command[0].c_str(), &actions_, &attributes_,
+                                  as_argv(command).data(), environment.data());
     if (code != 0) {
-      return error(code == ENOENT ? GANTRY_ERROR_UNAVAILABLE : GANTRY_ERROR_FAILED,
-                   "cannot run {}: {}", in_quotes(command[0]),
-                   std::generic_category().message(code));
+      return cannot_run(command, code);
     }
     return child;
   }
 
  private:
-  // A profiler or a sanitizer that is preloaded into the program is not meant for its compiler.
-  static std::vector<char*> environment() {
-    std::vector<char*> kept;
-    for (char** variable = environ; variable != nullptr && *variable != nullptr; ++variable) {
-      if (!std::string_view(*variable).starts_with("LD_PRELOAD=")) {
-        kept.push_back(*variable);
-      }
-    }
-    kept.push_back(nullptr);
-    return kept;
-  }
-
   posix_spawn_file_actions_t actions_{};
   posix_spawnattr_t attributes_{};
 };
@@ -105,23 +125,38 @@ std::string ChildOutcome::describe_end() const {
              : fmt::format("it was ended by signal {}", WTERMSIG(*wait_status));
 }
 
-Result<ChildOutcome> run_child(const std::vector<std::string>& command, std::string_view input,
-                               ChildErrors errors) {
-  const File input_file(open_memory_file());
-  const File output_file(open_memory_file());
-  if (input_file.get() < 0 || output_file.get() < 0 ||
-      !input_file.transfer_all(std::span(input), write) ||
-      lseek(input_file.get(), 0, SEEK_SET) != 0) {
+Result<ChildOutcome> run_child(const Arguments& command, const ChildOptions& options) {
+  const bool is_isolated = options.inherits != ChildInherits::kEverything;
+  const bool captures_errors = options.errors == ChildErrors::kCaptured;
+  const File input(is_isolated ? open_memory_file() : -1);
+  const File output(options.captures_output ? open_memory_file() : -1);
+  const File errors(captures_errors ? open_memory_file() : -1);
+  if ((options.captures_output && output.get() < 0) || (captures_errors && errors.get() < 0) ||
+      (is_isolated && (input.get() < 0 || !input.transfer_all(std::span(options.input), write) ||
+                       lseek(input.get(), 0, SEEK_SET) != 0))) {
     return system_failure("a file in memory");
   }
-  GANTRY_ASSIGN(const pid_t child, Spawner(input_file, output_file, errors).spawn(command));
+
+  Spawner spawner;
+  spawner.redirect(STDIN_FILENO, input);
+  spawner.redirect(STDOUT_FILENO, output);
+  spawner.redirect(STDERR_FILENO, options.errors == ChildErrors::kInOutput ? output : errors);
+  if (is_isolated) {
+    spawner.reset_descriptors_and_signals();
+  }
+  GANTRY_ASSIGN(const pid_t child, spawner.spawn(command, environment_for(options.inherits)));
+
   ChildOutcome outcome = {wait_for(child)};
-  outcome.output.resize(std::max<off_t>(lseek(output_file.get(), 0, SEEK_END), 0));
-  if (lseek(output_file.get(), 0, SEEK_SET) != 0 ||
-      !output_file.transfer_all(std::span(outcome.output), read)) {
+  if ((options.captures_output && !read_whole(output, outcome.output)) ||
+      (captures_errors && !read_whole(errors, outcome.errors))) {
     return system_failure("a file in memory");
   }
   return outcome;
+}
+
+Status become(const Arguments& command) {
+  execv(command[0].c_str(), as_argv(command).data());
+  return cannot_run(command, errno);
 }
 
 }  // namespace gantry

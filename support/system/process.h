@@ -1,16 +1,16 @@
-// Runs other programs, with each argument passed as it is and no shell in between.
+// How Gantry's tools find and run other programs, which inherit all that they would from a shell.
+//
+// It is for a tool's one thread, and never for a user's process: it changes the environment, and
+// needs <filesystem>.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "support/status.h"
+#include "support/system/child.h"
 
 namespace gantry {
-
-using Arguments = std::vector<std::string>;
 
 // The folder that holds libomptarget.so and gantry/, for a tool in the bin/ beside it.
 std::filesystem::path own_library_dir();
@@ -19,9 +19,6 @@ Status prepend_to_path(const char* variable, const std::filesystem::path& folder
 
 // `name` itself if it has a slash, and otherwise its first match on PATH.
 std::optional<std::filesystem::path> find_program(const std::string& name);
-
-// Replaces this process, so it returns only a failure.
-Status become(const Arguments& command);
 
 // Gives the exit status as a shell would report it.
 Result<int> run_program(const Arguments& command);

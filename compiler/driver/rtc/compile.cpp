@@ -46,7 +46,8 @@ class Run {
   Status run(const Step& step, bool is_front_end) {
     const std::string program = fs::path(step.command[0]).filename();
     log(GANTRY_LOG_DEBUG, "running {}", in_quotes(join(step.command, " ")));
-    GANTRY_ASSIGN(const ChildOutcome outcome, run_child(step.command, "", ChildErrors::kInOutput));
+    GANTRY_ASSIGN(const ChildOutcome outcome,
+                  run_child(step.command, {.errors = ChildErrors::kInOutput}));
     result_.log += without_summary(outcome.output);
     std::error_code ignored;
     if (outcome.wait_status == 0 && fs::exists(step.output, ignored)) {

@@ -1,20 +1,14 @@
 #include "simulators/level_zero/program/translation.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <tuple>
 #include <vector>
 
 #include "simulators/common/counter.h"
 #include "simulators/common/report.h"
+#include "support/file.h"
+#include "support/system/child.h"
 #include "support/system/disk_cache.h"
 #include "support/text.h"
 
@@ -25,38 +19,6 @@ Counter translations("translations");
 
 constexpr uint64_t kCacheBytes = 512 * kMiB;
 
-// An open file, read and written whole. Neither moves its position.
-class File {
- public:
-  // Takes what open() returned. If that was a failure, reading gives nothing and writing fails.
-  explicit File(int descriptor) : descriptor_(descriptor) {}
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { close(descriptor_); }
-
-  // Its number is never that of a standard stream, even if the program has closed those.
-  static File in_memory() {
-    File lowest(memfd_create("gantry-sim", MFD_CLOEXEC));
-    return File(fcntl(lowest.descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
-  }
-
-  int descriptor() const { return descriptor_; }
-
-  std::string read_all() const {
-    struct stat status{};
-    std::string contents(fstat(descriptor_, &status) == 0 ? status.st_size : 0, '\0');
-    ssize_t bytes = pread(descriptor_, contents.data(), contents.size(), 0);
-    return bytes == std::ssize(contents) ? contents : "";
-  }
-
-  [[nodiscard]] bool write_all(std::string_view contents) const {
-    return pwrite(descriptor_, contents.data(), contents.size(), 0) == std::ssize(contents);
-  }
-
- private:
-  int descriptor_;
-};
-
 std::string translator_path() {
   Dl_info driver{};
   dladdr(&translations, &driver);
@@ -66,38 +28,21 @@ std::string translator_path() {
 
 // Gives what the command wrote to its standard output. The environment is left empty, because the
 // program's would preload libraries into it.
-Result<std::string> run_filter(std::vector<const char*> command, std::string_view input) {
-  File streams[] = {File::in_memory(), File::in_memory(), File::in_memory()};
-  if (!streams[STDIN_FILENO].write_all(input)) {
-    return error(GANTRY_ERROR_FAILED, "cannot pass the module on: {}", std::strerror(errno));
+Result<std::string> run_filter(const Arguments& command, std::string_view input) {
+  Result<ChildOutcome> ran = run_child(
+      command,
+      {.inherits = ChildInherits::kNothing, .input = input, .errors = ChildErrors::kCaptured});
+  if (!ran.ok()) {
+    stop(
+        fmt::format("{}. `./dev test` installs what the simulator needs.", ran.status().message()));
   }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_adddup2(&actions, streams[stream].descriptor(), stream);
-  }
-  command.push_back(nullptr);
-  char* no_environment[] = {nullptr};
-  pid_t child = 0;
-  int failure = posix_spawn(&child, command[0], &actions, nullptr,
-                            const_cast<char* const*>(command.data()), no_environment);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    stop(fmt::format("cannot run {}: {}. `./dev test` installs what the simulator needs.",
-                     in_quotes(command[0]), std::strerror(failure)));
-  }
-
-  // If the program reaps children itself the status is lost, and the output has to speak.
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  std::string output = streams[STDOUT_FILENO].read_all();
-  if (status != 0 || output.empty()) {
+  // If the program reaps children itself, the status is lost and only the output shows success.
+  if (ran->wait_status.value_or(0) != 0 || ran->output.empty()) {
     std::string_view program = command[0];
     return error(GANTRY_ERROR_INVALID_IMAGE, "{} refused the module:\n{}",
-                 program.substr(program.rfind('/') + 1), trim(streams[STDERR_FILENO].read_all()));
+                 program.substr(program.rfind('/') + 1), trim(ran->errors));
   }
-  return output;
+  return std::move(ran->output);
 }
 
 Result<std::string> translate_afresh(std::string_view spirv) {
@@ -106,7 +51,7 @@ Result<std::string> translate_afresh(std::string_view spirv) {
                 run_filter({GANTRY_LLVM_SPIRV, "-r", "--spirv-target-env=SPV-IR", "/proc/self/fd/0",
                             "-o", "-"},
                            spirv));
-  return run_filter({translator_path().c_str()}, bitcode);
+  return run_filter({translator_path()}, bitcode);
 }
 
 }  // namespace
@@ -115,8 +60,9 @@ uint64_t translator_identity() {
   // This waits for the dynamic loader, whose owner may be waiting for the guard of the static.
   const std::string path = translator_path();
   static const uint64_t kIdentity = [&] {
-    std::string tools =
-        File(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_all() + GANTRY_LLVM_SPIRV;
+    const Result<std::vector<std::byte>> translator = read_file(path, UINT64_MAX);
+    const std::string tools =
+        std::string(translator.ok() ? as_text(*translator) : "") + GANTRY_LLVM_SPIRV;
     return DiskCache::hash(as_bytes(tools.data(), tools.size()))[0];
   }();
   return kIdentity;
