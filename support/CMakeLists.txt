@@ -18,6 +18,7 @@ add_library(gantry_support STATIC
   setting_type.cpp
   settings.cpp
   status.cpp
+  system/atomic_file.cpp
   system/child.cpp
   system/core_set.cpp
   system/disk_cache.cpp

@@ -11,7 +11,4 @@ namespace gantry::compiler {
 // gantry-rtc is sought in `tool_folder`, and then on PATH.
 Result<Compilation> compile(const Request& request, const std::string& tool_folder);
 
-// A reader of `path` finds the old file or all of the new one, never a part.
-Status save(std::string_view contents, const std::string& path);
-
 }  // namespace gantry::compiler

@@ -4,6 +4,7 @@
 #include "runtime/objects/handles.h"
 #include "runtime/process/host_objects.h"
 #include "support/names.h"
+#include "support/system/atomic_file.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -134,7 +135,7 @@ GANTRY_EXPORT gantry_error_code gantry_compilation_save(gantry_compilation_handl
                                                         const char* path) {
   return with_compilation(__func__, compilation, [&](const UserCompilation& found) -> Status {
     GANTRY_TRY(require(path, "path"));
-    return compiler::save(found.saved, path);
+    return save_file(path, found.saved);
   });
 }
 

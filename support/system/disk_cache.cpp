@@ -13,6 +13,7 @@
 #include <memory>
 
 #include "support/file.h"
+#include "support/system/atomic_file.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -122,21 +123,8 @@ Status DiskCache::store(const Digest& key, Bytes binary) const {
   }
   GANTRY_TRY(make_private_folders(folder_));
   make_room(bytes);
-
-  const std::string path = path_of(key);
-  std::string unfinished = path + ".XXXXXX";
-  const File file(mkostemp(unfinished.data(), O_CLOEXEC));
-  if (file.get() < 0) {
-    return system_failure(folder_);
-  }
-  // There is no fsync: the checksum catches what a crash leaves.
-  if (!file.transfer_all(as_bytes(&header, sizeof header), write) ||
-      !file.transfer_all(binary, write) || rename(unfinished.c_str(), path.c_str()) != 0) {
-    Status failure = system_failure(path);
-    unlink(unfinished.c_str());
-    return failure;
-  }
-  return {};
+  // The checksum catches what a crash of the machine leaves.
+  return replace_file(path_of(key), {as_bytes(&header, sizeof header), binary}, S_IRUSR | S_IWUSR);
 }
 
 void DiskCache::make_room(uint64_t bytes) const {

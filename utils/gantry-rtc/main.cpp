@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <csignal>
 
-#include "compiler/client/client.h"
 #include "compiler/driver/rtc/compile.h"
 #include "compiler/driver/rtc/steps.h"
 #include "support/file.h"
 #include "support/log.h"
+#include "support/system/atomic_file.h"
 #include "support/text.h"
 
 namespace gantry::rtc {
@@ -133,7 +133,7 @@ Status drive(const std::vector<std::string>& arguments) {
   GANTRY_ASSIGN(const Invocation invocation, parse_invocation(arguments));
   GANTRY_ASSIGN(const compiler::Compilation compiled, compile(invocation.request, settings()));
   std::fputs(compiled.log.c_str(), stderr);
-  return compiler::save(encode(compiled), invocation.output);
+  return save_file(invocation.output, encode(compiled));
 }
 
 }  // namespace

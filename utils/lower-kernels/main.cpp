@@ -4,11 +4,12 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
-#include "compiler/client/client.h"
+#include "compiler/client/compilation.h"
 #include "compiler/passes/kernels/cpu.h"
 #include "compiler/passes/kernels/large_parameters.h"
 #include "compiler/passes/kernels/nvptx_printf.h"
 #include "compiler/passes/kernels/spirv.h"
+#include "support/system/atomic_file.h"
 
 namespace gantry::lower {
 namespace {
@@ -75,8 +76,8 @@ Status drive(const std::vector<std::string>& arguments) {
     return error(GANTRY_ERROR_FAILED, "lower-kernels made invalid IR: {}", text);
   }
   WriteBitcodeToFile(*module, stream);
-  GANTRY_TRY(compiler::save(text, arguments[2]));
-  return compiler::save(compiler::encode(manifest), arguments[3]);
+  GANTRY_TRY(save_file(arguments[2], text));
+  return save_file(arguments[3], compiler::encode(manifest));
 }
 
 }  // namespace

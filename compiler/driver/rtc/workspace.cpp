@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "compiler/client/client.h"
 #include "support/file.h"
+#include "support/system/atomic_file.h"
 #include "support/text.h"
 
 namespace gantry::rtc {
@@ -54,7 +54,7 @@ Status write_file(const fs::path& path, std::string_view text) {
   // A failure shows when the file is made.
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
-  return compiler::save(text, path);
+  return save_file(path, text);
 }
 
 }  // namespace
