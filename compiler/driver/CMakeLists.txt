@@ -8,4 +8,4 @@ target_compile_definitions(gantry_driver PUBLIC
 add_library(gantry_rtc STATIC
   rtc/cache.cpp rtc/compile.cpp rtc/options.cpp rtc/steps.cpp rtc/workspace.cpp)
 gantry_reuse_precompiled(gantry_rtc gantry_support)
-target_link_libraries(gantry_rtc PUBLIC gantry_driver gantry_common gantry_compiler)
+target_link_libraries(gantry_rtc PUBLIC gantry_driver gantry_compiler)

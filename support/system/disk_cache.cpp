@@ -76,6 +76,19 @@ std::string DiskCache::default_folder(std::string_view name) {
   return "";
 }
 
+std::optional<DiskCache> DiskCache::for_modules(const Settings& settings) {
+  std::string folder = settings.text(Setting::kModuleCache);
+  const std::optional<uint64_t> as_switch = SettingType{SettingType::kSwitch}.parse(folder);
+  if (folder.empty() || as_switch == 1) {
+    folder = default_folder("modules");
+  }
+  const uint64_t limit = settings.number(Setting::kModuleCacheLimit);
+  if (folder.empty() || as_switch == 0 || limit == 0) {
+    return std::nullopt;
+  }
+  return DiskCache(std::move(folder), limit, "GANTRY_MODULE_CACHE_LIMIT");
+}
+
 // With the user in the key, two users of one folder never want the same name.
 Digest DiskCache::key_for(std::string_view build_key, Bytes image) {
   const Digest of_image = hash(image);

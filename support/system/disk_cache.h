@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/bytes.h"
+#include "support/settings.h"
 #include "support/status.h"
 
 namespace gantry {
@@ -18,6 +19,8 @@ class DiskCache {
  public:
   using Digest = std::array<uint64_t, 2>;
 
+  // The one that GANTRY_MODULE_CACHE names. Empty if that is off, or the user has no home.
+  static std::optional<DiskCache> for_modules(const Settings& settings);
   // gantry/NAME in the user's cache folder. Empty if the user has no home.
   static std::string default_folder(std::string_view name);
   static Digest hash(Bytes bytes);

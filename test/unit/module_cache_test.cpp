@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/modules/module_cache.h"
+#include "support/system/disk_cache.h"
 
 #include <gmock/gmock.h>
 #include <sys/resource.h>
@@ -42,8 +42,8 @@ Binary binary(size_t bytes, int value) {
   return {bytes, static_cast<std::byte>(value)};
 }
 
-ModuleCache::Digest key(int number) {
-  return ModuleCache::key_for("key", binary(8, number));
+DiskCache::Digest key(int number) {
+  return DiskCache::key_for("key", binary(8, number));
 }
 
 std::string contents_of(const fs::path& path) {
@@ -71,7 +71,7 @@ class ModuleCaches : public testing::Test {
 
   const fs::path root = make_root();
   const fs::path folder = root / "made" / "on demand";
-  const ModuleCache cache{folder, 3 * (kHeaderBytes + 1000)};
+  const DiskCache cache{folder, 3 * (kHeaderBytes + 1000), "GANTRY_MODULE_CACHE_LIMIT"};
 };
 
 TEST_F(ModuleCaches, GiveBackWhatWasStoredLast) {
@@ -86,10 +86,10 @@ TEST_F(ModuleCaches, GiveBackWhatWasStoredLast) {
 
 TEST_F(ModuleCaches, KeysDependOnTheImageAndTheBuildKey) {
   const std::set keys = {
-      ModuleCache::key_for("a", binary(9, 0)), ModuleCache::key_for("b", binary(9, 0)),
-      ModuleCache::key_for("a", binary(9, 1)), ModuleCache::key_for("a", binary(10, 0))};
+      DiskCache::key_for("a", binary(9, 0)), DiskCache::key_for("b", binary(9, 0)),
+      DiskCache::key_for("a", binary(9, 1)), DiskCache::key_for("a", binary(10, 0))};
   EXPECT_EQ(keys.size(), 4);
-  EXPECT_TRUE(keys.contains(ModuleCache::key_for("a", binary(9, 0))));
+  EXPECT_TRUE(keys.contains(DiskCache::key_for("a", binary(9, 0))));
 }
 
 TEST_F(ModuleCaches, TheFormatStartsWithItsVersion) {
@@ -193,7 +193,7 @@ TEST_F(ModuleCaches, RemoveWhatAKilledWriterLeftAndNothingElse) {
 }
 
 TEST_F(ModuleCaches, ReadersSeeOnlyWholeEntriesAmongWriters) {
-  const ModuleCache roomy(folder, kGiB);
+  const DiskCache roomy(folder, kGiB, "the limit");
   auto work = [&](int number) {
     for (int round = 0; round < 50; ++round) {
       EXPECT_TRUE(roomy.store(key(1), binary(number * 50'000, number)).ok());
@@ -251,7 +251,7 @@ TEST_F(ModuleCaches, AReadOnlyFolderIsStillRead) {
 TEST(ModuleCacheSettings, MoveItOrTurnItOff) {
   auto folder_with = [](const char* setting) {
     const char* environment[] = {setting, nullptr};
-    const std::optional<ModuleCache> cache = ModuleCache::from_settings(Settings(environment));
+    const std::optional<DiskCache> cache = DiskCache::for_modules(Settings(environment));
     return cache ? cache->folder() : "none";
   };
   auto with_variables = [&] {

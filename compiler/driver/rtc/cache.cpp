@@ -75,7 +75,7 @@ struct CompilationCache::Entry {
   }
 };
 
-CompilationCache::CompilationCache(ModuleCache store, const compiler::Request& request,
+CompilationCache::CompilationCache(DiskCache store, const compiler::Request& request,
                                    std::span<const fs::path> tools,
                                    std::vector<std::string> include_folders)
     : store_(std::move(store)), request_(request), include_folders_(std::move(include_folders)) {

@@ -7,14 +7,14 @@
 #include <span>
 
 #include "compiler/driver/rtc/workspace.h"
-#include "plugins-nextgen/common/modules/module_cache.h"
+#include "support/system/disk_cache.h"
 
 namespace gantry::rtc {
 
 // No fault of the cache makes a compilation fail.
 class CompilationCache {
  public:
-  CompilationCache(ModuleCache store, const compiler::Request& request,
+  CompilationCache(DiskCache store, const compiler::Request& request,
                    std::span<const std::filesystem::path> tools,
                    std::vector<std::string> include_folders);
 
@@ -31,7 +31,7 @@ class CompilationCache {
   Status write_entry(const compiler::Compilation& compilation, const Workspace& workspace,
                      std::string_view dependencies) const;
 
-  ModuleCache store_;
+  DiskCache store_;
   const compiler::Request& request_;
   std::vector<std::string> include_folders_;
   DiskCache::Digest key_;

@@ -116,7 +116,7 @@ Result<Compilation> compile(const Request& request, const Settings& settings) {
 
   const bool keeps_files = settings.is_on(Setting::kSaveTemps);
   std::optional<CompilationCache> cache;
-  if (auto store = ModuleCache::from_settings(settings);
+  if (auto store = DiskCache::for_modules(settings);
       store && !keeps_files && !depends_on_this_processor(options)) {
     cache.emplace(std::move(*store), request, steps.tools(), options.include_folders);
     if (std::optional<Compilation> found = cache->find()) {

@@ -1,21 +1,22 @@
 #include "plugins-nextgen/common/modules/module_cache.h"
 
 #include "support/log.h"
+#include "support/system/disk_cache.h"
 #include "support/text.h"
 
 namespace gantry {
 namespace {
 
-using Digest = ModuleCache::Digest;
+using Digest = DiskCache::Digest;
 
-Status load_entry(const ModuleCache& cache, const Digest& key, DeviceHandle& device, Bytes image,
+Status load_entry(const DiskCache& cache, const Digest& key, DeviceHandle& device, Bytes image,
                   gantry_module** module) {
   GANTRY_ASSIGN(std::vector<std::byte> binary, cache.find(key));
   return device.check(device.table().module_load_binary(device.get(), image.data(), image.size(),
                                                         binary.data(), binary.size(), module));
 }
 
-Status store_entry(const ModuleCache& cache, const Digest& key, DeviceHandle& device,
+Status store_entry(const DiskCache& cache, const Digest& key, DeviceHandle& device,
                    gantry_module* module) {
   size_t bytes = 0;
   GANTRY_TRY(device.check(device.table().module_binary(module, nullptr, &bytes)));
@@ -26,30 +27,17 @@ Status store_entry(const ModuleCache& cache, const Digest& key, DeviceHandle& de
 
 }  // namespace
 
-std::optional<ModuleCache> ModuleCache::from_settings(const Settings& settings) {
-  std::string folder = settings.text(Setting::kModuleCache);
-  const std::optional<uint64_t> as_switch = SettingType{SettingType::kSwitch}.parse(folder);
-  if (folder.empty() || as_switch == 1) {
-    folder = default_folder("modules");
-  }
-  const uint64_t limit = settings.number(Setting::kModuleCacheLimit);
-  if (folder.empty() || as_switch == 0 || limit == 0) {
-    return std::nullopt;
-  }
-  return ModuleCache(std::move(folder), limit);
-}
-
 Status load_through_cache(DeviceHandle& device, Bytes image, gantry_module** module) {
   const gantry_plugin_table& table = device.table();
   auto build = [&] {
     return device.check(table.module_load(device.get(), image.data(), image.size(), module));
   };
-  const std::optional<ModuleCache> cache =
-      table.module_build_key != nullptr ? ModuleCache::from_settings(settings()) : std::nullopt;
+  const std::optional<DiskCache> cache =
+      table.module_build_key != nullptr ? DiskCache::for_modules(settings()) : std::nullopt;
   if (!cache) {
     return build();
   }
-  const Digest key = ModuleCache::key_for(table.module_build_key(device.get()), image);
+  const Digest key = DiskCache::key_for(table.module_build_key(device.get()), image);
   const Status loaded = load_entry(*cache, key, device, image, module);
   if (loaded.ok()) {
     log(GANTRY_LOG_DEBUG, "device {}: module cache hit: {}", device.number(),
