@@ -13,6 +13,7 @@ add_library(gantry_support STATIC
   log.cpp
   names.cpp
   plugin/exit.cpp
+  plugin/exit_handlers.cpp
   plugin/services.cpp
   rank.cpp
   setting_type.cpp
@@ -25,6 +26,7 @@ add_library(gantry_support STATIC
   system/fork.cpp
   system/imports.cpp
   system/linked_libraries.cpp
+  system/loaded_object.cpp
   system/loader.cpp
   system/process.cpp
   system/shared_library.cpp

@@ -13,7 +13,6 @@ gantry_add_plugin(cuda
   device.cpp
   driver.cpp
   event.cpp
-  late_teardown.cpp
   memory.cpp
   module.cpp
   plugin.cpp

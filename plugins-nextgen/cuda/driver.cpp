@@ -1,6 +1,7 @@
 #include "plugins-nextgen/cuda/driver.h"
 
-#include "plugins-nextgen/cuda/late_teardown.h"
+#include "support/plugin/exit_handlers.h"
+#include "support/system/imports.h"
 #include "support/system/shared_library.h"
 
 namespace gantry::cuda {
@@ -45,6 +46,12 @@ gantry_error_code classify(CUresult result) {
   }
 }
 
+// The priority puts it after the destructor in support/plugin/exit.cpp, which keeps other threads
+// out. The driver's own destructors come next.
+[[gnu::destructor(101)]] void end_driver() {
+  run_exit_handlers();
+}
+
 }  // namespace
 
 constinit Driver driver{};
@@ -58,7 +65,10 @@ Status open_driver() {
 #undef OPTIONAL
 #undef REQUIRED
 #undef SPELL
-  const LateTeardown late(reinterpret_cast<void*>(driver.cuInit));
+  // cuInit registers exit handlers, after which every call fails. VendorLoading would miss them if
+  // the program has loaded the driver itself, and so has bound its imports already.
+  const TemporaryImport keeping(reinterpret_cast<uintptr_t>(driver.cuInit), "__cxa_atexit",
+                                reinterpret_cast<uintptr_t>(keep_exit_handler));
   return CUDA_CALL(cuInit, 0);
 }
 

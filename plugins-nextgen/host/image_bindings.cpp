@@ -1,50 +1,13 @@
 #include "plugins-nextgen/host/image_bindings.h"
 
-#include <algorithm>
 #include <array>
-#include <mutex>
 #include <utility>
 
 #include "plugins-nextgen/host/controls.h"
+#include "support/plugin/exit_handlers.h"
 
 namespace gantry::host {
 namespace {
-
-struct ExitHandler {
-  void (*function)(void*);
-  void* argument;
-  uintptr_t image;  // some address inside it
-};
-
-struct ExitHandlers {
-  std::mutex mutex;
-  std::vector<ExitHandler> list;
-};
-
-ExitHandlers& exit_handlers() {
-  static auto* const handlers = new ExitHandlers;
-  return *handlers;
-}
-
-int add_exit_handler(void (*function)(void*), void* argument, void* image) {
-  std::scoped_lock lock(exit_handlers().mutex);
-  exit_handlers().list.push_back({function, argument, as_address(image)});
-  return 0;
-}
-
-std::optional<ExitHandler> take_exit_handler(uintptr_t begin, uintptr_t end) {
-  std::scoped_lock lock(exit_handlers().mutex);
-  std::vector<ExitHandler>& list = exit_handlers().list;
-  auto newest = std::find_if(list.rbegin(), list.rend(), [&](const ExitHandler& handler) {
-    return handler.image >= begin && handler.image < end;
-  });
-  if (newest == list.rend()) {
-    return std::nullopt;
-  }
-  ExitHandler handler = *newest;
-  list.erase(std::next(newest).base());
-  return handler;
-}
 
 // The image's worker threads belong to libomp and carry no mark of their device, so the answer has
 // to be part of the function.
@@ -68,7 +31,7 @@ uintptr_t replacement(std::string_view name, int32_t device_number) {
     return reinterpret_cast<uintptr_t>(kConstants[0]);
   }
   if (name == "__cxa_atexit") {
-    return reinterpret_cast<uintptr_t>(&add_exit_handler);
+    return reinterpret_cast<uintptr_t>(&keep_exit_handler);
   }
   return guarded_setter(name);
 }
@@ -88,12 +51,6 @@ void bind_imports(std::span<const ElfSymbol> symbols, int32_t device_number,
     bound.st_shndx = SHN_ABS;
     bound.st_value = address;
     std::memcpy(&copy[symbol.entry_offset], &bound, sizeof bound);
-  }
-}
-
-void run_exit_handlers(uintptr_t begin, uintptr_t end) {
-  while (std::optional<ExitHandler> handler = take_exit_handler(begin, end)) {
-    handler->function(handler->argument);
   }
 }
 

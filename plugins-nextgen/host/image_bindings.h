@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "support/images/elf_file.h"
 
@@ -15,13 +14,9 @@ namespace gantry::host {
 constexpr int32_t kMaxDeviceNumber = 256;
 
 // Rewrites `copy`, a copy of the file that `symbols` is the dynamic table of, so that the loader
-// binds those functions to ours. They are thus in place before the image's constructors run.
+// binds those functions to ours. They are thus in place before the image's constructors run. Its
+// exit handlers go to `keep_exit_handler`.
 void bind_imports(std::span<const ElfSymbol> symbols, int32_t device_number,
                   std::span<std::byte> copy);
-
-// Runs and forgets, newest first, the exit handlers that the image loaded in [begin, end) has
-// registered. They are kept from the C library, which would run them before the host's own static
-// objects had finished offloading.
-void run_exit_handlers(uintptr_t begin, uintptr_t end);
 
 }  // namespace gantry::host

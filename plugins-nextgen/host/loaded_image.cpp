@@ -5,12 +5,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 
 #include "plugins-nextgen/host/image_bindings.h"
+#include "support/file.h"
 #include "support/images/elf_file.h"
+#include "support/plugin/exit_handlers.h"
+#include "support/system/loaded_object.h"
 
 namespace gantry::host {
 namespace {
@@ -48,28 +50,18 @@ std::string unique_path(int descriptor) {
   }
 }
 
-Result<void*> open_through(int descriptor, Bytes file) {
-  while (!file.empty()) {
-    ssize_t written = write(descriptor, file.data(), file.size());
-    if (written < 0 && errno != EINTR) {
-      return system_error("write to a memory file");
-    }
-    file = file.subspan(std::max<ssize_t>(written, 0));
+Result<void*> open_from_memory(Bytes contents) {
+  const File file(memfd_create("gantry-image", MFD_CLOEXEC));
+  if (file.get() < 0) {
+    return system_error("memfd_create");
   }
-  void* handle = dlopen(unique_path(descriptor).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (!file.transfer_all(contents, write)) {
+    return system_error("write to a memory file");
+  }
+  void* handle = dlopen(unique_path(file.get()).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "dlopen: {}", dlerror());
   }
-  return handle;
-}
-
-Result<void*> open_from_memory(Bytes file) {
-  int descriptor = memfd_create("gantry-image", MFD_CLOEXEC);
-  if (descriptor < 0) {
-    return system_error("memfd_create");
-  }
-  Result<void*> handle = open_through(descriptor, file);
-  close(descriptor);
   return handle;
 }
 
@@ -86,12 +78,8 @@ Result<std::unique_ptr<LoadedImage>> LoadedImage::load(Bytes image, int32_t devi
   ++loaded_count;
   link_map* map = nullptr;
   dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map));
-  loaded->begin_ = map->l_addr;
-  for (const ElfSegment& segment : elf.segments()) {
-    uintptr_t end = map->l_addr + segment.header.p_vaddr + segment.header.p_memsz;
-    if (segment.header.p_type == PT_LOAD) {
-      loaded->end_ = std::max(loaded->end_, end);
-    }
+  if (const auto object = LoadedObject::containing(as_address(map->l_ld))) {
+    loaded->extent_ = object->extent();
   }
   for (const ElfSymbol& symbol : symbols) {
     if (symbol.entry.st_shndx != SHN_UNDEF) {
@@ -115,7 +103,7 @@ LoadedImage::Symbol* LoadedImage::find(std::string_view name) {
 }
 
 void LoadedImage::run_destructors() const {
-  run_exit_handlers(begin_, end_);
+  run_exit_handlers(extent_);
 }
 
 }  // namespace gantry::host

@@ -9,6 +9,7 @@
 #include <memory>
 #include <string>
 
+#include "support/address_range.h"
 #include "support/bytes.h"
 #include "support/status.h"
 
@@ -34,8 +35,7 @@ class LoadedImage {
   explicit LoadedImage(void* handle) : handle_(handle) {}
 
   void* handle_;
-  uintptr_t begin_ = 0;
-  uintptr_t end_ = 0;
+  AddressRange extent_;
   std::map<std::string, Symbol, std::less<>> symbols_;
 };
 

@@ -1,43 +1,26 @@
 #include "runtime/process/host_objects.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <cstdlib>
-#include <span>
+#include <utility>
+
+#include "support/system/loaded_object.h"
 
 namespace gantry {
 
 HostObject find_host_object(uintptr_t address) {
-  struct Search {
-    uintptr_t address;
-    bool first = true;
-    HostObject found{};
-  } search = {address};
-
-  auto visit = [](dl_phdr_info* info, size_t, void* argument) {
-    auto& state = *static_cast<Search*>(argument);
-    HostObject object = {.extent = {UINTPTR_MAX, 0}, .is_executable = state.first};
-    state.first = false;
-    for (const ElfW(Phdr) & header : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-      const auto segment = AddressRange::of(info->dlpi_addr + header.p_vaddr, header.p_memsz);
-      const bool loaded = header.p_type == PT_LOAD;
-      if (loaded) {
-        object.extent.begin = std::min(object.extent.begin, segment.begin);
-        object.extent.end = std::max(object.extent.end, segment.end);
-      }
-      if (header.p_type == PT_GNU_RELRO || (loaded && (header.p_flags & PF_W) == 0)) {
-        object.address_is_constant |= segment.contains(state.address);
-      }
+  HostObject found{};
+  bool is_first = true;
+  LoadedObject::any([&](const LoadedObject& object) {
+    const bool is_program = std::exchange(is_first, false);
+    const AddressRange extent = object.extent();
+    if (extent.contains(address)) {
+      found = {extent, is_program, object.is_constant(address)};
     }
-    if (!object.extent.contains(state.address)) {
-      return 0;
-    }
-    state.found = object;
-    return 1;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.found;
+    return extent.contains(address);
+  });
+  return found;
 }
 
 const std::string& library_folder() {

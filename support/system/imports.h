@@ -6,13 +6,13 @@
 #include <span>
 #include <string_view>
 
-#include "support/status.h"
+#include "support/system/loaded_object.h"
 
 namespace gantry {
 
 // Whether any object that is linked against libomptarget imports one of these.
 bool any_client_imports(std::span<const std::string_view> names);
-// The same for the object that holds `address`.
+// The same for the object that contains `address`.
 bool object_imports(uintptr_t address, std::span<const std::string_view> names);
 
 struct Replacement {
@@ -41,7 +41,21 @@ class TemporaryReplacement {
   void define_as(uintptr_t function) const;
 
   const uintptr_t original_;
-  const void* const symbol_;
+  const ElfW(Sym) * const symbol_;
+};
+
+// While it lives, the one object that contains `address` calls `function` in the place of its
+// import `name`. If that cannot be arranged, nothing changes.
+class TemporaryImport {
+ public:
+  TemporaryImport(uintptr_t address, std::string_view name, uintptr_t function);
+  TemporaryImport(const TemporaryImport&) = delete;
+  ~TemporaryImport();
+
+ private:
+  const std::optional<LoadedObject> object_;
+  uintptr_t slot_ = 0;
+  uintptr_t original_ = 0;
 };
 
 }  // namespace gantry
