@@ -36,6 +36,8 @@ set(nvptx_flags -march=sm_70 --cuda-feature=+ptx63 -Wno-unknown-cuda-version)
 set(amdgpu_triple amdgcn-amd-amdhsa)
 set(amdgpu_flags -Xclang -mcode-object-version=none)
 set(spirv_triple spirv64-intel)
+# The folder itself, since its parents hold the host's C library.
+set(spirv_flags -isystem "${GANTRY_SPIRV_INCLUDE_DIR}/spirv/unified1")
 set(fortran_sources fortran/library.cpp fortran/loops.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.

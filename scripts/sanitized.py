@@ -14,7 +14,7 @@ LIBRARIES = ("omptarget", "gantry_plugin_host", "gantry_plugin_wrapper", "confor
 # Each exists only where its vendor's headers do.
 GPU_PLUGINS = ("gantry_plugin_amdgpu", "gantry_plugin_level_zero")
 # They start no threads that the other suites do not, so only AddressSanitizer runs them.
-UNIT_TESTS = ("unit_tests", "amdgpu_tests", "level_zero_tests")
+UNIT_TESTS = ("unit_tests", "amdgpu_tests")
 
 
 def build(folder: Path, options: Command, wanted: tuple[str, ...]) -> Outcome:

@@ -9,7 +9,7 @@ deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 product_packages=(
   cmake g++ ninja-build python3
   libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
-  libxxhash-dev libze-dev
+  libxxhash-dev libze-dev spirv-headers
   clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19
   clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev
 )

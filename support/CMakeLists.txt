@@ -1,4 +1,5 @@
 find_path(GANTRY_FMT_INCLUDE_DIR fmt/format-inl.h REQUIRED)
+find_path(GANTRY_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp REQUIRED)
 find_path(GANTRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(gantry_support STATIC
@@ -10,6 +11,7 @@ add_library(gantry_support STATIC
   images/elf_file.cpp
   images/image_format.cpp
   images/image_names.cpp
+  images/spirv/program.cpp
   log.cpp
   names.cpp
   plugin/exit.cpp
@@ -32,6 +34,7 @@ add_library(gantry_support STATIC
   system/shared_library.cpp
   text.cpp)
 gantry_precompile(gantry_support)
-target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}")
+target_include_directories(gantry_support SYSTEM PUBLIC "${GANTRY_FMT_INCLUDE_DIR}"
+                           "${GANTRY_SPIRV_INCLUDE_DIR}")
 target_link_libraries(gantry_support PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(gantry_support SYSTEM PRIVATE "${GANTRY_XXHASH_INCLUDE_DIR}")

@@ -1,7 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(gantry-cc)
 add_subdirectory(bench)
-add_subdirectory(level_zero)
 add_subdirectory(lit)
 add_subdirectory(wrapper)
 add_subdirectory(conformance)

@@ -5,6 +5,9 @@
 // and the link step takes it to the kernel's one meeting place. Warps are a fiction kept for clang,
 // whose reductions assume 64 lanes. Nothing depends on the hardware's sub-groups.
 #include "device/interface/spirv.h"
+
+#include <spirv.hpp>
+
 #include "device/openmp/kernel.h"
 
 // The back end turns these into instructions, by their C++ names.
@@ -51,9 +54,10 @@ uint32_t linear_threads() {
 extern "C" {
 
 [[gnu::used]] void __gantry_hardware_barrier() {
-  constexpr int kWorkgroup = 2;
-  constexpr int kAcquireReleaseAllMemory = 0x308;
-  __spirv_ControlBarrier(kWorkgroup, kWorkgroup, kAcquireReleaseAllMemory);
+  __spirv_ControlBarrier(spv::ScopeWorkgroup, spv::ScopeWorkgroup,
+                         spv::MemorySemanticsAcquireReleaseMask |
+                             spv::MemorySemanticsWorkgroupMemoryMask |
+                             spv::MemorySemanticsCrossWorkgroupMemoryMask);
 }
 
 [[gnu::used]] void __gantry_prepare_meetings() {

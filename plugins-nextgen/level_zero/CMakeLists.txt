@@ -13,7 +13,6 @@ gantry_add_plugin(level_zero
   module.cpp
   options.cpp
   plugin.cpp
-  program.cpp
   queue.cpp
   work.cpp)
 target_include_directories(gantry_plugin_level_zero SYSTEM PRIVATE

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plugins-nextgen/level_zero/program.h"
 #include "support/bytes.h"
 #include "support/device_ids.h"
 #include "support/log.h"
@@ -61,12 +60,12 @@ uint32_t features_of(const Gpu& gpu) {
 // It leaves out the device's UUID, so that like cards share their binaries, and the driver's, which
 // Intel's driver makes from the time of day.
 std::string build_key_of(const Gpu& gpu) {
-  return fmt::format(
-      "{:x}:{:x} {} cores {} modules {:x} {} driver {:x} api {:x} flags {}",
-      gpu.properties.vendorId, gpu.properties.deviceId, gpu.properties.name, xe_cores(gpu),
-      gpu.modules.flags, spell_reversed(gpu.modules.nativeKernelSupported.id),
-      gpu.driver->properties.driverVersion, static_cast<uint32_t>(gpu.driver->api_version),
-      build_flags({}, options().build_flags));
+  return fmt::format("{:x}:{:x} {} cores {} modules {:x} {} driver {:x} api {:x} flags {}",
+                     gpu.properties.vendorId, gpu.properties.deviceId, gpu.properties.name,
+                     xe_cores(gpu), gpu.modules.flags,
+                     spell_reversed(gpu.modules.nativeKernelSupported.id),
+                     gpu.driver->properties.driverVersion,
+                     static_cast<uint32_t>(gpu.driver->api_version), options().flags_for({}));
 }
 
 gantry_device* open_in(ze_context_handle_t context, const Gpu& gpu) {

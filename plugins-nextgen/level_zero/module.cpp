@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "plugins-nextgen/level_zero/program.h"
+#include "support/images/spirv/program.h"
 #include "support/log.h"
 #include "support/text.h"
 
 namespace gantry::level_zero {
 namespace {
+
+using spirv::Program;
 
 // By gantry_module_phase. The SPIR-V link step writes them.
 constexpr const char* kPhaseKernels[] = {"__gantry_construct", "__gantry_destruct"};
@@ -26,13 +28,22 @@ std::string take_text(ze_module_build_log_handle_t build_log) {
   return std::string(trim(text.substr(0, text.find('\0'))));
 }
 
+spirv::Support support_of(const Gpu& gpu) {
+  const uint32_t version = gpu.modules.spirvVersionSupported;
+  auto has = [&](ze_device_module_flag_t flag) { return (gpu.modules.flags & flag) != 0; };
+  return {.version = {ZE_MAJOR_VERSION(version), ZE_MINOR_VERSION(version)},
+          .half_precision = has(ZE_DEVICE_MODULE_FLAG_FP16),
+          .double_precision = has(ZE_DEVICE_MODULE_FLAG_FP64),
+          .atomics_of_64_bits = has(ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS)};
+}
+
 Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& program,
                        const std::string& flags, const std::string& build_log) {
   if (refusal.is(GANTRY_ERROR_OUT_OF_MEMORY) || refusal.is(GANTRY_ERROR_DEVICE_LOST)) {
     return refusal.clone();
   }
   std::string message(refusal.message());
-  if (const std::string lacking = shortcomings(program, gpu.modules); !lacking.empty()) {
+  if (const std::string lacking = program.missing_from(support_of(gpu)); !lacking.empty()) {
     message += fmt::format("; the image uses {}, which this GPU lacks", lacking);
   }
   message += fmt::format("; the flags were {}", in_quotes(flags));
@@ -43,12 +54,12 @@ Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& pro
 }
 
 Status build(gantry_device& device, const Program& program, gantry_module** module) {
-  const std::string flags = build_flags(program, options().build_flags);
+  const std::string flags = options().flags_for(program);
   // Inside a program, an image may lie at any address.
   const std::vector<std::byte> aligned(program.code.begin(), program.code.end());
   const ze_module_desc_t descriptor = {
       .stype = ZE_STRUCTURE_TYPE_MODULE_DESC,
-      .format = program.format,
+      .format = program.is_native ? ZE_MODULE_FORMAT_NATIVE : ZE_MODULE_FORMAT_IL_SPIRV,
       .inputSize = aligned.size(),
       .pInputModule = reinterpret_cast<const uint8_t*>(aligned.data()),
       .pBuildFlags = flags.c_str(),
@@ -61,7 +72,7 @@ Status build(gantry_device& device, const Program& program, gantry_module** modu
   if (!built.ok()) {
     return explain_refusal(built, device.gpu, program, flags, build_log);
   }
-  const bool compiled = program.format == ZE_MODULE_FORMAT_IL_SPIRV;
+  const bool compiled = !program.is_native;
   if (compiled) {
     log(GANTRY_LOG_DEBUG, "built a module with the flags {}", in_quotes(flags));
   }
@@ -129,28 +140,28 @@ Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
 // fails, its error names it.
 uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   const Gpu& gpu = gpu_at(index);
-  const Result<Program> program = read_program(as_bytes(image, bytes));
+  const Result<Program> program = Program::read(as_bytes(image, bytes));
   if (!program.ok()) {
     return 0;
   }
-  if (program->format == ZE_MODULE_FORMAT_NATIVE) {
+  if (program->is_native) {
     return 1;
   }
   if (gpu.modules.spirvVersionSupported == 0) {
     return 0;
   }
-  return shortcomings(*program, gpu.modules).empty() ? 3 : 2;
+  return program->missing_from(support_of(gpu)).empty() ? 3 : 2;
 }
 
 Status module_load(gantry_device* device, const void* image, size_t bytes, gantry_module** module) {
-  GANTRY_ASSIGN(Program program, read_program(as_bytes(image, bytes)));
+  GANTRY_ASSIGN(Program program, Program::read(as_bytes(image, bytes)));
   return build(*device, program, module);
 }
 
 Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
                           const void* binary, size_t binary_bytes, gantry_module** module) {
-  GANTRY_ASSIGN(Program program, read_program(as_bytes(image, image_bytes)));
-  program.format = ZE_MODULE_FORMAT_NATIVE;
+  GANTRY_ASSIGN(Program program, Program::read(as_bytes(image, image_bytes)));
+  program.is_native = true;
   program.code = as_bytes(binary, binary_bytes);
   return build(*device, program, module);
 }

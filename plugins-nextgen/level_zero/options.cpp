@@ -97,4 +97,19 @@ Options Options::read(const gantry_services& services) {
   };
 }
 
+std::string Options::flags_for(const spirv::Program& program) const {
+  // Globals are visible to the host only if both the compiler (-cl-take) and the driver (-ze-take)
+  // are told. Every module needs large buffers, because any kernel may later be given part of an
+  // allocation above 4 GiB.
+  std::vector<std::string_view> flags = {"-cl-std=CL2.0",
+                                         "-cl-take-global-address",
+                                         "-ze-take-global-address",
+                                         "-ze-opt-greater-than-4GB-buffer-required",
+                                         program.compile_flags,
+                                         program.link_flags,
+                                         build_flags};
+  std::erase(flags, "");
+  return join(flags, " ");
+}
+
 }  // namespace gantry::level_zero

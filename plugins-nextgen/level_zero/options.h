@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gantry/plugin.h"
+#include "support/images/spirv/program.h"
 
 namespace gantry::level_zero {
 
@@ -14,6 +15,8 @@ enum class CommandMode { kInOrder, kAsync, kAsyncOrdered, kSync };
 
 struct Options {
   static Options read(const gantry_services& services);
+  // All that the driver is to build that program with.
+  std::string flags_for(const spirv::Program& program) const;
 
   std::string build_flags;  // the user's own
   CommandMode command_mode;

@@ -1,5 +1,7 @@
 #include "support/images/image_format.h"
 
+#include <spirv/unified1/spirv.hpp>
+
 #include "support/images/elf_file.h"
 #include "support/text.h"
 
@@ -68,7 +70,7 @@ Result<ImageIdentity> identify_image(Bytes image) {
   if (text.starts_with("BC\xc0\xde")) {
     return ImageIdentity{ImageFormat::kBitcode, "LLVM bitcode"};
   }
-  if (text.starts_with("\x03\x02\x23\x07")) {
+  if (read_at<uint32_t>(image, 0) == spv::MagicNumber) {
     return ImageIdentity{ImageFormat::kSpirv, "spirv64"};
   }
   constexpr std::string_view kTarget = "\n.target ";

@@ -5,7 +5,7 @@
 
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
-#include "support/images/spirv_module.h"
+#include "support/images/spirv/instructions.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -74,21 +74,16 @@ void read_ptx(std::string_view text, ImageNames& names) {
 }
 
 Status read_spirv(Bytes module, ImageNames& names) {
-  constexpr uint32_t kOpEntryPoint = 15;
-  constexpr uint32_t kOpVariable = 59;
-  constexpr uint32_t kOpDecorate = 71;
-  constexpr uint32_t kLinkageAttributes = 41;
-  constexpr uint32_t kUniformConstant = 0;
-  constexpr uint32_t kCrossWorkgroup = 5;
   std::map<uint32_t, std::string_view> linked;  // decorations come before what they decorate
-  return for_each_spirv_instruction(module, [&](const SpirvInstruction& instruction) {
-    if (instruction.opcode() == kOpEntryPoint) {
+  return spirv::for_each_instruction(module, [&](const spirv::Instruction& instruction) {
+    if (instruction.opcode() == spv::OpEntryPoint) {
       names.kernels.emplace_back(instruction.text(3));
-    } else if (instruction.opcode() == kOpDecorate && instruction.word(2) == kLinkageAttributes) {
+    } else if (instruction.opcode() == spv::OpDecorate &&
+               instruction.word(2) == spv::DecorationLinkageAttributes) {
       linked[instruction.word(1)] = instruction.text(3);
-    } else if (instruction.opcode() == kOpVariable && linked.contains(instruction.word(2)) &&
-               (instruction.word(3) == kCrossWorkgroup ||
-                instruction.word(3) == kUniformConstant)) {
+    } else if (instruction.opcode() == spv::OpVariable && linked.contains(instruction.word(2)) &&
+               (instruction.word(3) == spv::StorageClassCrossWorkgroup ||
+                instruction.word(3) == spv::StorageClassUniformConstant)) {
       names.variables.emplace_back(linked[instruction.word(2)]);
     }
   });

@@ -1,10 +1,5 @@
 # Only scripts/fuzz.py links the fuzzer, in a build of its own. Every build compiles its targets.
-if(NOT TARGET gantry_plugin_amdgpu OR NOT TARGET gantry_plugin_level_zero)
-  return()
-endif()
-
 add_library(fuzz_targets OBJECT fuzzer.cpp images.cpp records.cpp)
-target_include_directories(fuzz_targets SYSTEM PUBLIC "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}")
 target_link_libraries(fuzz_targets PUBLIC gantry_compiler)
 
 if(GANTRY_SANITIZE MATCHES "fuzzer-no-link")
@@ -12,8 +7,7 @@ if(GANTRY_SANITIZE MATCHES "fuzzer-no-link")
   add_executable(fuzzer
     "${PROJECT_SOURCE_DIR}/libomptarget/images/program.cpp"
     "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/output_ring.cpp"
-    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/printf_record.cpp"
-    "${PROJECT_SOURCE_DIR}/plugins-nextgen/level_zero/program.cpp")
+    "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/printf_record.cpp")
   target_link_libraries(fuzzer PRIVATE fuzz_targets)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 else()

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "plugins-nextgen/level_zero/program.h"
 #include "support/images/amdgpu/code_object.h"
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
 #include "support/images/image_names.h"
+#include "support/images/spirv/program.h"
 #include "support/names.h"
 #include "test/fuzz/targets.h"
 
@@ -80,11 +80,12 @@ void image(Bytes input) {
     REQUIRE(identified && identity->format == ImageFormat::kAmdgpu);
     check_kernels(*code);
   }
-  if (const auto program = level_zero::read_program(input); accepted(program)) {
+  if (const auto program = spirv::Program::read(input); accepted(program)) {
     REQUIRE(!program->code.empty() && lies_in(input, program->code));
-    REQUIRE(level_zero::build_flags(*program, "").find('\0') == std::string::npos);
-    const ze_device_module_properties_t bare = {ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
-    REQUIRE(program->needs == 0 || !level_zero::shortcomings(*program, bare).empty());
+    REQUIRE(program->compile_flags.find('\0') == std::string::npos);
+    REQUIRE(program->link_flags.find('\0') == std::string::npos);
+    REQUIRE(program->missing_from(program->needs).empty());
+    REQUIRE(!program->needs.double_precision || !program->missing_from({}).empty());
   }
 }
 

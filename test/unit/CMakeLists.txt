@@ -12,6 +12,7 @@ gantry_add_gtest(unit_tests
   program_test.cpp
   rank_test.cpp
   settings_test.cpp
+  spirv_program_test.cpp
   strided_test.cpp
   text_test.cpp)
 target_link_libraries(unit_tests PRIVATE gantry_common gantry_compiler)

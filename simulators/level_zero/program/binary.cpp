@@ -1,6 +1,7 @@
 #include "simulators/level_zero/program/binary.h"
 
 #include <algorithm>
+#include <spirv/unified1/spirv.hpp>
 
 #include "simulators/level_zero/program/translation.h"
 #include "support/system/disk_cache.h"
@@ -12,14 +13,7 @@ namespace {
 constexpr std::string_view kLargeBuffersOption = "-ze-opt-greater-than-4GB-buffer-required";
 constexpr std::string_view kExportVariablesOption = "-ze-take-global-address";
 
-// From the SPIR-V specification.
-constexpr uint32_t kMagic = 0x07230203;
 constexpr size_t kHeaderBytes = 20;
-constexpr uint32_t kOpCapability = 17;
-constexpr uint32_t kOpFunctionEnd = 56;
-constexpr uint32_t kOpFunction = 54;
-constexpr uint32_t kFloat64 = 10;
-constexpr uint32_t kInt64Atomics = 12;
 
 template <class... Args>
 Status refusal(fmt::format_string<Args...> format, Args&&... arguments) {
@@ -28,10 +22,10 @@ Status refusal(fmt::format_string<Args...> format, Args&&... arguments) {
 }
 
 Status check_capability(uint32_t capability, const Chip& chip) {
-  if (capability == kFloat64 && !chip.has_double) {
+  if (capability == spv::CapabilityFloat64 && !chip.has_double) {
     return refusal("the module uses double precision, which {} lacks", chip.name);
   }
-  if (capability == kInt64Atomics && !chip.has_64_bit_atomics) {
+  if (capability == spv::CapabilityInt64Atomics && !chip.has_64_bit_atomics) {
     return refusal("the module uses 64-bit atomics, which {} lacks", chip.name);
   }
   return {};
@@ -39,7 +33,7 @@ Status check_capability(uint32_t capability, const Chip& chip) {
 
 Status check_spirv(Bytes module, Target target) {
   auto word = [&](size_t offset) { return read_at<uint32_t>(module, offset).value_or(0); };
-  if (module.size() < kHeaderBytes || word(0) != kMagic) {
+  if (module.size() < kHeaderBytes || word(0) != spv::MagicNumber) {
     return refusal("the input is not SPIR-V");
   }
   uint32_t major = word(4) >> 16;
@@ -56,10 +50,11 @@ Status check_spirv(Bytes module, Target target) {
       return refusal("the module is cut off or damaged at byte {}", offset);
     }
     uint32_t opcode = word(offset) & 0xffff;
-    if (opcode == kOpCapability) {
+    if (opcode == spv::OpCapability) {
       GANTRY_TRY(check_capability(word(offset + 4), target.chip));
     }
-    is_inside_function = opcode == kOpFunction || (is_inside_function && opcode != kOpFunctionEnd);
+    is_inside_function =
+        opcode == spv::OpFunction || (is_inside_function && opcode != spv::OpFunctionEnd);
     offset += bytes;
   }
   return {};

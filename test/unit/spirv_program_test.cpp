@@ -1,11 +1,11 @@
-#include "plugins-nextgen/level_zero/program.h"
+#include "support/images/spirv/program.h"
 
 #include <elf.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace gantry::level_zero {
+namespace gantry::spirv {
 namespace {
 
 using namespace std::string_literals;
@@ -59,46 +59,45 @@ std::string note_fields(const char* index, const char* format) {
 }
 
 Result<Program> read(const std::string& image) {
-  return read_program(as_bytes(image.data(), image.size()));
+  return Program::read(as_bytes(image.data(), image.size()));
 }
 
-TEST(Programs, ComeOutOfClangsWrapperWithTheirFlags) {
+TEST(SpirvPrograms, ComeOutOfClangsWrapperWithTheirFlags) {
   const std::string image = wrapped(spirv(), note_fields("0", "1"));
   const Result<Program> program = read(image);
   ASSERT_TRUE(program.ok()) << program.status().message();
-  EXPECT_EQ(program->format, ZE_MODULE_FORMAT_IL_SPIRV);
+  EXPECT_FALSE(program->is_native);
   EXPECT_EQ(as_text(program->code), spirv());
-  EXPECT_TRUE(build_flags(*program, "-user").ends_with("-required -compile -link -user"));
+  EXPECT_EQ(program->compile_flags, "-compile");
+  EXPECT_EQ(program->link_flags, "-link");
 }
 
-TEST(Programs, MayBeNativeAndThenMayPrint) {
+TEST(SpirvPrograms, MayBeNativeAndThenMayPrint) {
   const std::string image = wrapped("machine code", note_fields("0", "0"));
   const Result<Program> program = read(image);
   ASSERT_TRUE(program.ok()) << program.status().message();
-  EXPECT_EQ(program->format, ZE_MODULE_FORMAT_NATIVE);
+  EXPECT_TRUE(program->is_native);
   EXPECT_EQ(as_text(program->code), "machine code");
   EXPECT_TRUE(program->calls_printf);
 }
 
-TEST(Programs, PrintOnlyIfTheyCallPrintf) {
+TEST(SpirvPrograms, PrintOnlyIfTheyCallPrintf) {
   constexpr uint32_t kSine = 57;
   constexpr uint32_t kPrintf = 184;
   EXPECT_FALSE(read(spirv({0x6000c, 1, 2, 3, kSine, kPrintf}))->calls_printf);
   EXPECT_TRUE(read(spirv({0x6000c, 1, 2, 3, kPrintf, 4}))->calls_printf);
 }
 
-TEST(Programs, NameWhatAGpuLacks) {
+TEST(SpirvPrograms, NameWhatAGpuLacks) {
   const std::string image = spirv({0x20011, 10, 0x20011, 12});
-  ze_device_module_properties_t gpu = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES,
-                                       .spirvVersionSupported = ZE_MAKE_VERSION(1, 2),
-                                       .flags = ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS};
-  EXPECT_EQ(shortcomings(*read(image), gpu), "SPIR-V 1.4 and double precision");
-  gpu.spirvVersionSupported = ZE_MAKE_VERSION(1, 4);
-  gpu.flags |= ZE_DEVICE_MODULE_FLAG_FP64;
-  EXPECT_EQ(shortcomings(*read(image), gpu), "");
+  Support gpu = {.version = {1, 2}, .atomics_of_64_bits = true};
+  EXPECT_EQ(read(image)->missing_from(gpu), "SPIR-V 1.4 and double precision");
+  gpu.version = {1, 4};
+  gpu.double_precision = true;
+  EXPECT_EQ(read(image)->missing_from(gpu), "");
 }
 
-TEST(Programs, AreRefusedUnlessWhole) {
+TEST(SpirvPrograms, AreRefusedUnlessWhole) {
   for (const std::string& image :
        {spirv().substr(0, 20), spirv().substr(0, 24), spirv() + "x", spirv({0}), spirv({0x90001}),
         wrapped("BC\xc0\xde", note_fields("0", "1")), wrapped("", note_fields("0", "0")),
@@ -108,7 +107,7 @@ TEST(Programs, AreRefusedUnlessWhole) {
   }
 }
 
-TEST(Programs, StayInsideAnImageThatIsDamagedAtRandom) {
+TEST(SpirvPrograms, StayInsideAnImageThatIsDamagedAtRandom) {
   const std::string whole = wrapped(spirv({0x6000c, 1, 2, 3, 4, 5}), note_fields("0", "1"));
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must be repeatable
   for (int round = 0; round < 5000; ++round) {
@@ -124,4 +123,4 @@ TEST(Programs, StayInsideAnImageThatIsDamagedAtRandom) {
 }
 
 }  // namespace
-}  // namespace gantry::level_zero
+}  // namespace gantry::spirv
