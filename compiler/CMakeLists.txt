@@ -5,14 +5,22 @@ target_link_libraries(gantry_compiler PUBLIC gantry_support)
 add_subdirectory(driver)
 
 # The kernel language, where gantry-rtc looks for it.
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*.h)
 set(copies "")
-foreach(header IN LISTS headers)
-  set(copy "${GANTRY_PRIVATE_DIR}/compiler/${header}")
+function(gantry_copy_language_header header place)
+  set(copy "${GANTRY_PRIVATE_DIR}/compiler/${place}")
   add_custom_command(OUTPUT "${copy}"
-    COMMAND "${CMAKE_COMMAND}" -E copy "${CMAKE_CURRENT_SOURCE_DIR}/${header}" "${copy}"
+    COMMAND "${CMAKE_COMMAND}" -E copy "${header}" "${copy}"
     DEPENDS "${header}"
     VERBATIM)
-  list(APPEND copies "${copy}")
+  set(copies ${copies} "${copy}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*.h)
+foreach(header IN LISTS headers)
+  gantry_copy_language_header("${CMAKE_CURRENT_SOURCE_DIR}/${header}" ${header})
+endforeach()
+# Below the files that include them, since an -I would be searched for the user's headers too.
+foreach(header device/arch/amdgpu_common.h device/arch/nvptx_common.h)
+  gantry_copy_language_header("${PROJECT_SOURCE_DIR}/${header}" language/targets/${header})
 endforeach()
 add_custom_target(gantry_kernel_language ALL DEPENDS ${copies})

@@ -5,45 +5,8 @@
 extern "C" GANTRY_PER_BLOCK char __gantry_dynamic_shared[] __attribute__((aligned(16)));
 
 namespace gantry::device {
-namespace {
 
-// How the hidden kernel arguments begin, in code objects 5 and 6.
-struct HiddenArguments {
-  uint32_t blocks[3];
-  uint16_t threads[3];
-};
-
-const GANTRY_CONSTANT HiddenArguments* hidden_arguments() {
-  return (const GANTRY_CONSTANT HiddenArguments*)__builtin_amdgcn_implicitarg_ptr();
-}
-
-uint32_t lane() {
-  return __builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0));
-}
-
-}  // namespace
-
-uint32_t thread_in_block(int axis) {
-  if (axis == 0) {
-    return __builtin_amdgcn_workitem_id_x();
-  }
-  return axis == 1 ? __builtin_amdgcn_workitem_id_y() : __builtin_amdgcn_workitem_id_z();
-}
-
-uint32_t block_threads(int axis) {
-  return hidden_arguments()->threads[axis];
-}
-
-uint32_t block_in_grid(int axis) {
-  if (axis == 0) {
-    return __builtin_amdgcn_workgroup_id_x();
-  }
-  return axis == 1 ? __builtin_amdgcn_workgroup_id_y() : __builtin_amdgcn_workgroup_id_z();
-}
-
-uint32_t grid_blocks(int axis) {
-  return hidden_arguments()->blocks[axis];
-}
+#include "device/arch/amdgpu_common.h"
 
 uint32_t warp_size() {
   return __builtin_amdgcn_wavefrontsize();
@@ -53,29 +16,18 @@ bool lanes_run_in_lockstep() {
   return true;
 }
 
-LaneMask active_lanes() {
-  return __builtin_amdgcn_read_exec();
-}
-
 void sync_lanes(LaneMask /*lanes*/) {
   __builtin_amdgcn_wave_barrier();
 }
 
 LaneMask ballot(LaneMask lanes, bool vote) {
-  constexpr int kNotEqual = 33;
-  return lanes & __builtin_amdgcn_uicmp(vote ? 1 : 0, 0, kNotEqual);
+  return lanes & ballot_of_active_lanes(vote);
 }
 
-uint32_t shuffle_down(LaneMask /*lanes*/, uint32_t value, uint32_t delta, uint32_t width) {
+uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width) {
   uint32_t self = lane();
   uint32_t source = (self & (width - 1)) + delta < width ? self + delta : self;
-  return __builtin_amdgcn_ds_bpermute(source * sizeof(uint32_t), value);
-}
-
-void block_barrier() {
-  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
-  __builtin_amdgcn_s_barrier();
-  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+  return read_lane(lanes, value, source);
 }
 
 void aligned_block_barrier() {

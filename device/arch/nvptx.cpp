@@ -4,35 +4,10 @@
 extern "C" GANTRY_PER_BLOCK char __gantry_dynamic_shared[] __attribute__((aligned(16)));
 
 namespace gantry::device {
-namespace {
+
+#include "device/arch/nvptx_common.h"
 
 constexpr uint32_t kWarpSize = 32;
-
-uint32_t along(int axis, uint32_t x, uint32_t y, uint32_t z) {
-  return axis == 0 ? x : (axis == 1 ? y : z);
-}
-
-}  // namespace
-
-uint32_t thread_in_block(int axis) {
-  return along(axis, __nvvm_read_ptx_sreg_tid_x(), __nvvm_read_ptx_sreg_tid_y(),
-               __nvvm_read_ptx_sreg_tid_z());
-}
-
-uint32_t block_threads(int axis) {
-  return along(axis, __nvvm_read_ptx_sreg_ntid_x(), __nvvm_read_ptx_sreg_ntid_y(),
-               __nvvm_read_ptx_sreg_ntid_z());
-}
-
-uint32_t block_in_grid(int axis) {
-  return along(axis, __nvvm_read_ptx_sreg_ctaid_x(), __nvvm_read_ptx_sreg_ctaid_y(),
-               __nvvm_read_ptx_sreg_ctaid_z());
-}
-
-uint32_t grid_blocks(int axis) {
-  return along(axis, __nvvm_read_ptx_sreg_nctaid_x(), __nvvm_read_ptx_sreg_nctaid_y(),
-               __nvvm_read_ptx_sreg_nctaid_z());
-}
 
 uint32_t warp_size() {
   return kWarpSize;
@@ -40,18 +15,6 @@ uint32_t warp_size() {
 
 bool lanes_run_in_lockstep() {
   return false;
-}
-
-LaneMask active_lanes() {
-  return __nvvm_activemask();
-}
-
-void sync_lanes(LaneMask lanes) {
-  __nvvm_bar_warp_sync(lanes);
-}
-
-LaneMask ballot(LaneMask lanes, bool vote) {
-  return __nvvm_vote_ballot_sync(lanes, vote);
 }
 
 uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width) {

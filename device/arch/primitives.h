@@ -14,6 +14,8 @@
 #define GANTRY_UNINITIALIZED [[clang::loader_uninitialized, gnu::aligned(16)]]
 #define GANTRY_CONSTANT __attribute__((address_space(4)))
 #define GANTRY_INLINE [[gnu::always_inline]]
+// What the kernel language forces inline in the *_common.h files are ordinary functions here.
+#define __GANTRY_INLINE
 
 namespace gantry::device {
 

@@ -23,32 +23,10 @@ namespace gantry::language {
 
 using LaneMask = unsigned;
 
-#define __GANTRY_REGISTER(name, reg)                                   \
-  __GANTRY_INLINE unsigned name(int axis) {                            \
-    return axis == 0 ? __nvvm_read_ptx_sreg_##reg##_x()                \
-                     : (axis == 1 ? __nvvm_read_ptx_sreg_##reg##_y()   \
-                                  : __nvvm_read_ptx_sreg_##reg##_z()); \
-  }
-
-__GANTRY_REGISTER(thread_in_block, tid)
-__GANTRY_REGISTER(block_threads, ntid)
-__GANTRY_REGISTER(block_in_grid, ctaid)
-__GANTRY_REGISTER(grid_blocks, nctaid)
+#include "device/arch/nvptx_common.h"
 
 __GANTRY_INLINE unsigned lane() {
   return __nvvm_read_ptx_sreg_laneid();
-}
-
-__GANTRY_INLINE LaneMask active_lanes() {
-  return __nvvm_activemask();
-}
-
-__GANTRY_INLINE void sync_lanes(LaneMask lanes) {
-  __nvvm_bar_warp_sync(lanes);
-}
-
-__GANTRY_INLINE LaneMask ballot(LaneMask lanes, bool vote) {
-  return __nvvm_vote_ballot_sync(lanes, vote);
 }
 
 __GANTRY_INLINE unsigned read_lane(LaneMask lanes, unsigned value, unsigned source) {
