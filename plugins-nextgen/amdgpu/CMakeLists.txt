@@ -12,15 +12,15 @@ gantry_add_plugin(amdgpu
   event.cpp
   gpu.cpp
   hardware_queue.cpp
+  hardware_queue_pool.cpp
   memory.cpp
   module.cpp
   occupancy.cpp
   platform.cpp
   plugin.cpp
-  queue_pool.cpp
+  queue.cpp
   rocr.cpp
   signal_pool.cpp
-  stream.cpp
   timeline.cpp
   transfer.cpp)
 target_include_directories(gantry_plugin_amdgpu SYSTEM PRIVATE "${GANTRY_HSA_INCLUDE_DIR}")

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plugins-nextgen/amdgpu/copy_engines.h"
+#include "plugins-nextgen/amdgpu/hardware_queue_pool.h"
 #include "plugins-nextgen/amdgpu/memory.h"
-#include "plugins-nextgen/amdgpu/queue_pool.h"
 
 namespace gantry::amdgpu {
 

@@ -2,7 +2,7 @@
 // queue never overlap.
 #pragma once
 
-#include "plugins-nextgen/amdgpu/stream.h"
+#include "plugins-nextgen/amdgpu/queue.h"
 
 struct gantry_event {
   gantry::amdgpu::Device& device;

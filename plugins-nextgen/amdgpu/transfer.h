@@ -1,7 +1,7 @@
 // Copies and fills, as work on a stream. One thread at a time for each stream.
 #pragma once
 
-#include "plugins-nextgen/amdgpu/stream.h"
+#include "plugins-nextgen/amdgpu/queue.h"
 
 namespace gantry::amdgpu {
 

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/amdgpu/queue_pool.h"
+#include "plugins-nextgen/amdgpu/hardware_queue_pool.h"
 
 #include <algorithm>
 #include <bit>

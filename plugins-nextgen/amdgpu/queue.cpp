@@ -1,4 +1,4 @@
-#include "plugins-nextgen/amdgpu/stream.h"
+#include "plugins-nextgen/amdgpu/queue.h"
 
 #include "plugins-nextgen/amdgpu/dispatch.h"
 
