@@ -63,7 +63,7 @@ class LeasePool {
     size_t generation = generation_.load(std::memory_order_relaxed);
     Slot* const last =
         hint.generation == generation && hint.slot->pool == this ? hint.slot : nullptr;
-    // Going on from the last one finds a free one at once, if they come back in order.
+    // Objects tend to come back in order, so the search starts after the one that was lent last.
     Slot* found = take_between(last, nullptr);
     if (found == nullptr) {
       found = take_between(head_.load(std::memory_order_acquire), last);

@@ -15,7 +15,7 @@ namespace gantry {
 namespace {
 
 constexpr size_t kMostSuggestions = 3;
-// Comparing takes the square of this.
+// Longer names are cut short, because the edit distance takes quadratic time.
 constexpr size_t kComparedLetters = 256;
 
 std::string without_spaces(std::string_view text) {

@@ -21,7 +21,7 @@ struct Rank {
   static const Rank& of_process();
 
   bool has_company() const { return count > 1; }
-  // In company, "trace.json" becomes "trace.rank3.json".
+  // In a job of several ranks, "trace.json" becomes "trace.rank3.json".
   std::string own_file(const std::string& path) const;
 };
 

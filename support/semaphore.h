@@ -31,7 +31,7 @@ class Semaphore {
       return false;
     }
 #ifdef __SANITIZE_THREAD__
-    __tsan_acquire(&semaphore_);  // it knows every other way to wait for a semaphore
+    __tsan_acquire(&semaphore_);  // ThreadSanitizer does not intercept this wait
 #endif
     return true;
   }

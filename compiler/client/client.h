@@ -1,6 +1,6 @@
 // Run-time compilation, as a user's process sees it. Any thread may call anything here.
 //
-// The work is done by gantry-rtc, which runs clang in turn. So the process holds no compiler and no
+// The work is done by gantry-rtc, which runs clang in turn. So the process loads no compiler and no
 // temporary file, and the tools wait for their own children whatever it does with SIGCHLD.
 #pragma once
 

@@ -63,7 +63,8 @@ uint64_t clock_ticks();
 [[noreturn]] void trap();
 
 // Gives `value`, in such a way that the compiler cannot compute what depends on it any earlier.
-// Hoisted out of a kernel's outer loop, such values would hold registers throughout its inner one.
+// Hoisted out of a kernel's outer loop, such values would occupy registers throughout its inner
+// one.
 uint32_t pin_here(uint32_t value);
 
 void* dynamic_shared_memory();

@@ -25,7 +25,7 @@ constexpr uint32_t kLanes = 64;
 constexpr uint32_t kReasons = static_cast<uint32_t>(Wait::kTrap) + 1;
 
 // For each reason, and then for the pauses of each warp, the last round in which a thread gave it.
-// Odd and even rounds take turns, since a fast thread writes while a slow one still reads.
+// Odd and even rounds have a row each, since a fast thread writes while a slow one still reads.
 constexpr uint32_t kStamps = kReasons + kMaxBlockThreads / kLanes;
 GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t stamps[2][kStamps];
 
@@ -115,7 +115,7 @@ bool lanes_run_in_lockstep() {
   return false;
 }
 
-// A thread can be sure of no company but its own.
+// Nothing says which other lanes are at this instruction, so only the caller counts as active.
 LaneMask active_lanes() {
   return LaneMask{1} << linear_thread() % kLanes;
 }

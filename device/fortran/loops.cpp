@@ -7,8 +7,8 @@ namespace {
 
 // Neighbours take neighbouring chunks. The sums have 64 bits so that they cannot wrap around.
 template <class Visit>
-GANTRY_INLINE inline void take_in_turn(uint64_t count, uint64_t chunk, uint64_t rank, uint64_t size,
-                                       Visit visit) {
+GANTRY_INLINE inline void take_round_robin(uint64_t count, uint64_t chunk, uint64_t rank,
+                                           uint64_t size, Visit visit) {
   for (uint64_t first = rank * chunk; first < count; first += size * chunk) {
     visit(first, min(chunk, count - first));
   }
@@ -27,7 +27,7 @@ struct FortranLoop {
       }
       return;
     }
-    take_in_turn(count, chunk, rank, size, [&](uint64_t start, uint64_t length) {
+    take_round_robin(count, chunk, rank, size, [&](uint64_t start, uint64_t length) {
       for (uint64_t i = 0; i < length; ++i) {
         body(first + start + i, data);
       }
@@ -52,10 +52,10 @@ struct FortranLoop {
             uint64_t{grid_blocks()} * team.size);
       return;
     }
-    take_in_turn(count, team_chunk, block_in_grid(), grid_blocks(),
-                 [&](uint64_t first, uint64_t length) {
-                   share(first, length, thread_chunk, team.rank, team.size);
-                 });
+    take_round_robin(count, team_chunk, block_in_grid(), grid_blocks(),
+                     [&](uint64_t first, uint64_t length) {
+                       share(first, length, thread_chunk, team.rank, team.size);
+                     });
   }
 };
 

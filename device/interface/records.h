@@ -91,8 +91,7 @@ struct Environment {
   OutputBuffer* output;
 };
 
-// ---- What the host passes to a launch
-// ------------------------------------------------------------
+// ---- What the host passes to a launch -----------------------------------------------------------
 
 // A kernel's hidden first argument. It is a value and not a record, so a launch uploads nothing.
 //

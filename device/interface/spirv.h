@@ -5,7 +5,7 @@
 
 namespace gantry::device {
 
-// Why a thread gives way to the rest of its block. A barrier holds its threads for as long as
+// Why a thread gives way to the rest of its block. Threads stay at a barrier for as long as
 // another thread gives a later reason.
 enum class Wait : uint32_t {
   kFinished,

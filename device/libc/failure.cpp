@@ -31,7 +31,7 @@ void copy_text(char (&field)[N], const char* text) {
     atomic_store<Scope::kSystem>(&failure.state, Failure::kWritten);
     fence(Scope::kSystem);
   }
-  // A trap would stop the writer too.
+  // A trap ends the whole kernel, so the other threads first wait until the message is written.
   sync_lanes(lanes);
   while (atomic_load<Scope::kSystem>(&failure.state) != Failure::kWritten) {
     pause();

@@ -100,7 +100,7 @@ uint32_t claim(uint64_t granules) {
     }
   }
 
-  // The heap is nearly full. Look everywhere before saying no.
+  // The heap is nearly full. Search all of it before failing.
   uint32_t clear_words = 0;
   for (uint32_t word = heap_words(); word-- > 0;) {
     uint32_t first = kNoRoom;

@@ -53,7 +53,7 @@ class RecordWords {
   // How many conversions have taken an argument.
   int converted() const { return converted_; }
 
-  // Uses them all up.
+  // Counting consumes the words.
   uint64_t count() {
     uint64_t words = 0;
     for (next(); !is_over_; next()) {
@@ -166,7 +166,7 @@ class Reservation {
   void advance(uint64_t flags, Words& record) {
     uint64_t room_end = atomic_load<Scope::kSystem>(&buffer_->consumed) + ring_words_;
     if (part_end() > room_end) {
-      // Thousands of threads that all kept asking would take the link from those that can write.
+      // If thousands of threads kept polling host memory, they would slow those that can write.
       constexpr uint64_t kWordsPerMicrosecond = 64;
       constexpr uint64_t kLongestMicroseconds = 10'000;
       sleep_for(min((part_end() - room_end) / kWordsPerMicrosecond + 1, kLongestMicroseconds));

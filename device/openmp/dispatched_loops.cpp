@@ -50,7 +50,7 @@ void choose_schedule(DispatchedLoop& loop, int32_t code, int64_t chunk) {
     team_barrier();
     if (team.rank == 0) {
       exchange.next_iteration = 0;
-      exchange.ordered_turn = 0;
+      exchange.next_ordered = 0;
     }
     team_barrier();
   }
@@ -97,12 +97,12 @@ bool claim_chunk(DispatchedLoop& loop) {
   return loop.first < loop.end;
 }
 
-bool has_turn(const DispatchedLoop& loop) {
-  return atomic_load<Scope::kBlock>(&exchange.ordered_turn) == loop.first;
+bool is_next_in_order(const DispatchedLoop& loop) {
+  return atomic_load<Scope::kBlock>(&exchange.next_ordered) == loop.first;
 }
 
-void wait_for_turn(const DispatchedLoop& loop) {
-  while (!has_turn(loop)) {
+void wait_for_earlier_iterations(const DispatchedLoop& loop) {
+  while (!is_next_in_order(loop)) {
     pause();
   }
   fence(Scope::kBlock);
@@ -111,14 +111,15 @@ void wait_for_turn(const DispatchedLoop& loop) {
 template <class T>
 [[gnu::noinline]] int32_t next_chunk(int32_t* is_last, T* lower, T* upper, T* stride) {
   DispatchedLoop& loop = existing_task_state()->loop;
-  if (!loop.awaits_turn && !claim_chunk(loop)) {
+  if (!loop.waits_for_earlier && !claim_chunk(loop)) {
     return 0;
   }
   *stride = 1;
-  // A lane that spun for its turn would hold up the lane before it. It gets empty chunks instead,
-  // which bring it back here. Were this inlined, the optimiser would turn that into a spin.
-  loop.awaits_turn = lanes_run_in_lockstep() && loop.ordered && !has_turn(loop);
-  if (loop.awaits_turn) {
+  // In lockstep, a lane that spun for an earlier iteration would block the lane that runs it. So it
+  // gets empty chunks, which bring it back here. If this were inlined, the optimiser would make a
+  // spin loop of that.
+  loop.waits_for_earlier = lanes_run_in_lockstep() && loop.ordered && !is_next_in_order(loop);
+  if (loop.waits_for_earlier) {
     pause();
     *lower = 1;
     *upper = 0;
@@ -130,12 +131,12 @@ template <class T>
   return 1;
 }
 
-// Whether or not it had an ordered region.
+// Called for every iteration of an ordered loop, whether or not it ran an ordered region.
 [[gnu::noinline]] void end_ordered_iteration() {
   DispatchedLoop& loop = existing_task_state()->loop;
   if (loop.ordered) {
-    wait_for_turn(loop);
-    atomic_store<Scope::kBlock>(&exchange.ordered_turn, ++loop.first);
+    wait_for_earlier_iterations(loop);
+    atomic_store<Scope::kBlock>(&exchange.next_ordered, ++loop.first);
   }
 }
 
@@ -169,11 +170,11 @@ void __kmpc_dispatch_deinit(Ident*, int32_t) {}
 void __kmpc_ordered(Ident*, int32_t) {
   const TaskState* state = existing_task_state();
   if (state != nullptr && state->loop.ordered) {
-    wait_for_turn(state->loop);
+    wait_for_earlier_iterations(state->loop);
   }
 }
 
-// The turn passes on when the iteration ends.
+// The next iteration is released by __kmpc_dispatch_fini, when this one ends.
 void __kmpc_end_ordered(Ident*, int32_t) {}
 
 }  // extern "C"

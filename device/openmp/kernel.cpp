@@ -116,7 +116,8 @@ uint32_t __kmpc_get_hardware_num_blocks() {
   return grid_blocks();
 }
 
-// A call would not keep this for the optimiser's worker loop, since its result is a constant.
+// The optimiser's worker loop calls this. A call of ours would be folded to a constant, and so
+// would not keep the function until then.
 [[gnu::used]] uint32_t __kmpc_get_warp_size() {
   return warp_size();
 }

@@ -30,8 +30,8 @@ uint64_t try_lock(uint64_t* lock) {
   return found;
 }
 
-// Inlined, its two ways to fail would be exits from the caller's loops, which lanes in lockstep
-// take only when the others have finished.
+// If this were inlined, its two failures would be exits from the caller's loops. A lane in lockstep
+// takes such an exit only when the other lanes have finished, so it would never report them.
 [[gnu::noinline]] void wait_for_lock(uint64_t* lock) {
   uint64_t self = owner_of(held_by_caller());
   while (uint64_t found = try_lock(lock)) {

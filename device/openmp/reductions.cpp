@@ -16,7 +16,7 @@ using AccessRecord = void (*)(void* records, int32_t index, void* list);
 
 constexpr int16_t kCombine = 0;
 constexpr int16_t kIgnore = 3;
-// Enough for all the teams that a large GPU holds at once.
+// Enough for all the teams that a large GPU runs at once.
 constexpr uint32_t kWideFanIn = 4096;
 // The rest of the GPU is idle while the last team reads the records, so it waits for several at
 // once.
@@ -27,26 +27,26 @@ struct Reduction {
   ShuffleAndCombine shuffle;
   GatherWarps gather;
 
-  // Leaves the result of the first `holders` lanes in lane 0. All of the team's lanes call it.
-  GANTRY_INLINE void across_warp(uint32_t lane, uint32_t holders) const {
+  // Leaves the result of the first `count` lanes in lane 0. All of the team's lanes call it.
+  GANTRY_INLINE void across_warp(uint32_t lane, uint32_t count) const {
 #pragma clang loop unroll(disable)
-    while (holders > 1) {
-      uint32_t half = divide_up(holders, 2U);
-      shuffle(list, lane, half, lane + half < holders ? kCombine : kIgnore);
-      holders = half;
+    while (count > 1) {
+      uint32_t half = divide_up(count, 2U);
+      shuffle(list, lane, half, lane + half < count ? kCombine : kIgnore);
+      count = half;
     }
   }
 
-  // Leaves the result of the first `holders` threads in thread 0. The whole team calls it.
-  GANTRY_INLINE void across_team(uint32_t holders) const {
+  // Leaves the result of the first `count` threads in thread 0. The whole team calls it.
+  GANTRY_INLINE void across_team(uint32_t count) const {
     uint32_t thread = pin_here(thread_in_block());
     uint32_t lane = thread % warp_size();
     uint32_t first_of_warp = thread - lane;
-    if (first_of_warp < holders) {
-      across_warp(lane, min(holders - first_of_warp, warp_size()));
+    if (first_of_warp < count) {
+      across_warp(lane, min(count - first_of_warp, warp_size()));
     }
-    if (holders > warp_size()) {
-      uint32_t warps = divide_up(holders, warp_size());
+    if (count > warp_size()) {
+      uint32_t warps = divide_up(count, warp_size());
       gather(list, warps);
       if (first_of_warp == 0) {
         across_warp(lane, warps);
@@ -104,7 +104,7 @@ struct TeamsReduction {
     if (team.rank < count) {
       load(records, first + team.rank * spacing, reduction.list);
     }
-    // Left to itself, the optimiser keeps an address for each load, at the kernel's cost in
+    // Without pin_here the optimiser computes every load's address ahead, which costs the kernel
     // registers.
 #pragma clang loop unroll(disable)
     for (uint32_t child = team.rank + team.size; child < count;) {

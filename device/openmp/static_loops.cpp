@@ -27,7 +27,7 @@ struct StaticLoop {
     *upper = static_cast<Count>(*lower) + slice.length - 1;
   }
 
-  GANTRY_INLINE void take_in_turn(Count chunk, Team team) const {
+  GANTRY_INLINE void take_round_robin(Count chunk, Team team) const {
     *is_last = (count() - 1) / chunk % team.size == team.rank;
     *stride = chunk * team.size;
     *lower = static_cast<Count>(*lower) + chunk * team.rank;
@@ -46,16 +46,16 @@ struct StaticLoop {
     Count step = span_of(chunk, team.size);
     // Compiled code steps past the end, which must not leave the range of T.
     bool has_room_to_step = step < kLargest - *upper;
-    // With that code a signed number that overflows ends the loop, as it should.
+    // In code that must interleave, a signed index that overflows ends the loop, as it should.
     if ((must_interleave && __is_signed(T)) || has_room_to_step) [[likely]] {
-      take_in_turn(chunk, team);
+      take_round_robin(chunk, team);
     } else if (step >= count()) {
       Count first = min(span_of(chunk, team.rank), count());
       take_only({first, min<Count>(chunk, count() - first)});
     } else if (must_interleave || sizeof(T) > sizeof(uint32_t)) {
       // A 64-bit loop that gets here would run for years, and the division below would cost every
       // collapsed loop registers.
-      take_in_turn(chunk, team);
+      take_round_robin(chunk, team);
     } else {
       // No stride both keeps the schedule and ends the loop.
       take_only(even_slice(count(), team));

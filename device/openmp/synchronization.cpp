@@ -49,7 +49,7 @@ GANTRY_INLINE void __kmpc_barrier(Ident*, int32_t) {
   team_barrier();
 }
 
-// Round the stores of a converted kernel's serial code.
+// The optimiser puts this round the stores of a converted kernel's serial code.
 [[gnu::noinline]] void __kmpc_barrier_simple_spmd(Ident*, int32_t) {
   aligned_block_barrier();
 }

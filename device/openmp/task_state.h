@@ -31,7 +31,7 @@ struct DispatchedLoop {
   Schedule schedule;
   bool ordered;
   bool has_claimed;
-  bool awaits_turn;
+  bool waits_for_earlier;
 };
 
 struct Doacross;
@@ -65,7 +65,7 @@ TaskState* existing_task_state();
 TaskState& own_task_state();
 const TaskState* outer_task_state(const TaskState& state);
 
-// Round an explicit task, after `allow_task_states`.
+// Lets this kernel have states. It comes before the two below, which enclose an explicit task.
 void allow_task_states();
 TaskState& push_task_state();
 void pop_task_state();

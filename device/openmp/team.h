@@ -18,7 +18,7 @@ struct Exchange {
 
   uint64_t broadcast;
   uint64_t next_iteration;  // of a dynamic loop: the first that no thread has claimed
-  uint64_t ordered_turn;    // of an ordered loop: the first that has not finished
+  uint64_t next_ordered;    // of an ordered loop: the first that has not finished
   uint32_t arrivals;        // at a barrier that the hardware cannot serve
 
   // From a generic kernel's main thread to its workers.

@@ -1,6 +1,6 @@
-// Where in a stream's buffer the arguments of each launch go. It does the arithmetic alone.
+// Where in a queue's buffer the arguments of each launch go. It owns no memory.
 //
-// A position counts bytes from the ring's birth and never wraps. The stream remembers `position()`
+// A position counts bytes since the ring was made and never wraps. The queue remembers `position()`
 // along with a ticket, and releases up to it when the ticket completes. One thread at a time.
 #pragma once
 

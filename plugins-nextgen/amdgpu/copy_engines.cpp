@@ -63,14 +63,15 @@ Status CopyEngines::start(const Transfer& transfer, std::span<const hsa_signal_t
                           hsa_signal_t completion) {
   const gantry_copy& row = transfer.shape.row;
   const uint32_t count = dependencies.size();
-  const hsa_signal_t* list = count > 0 ? dependencies.data() : nullptr;  // ROCr insists
+  const hsa_signal_t* list =
+      count > 0 ? dependencies.data() : nullptr;  // ROCr refuses an empty list
   if (transfer.shape.rows > 1) {
     return start_rectangle(transfer.shape, agent_, count, list, completion);
   }
   const hsa_agent_t gpu =
       row.direction == GANTRY_DEVICE_TO_HOST ? transfer.from_agent : transfer.to_agent;
   if (alternates_[row.direction] && gpu.handle == agent_.handle) {
-    const uint32_t engine = 1 << turns_[row.direction]++ % 2;
+    const uint32_t engine = 1 << copies_started_[row.direction]++ % 2;
     return ROCR_CALL(hsa_amd_memory_async_copy_on_engine, row.to, transfer.to_agent, row.from,
                      transfer.from_agent, row.bytes, count, list, completion, engine, false);
   }

@@ -29,7 +29,7 @@ class CopyEngines {
  private:
   const hsa_agent_t agent_;
   bool alternates_[3] = {};  // by direction
-  std::atomic<uint32_t> turns_[3] = {};
+  std::atomic<uint32_t> copies_started_[3] = {};
 };
 
 }  // namespace gantry::amdgpu

@@ -51,7 +51,7 @@ hsa_status_t on_system_event(const hsa_amd_event_t* event, void* /*data*/) {
   for (Device* device : open_devices().list) {
     // Both kinds of event start with the agent.
     if (device->gpu.agent.handle == event->memory_fault.agent.handle) {
-      std::string culprit = blame(device->queues.running_kernels());
+      std::string culprit = blame(device->hardware_queues.running_kernels());
       device->health.lose(type == kHardwareExceptionEvent
                               ? "the driver reset the GPU after a hardware exception" + culprit
                               : describe_page_fault(event->memory_fault, culprit));
@@ -65,7 +65,7 @@ hsa_status_t on_system_event(const hsa_amd_event_t* event, void* /*data*/) {
 
 Device::Device(const Gpu& opened)
     : gpu(opened),
-      queues(opened, platform().options, health),
+      hardware_queues(opened, platform().options, health),
       engines(opened, platform().options),
       stack_bytes_(kDefaultStackBytes) {
   std::scoped_lock lock(open_devices().mutex);
@@ -79,7 +79,7 @@ Device::~Device() {
 
 Status Device::start() {
   GANTRY_TRY(signals.reserve(platform().options.initial_signals));
-  return queues.start();
+  return hardware_queues.start();
 }
 
 void Device::set_stack_bytes(uint64_t bytes) {

@@ -1,4 +1,4 @@
-// An open GPU, and what its streams share. Any thread may call anything here.
+// An open GPU, and what its queues share. Any thread may call anything here.
 #pragma once
 
 #include "plugins-nextgen/amdgpu/copy_engines.h"
@@ -21,7 +21,7 @@ class Device {
   const Gpu& gpu;
   SignalPool signals;
   Health health{signals};
-  QueuePool queues;
+  HardwareQueuePool hardware_queues;
   DeviceMemory memory{gpu};
   CopyEngines engines;
 

@@ -1,5 +1,4 @@
-// OrderTokens a launch into an argument block and a packet. These keep no state and do not call
-// ROCr.
+// Makes the argument block and the packet of a launch. These keep no state and do not call ROCr.
 #pragma once
 
 #include "plugins-nextgen/amdgpu/module.h"

@@ -94,7 +94,7 @@ Status HardwareQueue::wait_for_slot(uint64_t index) {
   if (index < read_index_ + usable) {
     return {};
   }
-  // The processor invalidates a slot when it lets go of it, which spares us asking ROCr.
+  // The processor invalidates a slot when it has finished with it, which saves asking ROCr.
   const uint32_t type = std::atomic_ref(first_word(slot(index))).load(std::memory_order_acquire);
   if (index < last_completed_.load(std::memory_order_acquire) + usable &&
       (type & 0xff) == HSA_PACKET_TYPE_INVALID) {
@@ -132,7 +132,7 @@ void HardwareQueue::publish(uint64_t index, const Packet& packet, const char* ke
   std::atomic_ref{first_word(target)}.store(word, std::memory_order_release);
 }
 
-// Streams may report out of order. An older value only costs a look at the read index.
+// Borrowers may report out of order. An older value only costs a look at the read index.
 void HardwareQueue::note_completed(uint64_t index) {
   record(index).completed_index.store(index, std::memory_order_relaxed);
   last_completed_.store(index, std::memory_order_release);

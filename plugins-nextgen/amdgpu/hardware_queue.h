@@ -1,8 +1,8 @@
-// One HSA queue: a ring of AQL packets that several streams may write to. Any thread may call
-// anything here.
+// One HSA queue: a ring of AQL packets that several of the table's queues may write to. Any thread
+// may call anything here.
 //
-// A batch of packets is published in index order and rung in once. When the ring is full, the
-// writer waits, and so does everyone behind it.
+// A batch of packets is published in index order, and the doorbell is rung once. When the ring is
+// full, the writer waits, and so does everyone behind it.
 #pragma once
 
 #include <atomic>
@@ -48,10 +48,12 @@ class HardwareQueue {
   // From now on, a packet leaves its times in its completion signal.
   Status start_profiling();
   // Adds the kernels that may be running. It takes no lock, so a fault handler may call it.
+  // Tickets show only what the host has waited for; the read index also rules out the kernels that
+  // have finished since, and those that have not started.
   void list_running(std::set<std::string_view>& kernel_names) const;
 
-  // How many streams have unfinished work here.
-  std::atomic<uint32_t> streams{0};
+  // How many of the table's queues have unfinished work here.
+  std::atomic<uint32_t> borrowers{0};
 
  private:
   // What is known of the packet in one slot of the ring.
@@ -76,7 +78,7 @@ class HardwareQueue {
   std::unique_ptr<Record[]> records_;
   std::atomic<uint64_t> last_completed_{0};
 
-  std::mutex mutex_;         // held from reserving a batch to ringing it in
+  std::mutex mutex_;         // locked from reserving a batch to ringing the doorbell
   uint64_t read_index_ = 0;  // as last seen
   bool is_profiling_ = false;
 };

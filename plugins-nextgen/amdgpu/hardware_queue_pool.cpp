@@ -7,7 +7,7 @@
 
 namespace gantry::amdgpu {
 
-QueuePool::QueuePool(const Gpu& gpu, const Options& options, Health& health)
+HardwareQueuePool::HardwareQueuePool(const Gpu& gpu, const Options& options, Health& health)
     : agent_(gpu.agent),
       packets_(std::clamp(std::bit_ceil(options.queue_packets), gpu.min_queue_packets,
                           gpu.max_queue_packets)),
@@ -15,38 +15,38 @@ QueuePool::QueuePool(const Gpu& gpu, const Options& options, Health& health)
       health_(health),
       most_shared_(std::min(options.hardware_queues, gpu.max_queues)) {}
 
-Status QueuePool::start() {
+Status HardwareQueuePool::start() {
   std::scoped_lock lock(mutex_);
   return add_shared();
 }
 
-HardwareQueue& QueuePool::borrow(HardwareQueue* previous) {
+HardwareQueue& HardwareQueuePool::borrow(HardwareQueue* previous) {
   uint32_t idle = 0;
   if (tracks_busy_queues_ && previous != nullptr &&
-      previous->streams.compare_exchange_strong(idle, 1)) {
+      previous->borrowers.compare_exchange_strong(idle, 1)) {
     return *previous;
   }
   std::scoped_lock lock(mutex_);
-  HardwareQueue& queue = tracks_busy_queues_ ? least_busy() : next_in_turn();
-  ++queue.streams;
+  HardwareQueue& queue = tracks_busy_queues_ ? least_busy() : round_robin();
+  ++queue.borrowers;
   return queue;
 }
 
-HardwareQueue& QueuePool::next_in_turn() {
-  if (turn_ == shared_.size() && !try_to_grow()) {
-    turn_ = 0;
+HardwareQueue& HardwareQueuePool::round_robin() {
+  if (next_ == shared_.size() && !try_to_grow()) {
+    next_ = 0;
   }
-  return *shared_[turn_++];
+  return *shared_[next_++];
 }
 
-HardwareQueue& QueuePool::least_busy() {
+HardwareQueue& HardwareQueuePool::least_busy() {
   HardwareQueue& best = **std::ranges::min_element(
-      shared_, {}, [](const auto& queue) { return queue->streams.load(); });
-  return best.streams > 0 && try_to_grow() ? *shared_.back() : best;
+      shared_, {}, [](const auto& queue) { return queue->borrowers.load(); });
+  return best.borrowers > 0 && try_to_grow() ? *shared_.back() : best;
 }
 
-// The driver may run out of queues, and then streams share those that there are.
-bool QueuePool::try_to_grow() {
+// The driver may run out of hardware queues, and then those that exist are shared.
+bool HardwareQueuePool::try_to_grow() {
   if (shared_.size() >= most_shared_) {
     return false;
   }
@@ -59,7 +59,7 @@ bool QueuePool::try_to_grow() {
   return added.ok();
 }
 
-Status QueuePool::add_shared() {
+Status HardwareQueuePool::add_shared() {
   GANTRY_ASSIGN(auto queue, HardwareQueue::create(agent_, packets_, health_));
   shared_.push_back(std::move(queue));
   log(GANTRY_LOG_DEBUG, "amdgpu: made hardware queue {} of {}, with {} packets", shared_.size(),
@@ -67,19 +67,19 @@ Status QueuePool::add_shared() {
   return {};
 }
 
-Result<HardwareQueue*> QueuePool::create_exclusive() {
+Result<HardwareQueue*> HardwareQueuePool::create_exclusive() {
   GANTRY_ASSIGN(auto queue, HardwareQueue::create(agent_, packets_, health_));
   std::scoped_lock lock(mutex_);
   return exclusive_.emplace_back(std::move(queue)).get();
 }
 
-Result<HardwareQueue*> QueuePool::adopt_exclusive(hsa_queue_t* native) {
+Result<HardwareQueue*> HardwareQueuePool::adopt_exclusive(hsa_queue_t* native) {
   GANTRY_ASSIGN(auto queue, HardwareQueue::adopt(native, health_));
   std::scoped_lock lock(mutex_);
   return exclusive_.emplace_back(std::move(queue)).get();
 }
 
-void QueuePool::destroy_exclusive(HardwareQueue* queue) {
+void HardwareQueuePool::destroy_exclusive(HardwareQueue* queue) {
   // ROCr waits for its handler thread here, and that thread may want the lock.
   std::unique_ptr<HardwareQueue> destroyed_after_unlocking;
   std::scoped_lock lock(mutex_);
@@ -88,7 +88,7 @@ void QueuePool::destroy_exclusive(HardwareQueue* queue) {
   exclusive_.erase(found);
 }
 
-std::set<std::string_view> QueuePool::running_kernels() {
+std::set<std::string_view> HardwareQueuePool::running_kernels() {
   std::set<std::string_view> names;
   std::scoped_lock lock(mutex_);
   for (const auto* queues : {&shared_, &exclusive_}) {

@@ -1,5 +1,5 @@
-// A device's hardware queues. The GPU schedules only a few well, so streams share them: a stream
-// borrows one while it has unfinished packets. Any thread may call anything here.
+// A device's hardware queues. The GPU schedules only a few well, so the table's queues share them:
+// each borrows one while it has unfinished packets. Any thread may call anything here.
 #pragma once
 
 #include <vector>
@@ -9,17 +9,17 @@
 
 namespace gantry::amdgpu {
 
-class QueuePool {
+class HardwareQueuePool {
  public:
-  QueuePool(const Gpu& gpu, const Options& options, Health& health);
+  HardwareQueuePool(const Gpu& gpu, const Options& options, Health& health);
 
   // Makes the first shared queue, so that `borrow` always has one to give.
   Status start();
   // Prefers `previous`, which may be null, and takes no lock if that is idle.
   HardwareQueue& borrow(HardwareQueue* previous);
-  static void give_back(HardwareQueue& queue) { --queue.streams; }
+  static void give_back(HardwareQueue& queue) { --queue.borrowers; }
 
-  // A queue that nobody else is given.
+  // A hardware queue that nobody else is given.
   Result<HardwareQueue*> create_exclusive();
   Result<HardwareQueue*> adopt_exclusive(hsa_queue_t* native);
   void destroy_exclusive(HardwareQueue* queue);
@@ -28,7 +28,7 @@ class QueuePool {
 
  private:
   Status add_shared();
-  HardwareQueue& next_in_turn();
+  HardwareQueue& round_robin();
   HardwareQueue& least_busy();
   bool try_to_grow();
 
@@ -39,7 +39,7 @@ class QueuePool {
 
   std::mutex mutex_;
   size_t most_shared_;
-  size_t turn_ = 0;
+  size_t next_ = 0;
   std::vector<std::unique_ptr<HardwareQueue>> shared_;
   std::vector<std::unique_ptr<HardwareQueue>> exclusive_;
 };

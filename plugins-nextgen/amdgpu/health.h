@@ -24,8 +24,8 @@ class Health {
   bool is_lost() const { return lost_.load(std::memory_order_acquire); }
   Status check() const { return is_lost() ? Status(GANTRY_ERROR_DEVICE_LOST, cause_) : Status(); }
 
-  // For a wait that is getting nowhere. ROCr tells nobody of a copy that has failed, and the packet
-  // that depends on it holds up every stream on its hardware queue.
+  // For a wait that makes no progress. ROCr does not report a copy that has failed, and the packet
+  // that depends on that copy blocks its whole hardware queue.
   Status check_copies() {
     if (signals_.any_is_negative()) {
       lose("a copy failed: its engine reported an error");

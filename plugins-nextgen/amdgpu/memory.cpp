@@ -30,7 +30,7 @@ bool is_gpu(hsa_agent_t agent) {
                              [agent](const Gpu& gpu) { return gpu.agent.handle == agent.handle; });
 }
 
-// ROCr unlocks by address alone, so it could not tell two ranges with one start apart.
+// ROCr unlocks by address only, so it could not tell two ranges with one start apart.
 struct Pins {
   struct Pin {
     size_t bytes;
@@ -93,7 +93,7 @@ Status DeviceMemory::free(void* address) {
   return ROCR_CALL(hsa_amd_memory_pool_free, address);
 }
 
-bool DeviceMemory::holds(const void* address) {
+bool DeviceMemory::contains(const void* address) {
   std::scoped_lock lock(mutex_);
   return find(address) != nullptr;
 }
@@ -174,11 +174,11 @@ Status unpin(void* host) {
   if (found == table.end()) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not pinned", host);
   }
-  Pins::Pin& held = found->second;
-  if (held.count == 1 && held.locked) {
+  Pins::Pin& pinned = found->second;
+  if (pinned.count == 1 && pinned.locked) {
     GANTRY_TRY(ROCR_CALL(hsa_amd_memory_unlock, host));
   }
-  if (--held.count == 0) {
+  if (--pinned.count == 0) {
     table.erase(found);
   }
   return {};

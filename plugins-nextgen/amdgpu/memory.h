@@ -16,7 +16,7 @@ class DeviceMemory {
 
   Result<void*> allocate(size_t bytes);
   Status free(void* address);
-  bool holds(const void* address);
+  bool contains(const void* address);
   uint64_t unallocated_bytes();
   // GANTRY_ERROR_NOT_FOUND if the address is in no allocation, as that of a module's global is not.
   Status grant(const void* address, hsa_agent_t peer);

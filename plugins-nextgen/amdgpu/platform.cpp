@@ -20,10 +20,10 @@ void apply_settings(const gantry_services& services, uint64_t ticks_per_second, 
   info.teams_per_unit = services.setting_number("LIBOMPTARGET_AMDGPU_TEAMS_PER_CU");
   info.spin_nanoseconds = scale(services.setting_number("LIBOMPTARGET_AMDGPU_STREAM_BUSYWAIT"),
                                 kNanosecondsPerSecond, ticks_per_second);
-  // Streams share a hardware queue, and each has room for 128 points on its timeline.
+  // Queues share a hardware queue, and each has room for 128 points on its timeline.
   info.queue_depth = std::clamp<uint64_t>(
       services.setting_number("LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE") / 4, 16, 96);
-  // An engine takes its copies in turn, so one that waits there holds up all the others.
+  // An engine runs its copies in order, so a copy that waits there blocks all the others.
   info.max_waiting_copy_bytes = 0;
   // The driver may refuse HSA_XNACK=1, so the instruction set's name is what counts.
   if (gpu.isas[0].xnack == TargetId::Feature::kOn) {

@@ -27,8 +27,8 @@ struct Platform {
   std::vector<Gpu> gpus;
 };
 
-// These two run alone. Starting fails with GANTRY_ERROR_UNAVAILABLE if there is no ROCr, or no
-// driver behind it.
+// No other call overlaps these two. Starting fails with GANTRY_ERROR_UNAVAILABLE if there is no
+// ROCr, or no driver behind it.
 Status start_platform(const gantry_services& services);
 void stop_platform();
 const Platform& platform();

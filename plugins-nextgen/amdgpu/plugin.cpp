@@ -147,22 +147,22 @@ Status kernel_occupancy(gantry_kernel* kernel, uint32_t threads, uint32_t dynami
 }
 
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue) {
-  auto stream = std::make_unique<gantry_queue>(*device);
-  GANTRY_TRY(stream->start((queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0));
-  *queue = stream.release();
+  auto made = std::make_unique<gantry_queue>(*device);
+  GANTRY_TRY(made->start((queue_flags & GANTRY_QUEUE_EXCLUSIVE) != 0));
+  *queue = made.release();
   return {};
 }
 
 Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
-  auto stream = std::make_unique<gantry_queue>(*device);
-  GANTRY_TRY(stream->start_on(static_cast<hsa_queue_t*>(native)));
-  *queue = stream.release();
+  auto made = std::make_unique<gantry_queue>(*device);
+  GANTRY_TRY(made->start_on(static_cast<hsa_queue_t*>(native)));
+  *queue = made.release();
   return {};
 }
 
-Status give_ticket(Status submitted, const Stream& stream, gantry_ticket* ticket) {
+Status give_ticket(Status submitted, const Queue& queue, gantry_ticket* ticket) {
   if (submitted.ok()) {
-    *ticket = stream.last_ticket();
+    *ticket = queue.last_ticket();
   }
   return submitted;
 }

@@ -36,8 +36,8 @@ bool start_waiting_copy(hsa_signal_value_t /*value*/, void* data) {
 
 }  // namespace
 
-Stream::~Stream() {
-  // The caller may know that the work is done without this stream having noticed.
+Queue::~Queue() {
+  // The caller may know that the work is done without this queue having noticed.
   const bool has_work = tail_.kind != Tail::kFinished || !timeline_.is_empty();
   if (has_work && !drain().ok()) {
     timeline_.abandon();
@@ -50,28 +50,28 @@ Stream::~Stream() {
     }
   }
   if (exclusive_) {
-    device_.queues.destroy_exclusive(queue_);
+    device_.hardware_queues.destroy_exclusive(hardware_);
   }
 }
 
-Status Stream::start(bool exclusive) {
+Status Queue::start(bool exclusive) {
   GANTRY_TRY(ROCR_CALL(hsa_signal_create, counter_value_, 0, nullptr, &counter_));
   if (exclusive) {
-    GANTRY_ASSIGN(queue_, device_.queues.create_exclusive());
+    GANTRY_ASSIGN(hardware_, device_.hardware_queues.create_exclusive());
     exclusive_ = true;
   }
   return {};
 }
 
-Status Stream::start_on(hsa_queue_t* native) {
+Status Queue::start_on(hsa_queue_t* native) {
   GANTRY_TRY(start(false));
-  GANTRY_ASSIGN(queue_, device_.queues.adopt_exclusive(native));
+  GANTRY_ASSIGN(hardware_, device_.hardware_queues.adopt_exclusive(native));
   exclusive_ = true;
   return {};
 }
 
 // Makes room on the timeline for one more point.
-Status Stream::prepare() {
+Status Queue::prepare() {
   GANTRY_TRY(device_.health.check());
   while (timeline_.is_full()) {
     GANTRY_TRY(advance(kUntilWoken));
@@ -83,7 +83,7 @@ Status Stream::prepare() {
   return {};
 }
 
-Status Stream::mark(uint32_t flags) {
+Status Queue::mark(uint32_t flags) {
   GANTRY_TRY(prepare());
   if (exclusive_) {
     return submit_barrier(flags, false);
@@ -100,12 +100,13 @@ Status Stream::mark(uint32_t flags) {
   return {};
 }
 
-Status Stream::launch(const gantry_launch& launch, uint32_t flags) {
+Status Queue::launch(const gantry_launch& launch, uint32_t flags) {
   GANTRY_TRY(check_launch(launch, device_.gpu.info));
   GANTRY_ASSIGN(std::byte * arguments, place_arguments(launch.kernel->metadata));
   GANTRY_TRY(prepare());
   write_arguments(launch, hardware_queue().handle(), arguments);
-  // A long run of launches frees its arguments in parts, so that the GPU need never run dry.
+  // Arguments are freed only at a completion signal. A long run of launches gets one now and then,
+  // so that the host can reuse the ring while the GPU still has work.
   if (timeline_.uncovered_argument_bytes() >= ArgumentRing::kBytes / 4) {
     flags |= GANTRY_WORK_HOST_WAITS;
   }
@@ -114,7 +115,7 @@ Status Stream::launch(const gantry_launch& launch, uint32_t flags) {
   return submit_packet(dispatch_packet(launch, arguments), launch.kernel, flags, expects_copy);
 }
 
-Result<std::byte*> Stream::place_arguments(const KernelMetadata& kernel) {
+Result<std::byte*> Queue::place_arguments(const KernelMetadata& kernel) {
   if (argument_buffer_ == nullptr) {
     const Gpu& gpu = device_.gpu;
     GANTRY_ASSIGN(void* buffer,
@@ -133,7 +134,7 @@ Result<std::byte*> Stream::place_arguments(const KernelMetadata& kernel) {
   }
 }
 
-Status Stream::transfer(const Transfer& transfer, uint32_t flags) {
+Status Queue::transfer(const Transfer& transfer, uint32_t flags) {
   GANTRY_TRY(prepare());
   if (tail_.kind == Tail::kPacket && !tail_.signal) {
     GANTRY_TRY(submit_barrier(0, true));
@@ -147,15 +148,15 @@ Status Stream::transfer(const Transfer& transfer, uint32_t flags) {
     const hsa_signal_t dependency = tail_.signal.handle();
     GANTRY_TRY(device_.engines.start(transfer, {&dependency, 1}, signal.handle()));
   }
-  hold_tail();
+  retain_tail_signal();
   timeline_.add(++last_ticket_, {signal.handle(), 0, signal});
   tail_ = {Tail::kCopy, last_ticket_, std::move(signal)};
   // What the application puts on the native queue next must follow the copy too.
   return exclusive_ ? mark(flags) : Status();
 }
 
-// An engine takes its copies in turn, so one that waited there would hold up every other stream.
-Status Stream::start_when_ready(const Transfer& transfer, hsa_signal_t completion) {
+// An engine runs its copies in order, so a copy that waited there would block every other queue's.
+Status Queue::start_when_ready(const Transfer& transfer, hsa_signal_t completion) {
   if (transfer.shape.rows > 1) {
     return {GANTRY_ERROR_UNSUPPORTED, "ROCr could refuse the rectangle when it is too late"};
   }
@@ -166,13 +167,13 @@ Status Stream::start_when_ready(const Transfer& transfer, hsa_signal_t completio
   return {};
 }
 
-Result<Signal> Stream::record(uint32_t flags) {
+Result<Signal> Queue::record(uint32_t flags) {
   GANTRY_TRY(prepare());
   GANTRY_TRY(submit_barrier(flags, true));
   return tail_.signal;
 }
 
-Status Stream::timestamp(uint32_t number, uint32_t flags) {
+Status Queue::timestamp(uint32_t number, uint32_t flags) {
   GANTRY_TRY(prepare());
   GANTRY_TRY(hardware_queue().start_profiling());
   GANTRY_TRY(submit_barrier(flags, true));
@@ -181,26 +182,26 @@ Status Stream::timestamp(uint32_t number, uint32_t flags) {
   return {};
 }
 
-Result<uint64_t> Stream::read_timestamp(uint32_t number) const {
+Result<uint64_t> Queue::read_timestamp(uint32_t number) const {
   hsa_amd_profiling_dispatch_time_t times{};
   GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_get_dispatch_time, device_.gpu.agent,
                        timestamps_.at(number).handle(), &times));
   return times.end;
 }
 
-Status Stream::await(hsa_signal_t signal, Signal share, uint32_t flags) {
+Status Queue::await(hsa_signal_t signal, Signal share, uint32_t flags) {
   GANTRY_TRY(prepare());
-  timeline_.hold(std::move(share));
+  timeline_.retain(std::move(share));
   return submit_packet(barrier_packet(signal), nullptr, flags, false);
 }
 
-Status Stream::submit_barrier(uint32_t flags, bool needs_signal) {
+Status Queue::submit_barrier(uint32_t flags, bool needs_signal) {
   return submit_packet(barrier_packet(), nullptr, flags, needs_signal);
 }
 
 // `packet` is a dispatch of `kernel`, or else a barrier with one dependency at most.
-Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags,
-                             bool needs_signal) {
+Status Queue::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags,
+                            bool needs_signal) {
   Completion completion;
   if (needs_signal) {
     GANTRY_ASSIGN(completion.share, device_.signals.take());
@@ -221,53 +222,55 @@ Status Stream::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags
       kernel != nullptr ? HSA_PACKET_TYPE_KERNEL_DISPATCH : HSA_PACKET_TYPE_BARRIER_AND,
       kernel != nullptr || exclusive_ ? HSA_FENCE_SCOPE_SYSTEM : HSA_FENCE_SCOPE_NONE,
       is_seen ? HSA_FENCE_SCOPE_SYSTEM : HSA_FENCE_SCOPE_AGENT);
-  // Without the bit, it may overlap the packets of other streams.
+  // Only a packet that follows one of this queue's needs the barrier bit. The others may overlap
+  // the packets of other queues.
   if (tail_.kind == Tail::kPacket) {
     packet.dispatch.header |= kBarrierBit;
   }
   packet.dispatch.completion_signal = completion.signal;
   batch[count++] = packet;
 
-  HardwareQueue& queue = hardware_queue();
-  GANTRY_ASSIGN(uint64_t index,
-                queue.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr));
-  timeline_.note_packet(queue, index);
-  hold_tail();
+  HardwareQueue& hardware = hardware_queue();
+  GANTRY_ASSIGN(
+      uint64_t index,
+      hardware.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr));
+  timeline_.note_packet(hardware, index);
+  retain_tail_signal();
   tail_ = {Tail::kPacket, ++last_ticket_, completion.share};
   if (flags != 0) {
     timeline_.add(last_ticket_, std::move(completion));
   } else if (completion.share) {
-    timeline_.hold(std::move(completion.share));
+    timeline_.retain(std::move(completion.share));
   }
   return {};
 }
 
-HardwareQueue& Stream::hardware_queue() {
+HardwareQueue& Queue::hardware_queue() {
   if (!exclusive_ && !is_borrowing_) {
-    queue_ = &device_.queues.borrow(queue_);
+    hardware_ = &device_.hardware_queues.borrow(hardware_);
     is_borrowing_ = true;
   }
-  return *queue_;
+  return *hardware_;
 }
 
-void Stream::hold_tail() {
+void Queue::retain_tail_signal() {
   if (tail_.signal) {
-    timeline_.hold(std::move(tail_.signal));
+    timeline_.retain(std::move(tail_.signal));
   }
 }
 
-Status Stream::advance(uint64_t sleep_nanoseconds) {
+Status Queue::advance(uint64_t sleep_nanoseconds) {
   GANTRY_TRY(timeline_.advance(sleep_nanoseconds));
   if (completed() >= tail_.ticket) {
     tail_ = {};
     if (std::exchange(is_borrowing_, false)) {
-      QueuePool::give_back(*queue_);
+      HardwareQueuePool::give_back(*hardware_);
     }
   }
   return {};
 }
 
-Status Stream::drain() {
+Status Queue::drain() {
   GANTRY_TRY(mark(GANTRY_WORK_HOST_WAITS));
   while (completed() < last_ticket_) {
     GANTRY_TRY(advance(kUntilWoken));

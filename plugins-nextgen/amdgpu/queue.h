@@ -3,14 +3,14 @@
 //
 // Order. A packet follows a packet by its barrier bit. Everything else follows by a pooled signal:
 // a copy lists it as a dependency, and a packet gets a barrier-AND packet in front. Work depends
-// only on work submitted before it, so streams that share a queue or an engine cannot deadlock.
-// An exclusive stream may wait for anything, so its copies reach an engine only once they can run.
+// only on work submitted before it, so queues that share hardware cannot deadlock.
+// An exclusive queue may wait for anything, so its copies reach an engine only once they can run.
 //
-// Signals. A packet gets one only if somebody will look. For the host alone it is the stream's own
-// counter, which falls by one each time and so is never armed again.
+// Signals. A packet gets one only if something will wait for it. If only the host will, it is the
+// queue's own counter, which falls by one each time and so never has to be reset.
 //
-// Fences. A packet with a signal releases its writes to the whole system, and any other to the GPU
-// alone. Every kernel acquires from the whole system, because the table lets the host write to
+// Fences. A packet with a signal releases its writes to the whole system, and any other only to
+// the GPU. Every kernel acquires from the whole system, because the table lets the host write to
 // pinned memory before any launch without saying so.
 //
 // When the timeline or the argument ring is full, submitting waits for the oldest work.
@@ -21,26 +21,26 @@
 
 namespace gantry::amdgpu {
 
-class Stream {
+class Queue {
  public:
-  explicit Stream(Device& device) : device_(device), timeline_(device.health) {}
-  Stream(const Stream&) = delete;
-  ~Stream();
+  explicit Queue(Device& device) : device_(device), timeline_(device.health) {}
+  Queue(const Queue&) = delete;
+  ~Queue();
 
   Status start(bool exclusive);
-  // An exclusive stream on the application's queue.
+  // An exclusive queue on the application's hardware queue.
   Status start_on(hsa_queue_t* native);
   Device& device() const { return device_; }
-  // Null unless the stream is exclusive.
-  hsa_queue_t* native_queue() const { return exclusive_ ? queue_->handle() : nullptr; }
+  // Null unless the queue is exclusive.
+  hsa_queue_t* native_queue() const { return exclusive_ ? hardware_->handle() : nullptr; }
 
   // These six take the table's work flags. On success, `last_ticket` is theirs.
   Status mark(uint32_t flags);
   Status launch(const gantry_launch& launch, uint32_t flags);
   Status transfer(const Transfer& transfer, uint32_t flags);
-  // A signal that falls to 0 after all that is on the stream.
+  // A signal that falls to 0 after all that is on the queue.
   Result<Signal> record(uint32_t flags);
-  // Holds the exclusive queue until `signal` is 0. `share` is empty if it is the application's.
+  // Blocks an exclusive queue until `signal` is 0. `share` is empty for the application's signal.
   Status await(hsa_signal_t signal, Signal share, uint32_t flags);
   Status timestamp(uint32_t number, uint32_t flags);
   gantry_ticket last_ticket() const { return last_ticket_; }
@@ -69,11 +69,11 @@ class Stream {
   Status submit_barrier(uint32_t flags, bool needs_signal);
   Status submit_packet(Packet packet, const Kernel* kernel, uint32_t flags, bool needs_signal);
   Status start_when_ready(const Transfer& transfer, hsa_signal_t completion);
-  void hold_tail();
+  void retain_tail_signal();
 
   Device& device_;
   bool exclusive_ = false;
-  HardwareQueue* queue_ = nullptr;  // the one last borrowed, or the exclusive one
+  HardwareQueue* hardware_ = nullptr;  // the one last borrowed, or the exclusive one
   bool is_borrowing_ = false;
   hsa_signal_t counter_{};
   hsa_signal_value_t counter_value_ = INT64_MAX / 2;  // once all that is submitted has completed
@@ -87,6 +87,6 @@ class Stream {
 
 }  // namespace gantry::amdgpu
 
-struct gantry_queue : gantry::amdgpu::Stream {
-  using Stream::Stream;
+struct gantry_queue : gantry::amdgpu::Queue {
+  using Queue::Queue;
 };

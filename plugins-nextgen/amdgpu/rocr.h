@@ -1,5 +1,5 @@
-// ROCr, AMD's HSA runtime, opened at run time. `rocr` is written only by bind_rocr, which runs
-// alone.
+// ROCr, AMD's HSA runtime, opened at run time. `rocr` is written only by bind_rocr, which no other
+// call overlaps.
 #pragma once
 
 #include <hsa/hsa.h>

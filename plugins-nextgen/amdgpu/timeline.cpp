@@ -5,7 +5,7 @@
 namespace gantry::amdgpu {
 namespace {
 
-// A fault wakes no sleeper, so this is how late one may be noticed.
+// A fault does not wake a thread that sleeps on a signal, so this bounds how late it is noticed.
 constexpr uint64_t kLongestSleepNanoseconds = 50'000'000;
 
 hsa_signal_value_t observe(const Completion& completion, uint64_t sleep_nanoseconds) {
@@ -24,7 +24,7 @@ void Timeline::add(gantry_ticket ticket, Completion completion) {
   next_.completion = std::move(completion);
   next_.argument_position = arguments_.position();
   covered_arguments_ = arguments_.position();
-  // The passed point that comes back brings the capacity of its list.
+  // Swapping reuses the list of a point that has been passed, so nothing is allocated.
   std::swap(next_, points_[end_++ % points_.size()]);
 }
 
@@ -54,13 +54,13 @@ void Timeline::pass(Point& point) {
     std::exchange(point.queue, nullptr)->note_completed(point.packet);
   }
   point.completion = {};
-  point.held.clear();
+  point.retained.clear();
 }
 
 void Timeline::abandon() {
   auto abandon_point = [](Point& point) {
     point.completion.share.abandon();
-    std::ranges::for_each(point.held, &Signal::abandon);
+    std::ranges::for_each(point.retained, &Signal::abandon);
   };
   abandon_point(next_);
   std::ranges::for_each(points_, abandon_point);

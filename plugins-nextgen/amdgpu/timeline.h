@@ -1,4 +1,4 @@
-// The points in a stream's work at which the host can see how far it has come, and the resources
+// The points in a queue's work at which the host can see how far it has come, and the resources
 // that each of them frees. One thread at a time. In a steady state it allocates nothing.
 #pragma once
 
@@ -26,7 +26,7 @@ class Timeline {
 
   // What these three name is in use until the next point that is added has been reached.
   ArgumentRing& arguments() { return arguments_; }
-  void hold(Signal signal) { next_.held.push_back(std::move(signal)); }
+  void retain(Signal signal) { next_.retained.push_back(std::move(signal)); }
   void note_packet(HardwareQueue& queue, uint64_t index) {
     next_.queue = &queue;
     next_.packet = index;
@@ -51,7 +51,7 @@ class Timeline {
     gantry_ticket ticket = 0;
     Completion completion;
     uint64_t argument_position = 0;
-    std::vector<Signal> held;
+    std::vector<Signal> retained;
     HardwareQueue* queue = nullptr;
     uint64_t packet = 0;
   };
@@ -63,7 +63,7 @@ class Timeline {
   uint64_t covered_arguments_ = 0;
   gantry_ticket completed_ = 0;
   Point next_;
-  // This also bounds the signals that one stream takes: the driver can wake only 4096 in all.
+  // This also bounds the signals that one queue takes: the driver can wake only 4096 in all.
   std::array<Point, 128> points_;
   uint64_t first_ = 0;
   uint64_t end_ = 0;

@@ -17,7 +17,8 @@ struct gantry_device {
   std::mutex mutex;
   // For the rare allocation that had to be padded to its alignment: what the driver gave us.
   std::map<void*, void*> padded;
-  // The first tries of those. Freeing waits for every running kernel, which allocating must not.
+  // Blocks that came back misaligned, and were replaced by padded ones. They are freed later,
+  // because freeing waits for every running kernel, and allocating must not.
   std::vector<std::pair<gantry_memory_kind, void*>> misaligned;
   // The pinned words of queues that are gone. Freeing one would wait for every running kernel.
   std::vector<gantry_ticket*> spare_progress;

@@ -1,4 +1,5 @@
-// The CUDA driver, opened at run time. `driver` is written only by open_driver, which runs alone.
+// The CUDA driver, opened at run time. `driver` is written only by open_driver, which no other
+// call overlaps.
 #pragma once
 
 #include <cuda.h>

@@ -85,7 +85,7 @@ std::optional<std::vector<gantry_kernel::Parameter>> parameters_of(
                                                &next.bytes)) == CUDA_SUCCESS) {
       found.push_back(next);
     }
-    // Nothing else tells how many there are.
+    // The driver has no call that counts the parameters, so this error marks their end.
     if (result == CUDA_ERROR_INVALID_VALUE) {
       return found;
     }

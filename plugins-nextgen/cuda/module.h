@@ -23,7 +23,7 @@ struct gantry_kernel {
 struct gantry_module {
   gantry_device* device;
   CUmodule handle = nullptr;
-  // Whether it calls printf or assert, whose text the driver holds until a stream is synchronised.
+  // Whether it calls printf or assert, whose text the driver keeps until a stream is synchronised.
   bool writes_output = false;
 
   struct Phase {

@@ -37,7 +37,7 @@ Status issue_copy_ticket(gantry_queue& queue, const gantry_copy& copy, uint32_t 
   const bool marked = is_awaited && copy.bytes >= kLongCopyBytes &&
                       copy.direction != GANTRY_DEVICE_TO_DEVICE &&
                       queue.copy_marks.record(queue.stream, queue.submitted + 1);
-  // On a stream of the application's, its own work could come before the mark.
+  // An exclusive stream cannot put off the mark, since the application may add its own work first.
   queue.owes_mark =
       is_awaited && !marked && copy.direction == GANTRY_HOST_TO_DEVICE && !queue.is_exclusive;
   return issue_ticket(queue, marked || queue.owes_mark ? 0 : flags, ticket);
@@ -50,7 +50,8 @@ Status ask_driver(gantry_queue& queue) {
     return {};
   }
   if (queue.output > queue.completed) {
-    // It returns at once, having written what the kernels printed, even before a fault.
+    // The stream is idle, so this only makes the driver write what its kernels printed, even if one
+    // of them has faulted.
     driver.cuStreamSynchronize(queue.stream);
   }
   queue.fault = result;
@@ -92,7 +93,8 @@ Status finish_queue(const gantry_queue& begun, gantry_queue** queue) {
 
 }  // namespace
 
-// A write between an upload and a kernel holds that up by 2 to 3 microseconds, an event by 0.2.
+// Writing the ticket between an upload and a kernel delays the kernel by 2 to 3 microseconds, and
+// recording an event by only 0.2. So an upload is marked once the next work is known.
 Submission::Submission(gantry_queue& queue, bool is_launch) : scope_(*queue.device) {
   if (std::exchange(queue.owes_mark, false) &&
       !(is_launch && queue.copy_marks.record(queue.stream, queue.submitted))) {

@@ -1,7 +1,7 @@
 // A CUDA stream, with tickets.
 //
 // Where the host will wait, the stream writes the ticket into pinned memory. Polling that takes no
-// lock in the driver, so waiting threads do not hold up those that submit. The driver is asked only
+// lock in the driver, so waiting threads do not delay those that submit. The driver is asked only
 // now and then, to notice a fault, or always if it cannot do such writes. Long copies over the link
 // are marked by events instead, and so is an upload that a kernel follows.
 //

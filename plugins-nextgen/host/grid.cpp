@@ -9,8 +9,8 @@
 namespace gantry::host {
 namespace {
 
-// Each worker takes about this many turns, so that uneven blocks even out.
-constexpr uint64_t kTurnsPerWorker = 16;
+// Each worker claims about this many chunks of blocks, so that uneven blocks even out.
+constexpr uint64_t kChunksPerWorker = 16;
 
 // With libomp's threads, a grid obeys OMP_NUM_THREADS and the program's affinity settings, and does
 // not compete with threads that spin after a parallel region. Without libomp it has one worker.
@@ -116,7 +116,7 @@ Status Grid::prepare(const GridKernel& kernel, const gantry_launch& launch) {
   std::ranges::copy(launch.blocks, shape_.blocks);
   block_count_ = uint64_t{launch.blocks[0]} * launch.blocks[1] * launch.blocks[2];
   worker_count_ = std::clamp<uint64_t>(block_count_, 1, available_workers());
-  blocks_at_a_time_ = std::max<uint64_t>(block_count_ / (worker_count_ * kTurnsPerWorker), 1);
+  blocks_at_a_time_ = std::max<uint64_t>(block_count_ / (worker_count_ * kChunksPerWorker), 1);
 
   uint64_t end = 0;
   for (const auto [offset, bytes] : kernel.parameters) {

@@ -14,7 +14,7 @@
 #include "plugins-nextgen/host/loaded_image.h"
 #include "plugins-nextgen/host/region_stack.h"
 
-// One of three things.
+// Exactly one of the three members is set.
 struct gantry_kernel {
   void (*function)();                      // called once, as a target region is
   const gantry::host::GridKernel* grid;    // called for each block

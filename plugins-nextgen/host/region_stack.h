@@ -12,7 +12,7 @@
 
 namespace gantry::host {
 
-// Runs alone, before anything else here.
+// It comes before anything else here, and no other call overlaps it.
 void read_stack_setting(const gantry_services& services);
 
 // For a thread of ours that runs regions. It is never less than a thread gets by default.

@@ -1,5 +1,5 @@
-// An open Intel GPU. Any thread may call anything here, except that `init` and `shutdown` run
-// alone.
+// An open Intel GPU. Any thread may call anything here, but no other call overlaps `init` or
+// `shutdown`.
 #pragma once
 
 #include "plugins-nextgen/level_zero/events.h"

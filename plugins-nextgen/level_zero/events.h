@@ -1,7 +1,7 @@
 // A device's events, used again and again so that a steady state creates none.
 //
 // An event may be reset only when the command that signals it, and every command that waits for
-// it, has finished. So each of those commands holds a reference until then, and the last to let go
+// it, has finished. So each of those commands keeps a reference until then, and the last reference
 // returns the event. Any thread may call anything here. The pool outlives its references.
 #pragma once
 

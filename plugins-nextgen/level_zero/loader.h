@@ -1,4 +1,5 @@
-// The Level Zero loader, opened at run time. `ze` is written only by open_loader, which runs alone.
+// The Level Zero loader, opened at run time. `ze` is written only by open_loader, which no other
+// call overlaps.
 #pragma once
 
 #include <level_zero/ze_api.h>

@@ -51,11 +51,12 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
   }
 
   // Shared memory must serve every GPU. Where the driver's cannot, host memory does.
-  const bool alone = gpu.driver->gpu_count == 1 && (gpu.access.sharedSingleDeviceAllocCapabilities &
-                                                    ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
-  if (kind == GANTRY_MEMORY_SHARED && (alone || gpu.driver->shares_across_gpus)) {
+  const bool is_only_gpu =
+      gpu.driver->gpu_count == 1 &&
+      (gpu.access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0;
+  if (kind == GANTRY_MEMORY_SHARED && (is_only_gpu || gpu.driver->shares_across_gpus)) {
     return ZE_CALL(zeMemAllocShared, device->context, &on_device, &on_host, bytes, alignment,
-                   alone ? gpu.handle : nullptr, address);
+                   is_only_gpu ? gpu.handle : nullptr, address);
   }
 
   on_host.pNext = extension;

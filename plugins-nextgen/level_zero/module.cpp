@@ -136,8 +136,8 @@ Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
 
 }  // namespace
 
-// Drivers accept more than they claim, so a shortcoming only lowers the score. If the build then
-// fails, its error names it.
+// Drivers accept more than they claim, so a missing feature only lowers the score. If the build
+// then fails, its error names it.
 uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
   const Gpu& gpu = gpu_at(index);
   const Result<Program> program = Program::read(as_bytes(image, bytes));
@@ -185,7 +185,7 @@ Status module_unload(gantry_module* module) {
 Status module_global(gantry_module* module, const char* name, void** address, size_t* bytes) {
   const Status found =
       ZE_CALL(zeModuleGetGlobalPointer, module->handle, name, bytes, address).within(name);
-  // Intel's older drivers have no other word for an unknown name.
+  // Intel's older drivers report an unknown name as an invalid argument.
   return found.is(GANTRY_ERROR_INVALID_ARGUMENT) ? Status(GANTRY_ERROR_NOT_FOUND, found.message())
                                                  : found.clone();
 }

@@ -118,7 +118,7 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
     pending.waits[1] = command.also_after->reference;
   }
 
-  // Only its own event can tell when a command has let go of those that it waits for.
+  // A command that waits for events needs one of its own, to show when those may be reused.
   const bool waits = pending.waits[0].get() != nullptr || command.also_after != nullptr;
   if (pending.reaches_host || waits || !in_order) {
     GANTRY_ASSIGN(pending.signal,
@@ -179,7 +179,7 @@ Status Queue::await(const gantry_event& event, uint32_t work_flags, gantry_ticke
   return {};
 }
 
-// The ticket has a work flag, and is not complete.
+// `ticket` is not complete, and was submitted with a work flag, so there is such a command.
 const Queue::Pending& Queue::first_from(gantry_ticket ticket) const {
   return *std::ranges::lower_bound(pending_, ticket, {}, &Pending::ticket);
 }

@@ -34,7 +34,7 @@ struct Placement {
 
 class Queue {
  public:
-  // An exclusive queue is its compute list alone, to which the application appends too.
+  // An exclusive queue has only its compute list, to which the application appends too.
   Queue(gantry_device& device, bool exclusive) : device_(device), exclusive_(exclusive) {}
   // An exclusive queue on the application's immediate list, which need not be in order.
   Queue(gantry_device& device, ze_command_list_handle_t adopted)

@@ -23,7 +23,7 @@ class CoreSet {
   // Its cores that are in `preferred` too, if there are at least `wanted`. Otherwise all of it.
   CoreSet narrowed_to(const CoreSet& preferred, size_t wanted) const;
 
-  // How many of its cores a process may keep busy, as one of `ranks` that `job` holds.
+  // How many of its cores a process may keep busy, if `ranks` processes share those of `job`.
   size_t share(const CoreSet& job, size_t ranks) const;
 
   size_t size() const { return CPU_COUNT(&cores_); }

@@ -13,7 +13,7 @@ namespace {
 constexpr std::chrono::seconds kLongestDelay{5};
 constexpr std::chrono::microseconds kNap{200};
 
-// Counts, because a child could not release a reader-writer lock that its parent took.
+// These are counters and not a reader-writer lock, which a child could not release for its parent.
 constinit std::atomic<int> delaying_threads = 0;
 constinit std::atomic<int> forking_threads = 0;
 constinit thread_local int own_delays = 0;

@@ -15,7 +15,7 @@ enum class LoaderAmongCallers { kNo, kYes, kUnknown };
 LoaderAmongCallers find_loader_among_callers();
 
 // For work that may call the loader, and that is wasteful but harmless to do twice. Other threads
-// wait their turn, but one that the loader may have called goes ahead without the lock.
+// wait for the lock, but one that the loader may have called goes ahead without the lock.
 inline std::unique_lock<std::mutex> lock_unless_in_loader(std::mutex& mutex) {
   std::unique_lock lock(mutex, std::try_to_lock);
   if (!lock && find_loader_among_callers() == LoaderAmongCallers::kNo) {

@@ -18,7 +18,7 @@ __GANTRY_INLINE unsigned lane() {
   return linear_thread() % warpSize;
 }
 
-// A thread can be sure of no company but its own.
+// Nothing says which other lanes are at this instruction, so only the caller counts as active.
 __GANTRY_INLINE LaneMask active_lanes() {
   return LaneMask{1} << lane();
 }
