@@ -2,6 +2,7 @@
 # use another's, so each builds its own, and one that is not installed is left out.
 
 set(sources
+  base/base.cpp
   libc/failure.cpp
   libc/heap.cpp
   libc/libc.cpp
@@ -10,6 +11,7 @@ set(sources
   openmp/allocators.cpp
   openmp/dispatched_loops.cpp
   openmp/doacross.cpp
+  openmp/error_directive.cpp
   openmp/extensions.cpp
   openmp/kernel.cpp
   openmp/locks.cpp

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "device/interface/records.h"
+
 // A variable with one copy for each block, which starts with no value.
 #define GANTRY_PER_BLOCK __attribute__((address_space(3)))
 // LLVM 19 raises such a variable's alignment on AMDGPU after it has fixed the address, and then
@@ -16,6 +18,9 @@
 #define GANTRY_INLINE [[gnu::always_inline]]
 // What the kernel language forces inline in the *_common.h files are ordinary functions here.
 #define __GANTRY_INLINE
+
+// The host fills it in when it loads the image.
+extern "C" GANTRY_CONSTANT gantry::device::Environment __gantry_device_environment;
 
 namespace gantry::device {
 

@@ -1,7 +1,7 @@
 // Ends the kernel with a message that the host shows.
 #pragma once
 
-#include "device/openmp/kernel.h"
+#include "device/base/base.h"
 
 namespace gantry::device {
 

@@ -1,7 +1,7 @@
 // The device's heap. Any thread of any kernel may call in, and none ever waits for another.
 #pragma once
 
-#include "device/openmp/kernel.h"
+#include "device/base/base.h"
 
 namespace gantry::device {
 

@@ -1,9 +1,10 @@
 // printf and its kin. The device sends the format and the arguments, and the host formats them.
+#include "device/libc/output.h"
+
 #include <stdarg.h>
 
 #include "device/interface/printf_format.h"
 #include "device/libc/failure.h"
-#include "device/openmp/team.h"
 
 namespace gantry::device {
 namespace {
@@ -242,6 +243,10 @@ uint64_t flags_for(const void* stream) {
 
 }  // namespace
 
+void warn(const char* message) {
+  send(OutputBuffer::kToStderr, "warning: %s\n", PackedArguments(static_cast<void*>(&message)));
+}
+
 extern "C" {
 
 [[gnu::weak]] void* stdout = kStandardOutput;
@@ -283,19 +288,6 @@ int __llvm_omp_vprintf(const char* format, void* arguments, uint32_t /*bytes*/) 
   int result = send(flags_for(stream), format, VariadicArguments(list));
   va_end(list);
   return result;
-}
-
-// The error directive, with at(execution).
-void __kmpc_error(Ident*, int32_t severity, const char* message) {
-  constexpr int32_t kWarning = 1;
-  message = message != nullptr ? message : "an error directive was reached";
-  if (severity != kWarning) {
-    fail(message);
-  }
-  // The optimiser lets every thread of a converted kernel make this call from serial code.
-  if (!is_converted() || nesting_level() != 0 || thread_in_block() == 0) {
-    send(OutputBuffer::kToStderr, "warning: %s\n", PackedArguments(static_cast<void*>(&message)));
-  }
 }
 
 }  // extern "C"

@@ -1,5 +1,5 @@
 // The parts of <string.h> that kernels commonly reach. A program may define its own.
-#include "device/openmp/kernel.h"
+#include "device/base/base.h"
 
 using gantry::device::keep_kernel_generic;
 

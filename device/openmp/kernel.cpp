@@ -5,16 +5,6 @@
 #include "device/openmp/team.h"
 #include "device/openmp/workers.h"
 
-// Weak, or the optimiser would take this initial value for the final one.
-[[gnu::weak, gnu::used, gnu::visibility("protected")]]
-GANTRY_CONSTANT gantry::device::Environment __gantry_device_environment = {
-    gantry::device::kInterfaceVersion};
-
-// The optimiser knows this name, as that of a call which only a generic kernel may make.
-extern "C" [[gnu::noinline]] void __kmpc_push_proc_bind(Ident*, int32_t, int32_t) {
-  asm volatile("");
-}
-
 namespace gantry::device {
 namespace {
 
@@ -52,19 +42,6 @@ uint32_t thread_limit() {
     return block_threads();
   }
   return block_threads() > warp_size() ? block_threads() - warp_size() : 1;
-}
-
-uint32_t flat_thread_in_block() {
-  return (thread_in_block(2) * block_threads(1) + thread_in_block(1)) * block_threads(0) +
-         thread_in_block(0);
-}
-
-uint32_t flat_block_in_grid() {
-  return (block_in_grid(2) * grid_blocks(1) + block_in_grid(1)) * grid_blocks(0) + block_in_grid(0);
-}
-
-void keep_kernel_generic() {
-  __kmpc_push_proc_bind(nullptr, 0, 0);
 }
 
 extern "C" {

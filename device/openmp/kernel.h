@@ -4,13 +4,7 @@
 // the loads, and with them the code for every mode but the kernel's own.
 #pragma once
 
-#include "device/arch/primitives.h"
-#include "device/interface/records.h"
-
-// The compiler's record of a source location.
-struct Ident;
-
-extern "C" GANTRY_CONSTANT gantry::device::Environment __gantry_device_environment;
+#include "device/base/base.h"
 
 namespace gantry::device {
 
@@ -45,30 +39,5 @@ LaunchWord launch_word();
 uint32_t main_thread();
 // The most threads that a parallel region can have.
 uint32_t thread_limit();
-
-// Unlike `thread_in_block` and `block_in_grid`, these count along all three axes.
-uint32_t flat_thread_in_block();
-uint32_t flat_block_in_grid();
-
-// The optimiser converts a generic kernel on the assumption that its serial code does the same in
-// every thread. A function that it does not know by name, and whose stores depend on the thread,
-// must call this. So must one that touches memory only through its arguments: the optimiser deletes
-// a kernel's call of such a function if the argument is a shared local.
-void keep_kernel_generic();
-
-template <class T>
-constexpr T min(T a, T b) {
-  return a < b ? a : b;
-}
-
-template <class T>
-constexpr T max(T a, T b) {
-  return a < b ? b : a;
-}
-
-template <class T>
-constexpr T divide_up(T value, T divisor) {
-  return (value + divisor - 1) / divisor;
-}
 
 }  // namespace gantry::device

@@ -1,0 +1,37 @@
+// What both the C library and OpenMP need, on every architecture. Any thread may call anything
+// here.
+#pragma once
+
+#include "device/arch/primitives.h"
+
+// The compiler's record of a source location.
+struct Ident;
+
+namespace gantry::device {
+
+// Unlike `thread_in_block` and `block_in_grid`, these count along all three axes.
+uint32_t flat_thread_in_block();
+uint32_t flat_block_in_grid();
+
+// The optimiser converts a generic kernel on the assumption that its serial code does the same in
+// every thread. A function that it does not know by name, and whose stores depend on the thread,
+// must call this. So must one that touches memory only through its arguments: the optimiser deletes
+// a kernel's call of such a function if the argument is a shared local.
+void keep_kernel_generic();
+
+template <class T>
+constexpr T min(T a, T b) {
+  return a < b ? a : b;
+}
+
+template <class T>
+constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+constexpr T divide_up(T value, T divisor) {
+  return (value + divisor - 1) / divisor;
+}
+
+}  // namespace gantry::device
