@@ -89,10 +89,6 @@ GANTRY_INLINE uint32_t __kmpc_get_hardware_thread_id_in_block() {
   return block_threads() * (kernel_has_teams_reduction ? launch_word().iterations_per_thread() : 1);
 }
 
-uint32_t __kmpc_get_hardware_num_blocks() {
-  return grid_blocks();
-}
-
 // The optimiser's worker loop calls this. A call of ours would be folded to a constant, and so
 // would not keep the function until then.
 [[gnu::used]] uint32_t __kmpc_get_warp_size() {
