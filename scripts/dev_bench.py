@@ -43,7 +43,7 @@ def compile_if_stale(
 def build_with_gantry(
     source: Path, defines: Sequence[str], target: str, chip: str, output: Path
 ) -> None:
-    configuration = Configuration(target, clang="22", chip=chip, runtime="gantry")
+    configuration = Configuration(target, chip=chip)
     is_c = source.suffix == ".c"
     command = [str(BUILD / "bin" / ("gantry-cc" if is_c else "gantry-c++")), *defines]
     command += [f"--offload-arch={chip}", "-std=c17" if is_c else "-std=c++20"]

@@ -33,17 +33,20 @@ ANY_MACHINE = [
     row("host", clang="22", wrap="delay"),
     row("host", clang="22", opt="O0", quick=6),
 
-    # Stock's device runtime. Stock's library, run on the same binaries, checks the simulator.
-    row("amdgpu-sim", chip="gfx90a", quick=1, conformance=True),
-    row("amdgpu-sim", chip="gfx90a", seed="2", conformance=True),
-    row("amdgpu-sim", chip="gfx90a", seed="3", wrap="delay,twice", conformance=True),
-    row("amdgpu-sim", chip="gfx90a", seed="4", wrap="no-peer,minimal", conformance=True),
-    row("amdgpu-sim", chip="gfx90a", library="stock", quick=4),
-    row("amdgpu-sim", chip="gfx90a", seed="5", opt="O0"),
-    row("amdgpu-sim", chip="gfx942", seed="6", conformance=True),
-    row("amdgpu-sim", chip="gfx942", seed="7", conformance=True),
-    row("amdgpu-sim", chip="gfx942", library="stock"),
-    row("amdgpu-sim", chip="gfx942", seed="8", opt="O0", quick=6),
+    # Stock's device runtime, and so clang 19. Stock's library, run on the same binaries, checks the
+    # simulator.
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", quick=1, conformance=True),
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", seed="2", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", seed="3", wrap="delay,twice",
+        conformance=True),
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", seed="4", wrap="no-peer,minimal",
+        conformance=True),
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", library="stock", quick=4),
+    row("amdgpu-sim", chip="gfx90a", runtime="stock", seed="5", opt="O0"),
+    row("amdgpu-sim", chip="gfx942", runtime="stock", seed="6", conformance=True),
+    row("amdgpu-sim", chip="gfx942", runtime="stock", seed="7", conformance=True),
+    row("amdgpu-sim", chip="gfx942", runtime="stock", library="stock"),
+    row("amdgpu-sim", chip="gfx942", runtime="stock", seed="8", opt="O0", quick=6),
 
     row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", quick=1),
     row("amdgpu-sim", chip="gfx90a", clang="22", opt="O3", runtime="gantry", seed="2",
@@ -63,9 +66,9 @@ ANY_MACHINE = [
 
 # These run on every kind of card that is present; the chip is filled in.
 ON_A_CARD = [
-    row("cuda", clang="19", quick=1, conformance=True),
-    row("cuda", clang="19", wrap="delay,staging,twice", quick=1, conformance=True),
-    row("cuda", clang="19", wrap="no-peer,minimal,twice"),
+    row("cuda", runtime="stock", quick=1, conformance=True),
+    row("cuda", runtime="stock", wrap="delay,staging,twice", quick=1, conformance=True),
+    row("cuda", runtime="stock", wrap="no-peer,minimal,twice"),
     row("cuda", clang="22", opt="O3", runtime="gantry", quick=1, soak=True),
     row("cuda", clang="22", opt="O0", runtime="gantry"),
     row("cuda", clang="19", opt="O3", runtime="gantry"),

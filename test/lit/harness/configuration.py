@@ -28,7 +28,7 @@ WRAPPER_MODES = ("delay", "staging", "no-peer", "no-signal", "minimal", "twice")
 
 CHOICES = {
     "target": tuple(TARGETS),
-    "clang": ("19", "22"),
+    "clang": ("22", "19"),
     "opt": ("O0", "O1", "O2", "O3"),
     "runtime": ("gantry", "stock"),
     "library": ("gantry", "stock"),
@@ -39,11 +39,13 @@ CHOICES = {
 
 @dataclass(frozen=True)
 class Configuration:
+    """The compiler, the device runtime and the library are by default those that a user gets."""
+
     target: str = "host"
-    clang: str = "19"
+    clang: str = "22"
     chip: str = ""  # a value for --offload-arch; empty means the target's default
     opt: str = "O2"
-    runtime: str = "stock"  # whose device runtime is linked into GPU code
+    runtime: str = "gantry"  # whose device runtime is linked into GPU code
     library: str = "gantry"  # whose libomptarget runs the programs
     wrap: str = ""  # the wrapper plugin's modes, with commas between
     seed: str = "1"  # the simulator's
@@ -71,8 +73,11 @@ class Configuration:
 
     @classmethod
     def from_parameters(cls, given: Mapping[str, str]) -> "Configuration":
-        if target := TARGETS.get(given.get("target", "")):
-            given = {**target.fixed, **given}
+        # As in gantry-cc, LLVM's device runtime means clang 19 unless another is named.
+        if given.get("library") == "stock":
+            given = {"runtime": "stock", **given}
+        if given.get("runtime") == "stock":
+            given = {"clang": "19", **given}
         return cls(**{name: given[name] for name in cls.parameters() if name in given})
 
     @property
