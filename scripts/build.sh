@@ -9,7 +9,8 @@ scripts/setup.sh "$scope"
 
 deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 options=(-G Ninja "-DGANTRY_DEPS_DIR=$deps")
-if type -P ccache >/dev/null; then
+# The launcher is part of every command, so adding it later would make ninja compile all again.
+if [[ ! -e build/CMakeCache.txt ]] && type -P ccache >/dev/null; then
   options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 fi
 

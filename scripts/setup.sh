@@ -7,14 +7,14 @@ scope=${1:?product or all}
 deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 
 product_packages=(
-  cmake g++ ninja-build python3
+  ccache cmake g++ ninja-build python3
   libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
   libxxhash-dev libze-dev spirv-headers
   clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19
   clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev
 )
 test_packages=(
-  ccache git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
+  git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
   clang-format-22 clang-tidy-22 mypy shellcheck
   intel-opencl-icd
   file flang-22 libclang-rt-19-dev libopenmpi-dev make openmpi-bin pkgconf

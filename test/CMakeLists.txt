@@ -10,3 +10,5 @@ add_subdirectory(model)
 add_subdirectory(fuzz)
 
 add_test(NAME setup COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/setup_test.sh")
+add_test(NAME rebuild COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/rebuild_test.sh")
+set_tests_properties(rebuild PROPERTIES ENVIRONMENT "GANTRY_DEPS_DIR=${GANTRY_DEPS_DIR}")
