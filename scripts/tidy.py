@@ -18,6 +18,7 @@ from suites import capture
 
 TIDY = "clang-tidy-22"
 CLANG = "clang++-22"
+DEVICE_SETTINGS = ROOT / "device/.clang-tidy"
 
 
 def included_files() -> dict[str, list[Path]]:
@@ -53,6 +54,19 @@ class CompileCommand:
         return self.options.pop(index)
 
 
+def device_commands() -> dict[Path, CompileCommand]:
+    """The device runtime's one unit for each architecture, which compile_commands.json lacks."""
+    rules = json.loads(subprocess.check_output(["ninja", "-C", BUILD, "-t", "compdb"]))
+    commands = {}
+    for rule in rules:
+        # CMake has the compiler between a `cd` and a step of its own.
+        for part in rule["command"].split(" && "):
+            if rule["file"].startswith("device/") and "clang-22 --target=" in part:
+                command = commands[BUILD / rule["file"]] = CompileCommand(part)
+                command.output = rule["output"]
+    return commands
+
+
 class PrecompiledHeaders:
     """clang cannot read GCC's, so each is compiled again, on first need. Any thread may ask."""
 
@@ -78,6 +92,8 @@ def check_all(sources: Iterable[Path]) -> Outcome:
     """Skips a file that has passed with the same command, settings and included text."""
     database = json.loads((BUILD / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): CompileCommand(entry["command"]) for entry in database}
+    device_units = device_commands()
+    commands |= device_units
     included = included_files()
     tool = subprocess.check_output([TIDY, "--version"])
     passes = DEPS / "lint"
@@ -87,6 +103,10 @@ def check_all(sources: Iterable[Path]) -> Outcome:
         command = commands[source]
         read = included.get(command.output, [])
         settings = [folder / ".clang-tidy" for folder in source.parents]
+        arguments: list[str | Path] = [TIDY, "--quiet", source]
+        if source in device_units:
+            settings.append(DEVICE_SETTINGS)
+            arguments.append(f"--config-file={DEVICE_SETTINGS}")
         digest = hashlib.sha256(tool + command.text.replace(str(ROOT), "").encode())
         for path in [source, *read, *settings]:
             digest.update(digest_of(path) if path.exists() else b"")
@@ -97,13 +117,13 @@ def check_all(sources: Iterable[Path]) -> Outcome:
             options = command.options
             if command.precompiled_header:
                 options = options + headers.options_for(command.precompiled_header)
-            status, output = capture([TIDY, "--quiet", source, "--", *options])
+            status, output = capture([*arguments, "--", *options])
         if status == 0 and read:
             record.touch()
         return Outcome.of(str(source.relative_to(ROOT)), status, output)
 
     total = Outcome()
-    ours = [ROOT / path for path in sources if ROOT / path in commands]
+    ours = [ROOT / path for path in sources if ROOT / path in commands] + list(device_units)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(CORES) as pool:
         headers = PrecompiledHeaders(Path(folder), commands)
         for outcome in pool.map(check, ours):

@@ -47,6 +47,7 @@ struct StaticLoop {
     // Compiled code steps past the end, which must not leave the range of T.
     bool has_room_to_step = step < kLargest - *upper;
     // In code that must interleave, a signed index that overflows ends the loop, as it should.
+    // NOLINTNEXTLINE(bugprone-branch-clone): the usual case is decided before the costlier tests.
     if ((must_interleave && __is_signed(T)) || has_room_to_step) [[likely]] {
       take_round_robin(chunk, team);
     } else if (step >= count()) {

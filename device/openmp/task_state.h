@@ -28,7 +28,7 @@ struct DispatchedLoop {
   uint64_t chunk;
   uint64_t first;  // what remains of the chunk that the thread claimed last
   uint64_t end;
-  Schedule schedule;
+  Schedule schedule = Schedule::kStatic;
   bool ordered;
   bool has_claimed;
   bool waits_for_earlier;
