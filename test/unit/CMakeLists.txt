@@ -2,10 +2,12 @@ gantry_add_gtest(unit_tests
   ${PROJECT_SOURCE_DIR}/libomptarget/images/program.cpp
   ${PROJECT_SOURCE_DIR}/libomptarget/abi/strided.cpp
   allocator_test.cpp
+  child_test.cpp
   compilation_test.cpp
   core_set_test.cpp
   elf_file_test.cpp
   fork_delay_test.cpp
+  imports_test.cpp
   kernel_output_test.cpp
   module_cache_test.cpp
   plugin_layout_test.cpp
