@@ -31,6 +31,11 @@ def included_files() -> dict[str, list[Path]]:
     }
 
 
+def prerequisites(depfile: Path) -> list[Path]:
+    rule = depfile.read_text().replace("\\\n", " ") if depfile.exists() else ""
+    return [Path(word) for word in shlex.split(rule)[1:]]
+
+
 @cache
 def digest_of(path: Path) -> bytes:
     return hashlib.sha256(path.read_bytes()).digest()
@@ -62,8 +67,9 @@ def device_commands() -> dict[Path, CompileCommand]:
         # CMake has the compiler between a `cd` and a step of its own.
         for part in rule["command"].split(" && "):
             if rule["file"].startswith("device/") and "clang-22 --target=" in part:
-                command = commands[BUILD / rule["file"]] = CompileCommand(part)
-                command.output = rule["output"]
+                commands[BUILD / rule["file"]] = CompileCommand(part)
+    if not commands:
+        raise RuntimeError("the build has no command of clang 22 for the device runtime")
     return commands
 
 
@@ -95,6 +101,9 @@ def check_all(sources: Iterable[Path]) -> Outcome:
     device_units = device_commands()
     commands |= device_units
     included = included_files()
+    # Ninja's log lacks what a custom command read.
+    for unit in device_units.values():
+        included[unit.output] = prerequisites(Path(unit.take("-MF")))
     tool = subprocess.check_output([TIDY, "--version"])
     passes = DEPS / "lint"
     passes.mkdir(parents=True, exist_ok=True)
