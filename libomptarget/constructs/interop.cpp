@@ -3,7 +3,7 @@
 namespace gantry {
 
 Result<void*> Interop::native_handle(gantry_native_kind kind) {
-  if (kind != GANTRY_NATIVE_QUEUE || !has_native_handles()) {
+  if (kind != GANTRY_NATIVE_QUEUE || !device().has_native_handles()) {
     return target_.device.handle().native_handle(kind);
   }
   std::scoped_lock lock(mutex_);

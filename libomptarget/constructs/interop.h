@@ -23,7 +23,7 @@ class Interop {
 
   const DeviceHandle& device() const { return target_.device.handle(); }
   // Whether the application can put more work on a native queue, as it cannot after `close`.
-  bool takes_native_work() const { return !is_closed_ && has_native_handles(); }
+  bool takes_native_work() const { return !is_closed_ && device().has_native_handles(); }
   void close() { is_closed_ = true; }
   // GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
   Result<void*> native_handle(gantry_native_kind kind);
@@ -35,7 +35,6 @@ class Interop {
   void add_callback(std::function<void()> callback);
 
  private:
-  bool has_native_handles() const { return device().table().native_handle != nullptr; }
   Status make_stream();
 
   TargetDevice& target_;

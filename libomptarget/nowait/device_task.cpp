@@ -163,7 +163,7 @@ bool DeviceTask::precede(Precedents& precedents) {
   if (!is_in_lane_ || is_covered_) {
     return true;
   }
-  if (target_->device.handle().table().queue_await == nullptr) {
+  if (!target_->device.handle().has_events()) {
     return false;
   }
   mark_end();
@@ -235,8 +235,7 @@ bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Precedents& prec
   }
   for (const std::shared_ptr<Event>& event : precedents.events) {
     gantry_event* handle = checked(event->handle(), *target_, construct);
-    checked(queue.submit(target_->device.handle().table().queue_await, 0, handle), *target_,
-            construct);
+    checked(queue.await(handle, 0), *target_, construct);
   }
   checked(construct.submit(), *target_, construct);
   construct.leave_thread();

@@ -63,7 +63,7 @@ class WorkEvent : public HostEvent {
       : HostEvent(order.device.handle()), order_(order), limit_(limit) {}
 
   Result<gantry_event*> handle() override {
-    if (reaches_queues(device_) || device_.table().event_record == nullptr) {
+    if (reaches_queues(device_) || !device_.has_events()) {
       return HostEvent::handle();
     }
     std::unique_lock lock(joined_mutex_);
@@ -222,7 +222,7 @@ bool OrderToken::have_events_completed() const {
 
 void OrderToken::note_submitted(Queue& queue) const {
   DeviceHandle& device = place_->order.device.handle();
-  if (device.table().event_record == nullptr || HostEvent::reaches_queues(device)) {
+  if (!device.has_events() || HostEvent::reaches_queues(device)) {
     return;
   }
   // Only its handle is used. Without it, `join` waits for the end of the work instead.

@@ -13,7 +13,7 @@ GANTRY_EXPORT gantry_error_code gantry_device_get_properties(int device,
     *properties = {
         .type = info.type,
         .name = info.name,
-        .plugin = handle.table().name,
+        .plugin = handle.plugin_name(),
         .architecture = info.architecture,
         .memory_bytes = info.memory_bytes,
         .compute_units = info.compute_units,

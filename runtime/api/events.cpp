@@ -109,8 +109,7 @@ GANTRY_EXPORT gantry_error_code gantry_event_to_native(gantry_event_handle event
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(native, "native"));
     return with_event(event, [&](Event& found) -> Status {
-      GANTRY_ASSIGN(gantry_event * handle, found.handle());
-      *native = found.device().table().event_native(handle);
+      GANTRY_ASSIGN(*native, found.native());
       return {};
     });
   });

@@ -41,7 +41,7 @@ Status ExternalStream::copy(gantry_direction direction, void* to, const void* fr
     copy.from = is_upload ? pinned : from;
     copy.to = is_upload ? to : pinned;
   }
-  return submit([&](Queue& queue) { return queue.submit(device_.handle().table().copy, 0, &copy); })
+  return submit([&](Queue& queue) { return queue.copy(copy, 0); })
       .take_status();
 }
 
@@ -55,22 +55,20 @@ Status ExternalStream::await(const std::shared_ptr<Event>& event) {
   DeviceHandle& device = device_.handle();
   GANTRY_TRY(device.health());
   has_awaited_ = true;
-  if (device.table().queue_await == nullptr) {
+  if (!device.has_events()) {
     std::scoped_lock lock(mutex_);
     holds_.push_back(event);
     return {};
   }
   GANTRY_ASSIGN(gantry_event * handle, event->handle());
   std::scoped_lock lock(mutex_);
-  GANTRY_TRY(queue_->submit(device.table().queue_await, GANTRY_WORK_HOST_WAITS, handle));
+  GANTRY_TRY(queue_->await(handle, GANTRY_WORK_HOST_WAITS));
   event->note_waiter(std::make_shared<QueueEvent>(device, queue_));
   return {};
 }
 
 Result<gantry_ticket> ExternalStream::mark() {
-  return submit([&](Queue& queue) {
-    return queue.submit(device_.handle().table().queue_mark, GANTRY_WORK_HOST_WAITS);
-  });
+  return submit([](Queue& queue) { return queue.mark(); });
 }
 
 Status ExternalStream::reach(gantry_ticket ticket) {

@@ -127,17 +127,18 @@ Status UserMemory::check_foreign(AddressRange range) {
                  "{} is not allocated: it has been freed, or lies past the end of an allocation",
                  address);
   }
-  DeviceHandle& handle = device_->handle();
-  const bool reaches_host = handle.has(GANTRY_FEATURE_REACHES_HOST_MEMORY);
-  if (use == Allocator::Use::kInUse || (handle.table().pointer_info == nullptr && !reaches_host)) {
+  if (use == Allocator::Use::kInUse) {
     return {};
   }
-  gantry_pointer_info info{};
-  if (handle.table().pointer_info != nullptr) {
-    GANTRY_TRY(handle.check(handle.table().pointer_info(handle.get(), address, &info)));
+  GANTRY_ASSIGN(const std::optional<gantry_pointer_info> info,
+                device_->handle().pointer_info(address));
+  if (info && info->kind != GANTRY_POINTER_UNKNOWN) {
+    return range.bytes() <= info->bytes ? Status() : past_the_end(range, range.begin + info->bytes);
   }
-  if (info.kind != GANTRY_POINTER_UNKNOWN) {
-    return range.bytes() <= info.bytes ? Status() : past_the_end(range, range.begin + info.bytes);
+  const bool reaches_host = device_->handle().has(GANTRY_FEATURE_REACHES_HOST_MEMORY);
+  // Where nothing could tell, the program is believed.
+  if (!info && !reaches_host) {
+    return {};
   }
   if (reaches_host && is_mapped_on_host(range.begin) && is_mapped_on_host(range.end - 1)) {
     return {};

@@ -192,7 +192,7 @@ Status Copier::send_directly(gantry_direction direction, const Transfer::Item& p
   const bool upload = direction == GANTRY_HOST_TO_DEVICE;
   const gantry_copy copy = {direction, as_pointer(upload ? piece.device : piece.host),
                             as_pointer(upload ? piece.host : piece.device), piece.bytes};
-  return queue_.submit(device_.table().copy, work_flags, &copy);
+  return queue_.copy(copy, work_flags);
 }
 
 Status Copier::move_rect(gantry_direction direction, const Transfer::Rect& rect) {

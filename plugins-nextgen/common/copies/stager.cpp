@@ -53,7 +53,7 @@ Status Stager::submit(gantry_direction direction, std::byte* staged, uintptr_t d
   const bool upload = direction == GANTRY_HOST_TO_DEVICE;
   const gantry_copy copy = {direction, upload ? as_pointer(device) : staged,
                             upload ? staged : as_pointer(device), bytes};
-  return queue_.submit(device_.table().copy, work_flags, &copy);
+  return queue_.copy(copy, work_flags);
 }
 
 Status Stager::move(gantry_direction direction, std::span<const Transfer::Item> pieces,

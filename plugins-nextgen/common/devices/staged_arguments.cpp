@@ -30,7 +30,7 @@ uintptr_t StagedArguments::put(size_t offset, Bytes value) {
 
 Status StagedArguments::upload(Queue& queue) {
   const gantry_copy copy = {GANTRY_HOST_TO_DEVICE, on_device_.address, pinned_.address, bytes_};
-  return queue.submit(device_.handle().table().copy, 0, &copy);
+  return queue.copy(copy, 0);
 }
 
 }  // namespace gantry

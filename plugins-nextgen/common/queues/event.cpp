@@ -51,14 +51,18 @@ Result<gantry_event*> Event::handle() {
   return handle_;
 }
 
+Result<void*> Event::native() {
+  GANTRY_ASSIGN(gantry_event * plugins, handle());
+  return device_.table().event_native(plugins);
+}
+
 Result<std::shared_ptr<Event>> QueueEvent::record(DeviceHandle& device,
                                                   const std::shared_ptr<Queue>& queue,
                                                   std::vector<std::shared_ptr<Event>> others) {
-  const gantry_plugin_table& table = device.table();
   gantry_event* handle = nullptr;
-  GANTRY_TRY(table.event_record != nullptr
-                 ? queue->submit(table.event_record, GANTRY_WORK_HOST_WAITS, &handle)
-                 : queue->submit(table.queue_mark, GANTRY_WORK_HOST_WAITS));
+  GANTRY_TRY(device.has_events()
+                 ? queue->submit(device.table().event_record, GANTRY_WORK_HOST_WAITS, &handle)
+                 : queue->mark());
   return {std::make_shared<QueueEvent>(device, queue, handle, std::move(others))};
 }
 

@@ -43,6 +43,8 @@ class Event {
   Result<bool> wait(Duration timeout);
   // The plugin's form of it. GANTRY_ERROR_UNSUPPORTED if there is none.
   virtual Result<gantry_event*> handle();
+  // The vendor's form of it, which fails likewise.
+  Result<void*> native();
 
   // A queue has been told to wait for it, and has got past that once `passed` is complete.
   virtual void note_waiter(const std::shared_ptr<Event>& /*passed*/) {}

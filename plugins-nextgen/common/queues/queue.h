@@ -48,6 +48,7 @@ class Queue {
   ~Queue();
 
   gantry_queue* get() const { return queue_; }
+  DeviceHandle& device() const { return device_; }
 
   // Calls a slot that takes (queue, arguments..., work flags, ticket).
   template <class Slot, class... Args>
@@ -62,6 +63,14 @@ class Queue {
   Status ask(Slot slot, Args... arguments) {
     std::scoped_lock lock(mutex_);
     return device_.check(slot(queue_, arguments...));
+  }
+  // These three call the slots `copy`, `queue_mark` and `queue_await`.
+  Status copy(const gantry_copy& copy, uint32_t work_flags) {
+    return submit(device_.table().copy, work_flags, &copy);
+  }
+  Status mark() { return submit(device_.table().queue_mark, GANTRY_WORK_HOST_WAITS); }
+  Status await(gantry_event* event, uint32_t work_flags) {
+    return submit(device_.table().queue_await, work_flags, event);
   }
   // `kernel_name` lasts for good.
   Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags);

@@ -68,6 +68,14 @@ Result<void*> DeviceHandle::native_handle(gantry_native_kind kind, gantry_queue*
   return native;
 }
 
+Result<std::optional<gantry_pointer_info>> DeviceHandle::pointer_info(const void* address) {
+  std::optional<gantry_pointer_info> info;
+  if (table_.pointer_info != nullptr) {
+    GANTRY_TRY(check(table_.pointer_info(device_, address, &info.emplace())));
+  }
+  return info;
+}
+
 void DeviceHandle::mark_lost(std::string_view reason) {
   remember({std::string(reason)});
 }

@@ -28,17 +28,24 @@ class DeviceHandle {
   // Opens it on the application's context instead.
   Status adopt(void* context);
 
+  // For this layer alone. Those above it use the functions that wrap the slots.
   const gantry_plugin_table& table() const { return table_; }
+  const char* plugin_name() const { return table_.name; }
   gantry_device* get() const { return device_.load(std::memory_order_acquire); }
   uint32_t index() const { return index_; }
   int number() const { return number_; }
   const gantry_device_info& info() const { return info_; }
   bool has(uint32_t feature) const { return (info_.features & feature) != 0; }
+  // Whether it has native events, which its queues can record and wait for.
+  bool has_events() const { return table_.event_record != nullptr; }
+  bool has_native_handles() const { return table_.native_handle != nullptr; }
   // As in "device 0 (NVIDIA H100)".
   std::string describe() const;
   uint32_t match(Bytes image) const;
   // As the slot of that name. GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
   Result<void*> native_handle(gantry_native_kind kind, gantry_queue* queue = nullptr);
+  // What the vendor knows of an address. Empty if the plugin cannot ask.
+  Result<std::optional<gantry_pointer_info>> pointer_info(const void* address);
 
   // Takes what a slot returned, and remembers it if it says that the device is lost.
   Status check(gantry_status returned) {
