@@ -1,4 +1,5 @@
 add_library(omptarget SHARED
+  abi/decoders.cpp
   abi/map_items.cpp
   abi/source_names.cpp
   abi/strided.cpp
@@ -6,11 +7,11 @@ add_library(omptarget SHARED
   api/constructs.cpp
   api/copies.cpp
   api/devices.cpp
+  api/front_end.cpp
+  api/gantry_calls.cpp
   api/interop_construct.cpp
   api/interop_properties.cpp
   api/kernel_language.cpp
-  api/legacy.cpp
-  api/program_symbols.cpp
   constructs/construct.cpp
   constructs/data_construct.cpp
   constructs/data_regions.cpp
@@ -20,6 +21,7 @@ add_library(omptarget SHARED
   constructs/region.cpp
   constructs/user_copies.cpp
   devices/default_device.cpp
+  devices/program_symbols.cpp
   devices/registry.cpp
   diagnostics/stop_program.cpp
   images/declared_variables.cpp
@@ -31,7 +33,6 @@ add_library(omptarget SHARED
   mapping/host_mappings.cpp
   mapping/map_plan.cpp
   mapping/map_plan_enter.cpp
-  mapping/map_plan_present.cpp
   mapping/mapping_table.cpp
   mapping/pending_copies.cpp
   mapping/placement.cpp

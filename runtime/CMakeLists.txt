@@ -11,8 +11,10 @@ add_library(gantry_runtime OBJECT
   api/native.cpp
   api/streams.cpp
   api/symbols.cpp
+  objects/device_list.cpp
   objects/external_stream.cpp
   objects/handles.cpp
+  objects/loaded_module.cpp
   objects/user_memory.cpp
   objects/user_module.cpp
   objects/user_stream.cpp

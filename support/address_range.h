@@ -1,9 +1,12 @@
 // A half-open range of host addresses.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 namespace gantry {
 
@@ -26,5 +29,10 @@ struct AddressRange {
   }
   bool operator==(const AddressRange&) const = default;
 };
+
+// "80 bytes at 0x1000 to 0x1050".
+inline std::string describe_range(AddressRange range) {
+  return fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
+}
 
 }  // namespace gantry

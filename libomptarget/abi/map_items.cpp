@@ -3,6 +3,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/abi/strided.h"
 #include "support/bytes.h"
+#include "support/log.h"
 
 namespace gantry {
 namespace {

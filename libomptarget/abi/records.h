@@ -7,7 +7,6 @@
 namespace gantry::abi {
 
 constexpr int64_t kDefaultDevice = -1;  // in a construct
-constexpr int kInitialDevice = -1;      // in a routine: omp_initial_device
 constexpr int kInvalidDevice = -2;      // omp_invalid_device
 
 struct Ident {
@@ -116,7 +115,6 @@ struct KernelArguments {
   const char* const* names;
   const Mapper* mappers;
   uint64_t trip_count;
-  // Version 1 ends here.
   uint64_t flags;
   uint32_t teams[3];
   uint32_t threads[3];
@@ -125,7 +123,7 @@ struct KernelArguments {
 static_assert(sizeof(KernelArguments) == 104);
 
 constexpr uint64_t kKernelNowait = 0x1;
-// The first whose kernels take the launch environment, and the last that we know.
+// Clang 19 and 22 both say this. Their kernels take the launch environment first.
 constexpr uint32_t kKernelArgumentsVersion = 3;
 
 // libomp's record of one dependence.

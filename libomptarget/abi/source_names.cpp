@@ -47,8 +47,7 @@ std::string expression_of(const char* name) {
 }
 
 std::string describe_variable(const char* name, AddressRange range) {
-  std::string place =
-      fmt::format("{} bytes at {:#x} to {:#x}", range.bytes(), range.begin, range.end);
+  const std::string place = describe_range(range);
   const std::string expression = expression_of(name);
   return expression.empty() ? "the " + place : fmt::format("{} ({})", in_quotes(expression), place);
 }

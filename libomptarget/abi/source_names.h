@@ -1,14 +1,12 @@
-// How the runtime speaks to its user: names, source lines and LIBOMPTARGET_INFO.
+// Reads the names and source lines that the compilers pass, for messages.
 //
 // Any thread may call anything here.
 #pragma once
 
-#include <atomic>
 #include <string>
 
 #include "libomptarget/abi/records.h"
 #include "support/address_range.h"
-#include "support/log.h"
 #include "support/names.h"
 
 namespace gantry {
@@ -19,28 +17,5 @@ std::string describe_location(const abi::Ident* where);
 std::string expression_of(const char* name);
 // "'a[0:n]' (80 bytes at 0x1000 to 0x1050)", or without the name if there is none.
 std::string describe_variable(const char* name, AddressRange range);
-
-// The bits of LIBOMPTARGET_INFO.
-enum InfoTopic : uint32_t {
-  kInfoItems = 0x1,
-  kInfoFoundPresent = 0x2,
-  kInfoTableOnError = 0x4,
-  kInfoMappingChanges = 0x8,
-  kInfoLaunches = 0x10,
-  kInfoCopies = 0x20,
-  kInfoEmptyTable = 0x40,
-};
-
-inline constinit std::atomic<uint32_t> info_topics = 0;
-
-inline bool info_wanted(InfoTopic topic) {
-  return __builtin_expect((info_topics.load(std::memory_order_relaxed) & topic) != 0, 0) != 0;
-}
-
-template <class... Args>
-void inform(int device, fmt::format_string<Args...> format, Args&&... arguments) {
-  log_always(GANTRY_LOG_INFO, "device {}: {}", device,
-             fmt::vformat(format, fmt::make_format_args(arguments...)));
-}
 
 }  // namespace gantry

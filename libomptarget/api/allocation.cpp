@@ -7,13 +7,13 @@ namespace {
 
 Result<void*> allocate(Routine routine, size_t bytes, int number, gantry_memory_kind kind) {
   const RuntimeEntry entry;
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   if (bytes == 0) {
     return static_cast<void*>(nullptr);
   }
   void* address = nullptr;
   auto work = [&](Operation* observed) -> Status {
-    GANTRY_ASSIGN(address, Runtime::get().memory_of(target).allocate(bytes, kind));
+    GANTRY_ASSIGN(address, memory_of(target).allocate(bytes, kind));
     if (observed != nullptr) {
       observed->to.address = as_address(address);
     }
@@ -28,11 +28,11 @@ Result<void*> allocate(Routine routine, size_t bytes, int number, gantry_memory_
 // Under `requires unified_shared_memory`, what omp_target_alloc gives is a valid host pointer too.
 // On a device that prefers host memory, any of its memory is.
 gantry_memory_kind kind_for_target_alloc(int number) {
-  Runtime& runtime = Runtime::get();
-  if (number < 0 || number >= runtime.device_count()) {
+  Registry& registry = Registry::get();
+  if (number < 0 || number >= registry.device_count()) {
     return GANTRY_MEMORY_DEVICE;
   }
-  const TargetDevice& target = runtime.device(number);
+  const TargetDevice& target = registry.device(number);
   const bool shares = target.data.uses_host_memory() &&
                       !target.device.handle().has(GANTRY_FEATURE_PREFERS_HOST_MEMORY);
   return shares ? GANTRY_MEMORY_SHARED : GANTRY_MEMORY_DEVICE;
@@ -40,15 +40,15 @@ gantry_memory_kind kind_for_target_alloc(int number) {
 
 // The count stands for the host.
 std::optional<int> find_owner(const void* address) {
-  Runtime& runtime = Runtime::get();
-  const int count = runtime.device_count();
+  Registry& registry = Registry::get();
+  const int count = registry.device_count();
   for (int number = 0; number < count; ++number) {
-    TargetDevice& target = runtime.device(number);
-    if (!target.device.handle().is_lost() && target.memory.owns(address)) {
+    TargetDevice& target = registry.device(number);
+    if (!target.device.handle().is_lost() && memory_of(&target).owns(address)) {
       return number;
     }
   }
-  return runtime.memory_of(nullptr).owns(address) ? std::optional(count) : std::nullopt;
+  return memory_of(nullptr).owns(address) ? std::optional(count) : std::nullopt;
 }
 
 Status release(Routine routine, void* address, int number, gantry_memory_kind kind) {
@@ -60,8 +60,8 @@ Status release(Routine routine, void* address, int number, gantry_memory_kind ki
   if (kind != GANTRY_MEMORY_DEVICE) {
     number = find_owner(address).value_or(number);
   }
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
-  UserMemory& memory = Runtime::get().memory_of(target);
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
+  UserMemory& memory = memory_of(target);
   Status freed = observe(
       routine, {.kind = Operation::Kind::kFree, .to = place_on(target, as_address(address))},
       [&](Operation* /*observed*/) { return memory.free(address, kind); });
@@ -84,7 +84,7 @@ Result<AddressRange> range_of(const void* address, size_t bytes) {
 
 // Null if the answer is the host's address itself.
 Result<TargetDevice*> open_to_look_up(const void* host, int number) {
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   if (target == nullptr || host == nullptr) {
     return static_cast<TargetDevice*>(nullptr);
   }
@@ -110,7 +110,7 @@ Result<bool> is_present(const void* host, int number) {
 }
 
 Result<TargetDevice*> open_other_than_host(int number) {
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   if (target == nullptr) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "device {} is the host, which has no mappings",
                  number);
@@ -126,7 +126,7 @@ Status associate(Routine routine, const void* host, const void* device, size_t b
   GANTRY_TRY(range_of(device, bytes).take_status());
   GANTRY_ASSIGN(AddressRange device_range,
                 range_of(as_pointer(as_address(device) + offset), bytes));
-  GANTRY_TRY(on_device(target, target->memory.check(device_range)));
+  GANTRY_TRY(on_device(target, memory_of(target).check(device_range)));
   GANTRY_TRY(on_device(target, target->images.load_variables(host_range)));
   const Operation operation = {.kind = Operation::Kind::kAssociate,
                                .from = {nullptr, host_range.begin},
@@ -150,7 +150,7 @@ Status disassociate(Routine routine, const void* host, int number) {
 
 Result<void*> pin(void* address, size_t bytes, int number) {
   const RuntimeEntry entry;
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   GANTRY_TRY(range_of(address, bytes).take_status());
   if (target == nullptr) {
     return address;
@@ -163,29 +163,29 @@ Result<void*> pin(void* address, size_t bytes, int number) {
 
 Status unpin(void* address, int number) {
   const RuntimeEntry entry;
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   return target == nullptr ? Status()
                            : on_device(target, target->device.pinned_ranges().unpin(address));
 }
 
 Result<bool> is_accessible(const void* address, size_t bytes, int number) {
   const RuntimeEntry entry;
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   Result<AddressRange> range = range_of(address, std::max<size_t>(bytes, 1));
-  return range.ok() && Runtime::get().memory_of(target).is_accessible(*range);
+  return range.ok() && memory_of(target).is_accessible(*range);
 }
 
 // Only what is idle goes, so a hard pause loses no more than a soft one.
 Status release_caches(int number) {
   const RuntimeEntry entry;
   constexpr int kEveryDevice = -11;
-  Runtime& runtime = Runtime::get();
-  const int count = runtime.device_count();
+  Registry& registry = Registry::get();
+  const int count = registry.device_count();
   if (number != kEveryDevice && (number < 0 || number >= count)) {
-    return runtime.open_device(number).take_status();
+    return registry.open_device(number).take_status();
   }
   for (int each = 0; each < count; ++each) {
-    Device& device = runtime.device(each).device;
+    Device& device = registry.device(each).device;
     if ((number == each || number == kEveryDevice) && !device.handle().is_lost()) {
       device.handle().release_caches();
     }

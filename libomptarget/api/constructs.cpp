@@ -1,7 +1,6 @@
 // What clang 19 and 22 call: registration, target regions, data constructs and mappers.
-#include "libomptarget/api/constructs.h"
-
-#include "libomptarget/abi/source_names.h"
+#include "libomptarget/abi/decoders.h"
+#include "libomptarget/api/routine.h"
 #include "libomptarget/constructs/dispatch.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/nowait/target_task.h"
@@ -10,43 +9,34 @@
 namespace gantry {
 
 GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
-  Runtime::get().register_program(*descriptor);
+  Registry::get().register_program(*descriptor);
   look_for_event_use(descriptor);
 }
 
 GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {
-  if (Runtime::get().unregister_program(*descriptor)) {
+  if (Registry::get().unregister_program(*descriptor)) {
     TargetTask::forget_routines();
   }
 }
 
 // A result other than zero makes the caller run the region on the host.
-int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams, int32_t threads,
-                        const void* key, const abi::KernelArguments* arguments) noexcept {
-  if (arguments->version > abi::kKernelArgumentsVersion) [[unlikely]] {
-    stop_program(where, fmt::format("the program passes kernel arguments of version {}, from a "
-                                    "compiler newer than clang 22, which Gantry does not know",
-                                    arguments->version));
+GANTRY_EXPORT int __tgt_target_kernel(const abi::Ident* where, int64_t device, int32_t teams,
+                                      int32_t threads, const void* key,
+                                      const abi::KernelArguments* arguments) noexcept {
+  const Result<abi::RegionCall> region = abi::decode_region_call(teams, threads, *arguments);
+  if (!region.ok()) [[unlikely]] {
+    stop_program(where, region.status().message());
   }
-  ConstructCall call = {
+  const ConstructCall call = {
       .kind = ConstructKind::kRegion,
       .where = where,
-      .maps = {arguments->count, arguments->bases, arguments->begins, arguments->sizes,
-               arguments->types, arguments->names, arguments->mappers},
+      .maps = region->maps,
+      .nowait = region->nowait,
       .caller = __builtin_return_address(0),
       .kernel_key = key,
-      .launch = {.trip_count = arguments->trip_count},
-      .takes_launch_environment = arguments->version == abi::kKernelArgumentsVersion,
+      .launch = region->launch,
+      .takes_launch_environment = true,
   };
-  // A region with no teams construct says -1.
-  call.launch.teams[0] = teams < 0 ? 1 : teams;
-  call.launch.threads[0] = std::max(threads, 0);
-  if (arguments->version > 1) {
-    call.nowait = (arguments->flags & abi::kKernelNowait) != 0;
-    call.launch.dynamic_shared_bytes = arguments->dynamic_shared_bytes;
-    std::copy_n(&arguments->teams[1], 2, &call.launch.teams[1]);
-    std::copy_n(&arguments->threads[1], 2, &call.launch.threads[1]);
-  }
   const bool is_offloaded =
       call.nowait ? TargetTask::dispatch(device, call) : dispatch(device, call);
   return is_offloaded ? kRoutineSucceeded : kRoutineFailed;

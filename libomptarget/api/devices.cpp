@@ -2,6 +2,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/api/routine.h"
 #include "libomptarget/devices/offload_policy.h"
+#include "libomptarget/diagnostics/info.h"
 #include "plugins-nextgen/common/devices/device_report.h"
 
 namespace gantry {
@@ -11,7 +12,7 @@ constexpr const char* kHostUid = "HOST";
 
 // No image has been registered when libomp starts, so no device has a number yet.
 int count_devices() {
-  return is_starting_libomp ? 0 : Runtime::get().device_count();
+  return is_starting_libomp ? 0 : Registry::get().device_count();
 }
 
 }  // namespace
@@ -34,19 +35,19 @@ GANTRY_EXPORT int omp_get_device_num() noexcept {
 }
 
 GANTRY_EXPORT const char* omp_get_uid_from_device(int number) noexcept {
-  Runtime& runtime = Runtime::get();
-  if (number >= 0 && number < runtime.device_count()) {
-    return runtime.device(number).device.handle().info().uuid;
+  Registry& registry = Registry::get();
+  if (number >= 0 && number < registry.device_count()) {
+    return registry.device(number).device.handle().info().uuid;
   }
-  return outcome(__func__, runtime.open_device(number).status()) == kRoutineSucceeded ? kHostUid
-                                                                                      : nullptr;
+  return outcome(__func__, registry.open_device(number).status()) == kRoutineSucceeded ? kHostUid
+                                                                                       : nullptr;
 }
 
 GANTRY_EXPORT int omp_get_device_from_uid(const char* uid) noexcept {
-  const int count = Runtime::get().device_count();
+  const int count = Registry::get().device_count();
   for (int number = 0; number <= count && uid != nullptr; ++number) {
     const char* candidate =
-        number < count ? Runtime::get().device(number).device.handle().info().uuid : kHostUid;
+        number < count ? Registry::get().device(number).device.handle().info().uuid : kHostUid;
     if (std::strcmp(candidate, uid) == 0) {
       return number;
     }
@@ -56,25 +57,25 @@ GANTRY_EXPORT int omp_get_device_from_uid(const char* uid) noexcept {
 
 // True if there is such a device.
 GANTRY_EXPORT int __tgt_print_device_info(int64_t number) noexcept {
-  if (number < 0 || number >= Runtime::get().device_count()) {
+  if (number < 0 || number >= Registry::get().device_count()) {
     return 0;
   }
-  const DeviceHandle& handle = Runtime::get().device(static_cast<int>(number)).device.handle();
+  const DeviceHandle& handle = Registry::get().device(static_cast<int>(number)).device.handle();
   fmt::print("{}\n{}", handle.describe(), format_facts(device_facts(handle.info())));
   return 1;
 }
 
 GANTRY_EXPORT void __tgt_set_info_flag(uint32_t topics) noexcept {
   // The runtime's start would overwrite it.
-  Runtime::get();
+  Registry::get();
   info_topics = topics;
 }
 
 GANTRY_EXPORT void ompx_dump_mapping_tables() noexcept {
-  Runtime& runtime = Runtime::get();
-  for (int number = 0; number < runtime.device_count(); ++number) {
-    if (!runtime.device(number).device.handle().is_lost()) {
-      runtime.device(number).data.print_table();
+  Registry& registry = Registry::get();
+  for (int number = 0; number < registry.device_count(); ++number) {
+    if (!registry.device(number).device.handle().is_lost()) {
+      registry.device(number).data.print_table();
     }
   }
 }

@@ -13,22 +13,6 @@
 namespace gantry {
 namespace {
 
-// The records of the OpenMP 6.0 forms.
-struct Context {
-  uint32_t version;
-  uint32_t flags;
-  int32_t thread;
-};
-constexpr uint32_t kContextImplicit = 0x1;
-constexpr uint32_t kContextNowait = 0x2;
-
-struct DependencePack {
-  int32_t count;
-  int32_t noalias_count;
-  abi::Dependence* list;
-  abi::Dependence* noalias_list;
-};
-
 // An object lives until it is destroyed and no deferred `use` still needs it.
 class Objects {
  public:
@@ -117,43 +101,6 @@ std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device) {
   return target != nullptr ? objects().create(*target) : nullptr;
 }
 
-void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object,
-                 const Context& context, const DependencePack* pack) {
-  std::vector<abi::Dependence> dependences;
-  if (pack != nullptr) {
-    dependences.assign(pack->list, pack->list + pack->count);
-    dependences.insert(dependences.end(), pack->noalias_list,
-                       pack->noalias_list + pack->noalias_count);
-  }
-  act_as_task(where, object, dependences, (context.flags & kContextNowait) != 0);
-}
-
-// The objects that a `dispatch` construct asks for are the runtime's: one a thread and device.
-struct ImplicitObjects {
-  ForkSafeMutex mutex;
-  std::map<std::pair<int32_t, TargetDevice*>, Interop*> by_owner;
-};
-
-ImplicitObjects& implicit_objects() {
-  static auto* const instance = new ImplicitObjects;
-  return *instance;
-}
-
-std::shared_ptr<Interop> implicit_object(const abi::Ident* where, int32_t thread, int64_t device) {
-  TargetDevice* target = choose_device({.where = where}, device);
-  if (target == nullptr) {
-    return nullptr;
-  }
-  std::unique_lock lock(implicit_objects().mutex);
-  Interop*& object = implicit_objects().by_owner[{thread, target}];
-  lock.unlock();
-  // No other thread reads this one's objects.
-  if (object == nullptr) {
-    object = objects().create(*target).get();
-  }
-  return objects().find(where, object, false);
-}
-
 }  // namespace
 
 GANTRY_EXPORT void __tgt_interop_init(const abi::Ident* where, int32_t /*thread*/, Interop** object,
@@ -177,49 +124,6 @@ GANTRY_EXPORT void __tgt_interop_destroy(const abi::Ident* where, int32_t /*thre
   act_as_task(where, objects().find(where, *object, true), Dependences(dependences, count),
               nowait != 0);
   *object = nullptr;
-}
-
-// A device has one foreign runtime, so preferences change nothing.
-GANTRY_EXPORT Interop* __tgt_interop_get(const abi::Ident* where, int32_t /*type*/, int64_t device,
-                                         int32_t /*preference_count*/, const void* /*preferences*/,
-                                         const Context* context,
-                                         const DependencePack* pack) noexcept {
-  const std::shared_ptr<Interop> object = (context->flags & kContextImplicit) == 0
-                                              ? create(where, device)
-                                              : implicit_object(where, context->thread, device);
-  act_as_task(where, object, *context, pack);
-  return object.get();
-}
-
-GANTRY_EXPORT int __tgt_interop_use60(const abi::Ident* where, Interop* object,
-                                      const Context* context, const DependencePack* pack) noexcept {
-  act_as_task(where, objects().find(where, object, false), *context, pack);
-  return object != nullptr ? kRoutineSucceeded : kRoutineFailed;
-}
-
-GANTRY_EXPORT int __tgt_interop_release(const abi::Ident* where, Interop* object,
-                                        const Context* context,
-                                        const DependencePack* pack) noexcept {
-  const bool destroy = (context->flags & kContextImplicit) == 0;
-  act_as_task(where, objects().find(where, object, destroy), *context, pack);
-  return object != nullptr ? kRoutineSucceeded : kRoutineFailed;
-}
-
-// Newer versions of libomp call this at a taskwait or a barrier.
-GANTRY_EXPORT void __tgt_target_sync(const abi::Ident* where, int32_t thread, void* /*task*/,
-                                     void* /*event*/) noexcept {
-  std::vector<Interop*> owned;
-  {
-    std::scoped_lock lock(implicit_objects().mutex);
-    for (const auto& [owner, object] : implicit_objects().by_owner) {
-      if (owner.first == thread) {
-        owned.push_back(object);
-      }
-    }
-  }
-  for (Interop* object : owned) {
-    act_as_task(where, objects().find(where, object, false), {}, false);
-  }
 }
 
 }  // namespace gantry

@@ -1,6 +1,7 @@
 #include "libomptarget/constructs/construct.h"
 
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/diagnostics/info.h"
 
 namespace gantry {
 namespace {
@@ -58,9 +59,10 @@ void Construct::begin_on(Stream& stream, bool is_behind_work) {
 
 void Construct::begin_activity() {
   if (Observer::exists()) [[unlikely]] {
-    activity_ = Activity::begin({call_.kind, describe(), &device_.handle(), call_.caller,
-                                 call_.where, call_.nowait, call_.encountering_task},
-                                &journal_);
+    activity_ = Activity::begin(
+        {call_.kind, describe(), &device_.handle(), call_.caller, describe_location(call_.where),
+         call_.nowait, call_.launch.teams[0], call_.encountering_task},
+        &journal_);
   }
 }
 

@@ -8,7 +8,9 @@
 #include "libomptarget/constructs/data_regions.h"
 #include "libomptarget/constructs/host_fallback.h"
 #include "libomptarget/constructs/region.h"
+#include "libomptarget/diagnostics/info.h"
 #include "libomptarget/diagnostics/stop_program.h"
+#include "plugins-nextgen/common/devices/per_device.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/names.h"
 #include "support/text.h"
@@ -31,7 +33,9 @@ std::string explain(const Status& failure, const Construct& construct, const Dev
 }
 
 template <class Kind>
-ConstructLease borrow(LeasePool<Construct>& pool, TargetDevice& target) {
+ConstructLease borrow(TargetDevice& target) {
+  struct Pool : LeasePool<Construct> {};  // one for each kind
+  Pool& pool = per_device<Pool>(target.device);
   ConstructLease construct = pool.try_borrow();
   return construct ? std::move(construct)
                    : pool.add(std::make_unique<Kind>(target.data, target.images));
@@ -61,17 +65,17 @@ void stop_for(const Status& failure, TargetDevice& target, const Construct& cons
 }
 
 TargetDevice* choose_device(const ConstructCall& call, int64_t number) {
-  Runtime& runtime = Runtime::get();
-  if (runtime.policy() == abi::kOffloadDisabled) {
+  Registry& registry = Registry::get();
+  if (registry.policy() == abi::kOffloadDisabled) {
     return nullptr;
   }
-  if (runtime.device_count() == 0 && number != abi::kInvalidDevice) {
+  if (registry.device_count() == 0 && number != abi::kInvalidDevice) {
     fall_back_to_host(call, nullptr, nullptr);
     return nullptr;
   }
   const bool by_default = number == abi::kDefaultDevice;
   Result<TargetDevice*> target =
-      runtime.open_device(by_default ? abi::omp_get_default_device() : number);
+      registry.open_device(by_default ? abi::omp_get_default_device() : number);
   if (!target.ok()) [[unlikely]] {
     const bool bad_default = by_default && target.status().is(GANTRY_ERROR_INVALID_ARGUMENT);
     stop_program(call.where,
@@ -82,11 +86,11 @@ TargetDevice* choose_device(const ConstructCall& call, int64_t number) {
   }
   // A routine numbered this device before any image came. Data must stay where the regions run.
   if (*target != nullptr && !(*target)->images.has_ever_matched() &&
-      runtime.has_ever_had_programs()) [[unlikely]] {
+      registry.has_ever_had_programs()) [[unlikely]] {
     fall_back_to_host(call, nullptr, *target);
     return nullptr;
   }
-  runtime.warn_of_idle_gpus_once();
+  registry.warn_of_idle_gpus_once();
   return *target;
 }
 
@@ -98,9 +102,8 @@ void await_events(const OrderToken& token, const abi::Ident* where, const Target
 
 ConstructLease prepare_construct(TargetDevice& target, const ConstructCall& call) {
   restore_if_marked(call.maps);
-  ConstructLease construct = call.kind == ConstructKind::kRegion
-                                 ? borrow<Region>(target.regions, target)
-                                 : borrow<DataConstruct>(target.data_constructs, target);
+  ConstructLease construct =
+      call.kind == ConstructKind::kRegion ? borrow<Region>(target) : borrow<DataConstruct>(target);
   if (!checked(construct->prepare(call), target, *construct)) {
     fall_back_to_host(call, call.kernel_key, &target);
     return {};

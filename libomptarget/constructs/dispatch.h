@@ -2,6 +2,7 @@
 // the program. Any thread may call anything here.
 #pragma once
 
+#include "libomptarget/constructs/construct.h"
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/tasks/work_order.h"
 

@@ -4,6 +4,7 @@
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "runtime/process/host_objects.h"
+#include "support/log.h"
 
 namespace gantry {
 namespace {
@@ -16,7 +17,7 @@ std::string find_data_on_device(const ConstructCall& call, TargetDevice& target)
   }
   for (const MapItem& item : items.items) {
     const bool may_be_pointer = item.bytes == 0 || item.role == MapItem::Role::kLiteral;
-    if (may_be_pointer && target.memory.is_on_device(item.base)) {
+    if (may_be_pointer && memory_of(&target).is_on_device(item.base)) {
       return fmt::format("the memory at {:#x}", item.base);
     }
   }
@@ -51,7 +52,7 @@ std::string find_variable_on_device(TargetDevice& target) {
 void fall_back_to_host(const ConstructCall& call, const void* kernel_key, TargetDevice* target) {
   static constinit std::atomic<bool> warned = false;
   static constinit std::atomic<const void*> last_allowed = &warned;
-  Runtime& runtime = Runtime::get();
+  Registry& registry = Registry::get();
   if (target != nullptr) {
     std::string data = find_data_on_device(call, *target);
     if (data.empty() && call.kind == ConstructKind::kRegion) {
@@ -62,19 +63,19 @@ void fall_back_to_host(const ConstructCall& call, const void* kernel_key, Target
                    fmt::format("this construct has no image for {}, and cannot run on the host "
                                "instead, because that device holds {}: {}",
                                target->device.handle().describe(), data,
-                               runtime.explain_mismatch(kernel_key).explanation));
+                               registry.explain_mismatch(kernel_key).explanation));
     }
   }
   if (last_allowed.load(std::memory_order_relaxed) == kernel_key) {
     return;
   }
-  const Runtime::Mismatch mismatch = runtime.explain_mismatch(kernel_key);
+  const Registry::Mismatch mismatch = registry.explain_mismatch(kernel_key);
   if (target != nullptr && mismatch.another_device_fits) {
     stop_program(call.where,
                  fmt::format("{} cannot run this construct, though another device can: {}",
                              target->device.handle().describe(), mismatch.explanation));
   }
-  if (runtime.policy() == abi::kOffloadMandatory) {
+  if (registry.policy() == abi::kOffloadMandatory) {
     stop_program(call.where,
                  fmt::format("no device can run this construct, and OMP_TARGET_OFFLOAD is "
                              "mandatory: {}",

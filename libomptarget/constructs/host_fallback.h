@@ -1,6 +1,7 @@
 // Whether a construct that its device cannot run may run on the host. Any thread may call it.
 #pragma once
 
+#include "libomptarget/constructs/construct.h"
 #include "libomptarget/devices/target_device.h"
 
 namespace gantry {

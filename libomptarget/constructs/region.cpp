@@ -1,6 +1,7 @@
 #include "libomptarget/constructs/region.h"
 
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/diagnostics/info.h"
 #include "support/settings.h"
 
 namespace gantry {
@@ -58,9 +59,7 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
   }
   if (place == nullptr) {
     GANTRY_ASSIGN(const Access access, lock_to_enter(shares_variables));
-    if (shares_variables || !enter_if_present(access)) {
-      GANTRY_TRY(enter(access, shares_variables, is_to_stay_in_place()));
-    }
+    GANTRY_TRY(enter(access, shares_variables, is_to_stay_in_place()));
     return true;
   }
 
@@ -69,11 +68,7 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
   const bool has_its_variables =
       !shares_variables || (images_.variables().standing_of(access, variables) == Standing::kLive &&
                             !access.any_pending(is_moving));
-  const bool may_start = has_its_variables && !must_await_copies(access, *place);
-  if (may_start && !shares_variables && enter_if_present(access)) {
-    return true;
-  }
-  if (!may_start || !admits(access, *place)) {
+  if (!has_its_variables || must_await_copies(access, *place) || !admits(access, *place)) {
     if (!shares_variables) {
       variables.end_kernel();
     }
@@ -98,15 +93,6 @@ Result<Construct::Access> Region::lock_to_enter(bool shares_variables) {
     }
     return standing != Standing::kInUse && (standing != Standing::kOvertaken || waiting);
   });
-}
-
-bool Region::enter_if_present(const Access& access) {
-  if (!plan_.enter_present(access, items_)) {
-    return false;
-  }
-  strategy_ = Strategy::kPresent;
-  can_be_followed_ = true;
-  return true;
 }
 
 bool Region::is_to_stay_in_place() const {
@@ -146,7 +132,7 @@ Status Region::enter(const Access& access, bool shares_variables, bool in_place)
 // ---- Submitting ---------------------------------------------------------------------------------
 
 Status Region::submit() {
-  if (strategy_ != Strategy::kValuesOnly && strategy_ != Strategy::kPresent) {
+  if (strategy_ != Strategy::kValuesOnly) {
     GANTRY_TRY(submit_uploads());
   }
   // Later work may take the place of a wait for a kernel that can be followed.
@@ -191,17 +177,8 @@ Status Region::launch(uint32_t work_flags) {
     inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
            kernel.name, shape_.block_count(), shape_.thread_count());
   }
-  auto submit = [&] { return arguments_.launch(device_, *stream_, kernel, shape_, work_flags); };
-  if (activity_ == nullptr) [[likely]] {
-    return submit();
-  }
-  const Operation operation = {.kind = Operation::Kind::kKernel,
-                               .name = kernel.lasting_name,
-                               .to = {&device_.handle()},
-                               .requested_teams = call_.launch.teams[0],
-                               .teams = shape_.block_count(),
-                               .threads = shape_.thread_count()};
-  return activity_->submit({&operation, 1}, stream_->timer, submit);
+  GANTRY_ASSIGN(const Launch launch, arguments_.prepare(*stream_, kernel, shape_));
+  return launch_kernel(launch, *stream_->queue, work_flags, activity_.get(), stream_->timer);
 }
 
 Status Region::read_ahead() {
@@ -223,16 +200,13 @@ Status Region::follow_up() {
     return {};
   }
   kernel_->variables->end_kernel();
-  const bool has_left =
-      strategy_ == Strategy::kValuesOnly ||
-      (strategy_ == Strategy::kPresent && plan_.leave_present(environment_.lock()));
-  return has_left ? Status() : leave();
+  return strategy_ == Strategy::kValuesOnly ? Status() : leave();
 }
 
 Status Region::leave() {
   {
     GANTRY_ASSIGN(const Access access, environment_.lock_after_copies([&](PendingCopies& pending) {
-      return touches(pending);
+      return touches(pending) && !plan_.exit_would_only_count(items_);
     }));
     withdraw(access);
     if (strategy_ == Strategy::kReadsAhead && plan_.were_new_mappings_shared()) {

@@ -21,8 +21,7 @@ class Region final : public Construct {
   // that has been measured or guessed.
   enum class Strategy {
     kValuesOnly,  // it passes only values, and never takes the table's lock
-    kPresent,     // all of it is on the device, so only counts change
-    kCopies,      // whatever comes back is copied once the kernel is over
+    kCopies,      // whatever has to come back is copied once the kernel is over
     kReadsAhead,  // small results are queued behind the kernel, so that one wait serves both
     kInPlace,     // the small new mappings lie in pinned host memory, by GANTRY_IN_PLACE
   };
@@ -32,7 +31,6 @@ class Region final : public Construct {
 
   Result<bool> find_kernel(const void* key);
   Result<Access> lock_to_enter(bool shares_variables);
-  bool enter_if_present(const Access& access);
   bool is_to_stay_in_place() const;
   Status enter(const Access& access, bool shares_variables, bool in_place);
   Status submit_uploads();

@@ -3,6 +3,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/abi/strided.h"
 #include "libomptarget/devices/registry.h"
+#include "libomptarget/diagnostics/info.h"
 #include "plugins-nextgen/common/devices/region_copy.h"
 
 namespace gantry {
@@ -10,7 +11,7 @@ namespace {
 
 Result<Place> locate(const char* role, const void* pointer, size_t offset, size_t bytes,
                      int number) {
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().open_device(number));
+  GANTRY_ASSIGN(TargetDevice * target, Registry::get().open_device(number));
   const AddressRange range = AddressRange::of(as_address(pointer) + offset, bytes);
   if (bytes == 0) {
     return Place{target, range.begin};
@@ -22,7 +23,7 @@ Result<Place> locate(const char* role, const void* pointer, size_t offset, size_
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the {}'s {} bytes run past the end of memory",
                  role, bytes);
   }
-  if (Status checked = Runtime::get().memory_of(target).check(range); !checked.ok()) {
+  if (Status checked = memory_of(target).check(range); !checked.ok()) {
     return checked.within(fmt::format("the {} on {}", role, Place{target}.describe()));
   }
   return Place{target, range.begin};
@@ -114,7 +115,7 @@ size_t Copy::bytes() const {
 }
 
 Operation Copy::operation() const {
-  return {Operation::Kind::kCopy, nullptr, place_on(from.target, from.address),
+  return {Operation::Kind::kCopy, "", place_on(from.target, from.address),
           place_on(to.target, to.address), bytes()};
 }
 
@@ -140,7 +141,7 @@ OrderTokens Fill::take_tokens() const {
 }
 
 Operation Fill::operation() const {
-  return {Operation::Kind::kFill, nullptr, {}, place_on(place.target, place.address), bytes};
+  return {Operation::Kind::kFill, "", {}, place_on(place.target, place.address), bytes};
 }
 
 Status Fill::run(WorkSpan* span) const {

@@ -8,7 +8,7 @@
 namespace gantry {
 
 struct Place {
-  Device* device() const { return target != nullptr ? &target->device : nullptr; }
+  Device* device() const { return device_of(target); }
   std::string describe() const;
 
   TargetDevice* target;  // null for the host

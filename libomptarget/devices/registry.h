@@ -1,7 +1,9 @@
-// The process's programs and devices.
+// OpenMP's view of the process: the programs that have registered, and the devices that they run
+// on. It shows the runtime's devices under their own numbers, or none if OMP_TARGET_OFFLOAD is
+// disabled.
 //
-// Any thread may call anything here, from the first constructor to the last destructor: the one
-// instance is made on first use and never destroyed. Looking a device up takes no lock.
+// Any thread may call anything here, from the first constructor to the last destructor. The one
+// instance starts with the runtime, and is never destroyed. Looking a device up takes no lock.
 #pragma once
 
 #include "libomptarget/abi/libomp.h"
@@ -9,36 +11,30 @@
 
 namespace gantry {
 
-class Runtime {
+class Registry {
  public:
-  static Runtime& get();
+  static Registry& get() {
+    DeviceList::get();
+    return *instance_;
+  }
+  // These two do the work of the front end's functions of the same names.
+  static void start() { instance_ = new Registry; }
+  void adopt_devices(int count);
 
   abi::OffloadPolicy policy() const { return policy_; }
 
   void register_program(const abi::Descriptor& descriptor);
   // True if its object is going away, as it is not at exit.
   bool unregister_program(const abi::Descriptor& descriptor);
-  // For the programs that are registered from now on.
-  void add_requirements(uint64_t requirements) { requirements_ |= requirements; }
 
   // Also the host's number. Before any program is registered, this opens every plugin.
-  int device_count() {
-    if (!devices_chosen_.load(std::memory_order_acquire)) [[unlikely]] {
-      choose_all_devices();
-    }
-    return device_count_.load(std::memory_order_acquire);
+  int device_count() const {
+    return policy_ == abi::kOffloadDisabled ? 0 : DeviceList::get().count();
   }
-  void choose_all_devices();
   // `number` is below the count. The device may not be open yet.
   TargetDevice& device(int number) { return *devices_[number]; }
-  // Numbers the devices that can run a module's image, and fails if there is none.
-  Status add_devices_for(Bytes image);
-  // Null is the host, by either of its numbers. Only the second opens the device.
-  Result<TargetDevice*> find_device(int64_t number);
+  // Null is the host, by either of its numbers.
   Result<TargetDevice*> open_device(int64_t number);
-  UserMemory& memory_of(TargetDevice* device) {
-    return device != nullptr ? device->memory : host_memory_;
-  }
 
   bool has_ever_had_programs() const { return ever_registered_.load(std::memory_order_relaxed); }
 
@@ -57,18 +53,14 @@ class Runtime {
     bool matched = false;
   };
 
-  Runtime();
-  void recover_from_fork();
-  void adopt_new_devices();
+  Registry();
   void load_everywhere(const Program& program);
   std::optional<Registration> find_registration(const abi::Descriptor& descriptor);
   void remove(const Program& program);
 
+  static inline constinit Registry* instance_ = nullptr;
+
   const abi::OffloadPolicy policy_;
-  Platform platform_;
-  UserMemory host_memory_{nullptr};
-  std::atomic<uint64_t> requirements_ = 0;
-  std::atomic<bool> devices_chosen_ = false;
   std::atomic<bool> ever_registered_ = false;
   std::atomic<bool> looked_for_idle_gpus_ = false;
 

@@ -5,6 +5,7 @@
 
 #include "libomptarget/abi/source_names.h"
 #include "runtime/process/exit.h"
+#include "support/log.h"
 
 namespace gantry {
 namespace {

@@ -1,9 +1,7 @@
 #include "libomptarget/images/device_images.h"
 
-#include "runtime/observers/activity.h"
 #include "runtime/process/host_objects.h"
 #include "support/log.h"
-#include "support/system/loader.h"
 
 namespace gantry {
 namespace {
@@ -14,10 +12,6 @@ void warn_of(const Status& failure, const DeviceHandle& device) {
   }
 }
 
-Operation on_image(Operation::Kind kind, Bytes image, const DeviceHandle& device) {
-  return {kind, nullptr, {nullptr, as_address(image.data())}, {&device}, image.size()};
-}
-
 }  // namespace
 
 bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
@@ -26,13 +20,12 @@ bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
   if (device.is_lost() || (device.info().features & needed) != needed) {
     return false;
   }
-  auto image = std::make_shared<Image>();
-  image->program = program;
+  Bytes chosen;
   uint32_t best = 0;
   for (Bytes bytes : program->images) {
     if (uint32_t score = device.match(bytes); score > best) {
       best = score;
-      image->bytes = bytes;
+      chosen = bytes;
     }
   }
   if (best == 0) {
@@ -41,6 +34,7 @@ bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
   if (program->requires_unified_memory()) {
     environment_.use_host_memory();
   }
+  auto image = std::make_shared<Image>(program, environment_.device(), chosen);
   std::scoped_lock lock(mutex_);
   image->serial = images_added_++;
   for (const auto& [key, name] : program->kernels) {
@@ -72,7 +66,7 @@ void DeviceImages::review_dormant(const Program& program) {
     const uintptr_t end = variable.host.end;
     auto first = holders_.lower_bound({end, false, 0});
     if (first != holders_.end() && first->first.variable_end == end &&
-        !first->second.image->loaded) {
+        !first->second.image->has_its_variables_mapped) {
       dormant_.insert_or_assign(end, first->second);
     } else {
       dormant_.erase(end);
@@ -123,7 +117,7 @@ Status DeviceImages::load_whole(const Program& program) {
   GANTRY_TRY(environment_.device().open());
   GANTRY_TRY(load(*image));
   for (const auto& [key, name] : program.kernels) {
-    GANTRY_TRY(image->module->kernel(name).take_status());
+    GANTRY_TRY(image->loaded.module().kernel(name).take_status());
   }
   return {};
 }
@@ -133,21 +127,9 @@ void DeviceImages::run_destructors(const Program& program) {
   if (device.is_lost()) {
     return;
   }
-  std::shared_ptr<Image> image = image_of(program);
-  if (image != nullptr && image->loaded && !image->destructed.exchange(true)) {
-    warn_of(image->module->run_phase(GANTRY_MODULE_DESTRUCT), device);
+  if (const std::shared_ptr<Image> image = image_of(program)) {
+    warn_of(image->loaded.run_destructors(), device);
   }
-}
-
-Status DeviceImages::unload_variables(Image& image) {
-  // A variable that another image has too lives on there.
-  for (const Program::Variable& variable : image.program->variables) {
-    warn_of(load_variables(variable.host), environment_.device().handle());
-  }
-  const Operation unloading =
-      on_image(Operation::Kind::kUnloadImage, image.bytes, environment_.device().handle());
-  return observe({"unloading an image"}, unloading,
-                 [&](Operation* /*observed*/) { return variables_.remove(image.variables); });
 }
 
 Status DeviceImages::remove(const Program& program) {
@@ -164,7 +146,14 @@ Status DeviceImages::remove(const Program& program) {
     }
     review_dormant(program);
   }
-  Status outcome = image->loaded ? unload_variables(*image) : Status();
+  Status outcome;
+  if (image->loaded.is_loaded()) {
+    // A variable that another image has too lives on there.
+    for (const Program::Variable& variable : program.variables) {
+      warn_of(load_variables(variable.host), device);
+    }
+    outcome = variables_.remove(image->variables);
+  }
   std::scoped_lock lock(mutex_);
   for (const auto& [key, name] : program.kernels) {
     auto [first, last] = by_kernel_.equal_range(key);
@@ -189,40 +178,26 @@ Result<std::optional<ReadyKernel>> DeviceImages::kernel(const void* key) {
     return std::optional<ReadyKernel>();
   }
   GANTRY_TRY(load(*image));
-  GANTRY_ASSIGN(const Kernel* kernel, image->module->kernel(image->program->kernels.at(key)));
+  GANTRY_ASSIGN(const Kernel* kernel,
+                image->loaded.module().kernel(image->program->kernels.at(key)));
   return std::optional(ReadyKernel{kernel, &image->variables});
 }
 
 Status DeviceImages::load(Image& image) {
-  const std::unique_lock one_at_a_time = lock_unless_in_loader(image.loading);
-  if (image.loaded) {
-    return {};
+  GANTRY_TRY(image.loaded.load("its image cannot be loaded",
+                               [&](Module& module) { return start(image, module); }));
+  std::scoped_lock lock(mutex_);
+  if (!std::exchange(image.has_its_variables_mapped, true)) {
+    review_dormant(*image.program);
   }
-  const Operation loading =
-      on_image(Operation::Kind::kLoadImage, image.bytes, environment_.device().handle());
-  return observe({"loading an image"}, loading, [&](Operation* /*observed*/) -> Status {
-    Result<std::unique_ptr<Module>> module =
-        Module::load(environment_.device(), image.bytes, platform_.count());
-    GANTRY_TRY(module.status().within("its image cannot be loaded"));
-    return install(image, *module);
-  });
+  return {};
 }
 
-// If another thread has got there first, the module is left for the caller to unload.
-Status DeviceImages::install(Image& image, std::unique_ptr<Module>& module) {
-  std::scoped_lock lock(image.installing);
-  if (image.loaded) {
-    return {};
-  }
-  GANTRY_TRY(locate_variables(image, *module));
-  GANTRY_TRY(module->run_phase(GANTRY_MODULE_CONSTRUCT));
-  GANTRY_TRY(locate_indirect_functions(image, *module));
-  GANTRY_TRY(variables_.add(image.variables));
-  image.module = std::move(module);
-  std::scoped_lock indexes(mutex_);
-  image.loaded = true;
-  review_dormant(*image.program);
-  return {};
+Status DeviceImages::start(Image& image, Module& module) {
+  GANTRY_TRY(locate_variables(image, module));
+  GANTRY_TRY(module.run_phase(GANTRY_MODULE_CONSTRUCT));
+  GANTRY_TRY(locate_indirect_functions(image, module));
+  return variables_.add(image.variables);
 }
 
 Status DeviceImages::locate_variables(Image& image, const Module& module) {

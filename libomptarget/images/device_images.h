@@ -11,8 +11,7 @@
 #include "libomptarget/abi/map_items.h"
 #include "libomptarget/images/declared_variables.h"
 #include "libomptarget/images/program.h"
-#include "plugins-nextgen/common/devices/platform.h"
-#include "plugins-nextgen/common/modules/module.h"
+#include "runtime/objects/loaded_module.h"
 
 namespace gantry {
 
@@ -24,8 +23,8 @@ struct ReadyKernel {
 
 class DeviceImages {
  public:
-  DeviceImages(const Platform& platform, DataEnvironment& environment)
-      : platform_(platform), environment_(environment), variables_(environment) {}
+  explicit DeviceImages(DataEnvironment& environment)
+      : environment_(environment), variables_(environment) {}
 
   // False if the device can run none of the program's images.
   bool add(const std::shared_ptr<const Program>& program);
@@ -54,14 +53,13 @@ class DeviceImages {
 
  private:
   struct Image {
-    std::shared_ptr<const Program> program;
-    Bytes bytes;
+    Image(std::shared_ptr<const Program> of, Device& device, Bytes bytes)
+        : program(std::move(of)), loaded(device, bytes) {}
+
+    const std::shared_ptr<const Program> program;
+    LoadedModule loaded;
     uint64_t serial = 0;
-    std::mutex loading;     // spares threads from loading a module each, and may be passed over
-    std::mutex installing;  // held while the first to be loaded is made ready
-    std::atomic<bool> loaded = false;
-    std::atomic<bool> destructed = false;
-    std::unique_ptr<Module> module;
+    bool has_its_variables_mapped = false;  // guarded by `mutex_`
     DeclaredVariables::Owner variables;
   };
 
@@ -84,14 +82,12 @@ class DeviceImages {
   Status load_variables_of(const MapItems& items);
   std::shared_ptr<Image> find_dormant(AddressRange range);
   void review_dormant(const Program& program);
-  Status unload_variables(Image& image);
   std::shared_ptr<Image> image_of(const Program& program);
   Status load(Image& image);
-  Status install(Image& image, std::unique_ptr<Module>& module);
+  Status start(Image& image, Module& module);
   Status locate_variables(Image& image, const Module& module);
   Status locate_indirect_functions(Image& image, const Module& module);
 
-  const Platform& platform_;
   DataEnvironment& environment_;
   DeclaredVariables variables_;
 

@@ -30,12 +30,6 @@ std::string describe_holdings(Programs programs) {
                      is_unified ? ", and requires unified_shared_memory" : "");
 }
 
-std::string machine_and_cure(Platform& platform, const CodeNeeds& needs) {
-  const std::string cure = suggest_cure(platform, needs);
-  return describe_machine(platform, needs.features) +
-         (cure.empty() ? "" : fmt::format(" To cure it, {}.", cure));
-}
-
 }  // namespace
 
 std::string explain_mismatch(Platform& platform, Programs programs) {
@@ -44,11 +38,7 @@ std::string explain_mismatch(Platform& platform, Programs programs) {
            "version of clang and the same offload options.";
   }
   return fmt::format("the program {}. {}", describe_holdings(programs),
-                     machine_and_cure(platform, needs_of(programs)));
-}
-
-std::string explain_mismatch(Platform& platform, Bytes image) {
-  return machine_and_cure(platform, {{image}});
+                     describe_machine_and_cure(platform, needs_of(programs)));
 }
 
 void warn_of_idle_gpus(Platform& platform, Programs programs) {

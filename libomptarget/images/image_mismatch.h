@@ -16,8 +16,6 @@ using Programs = std::span<const std::shared_ptr<const Program>>;
 
 // Why `programs`, which hold a region, have no image for the device at hand.
 std::string explain_mismatch(Platform& platform, Programs programs);
-// The devices, and the cure, for a module's image that none of them runs.
-std::string explain_mismatch(Platform& platform, Bytes image);
 
 // Warns of the GPUs that none of `programs` has an image for. Finding them starts the other
 // vendors' libraries, which costs time and bars them from a forked child. So it is for the first

@@ -2,22 +2,14 @@
 
 #include <bit>
 
+#include "libomptarget/abi/decoders.h"
 #include "support/images/image_format.h"
 #include "support/text.h"
 
 namespace gantry {
 namespace {
 
-// Clang 19's `requires` entry starts with a zero word too. But its second word is a pointer to a
-// name, which never reads as version 1, one language and a few flags.
-bool has_versioned_entries(Bytes table) {
-  const std::optional<abi::Entry22> first = read_at<abi::Entry22>(table, 0);
-  return first && table.size() % sizeof(abi::Entry22) == 0 && first->zero == 0 &&
-         first->version == 1 && std::has_single_bit(first->language) && first->language <= 8 &&
-         first->flags < 0x100;
-}
-
-Status add_entry(Program& program, const abi::Entry19& entry) {
+Status add_entry(Program& program, const abi::Entry& entry) {
   if ((entry.flags & abi::kEntryRequires) != 0) {
     program.requirements |= entry.data;
     return {};
@@ -40,27 +32,6 @@ Status add_entry(Program& program, const abi::Entry19& entry) {
   return {};
 }
 
-Status add_entries(Program& program, Bytes table) {
-  if (has_versioned_entries(table)) {
-    for (size_t at = 0; auto entry = read_at<abi::Entry22>(table, at); at += sizeof *entry) {
-      if (entry->language == abi::kLanguageOpenMp) {
-        GANTRY_TRY(add_entry(program, {entry->address, entry->name, entry->bytes, entry->flags,
-                                       static_cast<uint32_t>(entry->data)}));
-      }
-    }
-    return {};
-  }
-  if (table.size() % sizeof(abi::Entry19) != 0) {
-    return error(GANTRY_ERROR_UNSUPPORTED,
-                 "its offload table of {} bytes has the layout of neither clang 19 nor clang 22",
-                 table.size());
-  }
-  for (size_t at = 0; auto entry = read_at<abi::Entry19>(table, at); at += sizeof *entry) {
-    GANTRY_TRY(add_entry(program, *entry));
-  }
-  return {};
-}
-
 Bytes between(const std::byte* begin, const std::byte* end) {
   return begin != nullptr && end > begin ? Bytes(begin, end) : Bytes();
 }
@@ -72,7 +43,11 @@ Result<Program> Program::read(const abi::Descriptor& descriptor) {
   for (int32_t i = 0; i < descriptor.image_count; ++i) {
     program.images.push_back(between(descriptor.images[i].begin, descriptor.images[i].end));
   }
-  GANTRY_TRY(add_entries(program, between(descriptor.entries_begin, descriptor.entries_end)));
+  GANTRY_ASSIGN(const std::vector<abi::Entry> entries,
+                abi::decode_entries(between(descriptor.entries_begin, descriptor.entries_end)));
+  for (const abi::Entry& entry : entries) {
+    GANTRY_TRY(add_entry(program, entry));
+  }
 
   // An inline variable has an entry for each source file that defines it.
   auto address = [](const Variable& variable) { return variable.host.begin; };

@@ -21,7 +21,6 @@ struct Program {
     std::string name;
   };
 
-  // Reads the entries of clang 19 and of clang 22.
   static Result<Program> read(const abi::Descriptor& descriptor);
 
   bool requires_unified_memory() const {

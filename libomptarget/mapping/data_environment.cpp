@@ -3,6 +3,7 @@
 #include <array>
 
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/diagnostics/info.h"
 #include "plugins-nextgen/common/memory/memory_choice.h"
 #include "plugins-nextgen/common/queues/long_waits.h"
 #include "runtime/process/call_site.h"

@@ -2,6 +2,7 @@
 #include "libomptarget/mapping/map_plan.h"
 
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/diagnostics/info.h"
 
 namespace gantry {
 
@@ -99,7 +100,11 @@ bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
 
 void MapPlan::note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device) {
   const DeviceHandle& handle = environment_.device().handle();
-  journal->push_back({kind, name, {nullptr, host.begin}, {&handle, device}, host.bytes()});
+  journal->push_back({kind,
+                      keep_for_good(expression_of(name)),
+                      {nullptr, host.begin},
+                      {&handle, device},
+                      host.bytes()});
 }
 
 void MapPlan::note_copy(const Transfer& transfer, const char* name, AddressRange host,
@@ -207,6 +212,14 @@ Status MapPlan::exit(const Access& access, MapItems& items, bool ends_data_regio
 void MapPlan::exit_region(const Access& access, MapItems& items) {
   begin(access);
   leave(items, access);
+}
+
+bool MapPlan::exit_would_only_count(const MapItems& items) const {
+  auto stays = [](const Mapping* mapping) {
+    return mapping->is_permanent() || mapping->references > 1;
+  };
+  auto ignores_counts = [](const MapItem& item) { return item.has(abi::kAlways | abi::kDelete); };
+  return std::ranges::all_of(held_, stays) && std::ranges::none_of(items.items, ignores_counts);
 }
 
 void MapPlan::leave(MapItems& items, const Access& access) {

@@ -31,10 +31,9 @@ class MapPlan {
   void exit_region(const Access& access, MapItems& items);
   Status update(const Access& access, MapItems& items, const abi::Ident* where);
 
-  // Short ways round `enter` and `exit_region`. Each does nothing, and says false, unless the
-  // counts are all that would change. The second follows the first, and releases too.
-  bool enter_present(const Access& access, MapItems& items);
-  bool leave_present(const Access& access);
+  // Whether that would only lower counts, and so neither copy nor unmap anything.
+  bool exit_would_only_count(const MapItems& items) const;
+
   // Instead of `enter`, for items that are all literals. It needs no lock.
   void skip(MapItems& items);
 

@@ -1,5 +1,6 @@
 // The rules for entering. All that can fail comes first, and only then does the table change.
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/diagnostics/info.h"
 #include "libomptarget/mapping/map_plan.h"
 #include "support/settings.h"
 

@@ -5,6 +5,7 @@
 
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/workers.h"
+#include "plugins-nextgen/common/devices/per_device.h"
 #include "runtime/process/runtime_entry.h"
 
 namespace gantry {
@@ -13,11 +14,6 @@ namespace {
 // Each lane holds a stream, so a device has only so many. Further tasks wait in order.
 class LanePermits {
  public:
-  static LanePermits& of(const TargetDevice& target) {
-    static auto* const all = new std::array<LanePermits, Platform::kMaxDevices>;
-    return (*all)[target.number()];
-  }
-
   // If there is none, `waiter` is started again when one may be free, unless it is null.
   bool take(std::shared_ptr<Task> waiter) {
     std::scoped_lock lock(mutex_);
@@ -91,7 +87,7 @@ class DeviceTask::Lane : public Watched {
       return has_retired ? Change::kAdvanced : Change::kNone;
     }
     stream = {};
-    LanePermits::of(target).give_back(ready);
+    per_device<LanePermits>(target.device).give_back(ready);
     return Change::kOver;
   }
 
@@ -111,7 +107,7 @@ struct DeviceTask::Precedents {
 DeviceTask::DeviceTask(TargetDevice* target)
     : Task(can_queue_on(target) ? &target->device : nullptr),
       target_(target),
-      token_(OrderToken::take(target != nullptr ? &target->device : nullptr)) {}
+      token_(OrderToken::take(device_of(target))) {}
 
 void DeviceTask::end(ReadyTasks& ready) {
   construct_ = {};
@@ -200,7 +196,7 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
     return enter(lane, precedents, &*leader, ready) ? Outcome::kQueued : Outcome::kRefused;
   }
 
-  LanePermits& permits = LanePermits::of(*target_);
+  LanePermits& permits = per_device<LanePermits>(target_->device);
   if (!permits.take(earlier.empty() ? shared_from_this() : nullptr)) {
     return Outcome::kNoLane;
   }

@@ -5,7 +5,6 @@
 #include "libomptarget/tasks/batch.h"
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/workers.h"
-#include "runtime/process/exit.h"
 #include "support/log.h"
 #include "support/system/imports.h"
 
@@ -14,8 +13,6 @@ namespace {
 
 using abi::Dependence;
 using abi::Ident;
-
-constinit std::atomic<bool> is_intercepting = false;
 
 // The compilers never pass any in the second list. Not inlined, so that its callers keep no frame
 // and libomp sees the program's own return address, which it gives to tools.
@@ -147,17 +144,12 @@ void intercept_tasks() {
         bound.message());
     return;
   }
-  is_intercepting = true;
+  allow_deferring();
   call_in_forked_child([] {
     forget_parents_tasks();
     forget_parents_progress();
     forget_parents_workers();
   });
-}
-
-// Once the exit has closed the runtime, our own threads are held too.
-bool can_defer() {
-  return is_intercepting && exit_phase() == ExitPhase::kRunning && abi::omp_in_final() == 0;
 }
 
 }  // namespace gantry

@@ -10,8 +10,4 @@ namespace gantry {
 // Called once, as the runtime starts, with the loader's lock.
 void intercept_tasks();
 
-// Whether the current task may generate tasks of ours. If not, the work is done by an ordinary task
-// of libomp's or at once. Any thread may ask.
-bool can_defer();
-
 }  // namespace gantry

@@ -3,13 +3,12 @@
 #include <map>
 
 #include "libomptarget/diagnostics/stop_program.h"
-#include "libomptarget/nowait/interception.h"
 #include "libomptarget/nowait/record_guard.h"
+#include "libomptarget/ompt/ompt.h"
 #include "libomptarget/tasks/batch.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/workers.h"
-#include "runtime/observers/observers.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/system/loader.h"
 
@@ -61,9 +60,9 @@ bool may_go_to_worker(Site& site) {
 
 // Null for the host, and for a number that the construct will report as invalid.
 TargetDevice* device_numbered(int64_t number) {
-  Runtime& runtime = Runtime::get();
-  const bool exists = number >= 0 && number < runtime.device_count();
-  return exists ? &runtime.device(static_cast<int>(number)) : nullptr;
+  Registry& registry = Registry::get();
+  const bool exists = number >= 0 && number < registry.device_count();
+  return exists ? &registry.device(static_cast<int>(number)) : nullptr;
 }
 
 // It lies just before the record.

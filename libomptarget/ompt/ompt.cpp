@@ -4,10 +4,10 @@
 #include <array>
 
 #include "libomptarget/abi/libomp.h"
+#include "libomptarget/ompt/ompt.h"
 #include "libomptarget/ompt/ompt_device.h"
 #include "plugins-nextgen/common/devices/platform.h"
 #include "runtime/observers/activity.h"
-#include "runtime/observers/observers.h"
 
 // Calls `initialize` if a tool is active. A libomp that was built without OMPT lacks it.
 extern "C" [[gnu::weak, gnu::visibility("default")]] void ompt_libomp_connect(
@@ -59,6 +59,11 @@ std::optional<ompt_target_data_op_t> data_type(const Operation& operation) {
     default:
       return std::nullopt;
   }
+}
+
+// OMPT has no event for a launch outside a construct, such as the C API's.
+bool is_region_kernel(const Activity& activity, const Operation& operation) {
+  return operation.kind == Kind::kKernel && activity.subject.construct;
 }
 
 ompt_data_t* target_data(Activity& activity) {
@@ -191,11 +196,11 @@ class Tool final : public Observer {
     const bool begins = endpoint == ompt_scope_begin;
     if (data_type(operation)) {
       dispatch_data(activity, operation, endpoint);
-    } else if (operation.kind == Kind::kKernel) {
+    } else if (is_region_kernel(activity, operation)) {
       if (auto emi = GANTRY_CALLBACK(target_submit_emi)) {
-        emi(endpoint, target_data(activity), &operation.ompt_id, operation.requested_teams);
+        emi(endpoint, target_data(activity), &operation.ompt_id, activity.subject.requested_teams);
       } else if (auto plain = GANTRY_CALLBACK(target_submit); plain != nullptr && begins) {
-        plain(activity.ompt_id, operation.ompt_id, operation.requested_teams);
+        plain(activity.ompt_id, operation.ompt_id, activity.subject.requested_teams);
       }
     } else if (operation.kind == Kind::kLoadImage && !begins) {
       // An image's address on the host serves as its id.
@@ -269,9 +274,9 @@ class Tool final : public Observer {
 
     add_edge(ompt_scope_begin, activity.began);
     for (const Operation& operation : activity.operations) {
-      if (operation.kind == Kind::kKernel) {
+      if (is_region_kernel(activity, operation)) {
         ompt_record_ompt_t kernel = record_at(ompt_callback_target_submit, operation.span.begin);
-        kernel.record.target_kernel = {operation.ompt_id, operation.requested_teams,
+        kernel.record.target_kernel = {operation.ompt_id, activity.subject.requested_teams,
                                        static_cast<unsigned>(operation.teams),
                                        OmptDevice::time_of(operation.span.end)};
         device.add(kernel);

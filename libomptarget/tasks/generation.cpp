@@ -3,6 +3,7 @@
 #include "libomptarget/tasks/batch.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
+#include "runtime/process/exit.h"
 
 namespace gantry {
 namespace {
@@ -74,7 +75,18 @@ void settle_team_of_one() {
   }
 }
 
+constinit std::atomic<bool> is_deferring_allowed = false;
+
 }  // namespace
+
+void allow_deferring() {
+  is_deferring_allowed = true;
+}
+
+// Once the exit has closed the runtime, our own threads are blocked too, and would finish no task.
+bool can_defer() {
+  return is_deferring_allowed && exit_phase() == ExitPhase::kRunning && abi::omp_in_final() == 0;
+}
 
 void generate(const std::shared_ptr<Task>& task, Dependences dependences, bool may_await_host) {
   // Only libomp knows what has been cancelled, so then it is asked just before each task starts.

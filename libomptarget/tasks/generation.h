@@ -13,6 +13,12 @@ namespace gantry {
 
 using Dependences = DependenceTable::Dependences;
 
+// Called once the program's own calls of libomp come through the functions below.
+void allow_deferring();
+// Whether the current task may generate tasks of ours. If not, the work is done by an ordinary task
+// of libomp's or at once.
+bool can_defer();
+
 // `may_await_host` says that besides its dependences, something may keep it waiting for host tasks.
 void generate(const std::shared_ptr<Task>& task, Dependences dependences, bool may_await_host);
 

@@ -1,6 +1,5 @@
 #include "libomptarget/tasks/host_work.h"
 
-#include "libomptarget/nowait/interception.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "libomptarget/tasks/work_order.h"

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "libomptarget/tasks/host_work.h"
+#include "plugins-nextgen/common/devices/per_device.h"
 #include "plugins-nextgen/common/devices/platform.h"
 #include "runtime/objects/external_stream.h"
 #include "runtime/process/runtime_entry.h"
@@ -18,7 +19,6 @@ using Events = std::vector<std::shared_ptr<Event>>;
 class WorkOrder {
  public:
   explicit WorkOrder(Device& on) : device(on) {}
-  static WorkOrder& of(Device& device);
 
   uint64_t begin_work();
   void end_work(uint64_t number);
@@ -82,17 +82,6 @@ class WorkEvent : public HostEvent {
   std::mutex joined_mutex_;
   std::shared_ptr<Event> joined_;
 };
-
-WorkOrder& WorkOrder::of(Device& device) {
-  struct Slot {
-    std::once_flag made;
-    WorkOrder* order = nullptr;
-  };
-  static constinit std::array<Slot, Platform::kMaxDevices> slots;
-  Slot& slot = slots[device.handle().number()];
-  std::call_once(slot.made, [&] { slot.order = new WorkOrder(device); });
-  return *slot.order;
-}
 
 uint64_t WorkOrder::begin_work() {
   std::scoped_lock lock(mutex_);
@@ -203,7 +192,7 @@ OrderToken OrderToken::take_next(Device& device) {
   OrderToken token;
   // The child of a fork may have inherited the lock.
   if (!device.handle().is_lost()) {
-    token.place_ = std::make_shared<Place>(WorkOrder::of(device));
+    token.place_ = std::make_shared<Place>(per_device<WorkOrder>(device));
   }
   return token;
 }
@@ -233,16 +222,11 @@ void OrderToken::note_submitted(Queue& queue) const {
 }
 
 std::shared_ptr<Event> record_work(Device& device) {
-  return WorkOrder::of(device).record();
+  return per_device<WorkOrder>(device).record();
 }
 
 Status hold_later_work(Device& device, std::shared_ptr<Event> event) {
-  return WorkOrder::of(device).add_gate(std::move(event));
-}
-
-Status wait_for(const std::function<Result<bool>(Duration)>& is_over) {
-  return OrderToken::is_order_kept() ? wait_among_tasks(is_over)
-                                     : is_over(Queue::kForever).take_status();
+  return per_device<WorkOrder>(device).add_gate(std::move(event));
 }
 
 }  // namespace gantry

@@ -48,7 +48,4 @@ class OrderToken {
 std::shared_ptr<Event> record_work(Device& device);
 // Work that is encountered from now on waits for the event.
 Status hold_later_work(Device& device, std::shared_ptr<Event> event);
-// Waits on the host for something that may follow such an event. See `wait_among_tasks`.
-Status wait_for(const std::function<Result<bool>(Duration)>& is_over);
-
 }  // namespace gantry

@@ -33,18 +33,20 @@ Status require(const void* pointer, const char* parameter) {
                             : error(GANTRY_ERROR_INVALID_ARGUMENT, "`{}` is null", parameter);
 }
 
-Result<TargetDevice*> find_device(int number) {
-  GANTRY_ASSIGN(TargetDevice * target, Runtime::get().find_device(number));
-  if (target == nullptr) {
+Result<Device*> find_device(int number) {
+  DeviceList& devices = DeviceList::get();
+  GANTRY_ASSIGN(const bool is_host, is_host_number(number, devices.count()));
+  if (is_host) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is the number of the host, not of a device",
                  number);
   }
-  return target;
+  return &devices.device(number);
 }
 
-Result<TargetDevice*> open_device(int number) {
-  GANTRY_TRY(find_device(number).take_status());
-  return Runtime::get().open_device(number);
+Result<Device*> open_device(int number) {
+  GANTRY_ASSIGN(Device * device, find_device(number));
+  GANTRY_TRY(on_device(device, device->open()));
+  return device;
 }
 
 GANTRY_EXPORT const char* gantry_last_error() {

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "gantry/gantry.h"
-#include "libomptarget/devices/registry.h"
+#include "runtime/objects/device_list.h"
 #include "runtime/process/export.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/log.h"
@@ -31,7 +31,7 @@ gantry_error_code api_call(const char* name, Body body) noexcept {
 Status require(const void* pointer, const char* parameter);
 
 // Neither accepts the host's number. Only the second opens the device.
-Result<TargetDevice*> find_device(int number);
-Result<TargetDevice*> open_device(int number);
+Result<Device*> find_device(int number);
+Result<Device*> open_device(int number);
 
 }  // namespace gantry

@@ -7,8 +7,8 @@ GANTRY_EXPORT gantry_error_code gantry_device_get_properties(int device,
                                                              gantry_device_properties* properties) {
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(properties, "properties"));
-    GANTRY_ASSIGN(const TargetDevice* target, find_device(device));
-    const DeviceHandle& handle = target->device.handle();
+    GANTRY_ASSIGN(const Device* found, find_device(device));
+    const DeviceHandle& handle = found->handle();
     const gantry_device_info& info = handle.info();
     *properties = {
         .type = info.type,

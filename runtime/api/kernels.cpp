@@ -15,13 +15,13 @@ constexpr size_t kMostArgumentBytes = kMiB;
 template <class Use>
 Status with_kernel(gantry_kernel_handle handle, Use use) {
   GANTRY_ASSIGN(auto found, find_handle<UserKernel>(handle.id));
-  GANTRY_TRY(on_device(&found->target, found->target.device.handle().health()));
+  GANTRY_TRY(on_device(&found->device, found->device.handle().health()));
   GANTRY_ASSIGN(const UserModule::Use loaded, found->module->use());
   const Status status = use(*found);
   if (status.ok()) {
     return {};
   }
-  return on_device(&found->target,
+  return on_device(&found->device,
                    status.within("kernel " + in_quotes(demangle(found->kernel.name))));
 }
 
@@ -37,7 +37,7 @@ Result<LaunchShape> shape_of(const UserKernel& user, const gantry_grid& grid) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the grid is empty: {} blocks of {} threads",
                  grid.blocks[0], grid.threads[0]);
   }
-  return exact_shape(user.target.device.handle().info(), user.kernel.traits,
+  return exact_shape(user.device.handle().info(), user.kernel.traits,
                      {.teams = std::to_array(grid.blocks),
                       .threads = std::to_array(grid.threads),
                       .dynamic_shared_bytes = saturated(grid.dynamic_shared_bytes)});
@@ -89,7 +89,7 @@ Result<size_t> indirect_bytes(const UserKernel& user, const Arguments& arguments
 Result<std::unique_ptr<StagedArguments>> stage(const UserKernel& user, size_t all_bytes,
                                                Arguments& arguments) {
   constexpr uint64_t kAlignment = compiler::IndirectParameter::kAlignment;
-  GANTRY_ASSIGN(auto staged, StagedArguments::allocate(user.target.device, all_bytes, kAlignment));
+  GANTRY_ASSIGN(auto staged, StagedArguments::allocate(user.device, all_bytes, kAlignment));
   arguments.addresses.resize(arguments.values.size());
   size_t offset = 0;
   for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
@@ -103,40 +103,41 @@ Result<std::unique_ptr<StagedArguments>> stage(const UserKernel& user, size_t al
   return staged;
 }
 
+Status launch_and_wait(Device& device, const Launch& launch, const UserLaunch& owned) {
+  GANTRY_ASSIGN(const StreamLease stream, device.borrow_stream());
+  Status submitted = owned.submit(launch, *stream->queue, GANTRY_WORK_HOST_WAITS, stream->timer);
+  GANTRY_TRY(stream->queue->drain());
+  if (owned.activity != nullptr) {
+    owned.activity->end();
+  }
+  return submitted;
+}
+
 Status launch(const UserKernel& user, const LaunchShape& shape, Arguments& arguments,
               const gantry_stream_handle* handle) {
-  Device& device = user.target.device;
+  Device& device = user.device;
   std::shared_ptr<UserStream> stream;
   if (handle != nullptr) {
     GANTRY_ASSIGN(stream, find_handle<UserStream>(handle->id));
-    if (&stream->target() != &user.target) {
+    if (&stream->device() != &user.device) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
-                   stream->target().number());
+                   stream->device().handle().number());
     }
   }
   GANTRY_ASSIGN(const size_t staged_bytes, indirect_bytes(user, arguments));
-  std::unique_ptr<StagedArguments> staged;
+  UserLaunch owned;
   if (staged_bytes != 0) {
     GANTRY_TRY(stream != nullptr ? stream->make_room(staged_bytes) : Status());
-    GANTRY_ASSIGN(staged, stage(user, staged_bytes, arguments));
+    GANTRY_ASSIGN(owned.staged, stage(user, staged_bytes, arguments));
   }
-  const uint32_t work_flags = stream == nullptr || staged != nullptr ? GANTRY_WORK_HOST_WAITS : 0;
-  auto submit = [&](Queue& queue) -> Status {
-    GANTRY_TRY(staged != nullptr ? staged->upload(queue) : Status());
-    return launch_kernel(device, queue, user.kernel, shape, arguments.values, arguments.sizes,
-                         work_flags);
-  };
+  if (Observer::exists()) [[unlikely]] {
+    owned.activity = Activity::begin({std::nullopt, "gantry_kernel_launch", &device.handle()});
+  }
+  const Launch launch = {user.kernel, shape, arguments.values, arguments.sizes};
   if (stream == nullptr) {
-    return device.run([&](Stream& borrowed) { return submit(*borrowed.queue); });
+    return launch_and_wait(device, launch, owned);
   }
-  GANTRY_ASSIGN(const gantry_ticket ticket, stream->submit([&](Queue& queue) {
-    Status submitted = submit(queue);
-    // The upload may be on the queue though the launch failed.
-    if (staged != nullptr) {
-      stream->keep_until(queue.end().ticket, std::move(staged));
-    }
-    return submitted;
-  }));
+  GANTRY_ASSIGN(const gantry_ticket ticket, stream->launch(launch, std::move(owned)));
   user.module->note_launch(stream, ticket);
   return {};
 }
@@ -153,8 +154,7 @@ GANTRY_EXPORT gantry_error_code gantry_kernel_get_properties(gantry_kernel_handl
           .registers = traits.attributes.registers,
           .private_bytes = traits.attributes.private_bytes,
           .static_shared_bytes = traits.attributes.static_shared_bytes,
-          .max_dynamic_shared_bytes =
-              max_dynamic_shared_bytes(user.target.device.handle().info(), traits),
+          .max_dynamic_shared_bytes = max_dynamic_shared_bytes(user.device.handle().info(), traits),
           .max_threads_per_block = traits.attributes.max_threads_per_block,
           .warp_size = traits.attributes.warp_size,
       };
@@ -173,7 +173,7 @@ GANTRY_EXPORT gantry_error_code gantry_kernel_get_occupancy(gantry_kernel_handle
       return {GANTRY_ERROR_INVALID_ARGUMENT, "`threads` is zero"};
     }
     return with_kernel(kernel, [&](const UserKernel& user) -> Status {
-      GANTRY_ASSIGN(*blocks, kernel_occupancy(user.target.device.handle(), user.kernel, threads,
+      GANTRY_ASSIGN(*blocks, kernel_occupancy(user.device.handle(), user.kernel, threads,
                                               saturated(dynamic_shared_bytes)));
       return {};
     });

@@ -19,9 +19,9 @@ Status look_up(gantry_module_handle module, int device, const char* name, Find f
                Handle& result) {
   GANTRY_TRY(require(name, "name"));
   GANTRY_ASSIGN(auto found, find_handle<UserModule>(module.id));
-  GANTRY_ASSIGN(TargetDevice * target, open_device(device));
-  Result<uint64_t> id = std::invoke(find, *found, *target, name);
-  GANTRY_TRY(on_device(target, id.take_status()));
+  GANTRY_ASSIGN(Device * opened, open_device(device));
+  Result<uint64_t> id = std::invoke(find, *found, *opened, name);
+  GANTRY_TRY(on_device(opened, id.take_status()));
   result.id = *id;
   return {};
 }

@@ -12,9 +12,9 @@ GANTRY_EXPORT gantry_error_code gantry_device_get_native(int device, gantry_nati
       return {GANTRY_ERROR_INVALID_ARGUMENT,
               "`kind` is no platform, device or context; gantry_stream_get_native gives a queue"};
     }
-    GANTRY_ASSIGN(TargetDevice * target, open_device(device));
-    Result<void*> handle = target->device.handle().native_handle(kind);
-    GANTRY_TRY(on_device(target, handle.take_status()));
+    GANTRY_ASSIGN(Device * opened, open_device(device));
+    Result<void*> handle = opened->handle().native_handle(kind);
+    GANTRY_TRY(on_device(opened, handle.take_status()));
     *native = *handle;
     return {};
   });
@@ -23,8 +23,8 @@ GANTRY_EXPORT gantry_error_code gantry_device_get_native(int device, gantry_nati
 GANTRY_EXPORT gantry_error_code gantry_device_adopt_context(int device, void* context) {
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(context, "context"));
-    GANTRY_ASSIGN(TargetDevice * target, find_device(device));
-    return on_device(target, target->device.adopt(context));
+    GANTRY_ASSIGN(Device * found, find_device(device));
+    return on_device(found, found->adopt(context));
   });
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/objects/external_stream.h"
 
-#include "libomptarget/tasks/work_order.h"
+#include "runtime/process/front_end.h"
 
 namespace gantry {
 
@@ -13,15 +13,15 @@ Result<void*> ExternalStream::native_handle() {
   return device_.handle().native_handle(GANTRY_NATIVE_QUEUE, queue_->get());
 }
 
-Result<std::unique_lock<std::mutex>> ExternalStream::lock_when_unheld() {
+Result<std::unique_lock<std::mutex>> ExternalStream::lock_after_events() {
   GANTRY_TRY(device_.handle().health());
   std::unique_lock lock(mutex_);
-  while (!holds_.empty()) {
-    const std::shared_ptr<Event> event = holds_.back();
+  while (!awaited_on_host_.empty()) {
+    const std::shared_ptr<Event> event = awaited_on_host_.back();
     lock.unlock();
-    GANTRY_TRY(wait_for([&](Duration timeout) { return event->wait(timeout); }));
+    GANTRY_TRY(front_end::wait([&](Duration timeout) { return event->wait(timeout); }));
     lock.lock();
-    std::erase(holds_, event);
+    std::erase(awaited_on_host_, event);
   }
   return lock;
 }
@@ -41,14 +41,13 @@ Status ExternalStream::copy(gantry_direction direction, void* to, const void* fr
     copy.from = is_upload ? pinned : from;
     copy.to = is_upload ? to : pinned;
   }
-  return submit([&](Queue& queue) { return queue.copy(copy, 0); })
-      .take_status();
+  return submit([&](Queue& queue) { return queue.copy(copy, 0); }).take_status();
 }
 
 Result<std::shared_ptr<Event>> ExternalStream::record() {
   GANTRY_TRY(device_.handle().health());
   std::scoped_lock lock(mutex_);
-  return QueueEvent::record(device_.handle(), queue_, holds_);
+  return QueueEvent::record(device_.handle(), queue_, awaited_on_host_);
 }
 
 Status ExternalStream::await(const std::shared_ptr<Event>& event) {
@@ -57,7 +56,7 @@ Status ExternalStream::await(const std::shared_ptr<Event>& event) {
   has_awaited_ = true;
   if (!device.has_events()) {
     std::scoped_lock lock(mutex_);
-    holds_.push_back(event);
+    awaited_on_host_.push_back(event);
     return {};
   }
   GANTRY_ASSIGN(gantry_event * handle, event->handle());
@@ -75,7 +74,7 @@ Status ExternalStream::reach(gantry_ticket ticket) {
   if (!has_awaited_) {
     return Fence{queue_.get(), ticket}.wait();
   }
-  return wait_for([&](Duration timeout) { return queue_->wait(ticket, timeout); });
+  return front_end::wait([&](Duration timeout) { return queue_->wait(ticket, timeout); });
 }
 
 }  // namespace gantry

@@ -14,18 +14,19 @@ class ExternalStream {
  public:
   // The queue is exclusive, or adopted.
   ExternalStream(Device& device, std::unique_ptr<Queue> queue)
-      : device_(device), queue_(std::move(queue)) {}
+      : queue_(std::move(queue)), device_(device) {}
 
   ExternalStream(const ExternalStream&) = delete;
   // Waits for what has been submitted here, but not for the application's later work.
   ~ExternalStream() { drain(); }
 
+  Device& device() const { return device_; }
   Result<void*> native_handle();
 
   // Runs `submit(queue)`, and gives the ticket of the end of the work.
   template <class Submit>
   Result<gantry_ticket> submit(Submit submit) {
-    GANTRY_ASSIGN(const std::unique_lock lock, lock_when_unheld());
+    GANTRY_ASSIGN(const std::unique_lock lock, lock_after_events());
     GANTRY_TRY(submit(*queue_));
     return queue_->end().ticket;
   }
@@ -38,20 +39,19 @@ class ExternalStream {
   // A ticket that covers the application's own work too.
   Result<gantry_ticket> mark();
   Status reach(gantry_ticket ticket);
-  Result<bool> has_reached(gantry_ticket ticket) { return queue_->wait(ticket, Duration::zero()); }
 
  protected:
   void drain();
 
+  const std::shared_ptr<Queue> queue_;  // which events may outlive
+  std::mutex mutex_;                    // held while submitting, and guards `awaited_on_host_`
+
  private:
-  Result<std::unique_lock<std::mutex>> lock_when_unheld();
+  Result<std::unique_lock<std::mutex>> lock_after_events();
 
   Device& device_;
-  const std::shared_ptr<Queue> queue_;  // which events may outlive
   std::atomic<bool> has_awaited_ = false;
-
-  std::mutex mutex_;                           // held while submitting
-  std::vector<std::shared_ptr<Event>> holds_;  // what the next submission must wait for
+  std::vector<std::shared_ptr<Event>> awaited_on_host_;  // by the next submission
 };
 
 }  // namespace gantry

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "libomptarget/devices/target_device.h"
+#include "plugins-nextgen/common/devices/device.h"
 #include "runtime/objects/handles.h"
 
 namespace gantry {
@@ -12,15 +12,15 @@ class Symbol {
  public:
   static constexpr HandleKind kHandleKind = {"symbol"};
 
-  Symbol(TargetDevice& on, std::string linker_name, size_t size, bool constant)
-      : target(on), name(std::move(linker_name)), bytes(size), read_only(constant) {}
+  Symbol(Device& on, std::string linker_name, size_t size, bool constant)
+      : device(on), name(std::move(linker_name)), bytes(size), read_only(constant) {}
   virtual ~Symbol() = default;
 
   // Calls `use(device address)`. Meanwhile the variable stays where it is, and for good if `use`
   // gives the address to the program.
   virtual Status access(bool gives_address, const std::function<Status(uintptr_t)>& use) = 0;
 
-  TargetDevice& target;
+  Device& device;
   const std::string name;
   const size_t bytes;
   const bool read_only;

@@ -5,7 +5,7 @@
 
 #include <bit>
 
-#include "libomptarget/abi/source_names.h"
+#include "plugins-nextgen/common/devices/per_device.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -30,6 +30,14 @@ Status past_the_end(AddressRange range, uintptr_t allocation_end) {
 }
 
 }  // namespace
+
+UserMemory& UserMemory::of(Device* device) {
+  if (device != nullptr) {
+    return per_device<UserMemory>(*device);
+  }
+  static auto* const on_host = new UserMemory(nullptr);
+  return *on_host;
+}
 
 UserMemory::UserMemory(Device* device) : device_(device), process_(getpid()) {
   allocations_[0] = {};
@@ -175,8 +183,7 @@ void UserMemory::list_leaks(std::vector<Leak>& leaks) {
     }
     const CallSite& site = *allocation.made_by;
     leaks.push_back(
-        {device,
-         fmt::format("{}, allocated {}", describe_variable(nullptr, allocation.range), site.text),
+        {device, fmt::format("the {}, allocated {}", describe_range(allocation.range), site.text),
          site.text, allocation.range.bytes(), site.has_source_line});
   }
 }

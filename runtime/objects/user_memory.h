@@ -16,8 +16,9 @@ namespace gantry {
 
 class UserMemory final : public LeakSource {
  public:
-  // A null device is the host.
-  explicit UserMemory(Device* device);
+  // Null is the host.
+  static UserMemory& of(Device* device);
+  explicit UserMemory(Device& device) : UserMemory(&device) {}
 
   Result<void*> allocate(size_t bytes, gantry_memory_kind kind);
   Status free(void* address, gantry_memory_kind kind);
@@ -41,6 +42,7 @@ class UserMemory final : public LeakSource {
     const CallSite* made_by;
   };
 
+  explicit UserMemory(Device* device);
   std::optional<Allocation> find(uintptr_t address);
   Status explain_bad_free(void* address, gantry_memory_kind kind);
   Status check_foreign(AddressRange range);

@@ -1,10 +1,10 @@
 #include "runtime/objects/user_module.h"
 
-#include "libomptarget/devices/registry.h"
+#include "runtime/objects/device_list.h"
 #include "runtime/objects/symbol.h"
+#include "support/images/image_format.h"
 #include "support/names.h"
 #include "support/settings.h"
-#include "support/system/loader.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -12,7 +12,7 @@ namespace {
 
 class ModuleSymbol : public Symbol {
  public:
-  ModuleSymbol(std::shared_ptr<UserModule> module, TargetDevice& on, const std::string& linker_name,
+  ModuleSymbol(std::shared_ptr<UserModule> module, Device& on, const std::string& linker_name,
                DeviceVariable variable, bool constant)
       : Symbol(on, linker_name, variable.bytes, constant),
         module_(std::move(module)),
@@ -44,7 +44,7 @@ Result<std::shared_ptr<UserModule>> UserModule::load(std::vector<std::byte> imag
     image.assign(inner.begin(), inner.end());
   }
   GANTRY_ASSIGN(ImageNames names, ImageNames::read(image));
-  GANTRY_TRY(Runtime::get().add_devices_for(image));
+  GANTRY_TRY(DeviceList::get().add_devices_for_module(image));
   auto module =
       std::make_shared<UserModule>(std::move(image), std::move(names), std::move(saved.manifest));
   if (!settings().is_on(Setting::kLazyLoad)) {
@@ -57,12 +57,11 @@ Result<std::shared_ptr<UserModule>> UserModule::load(std::vector<std::byte> imag
 }
 
 Status UserModule::build_everywhere() {
-  Runtime& runtime = Runtime::get();
-  for (int number = 0; number < runtime.device_count(); ++number) {
-    if (runtime.device(number).device.handle().match(image_) > 0) {
-      GANTRY_ASSIGN(TargetDevice * target, runtime.open_device(number));
-      Result<uint64_t> built = with_build(*target, [](Build&) { return uint64_t{0}; });
-      GANTRY_TRY(on_device(target, built.take_status()));
+  DeviceList& devices = DeviceList::get();
+  for (int number = 0; number < devices.count(); ++number) {
+    if (Device& device = devices.device(number); device.handle().match(image_) > 0) {
+      GANTRY_TRY(on_device(&device, device.open()));
+      GANTRY_TRY(on_device(&device, build_on(device).take_status()));
     }
   }
   return {};
@@ -79,37 +78,20 @@ Result<UserModule::Use> UserModule::use() {
   return Status(GANTRY_ERROR_INVALID_HANDLE, "the module has been unloaded");
 }
 
-template <class Visit>
-Result<uint64_t> UserModule::with_build(TargetDevice& target, Visit visit) {
-  GANTRY_ASSIGN(const Use loaded, use());
+Result<UserModule::Build*> UserModule::build_on(Device& device) {
   std::unique_lock finding(mutex_);
-  Build& build = builds_[target.number()];
+  Build& build = builds_.try_emplace(device.handle().number(), device, image_).first->second;
   finding.unlock();
 
-  GANTRY_TRY(build_on(target, build));
-  return visit(build);
-}
-
-Status UserModule::build_on(TargetDevice& target, Build& build) {
-  const std::unique_lock one_at_a_time = lock_unless_in_loader(build.loading);
-  if (std::scoped_lock lock(build.mutex); build.module != nullptr) {
-    return {};
-  }
-  const DeviceHandle& device = target.device.handle();
-  if (device.match(image_) == 0) {
+  if (!build.loaded.is_loaded() && device.handle().match(image_) == 0) {
     GANTRY_ASSIGN(ImageIdentity identity, identify_image(image_));
     return error(GANTRY_ERROR_INVALID_IMAGE, "the module is for {}, and the device is {}",
-                 identity.architecture, device.info().architecture);
+                 identity.architecture, device.handle().info().architecture);
   }
-  auto module = Module::load(target.device, image_, Runtime::get().device_count());
-  GANTRY_TRY(module.status().within("the module cannot be built"));
-  std::scoped_lock lock(build.mutex);
-  if (build.module == nullptr) {
-    GANTRY_TRY((*module)->run_phase(GANTRY_MODULE_CONSTRUCT));
-    build.target = &target;
-    build.module = std::move(*module);
-  }
-  return {};
+  GANTRY_TRY(build.loaded.load("the module cannot be built", [](Module& module) {
+    return module.run_phase(GANTRY_MODULE_CONSTRUCT);
+  }));
+  return &build;
 }
 
 // Only the image's own names reach a plugin, which might take a variable for a kernel, or find a
@@ -134,34 +116,34 @@ Result<std::string> UserModule::linker_name(const char* noun, const std::string&
                suggest_names(written, suggested));
 }
 
-Result<uint64_t> UserModule::find_kernel(TargetDevice& target, const std::string& name) {
-  return with_build(target, [&](Build& build) -> Result<uint64_t> {
-    GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
-    GANTRY_ASSIGN(const Kernel* kernel, build.module->kernel(linked));
-    std::scoped_lock lock(build.mutex);
-    if (!build.kernels.contains(linked)) {
-      auto user = std::make_shared<UserKernel>(UserKernel{
-          shared_from_this(), target, *kernel, manifest_.indirect_parameters_of(linked)});
-      uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
-      threads = std::min(threads, manifest_.most_threads(linked));
-      build.kernels[linked] = add_handle(std::move(user));
-    }
-    return build.kernels[linked];
-  });
+Result<uint64_t> UserModule::find_kernel(Device& device, const std::string& name) {
+  GANTRY_ASSIGN(const Use in_use, use());
+  GANTRY_ASSIGN(Build * build, build_on(device));
+  GANTRY_ASSIGN(std::string linked, linker_name("kernel", name, names_.kernels));
+  GANTRY_ASSIGN(const Kernel* kernel, build->loaded.module().kernel(linked));
+  std::scoped_lock lock(build->mutex);
+  if (!build->kernels.contains(linked)) {
+    auto user = std::make_shared<UserKernel>(
+        UserKernel{shared_from_this(), device, *kernel, manifest_.indirect_parameters_of(linked)});
+    uint32_t& threads = user->kernel.traits.attributes.max_threads_per_block;
+    threads = std::min(threads, manifest_.most_threads(linked));
+    build->kernels[linked] = add_handle(std::move(user));
+  }
+  return build->kernels[linked];
 }
 
-Result<uint64_t> UserModule::find_symbol(TargetDevice& target, const std::string& name) {
-  return with_build(target, [&](Build& build) -> Result<uint64_t> {
-    GANTRY_ASSIGN(std::string linked, linker_name("variable", name, names_.variables));
-    std::scoped_lock lock(build.mutex);
-    if (!build.symbols.contains(linked)) {
-      GANTRY_ASSIGN(DeviceVariable variable, build.module->variable(linked.c_str()));
-      build.symbols[linked] = add_handle<Symbol>(
-          std::make_shared<ModuleSymbol>(shared_from_this(), target, linked, variable,
-                                         std::ranges::binary_search(names_.read_only, linked)));
-    }
-    return build.symbols[linked];
-  });
+Result<uint64_t> UserModule::find_symbol(Device& device, const std::string& name) {
+  GANTRY_ASSIGN(const Use in_use, use());
+  GANTRY_ASSIGN(Build * build, build_on(device));
+  GANTRY_ASSIGN(std::string linked, linker_name("variable", name, names_.variables));
+  std::scoped_lock lock(build->mutex);
+  if (!build->symbols.contains(linked)) {
+    GANTRY_ASSIGN(DeviceVariable variable, build->loaded.module().variable(linked.c_str()));
+    build->symbols[linked] = add_handle<Symbol>(
+        std::make_shared<ModuleSymbol>(shared_from_this(), device, linked, variable,
+                                       std::ranges::binary_search(names_.read_only, linked)));
+  }
+  return build->symbols[linked];
 }
 
 void UserModule::note_launch(const std::shared_ptr<UserStream>& stream, gantry_ticket ticket) {
@@ -175,9 +157,9 @@ void UserModule::note_launch(const std::shared_ptr<UserStream>& stream, gantry_t
 
 Status UserModule::wait_for_launches() {
   Status first;
-  for (const auto& [held, ticket] : launches_) {
-    if (const std::shared_ptr<UserStream> stream = held.lock()) {
-      keep_first_failure(first, on_device(&stream->target(), stream->reach(ticket)));
+  for (const auto& [weak, ticket] : launches_) {
+    if (const std::shared_ptr<UserStream> stream = weak.lock()) {
+      keep_first_failure(first, on_device(&stream->device(), stream->reach(ticket)));
     }
   }
   return first;
@@ -185,7 +167,7 @@ Status UserModule::wait_for_launches() {
 
 Status UserModule::unload() {
   unloading_ = true;
-  std::scoped_lock alone(users_);
+  std::scoped_lock no_users(users_);
   Status first = wait_for_launches();
   for (auto& [number, build] : builds_) {
     for (const auto& [name, id] : build.kernels) {
@@ -194,10 +176,7 @@ Status UserModule::unload() {
     for (const auto& [name, id] : build.symbols) {
       std::ignore = release_handle<Symbol>(id);
     }
-    if (build.module != nullptr) {
-      keep_first_failure(first,
-                         on_device(build.target, build.module->run_phase(GANTRY_MODULE_DESTRUCT)));
-    }
+    keep_first_failure(first, on_device(&build.loaded.device(), build.loaded.run_destructors()));
   }
   builds_.clear();
   return first;

@@ -7,6 +7,7 @@
 #include <shared_mutex>
 
 #include "compiler/client/compilation.h"
+#include "runtime/objects/loaded_module.h"
 #include "runtime/objects/user_stream.h"
 #include "support/images/image_names.h"
 
@@ -28,27 +29,26 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
   Status unload();
 
   Result<Use> use();
-  // These give a handle, which is the same at every call. `target` is open.
-  Result<uint64_t> find_kernel(TargetDevice& target, const std::string& name);
-  Result<uint64_t> find_symbol(TargetDevice& target, const std::string& name);
+  // These give a handle, which is the same at every call. `device` is open.
+  Result<uint64_t> find_kernel(Device& device, const std::string& name);
+  Result<uint64_t> find_symbol(Device& device, const std::string& name);
   // Under a `Use`: one of its kernels is on `stream` until `ticket`.
   void note_launch(const std::shared_ptr<UserStream>& stream, gantry_ticket ticket);
 
  private:
   struct Build {
-    std::mutex loading;  // spares threads from loading a module each, and may be passed over
-    std::mutex mutex;    // guards the rest; `module` is set once
-    TargetDevice* target = nullptr;
-    std::unique_ptr<Module> module;
+    Build(Device& device, Bytes image) : loaded(device, image) {}
+
+    LoadedModule loaded;
+    std::mutex mutex;  // guards the handles, which are kept by the linker's names
     std::map<std::string, uint64_t> kernels;
     std::map<std::string, uint64_t> symbols;
   };
 
-  template <class Visit>
-  Result<uint64_t> with_build(TargetDevice& target, Visit visit);
+  // Under a `Use`.
+  Result<Build*> build_on(Device& device);
   Result<std::string> linker_name(const char* noun, const std::string& written,
                                   const std::vector<std::string>& names) const;
-  Status build_on(TargetDevice& target, Build& build);
   Status build_everywhere();
   Status wait_for_launches();
 
@@ -69,7 +69,7 @@ struct UserKernel {
   static constexpr HandleKind kHandleKind = {"kernel"};
 
   std::shared_ptr<UserModule> module;
-  TargetDevice& target;
+  Device& device;
   Kernel kernel;
   std::vector<compiler::IndirectParameter> indirect_parameters;
 };

@@ -1,47 +1,53 @@
-// A stream that the program holds a handle of. It owns the staged arguments of its launches until
-// it sees that they have finished. Any thread may call anything here.
+// A stream that the program has a handle of. Any thread may call anything here.
+//
+// It owns what its launches need, their staged arguments and profilers' records, until it sees that
+// they have finished: at a later such launch, or when it is synchronised.
 #pragma once
 
 #include <deque>
 
-#include "libomptarget/devices/target_device.h"
 #include "plugins-nextgen/common/devices/staged_arguments.h"
 #include "runtime/objects/external_stream.h"
 #include "runtime/objects/handles.h"
+#include "runtime/observers/activity.h"
 
 namespace gantry {
+
+// A launch of the C API's, and what must last until it has finished.
+struct UserLaunch {
+  Status submit(const Launch& launch, Queue& queue, uint32_t work_flags, WorkTimer& timer) const;
+
+  std::unique_ptr<StagedArguments> staged;  // null if the launch itself takes all the arguments
+  std::unique_ptr<Activity> activity;       // null unless a profiler is watching
+};
 
 class UserStream : public ExternalStream {
  public:
   static constexpr HandleKind kHandleKind = {"stream"};
 
-  UserStream(TargetDevice& target, std::unique_ptr<Queue> queue)
-      : ExternalStream(target.device, std::move(queue)), target_(target) {}
+  UserStream(Device& device, std::unique_ptr<Queue> queue);
   // The base would wait only after the arguments had been released.
   ~UserStream() { drain(); }
-
-  TargetDevice& target() const { return target_; }
 
   Status synchronize();
 
   // Waits for earlier launches if their staged arguments and `bytes` more would be too many.
   Status make_room(size_t bytes);
-  // Inside `submit`, so that the tickets come in order.
-  void keep_until(gantry_ticket ticket, std::unique_ptr<StagedArguments> arguments);
+  // Gives the ticket at which it has finished.
+  Result<gantry_ticket> launch(const Launch& launch, UserLaunch owned);
 
  private:
-  struct Kept {
+  struct Unfinished {
     gantry_ticket ticket;
-    std::unique_ptr<StagedArguments> arguments;
+    UserLaunch launch;
   };
 
-  void release_up_to(gantry_ticket reached);
+  void retire_up_to(gantry_ticket reached);
 
-  TargetDevice& target_;
-
-  std::mutex kept_mutex_;  // guards what follows, and is never held while waiting
-  std::deque<Kept> kept_;
-  size_t kept_bytes_ = 0;
+  // The base's mutex guards these.
+  WorkTimer timer_;
+  std::deque<Unfinished> unfinished_;
+  size_t staged_bytes_ = 0;
 };
 
 }  // namespace gantry

@@ -76,13 +76,14 @@ Status Activity::submit(std::span<const Operation> together, WorkTimer& timer,
     return submit();
   }
   timer_ = &timer;
-  const Batch batch = {operations.size(), together.size()};
+  // The timer has a piece even if the submission fails.
+  Batch& batch = batches_.emplace_back(operations.size(), 0);
   for (const Operation& operation : together) {
     GANTRY_TRY(announce(operation, [&](Operation& /*listed*/) {
       return &operation == &together.front() ? timer.time(submit) : Status();
     }));
+    ++batch.count;
   }
-  batches_.push_back(batch);
   return {};
 }
 
@@ -174,6 +175,19 @@ void Activity::end() {
   for (Observer* observer : observers_) {
     observer->activity_ends(*this);
   }
+}
+
+Status launch_kernel(const Launch& launch, Queue& queue, uint32_t work_flags, Activity* activity,
+                     WorkTimer& timer) {
+  if (activity == nullptr) [[likely]] {
+    return launch.submit(queue, work_flags);
+  }
+  const Operation operation = {.kind = Operation::Kind::kKernel,
+                               .name = launch.kernel.lasting_name,
+                               .to = {&queue.device()},
+                               .teams = launch.shape.block_count(),
+                               .threads = launch.shape.thread_count()};
+  return activity->submit({&operation, 1}, timer, [&] { return launch.submit(queue, work_flags); });
 }
 
 Status observe_slowly(Routine routine, const Operation& operation,

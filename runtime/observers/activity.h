@@ -9,7 +9,7 @@
 #include <memory>
 #include <span>
 
-#include "libomptarget/abi/records.h"
+#include "plugins-nextgen/common/modules/module.h"
 #include "runtime/observers/construct_kind.h"
 #include "runtime/observers/operation.h"
 
@@ -48,8 +48,9 @@ struct Subject {
   std::string title;
   const DeviceHandle* device;  // null for the host
   const void* caller;
-  const abi::Ident* where = nullptr;
+  std::string source;  // "file.c:12:3", or empty
   bool nowait = false;
+  uint32_t requested_teams = 0;
   void* encountering_task = nullptr;  // its OMPT data, if another thread may do the work
 };
 
@@ -108,6 +109,11 @@ class Activity {
   std::vector<Batch> batches_;  // whose times have not been read; one with no operation is ahead
   std::optional<WorkSpan> ahead_;
 };
+
+// Every front end's launches come here. `activity` is null if nobody is watching, and the device is
+// given the same launch either way. The timer is that of the queue.
+Status launch_kernel(const Launch& launch, Queue& queue, uint32_t work_flags, Activity* activity,
+                     WorkTimer& timer);
 
 // An exported routine, and where the program called it from.
 struct Routine {

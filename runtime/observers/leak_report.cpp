@@ -35,9 +35,9 @@ std::vector<Group> group_largest_first(const std::vector<Leak>& leaks) {
   return groups;
 }
 
-// A library's destructors run after those of all that is linked against it. An exit handler would
-// come before some of them.
-[[gnu::destructor]] void report_leaks() {
+}  // namespace
+
+void report_leaks() {
   const std::vector<Leak> leaks = gather_leaks();
   if (leaks.empty()) {
     return;
@@ -57,8 +57,6 @@ std::vector<Group> group_largest_first(const std::vector<Leak>& leaks) {
              leaks.size() == 1 ? "leak" : "leaks", format_size(bytes),
              all_have_lines ? "" : " (build with -g to see names and source lines)");
 }
-
-}  // namespace
 
 void LeakSource::report_leaks_at_exit() {
   if (!settings().is_on(Setting::kCheck)) {

@@ -36,5 +36,7 @@ class LeakSource {
 };
 
 std::vector<Leak> gather_leaks();
+// Called once, as the runtime ends.
+void report_leaks();
 
 }  // namespace gantry

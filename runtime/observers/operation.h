@@ -27,7 +27,7 @@ struct Operation {
   const DeviceHandle* device() const { return to.device != nullptr ? to.device : from.device; }
 
   Kind kind;
-  const char* name = nullptr;  // a map item's, as the compiler wrote it, or a kernel's symbol
+  const char* name = "";  // as in "a[0:n]", or a kernel's symbol; it lasts for good
   // Except in a copy, `to` is on the device, and `from` is its twin on the host if it has one.
   Place from;
   Place to;
@@ -35,7 +35,6 @@ struct Operation {
   // Of a copy: it is whole, and is made because its mapping begins or ends.
   bool is_due_to_mapping = false;
 
-  uint32_t requested_teams = 0;
   uint64_t teams = 0;
   uint32_t threads = 0;
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "libomptarget/abi/source_names.h"
 #include "support/text.h"
 
 namespace gantry {
@@ -19,9 +18,8 @@ const Operation::Place& on_host(const Operation& copy) {
 }  // namespace
 
 std::string label_of(const Operation& copy) {
-  const std::string expression = expression_of(copy.name);
-  return expression.empty() ? fmt::format("unnamed data of {}", format_size(copy.bytes))
-                            : in_quotes(expression);
+  return *copy.name == '\0' ? fmt::format("unnamed data of {}", format_size(copy.bytes))
+                            : in_quotes(copy.name);
 }
 
 DiskCache::Digest RepeatedCopies::fingerprint(const Operation& copy) {

@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "libomptarget/abi/source_names.h"
 #include "runtime/observers/activity.h"
-#include "runtime/observers/observers.h"
+#include "runtime/observers/profilers.h"
 #include "runtime/observers/repeated_copies.h"
+#include "support/log.h"
+#include "support/names.h"
 #include "support/settings.h"
 #include "support/system/fork.h"
 #include "support/text.h"
@@ -79,13 +80,15 @@ class Summary final : public Observer {
     }
     const Subject& subject = activity.subject;
     std::scoped_lock lock(mutex_);
+    const auto launch =
+        std::ranges::find(activity.operations, Operation::Kind::kKernel, &Operation::kind);
     Totals* kernel =
-        subject.construct == ConstructKind::kRegion ? &kernels_[subject.title] : nullptr;
+        launch != activity.operations.end() ? &kernels_[describe_kernel(launch->name)] : nullptr;
     for (const Operation& operation : activity.operations) {
-      if (operation.kind == Operation::Kind::kKernel && kernel != nullptr) {
+      if (operation.kind == Operation::Kind::kKernel) {
         kernel->add_time(operation);
       } else if (operation.kind == Operation::Kind::kCopy && operation.device() != nullptr) {
-        lacks_names_ |= subject.construct && describe_location(subject.where).empty();
+        lacks_names_ |= subject.construct && subject.source.empty();
         Totals& variable = variables_[subject.construct ? label_of(operation) : subject.title];
         variable.add_time(operation);
         variable.add_bytes(operation);
@@ -118,7 +121,7 @@ class Summary final : public Observer {
     if (operation.is_due_to_mapping) {
       const DiskCache::Digest contents = RepeatedCopies::fingerprint(operation);
       std::scoped_lock lock(mutex_);
-      repeats_.note(operation, contents, describe_location(activity.subject.where));
+      repeats_.note(operation, contents, activity.subject.source);
     }
   }
 
@@ -134,14 +137,13 @@ class Summary final : public Observer {
 
 constinit Summary* summary = nullptr;
 
-// After the destructors of all that is linked against this library, which may still offload.
-[[gnu::destructor]] void print_summary() {
+}  // namespace
+
+void print_summary() {
   if (summary != nullptr) {
     summary->print();
   }
 }
-
-}  // namespace
 
 void start_summary() {
   if (settings().is_on(Setting::kSummary)) {

@@ -4,10 +4,11 @@
 #include <map>
 #include <set>
 
-#include "libomptarget/abi/source_names.h"
 #include "runtime/observers/activity.h"
-#include "runtime/observers/observers.h"
+#include "runtime/observers/profilers.h"
 #include "runtime/observers/trace_file.h"
+#include "support/log.h"
+#include "support/names.h"
 #include "support/rank.h"
 #include "support/settings.h"
 #include "support/system/fork.h"
@@ -59,7 +60,7 @@ Slice data_slice(const Operation& operation) {
                        : operation.from.device == nullptr       ? "to device"
                        : operation.to.device == nullptr         ? "from device"
                                                                 : "device to device";
-  const std::string variable = expression_of(operation.name);
+  const std::string variable = operation.name;
   Slice slice = {"copy", fmt::format("{}: {}", motion,
                                      variable.empty() ? format_size(operation.bytes) : variable)};
   slice.arguments.text("variable", variable).number("bytes", operation.bytes);
@@ -86,7 +87,6 @@ class Timeline final : public Observer {
       return;
     }
     const Subject& subject = activity.subject;
-    const std::string source = describe_location(subject.where);
     std::scoped_lock lock(mutex_);
     // An arrow leads from the activity to its first work on the device.
     Members arrow = Members().number("bind_id", ++arrows_).raw("flow_in", "true");
@@ -95,7 +95,7 @@ class Timeline final : public Observer {
       if (operation.span.stream) {
         Slice slice = operation.kind == Operation::Kind::kKernel ? kernel_slice(operation)
                                                                  : data_slice(operation);
-        slice.arguments.text("source", source);
+        slice.arguments.text("source", subject.source);
         add_slice(std::exchange(arrow, {}), slice,
                   stream_track(*operation.device(), *operation.span.stream), operation.span);
         has_work = true;
@@ -103,9 +103,10 @@ class Timeline final : public Observer {
     }
 
     Slice slice = {subject.construct ? "construct" : "routine", subject.title};
-    slice.arguments.text("source", source)
+    slice.arguments.text("source", subject.source)
         .text("device", subject.device != nullptr ? subject.device->describe() : "the host");
-    if (!subject.construct && !activity.operations.empty()) {
+    if (!subject.construct && !activity.operations.empty() &&
+        activity.operations.front().kind != Operation::Kind::kKernel) {
       slice.arguments.number("bytes", activity.operations.front().bytes);
     }
     add_slice(has_work ? Members().number("bind_id", arrows_).raw("flow_out", "true") : Members(),
@@ -167,13 +168,13 @@ class Timeline final : public Observer {
 
 constinit Timeline* timeline = nullptr;
 
-[[gnu::destructor]] void finish_timeline() {
+}  // namespace
+
+void finish_timeline() {
   if (timeline != nullptr) {
     timeline->flush();
   }
 }
-
-}  // namespace
 
 void start_timeline() {
   if (!settings().is_set(Setting::kProfile)) {

@@ -12,7 +12,7 @@
 #include <map>
 #include <span>
 
-#include "libomptarget/abi/libomp.h"
+#include "runtime/process/front_end.h"
 #include "runtime/process/host_objects.h"
 #include "support/bytes.h"
 #include "support/names.h"
@@ -83,8 +83,6 @@ CallSite describe(const Dl_info& object, uintptr_t address) {
 // An address inside the calling instruction, or zero.
 uintptr_t find_caller() {
   const AddressRange ours = find_host_object(reinterpret_cast<uintptr_t>(&find_caller)).extent;
-  const AddressRange libomp =
-      find_host_object(reinterpret_cast<uintptr_t>(&abi::__kmpc_get_target_offload)).extent;
   std::array<void*, 32> frames;
   const int count = backtrace(frames.data(), frames.size());
   // A sanitizer puts a frame of its own before ours.
@@ -93,7 +91,7 @@ uintptr_t find_caller() {
     const uintptr_t address = as_address(frame) - 1;
     if (ours.contains(address)) {
       reached_ours = true;
-    } else if (reached_ours && !libomp.contains(address)) {
+    } else if (reached_ours && !front_end::owns_code(address)) {
       return address;
     }
   }

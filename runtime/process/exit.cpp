@@ -1,7 +1,7 @@
 #include "runtime/process/exit.h"
 
-#include "libomptarget/abi/libomp.h"
 #include "plugins-nextgen/common/queues/long_waits.h"
+#include "runtime/process/front_end.h"
 #include "runtime/process/runtime_entry.h"
 #include "runtime/process/vendor_handlers.h"
 #include "support/plugin/services.h"
@@ -18,13 +18,14 @@ constexpr auto kLookInterval = std::chrono::milliseconds(1);
 
 constinit std::atomic<ExitPhase> phase = ExitPhase::kRunning;
 constinit thread_local bool is_exiting_thread = false;
-constinit std::atomic<const ExitHooks*> exit_hooks = nullptr;
+
+}  // namespace
 
 void close_runtime() {
   if (phase != ExitPhase::kRunning) {
     return;
   }
-  exit_hooks.load()->finish_own_tasks();
+  front_end::finish_own_work();
   is_exiting_thread = true;
   phase = ExitPhase::kClosed;
   between_looks = RuntimeEntry::step_out_while_closed;
@@ -33,38 +34,6 @@ void close_runtime() {
     std::this_thread::sleep_for(kLookInterval);
   }
 }
-
-bool has_ompt_tool() {
-  return abi::omp_control_tool(abi::kToolFlush, 0, nullptr) != abi::kNoTool;
-}
-
-// libomp frees nothing when the process exits inside a parallel region, so this leaves one open.
-void keep_libomp_alive() {
-  if (abi::omp_get_level() == 0) {
-    abi::GOMP_parallel_start([](void*) {}, nullptr, 2);
-  }
-}
-
-// The loader runs this after the destructors of all that need us, and before libomp's.
-[[gnu::destructor]] void before_libomp_ends() {
-  const ExitHooks* const hooks = exit_hooks;
-  if (hooks == nullptr) {
-    return;
-  }
-  hooks->finish_own_tasks();
-  if (!RuntimeEntry::has_had_several_threads()) {
-    return;
-  }
-  // A tool hears of the end only if libomp shuts down, which is safe while nobody can reach it.
-  if (has_ompt_tool() && RuntimeEntry::count_other_threads() == 0 &&
-      !hooks->other_threads_have_tasks()) {
-    close_runtime();
-  } else {
-    keep_libomp_alive();
-  }
-}
-
-}  // namespace
 
 ExitPhase exit_phase() {
   return phase;
@@ -84,8 +53,7 @@ void wait_while_closed() {
   }
 }
 
-void guard_exit(const ExitHooks& hooks) {
-  exit_hooks = &hooks;
+void guard_exit() {
   when_a_vendor_loads = note_vendor_loading;
   when_a_vendor_ends = [] {
     close_runtime();

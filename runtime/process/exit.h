@@ -16,13 +16,9 @@ ExitPhase exit_phase();
 bool is_closed_to_this_thread();
 void wait_while_closed();
 
-// What the exiting thread asks of the layer above, before libomp or a vendor goes.
-struct ExitHooks {
-  void (*finish_own_tasks)();
-  bool (*other_threads_have_tasks)();
-};
-
-// Called once, as the runtime starts. `hooks` lasts for ever.
-void guard_exit(const ExitHooks& hooks);
+// Called once, as the runtime starts. From then on, it closes before a vendor's library goes.
+void guard_exit();
+// For the exiting thread. It gives the others a second to leave the runtime.
+void close_runtime();
 
 }  // namespace gantry

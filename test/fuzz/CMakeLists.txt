@@ -5,6 +5,7 @@ target_link_libraries(fuzz_targets PUBLIC gantry_compiler)
 if(GANTRY_SANITIZE MATCHES "fuzzer-no-link")
   # Naming the sources spares compiling the rest of their libraries.
   add_executable(fuzzer
+    "${PROJECT_SOURCE_DIR}/libomptarget/abi/decoders.cpp"
     "${PROJECT_SOURCE_DIR}/libomptarget/images/program.cpp"
     "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/output_ring.cpp"
     "${PROJECT_SOURCE_DIR}/plugins-nextgen/common/output/printf_record.cpp")

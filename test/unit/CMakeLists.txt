@@ -1,4 +1,5 @@
 gantry_add_gtest(unit_tests
+  ${PROJECT_SOURCE_DIR}/libomptarget/abi/decoders.cpp
   ${PROJECT_SOURCE_DIR}/libomptarget/images/program.cpp
   ${PROJECT_SOURCE_DIR}/libomptarget/abi/strided.cpp
   allocator_test.cpp

@@ -83,7 +83,7 @@ Result<StreamLease> Device::add_stream() {
   GANTRY_ASSIGN(std::unique_ptr<Queue> queue, Queue::create(handle_, 0));
   log(GANTRY_LOG_TRACE, "device {}: new stream", handle_.number());
   return streams_.add(std::make_unique<Stream>(
-      std::move(queue), streams_made_++, handle_, memory(GANTRY_MEMORY_DEVICE),
+      std::move(queue), next_stream_number(), handle_, memory(GANTRY_MEMORY_DEVICE),
       memory(GANTRY_MEMORY_PINNED), staging_, pinned_ranges_));
 }
 

@@ -35,6 +35,9 @@ class Device {
 
   // The borrower drains the stream before it lets the lease go.
   Result<StreamLease> borrow_stream();
+  // For a trace to tell the device's streams apart by.
+  uint32_t next_stream_number() { return streams_made_++; }
+
   // Runs `submit(stream)` on a borrowed stream, and waits for what it submitted even if it fails.
   // Unless `span` is null, it is told when the work ran.
   template <class Submit>

@@ -216,6 +216,12 @@ std::string suggest_cure(Platform& platform, const CodeNeeds& needs) {
   return join(cures, "; or else ");
 }
 
+std::string describe_machine_and_cure(Platform& platform, const CodeNeeds& needs) {
+  const std::string cure = suggest_cure(platform, needs);
+  return describe_machine(platform, needs.features) +
+         (cure.empty() ? "" : fmt::format(" To cure it, {}.", cure));
+}
+
 std::optional<IdleGpus> find_idle_gpus(Platform& platform, const CodeNeeds& needs,
                                        Numbered numbered) {
   // No vendor's library is started for a user who has chosen the CPU.

@@ -23,6 +23,9 @@ std::string describe_machine(Platform& platform, uint32_t needed_features);
 // A clause such as "run it with HSA_XNACK=1". Empty if what is wrong is a plugin that failed.
 std::string suggest_cure(Platform& platform, const CodeNeeds& needs);
 
+// Both, in whole sentences.
+std::string describe_machine_and_cure(Platform& platform, const CodeNeeds& needs);
+
 struct IdleGpus {
   std::string description;
   std::string cure;

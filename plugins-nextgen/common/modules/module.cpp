@@ -36,9 +36,7 @@ Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, ui
   return blocks;
 }
 
-Status launch_kernel(Device& device, Queue& queue, const Kernel& kernel, const LaunchShape& shape,
-                     std::span<void* const> values, std::span<const uint32_t> sizes,
-                     uint32_t work_flags) {
+Status Launch::submit(Queue& queue, uint32_t work_flags) const {
   const gantry_launch launch = {
       .kernel = kernel.handle,
       .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
@@ -49,12 +47,12 @@ Status launch_kernel(Device& device, Queue& queue, const Kernel& kernel, const L
       .argument_sizes = sizes.data(),
   };
   log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
-      device.handle().number(), kernel.name, shape.blocks[0], shape.threads[0]);
+      queue.device().number(), kernel.name, shape.blocks[0], shape.threads[0]);
   return queue.launch(launch, kernel.lasting_name, work_flags);
 }
 
-Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& kernel,
-                               const LaunchShape& shape, uint32_t work_flags) {
+Result<Launch> KernelArguments::prepare(Stream& stream, const Kernel& kernel,
+                                        const LaunchShape& shape) {
   if (hidden_) {
     GANTRY_ASSIGN(values_.front(), stream.launch_environment.prepare(kernel.traits, shape));
   }
@@ -67,7 +65,7 @@ Status KernelArguments::launch(Device& device, Stream& stream, const Kernel& ker
     addresses_.push_back(const_cast<std::byte*>(packed_.data()));
     sizes_.push_back(packed_.size());
   }
-  return launch_kernel(device, *stream.queue, kernel, shape, addresses_, sizes_, work_flags);
+  return Launch{kernel, shape, addresses_, sizes_};
 }
 
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
@@ -143,10 +141,8 @@ Status Module::run_phase(gantry_module_phase phase) {
   if (kernel.handle == nullptr) {
     return {};
   }
-  KernelArguments none;
-  Status ran = device_.run([&](Stream& stream) {
-    return none.launch(device_, stream, kernel, LaunchShape(), GANTRY_WORK_HOST_WAITS);
-  });
+  Status ran = device_.run(
+      [&](Stream& stream) { return Launch{kernel}.submit(*stream.queue, GANTRY_WORK_HOST_WAITS); });
   return ran.within("the image's " + kernel.name);
 }
 

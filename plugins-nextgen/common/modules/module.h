@@ -24,15 +24,20 @@ struct Kernel {
 Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, uint32_t threads,
                                   uint32_t dynamic_shared_bytes);
 
-// `values` has the address of each argument.
-Status launch_kernel(Device& device, Queue& queue, const Kernel& kernel, const LaunchShape& shape,
-                     std::span<void* const> values, std::span<const uint32_t> sizes,
-                     uint32_t work_flags);
+// One run of a kernel. What it refers to need only last until it has been submitted.
+struct Launch {
+  Status submit(Queue& queue, uint32_t work_flags) const;
+
+  const Kernel& kernel;
+  LaunchShape shape;
+  std::span<void* const> values;  // the address of each argument
+  std::span<const uint32_t> sizes;
+};
 
 // Every parameter of an OpenMP kernel takes 8 bytes. Kept from launch to launch for its capacity.
 class KernelArguments {
  public:
-  // `hidden` is whether the kernel takes the launch environment first, as since clang 18.
+  // `hidden` is whether the kernel takes the launch environment first, as a target region does.
   void reset(bool hidden) {
     hidden_ = hidden;
     values_.assign(hidden ? 1 : 0, 0);
@@ -42,8 +47,8 @@ class KernelArguments {
   // For a CUDA-style kernel instead: a struct of all its parameters, which outlives the launch.
   void set_packed(Bytes packed) { packed_ = packed; }
 
-  Status launch(Device& device, Stream& stream, const Kernel& kernel, const LaunchShape& shape,
-                uint32_t work_flags);
+  // For that stream, whose reduction buffer the kernel may use.
+  Result<Launch> prepare(Stream& stream, const Kernel& kernel, const LaunchShape& shape);
 
  private:
   bool hidden_ = false;

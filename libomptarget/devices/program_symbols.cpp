@@ -1,4 +1,4 @@
-#include "libomptarget/api/program_symbols.h"
+#include "libomptarget/devices/program_symbols.h"
 
 #include "runtime/objects/symbol.h"
 #include "runtime/process/host_objects.h"
@@ -17,8 +17,9 @@ class ProgramSymbol : public Symbol {
  public:
   ProgramSymbol(TargetDevice& on, const Program::Variable& variable,
                 const std::shared_ptr<const Program>& program)
-      : Symbol(on, variable.name, variable.host.bytes(),
+      : Symbol(on.device, variable.name, variable.host.bytes(),
                find_host_object(variable.host.begin).address_is_constant),
+        target_(on),
         host_(variable.host),
         program_(program) {}
 
@@ -26,18 +27,18 @@ class ProgramSymbol : public Symbol {
 
   // As a pending copy, it keeps another image's kernel from moving the variable.
   Status access(bool gives_address, const std::function<Status(uintptr_t)>& use) override {
-    GANTRY_TRY(target.images.load_variables(host_));
+    GANTRY_TRY(target_.images.load_variables(host_));
     PendingCopies pending;
     pending.add(host_);
     GANTRY_ASSIGN(uintptr_t address, begin(pending, gives_address));
     Status used = use(address);
-    target.data.lock().withdraw(pending);
+    target_.data.lock().withdraw(pending);
     return used;
   }
 
  private:
   Result<uintptr_t> begin(PendingCopies& pending, bool gives_address) {
-    GANTRY_ASSIGN(DataEnvironment::Access table, target.data.lock_after_copies(host_));
+    GANTRY_ASSIGN(DataEnvironment::Access table, target_.data.lock_after_copies(host_));
     Mapping* mapping = table.table().find_containing(host_);
     if (has_ended() || mapping == nullptr) {
       return Status(GANTRY_ERROR_INVALID_HANDLE, "the library that defined it has been unloaded");
@@ -47,6 +48,7 @@ class ProgramSymbol : public Symbol {
     return mapping->device;
   }
 
+  TargetDevice& target_;
   const AddressRange host_;
   const std::weak_ptr<const Program> program_;
 };
