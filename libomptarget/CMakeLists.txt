@@ -43,7 +43,7 @@ add_library(omptarget SHARED
   nowait/target_task.cpp
   ompt/ompt.cpp
   ompt/ompt_device.cpp
-  tasks/barrier_hold.cpp
+  tasks/barrier_delay.cpp
   tasks/batch.cpp
   tasks/dependence_table.cpp
   tasks/event_use.cpp

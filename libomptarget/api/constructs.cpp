@@ -10,7 +10,7 @@ namespace gantry {
 
 GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
   Registry::get().register_program(*descriptor);
-  look_for_event_use(descriptor);
+  check_for_event_use(descriptor);
 }
 
 GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {

@@ -59,7 +59,7 @@ GANTRY_EXPORT gantry_error_code gantry_device_wait_event(int device, gantry_even
     GANTRY_ASSIGN(TargetDevice * target, open_target(device));
     GANTRY_ASSIGN(auto awaited, find_event_of(target->device, event));
     require_work_order();
-    return on_device(target, hold_later_work(target->device, awaited));
+    return on_device(target, make_later_work_wait(target->device, awaited));
   });
 }
 

@@ -71,13 +71,13 @@ void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object
 
   // Native work that comes next follows the dependences. If its queue cannot wait, the host does.
   const bool may_start_late = nowait && !given.empty() && object->takes_native_work();
-  const bool holds = may_start_late && HostEvent::reaches_queues(object->device());
+  const bool blocks_stream = may_start_late && HostEvent::reaches_queues(object->device());
   if (!nowait) {
     await_dependences(dependences);
-  } else if (may_start_late && !holds) {
+  } else if (may_start_late && !blocks_stream) {
     await_dependences(given);
   }
-  const Interop::Step step = value_or_stop(where, *object, object->begin_step(holds));
+  const Interop::Step step = value_or_stop(where, *object, object->begin_step(blocks_stream));
   auto is_due = [where, object, step](Duration timeout) {
     return step.earlier_work == nullptr ||
            value_or_stop(where, *object, step.earlier_work->wait(timeout));

@@ -117,8 +117,9 @@ bool Construct::admits(const Access& access, const QueuePlace& place) {
          stream_->stager.has_room_for(forecast.copies, staged) && weight_ <= place.room;
 }
 
-// The copies of a construct that is behind earlier work have not begun, as far as OpenMP can tell.
-// So whatever else touches their data is a race, and need not wait for that work.
+// As far as OpenMP can tell, a construct that is queued behind earlier work has not begun. Whatever
+// else touches its data is therefore a race, so its copies are not published: that would make
+// others wait for the earlier work.
 void Construct::publish(const Access& access) {
   is_published_ = !plan_.pending.empty() && !is_behind_work_;
   if (is_published_) {
@@ -161,7 +162,7 @@ Result<bool> Construct::advance(Duration timeout) {
     }
     GANTRY_TRY(follow_up());
   }
-  if (is_published_ || plan_.holds_anything()) {
+  if (is_published_ || plan_.retains_anything()) {
     const Access access = environment_.lock();
     withdraw(access);
     plan_.release(access);

@@ -54,7 +54,9 @@ DataRegionStart::DataRegionStart(const abi::MapArrays& maps, TargetDevice* targe
   bases_to_mark_ = record.is_marked ? maps.bases : nullptr;
 }
 
-// The program reads none of the bases back then, and the code of `exit data` would overwrite this.
+// The array's own address in its first base marks it as that of an open `target data`. Without a
+// use_device clause the program never reads the bases back, and the code of an `exit data` would
+// overwrite the mark.
 void DataRegionStart::finish() const {
   if (bases_to_mark_ != nullptr) {
     bases_to_mark_[0] = static_cast<void*>(bases_to_mark_);

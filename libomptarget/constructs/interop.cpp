@@ -20,17 +20,17 @@ Status Interop::make_stream() {
   return {};
 }
 
-Result<Interop::Step> Interop::begin_step(bool holds_later_work) {
+Result<Interop::Step> Interop::begin_step(bool blocks_later_work) {
   GANTRY_TRY(device().health());
   std::scoped_lock lock(mutex_);
   Step step;
   if (stream_ != nullptr) {
     GANTRY_ASSIGN(step.earlier_work, stream_->record());
   }
-  if (holds_later_work) {
+  if (blocks_later_work) {
     GANTRY_TRY(make_stream());
-    step.hold = std::make_shared<HostEvent>(target_.device.handle());
-    GANTRY_TRY(stream_->await(step.hold));
+    step.finished = std::make_shared<HostEvent>(target_.device.handle());
+    GANTRY_TRY(stream_->await(step.finished));
   }
   return step;
 }
@@ -42,8 +42,8 @@ void Interop::finish_step(const Step& step) {
   for (const std::function<void()>& callback : due) {
     callback();
   }
-  if (step.hold != nullptr) {
-    step.hold->signal();
+  if (step.finished != nullptr) {
+    step.finished->signal();
   }
 }
 

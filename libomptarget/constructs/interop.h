@@ -16,7 +16,7 @@ class Interop {
   // The place of one construct's task among the application's work on the stream.
   struct Step {
     std::shared_ptr<Event> earlier_work;  // null if there was no stream
-    std::shared_ptr<HostEvent> hold;      // null unless later work waits for it
+    std::shared_ptr<HostEvent> finished;  // null unless later work waits for the step
   };
 
   explicit Interop(TargetDevice& target) : target_(target) {}
@@ -28,8 +28,8 @@ class Interop {
   // GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
   Result<void*> native_handle(gantry_native_kind kind);
 
-  // `holds_later_work` needs HostEvent::reaches_queues.
-  Result<Step> begin_step(bool holds_later_work);
+  // `blocks_later_work` needs HostEvent::reaches_queues.
+  Result<Step> begin_step(bool blocks_later_work);
   // Once the earlier work is over: calls the callbacks, and lets the later work go.
   void finish_step(const Step& step);
   void add_callback(std::function<void()> callback);

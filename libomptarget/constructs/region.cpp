@@ -6,7 +6,7 @@
 
 namespace gantry {
 
-using Standing = DeclaredVariables::Standing;
+using ClaimState = DeclaredVariables::ClaimState;
 
 std::string Region::describe() const {
   return kernel_ != nullptr ? describe_kernel(kernel_->kernel->name) : "the target region";
@@ -66,8 +66,9 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
   const Access access = environment_.lock();
   auto is_moving = [&](PendingCopies& pending) { return variables.is_touched_by(pending); };
   const bool has_its_variables =
-      !shares_variables || (images_.variables().standing_of(access, variables) == Standing::kLive &&
-                            !access.any_pending(is_moving));
+      !shares_variables ||
+      (images_.variables().claim_state(access, variables) == ClaimState::kLive &&
+       !access.any_pending(is_moving));
   if (!has_its_variables || must_await_copies(access, *place) || !admits(access, *place)) {
     if (!shares_variables) {
       variables.end_kernel();
@@ -87,11 +88,11 @@ Result<Construct::Access> Region::lock_to_enter(bool shares_variables) {
     if (!shares_variables) {
       return true;
     }
-    const Standing standing = images_.variables().standing_of(access, *kernel_->variables);
-    if (standing == Standing::kInUse && !waiting) {
+    const ClaimState state = images_.variables().claim_state(access, *kernel_->variables);
+    if (state == ClaimState::kInUse && !waiting) {
       waiting.emplace(images_.variables());
     }
-    return standing != Standing::kInUse && (standing != Standing::kOvertaken || waiting);
+    return state != ClaimState::kInUse && (state != ClaimState::kLiveButClaimed || waiting);
   });
 }
 
@@ -156,7 +157,8 @@ Status Region::submit_uploads() {
   // Whoever wants this data too waits for the upload, and not for our kernel.
   GANTRY_TRY(submit_copies(GANTRY_HOST_TO_DEVICE, GANTRY_WORK_HOST_WAITS));
   const Fence uploaded = stream_->queue->end();
-  // Such a device may run the kernel inside the launch, and nobody can poll the queue meanwhile.
+  // A device with no queue depth may run the kernel inside the launch, and nobody can poll the
+  // queue meanwhile. So the upload is marked complete now, for other threads that want the data.
   if (device_.handle().info().queue_depth == 0) {
     GANTRY_TRY(uploaded.queue->wait(uploaded.ticket, Duration::zero()).take_status());
   }
@@ -220,7 +222,8 @@ Status Region::leave() {
     is_behind_work_ = false;
     publish(access);
   }
-  // The region was left with the last reference, after later kernels had been queued behind it.
+  // Later kernels are queued behind this one, and the download must not wait for them. That happens
+  // if another thread has dropped its reference meanwhile, and left this region with the last.
   if (stream_->queue->end() != end_) [[unlikely]] {
     GANTRY_ASSIGN(spare_stream_, device_.borrow_stream());
     stream_ = &*spare_stream_;

@@ -163,18 +163,18 @@ void Registry::warn_of_idle_gpus_once() {
 }
 
 Registry::Mismatch Registry::explain_mismatch(const void* kernel_key) {
-  std::vector<std::shared_ptr<const Program>> holders;
+  std::vector<std::shared_ptr<const Program>> programs;
   bool another_device_fits = false;
   {
     std::scoped_lock lock(mutex_);
     for (const auto& [program, is_permanent, matched] : registrations_) {
       if (kernel_key == nullptr || program->kernels.contains(kernel_key)) {
-        holders.push_back(program);
+        programs.push_back(program);
         another_device_fits |= matched;
       }
     }
   }
-  return {gantry::explain_mismatch(DeviceList::get().platform(), holders), another_device_fits};
+  return {gantry::explain_mismatch(DeviceList::get().platform(), programs), another_device_fits};
 }
 
 }  // namespace gantry

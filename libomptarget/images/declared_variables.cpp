@@ -34,7 +34,8 @@ auto touching(const DeclaredVariables::Owner& owner) {
 
 }  // namespace
 
-// The count comes first, so either a claim sees this kernel or this kernel sees the other image.
+// The kernel is counted before `has_shared` is read, and a new image sets that before any claim
+// reads the count. So at least one of them sees the other.
 bool DeclaredVariables::Owner::try_start_kernel() {
   if (copies.empty()) {
     return true;
@@ -50,7 +51,7 @@ bool DeclaredVariables::Owner::try_start_kernel() {
 void DeclaredVariables::refresh_shared(Owner& owner) {
   owner.shared.clear();
   for (const Copy& copy : owner.copies) {
-    if (holders_[copy.host.begin].size() > 1 && !copy.is_constant) {
+    if (definitions_[copy.host.begin].size() > 1 && !copy.is_constant) {
       owner.shared.push_back(copy);
     }
   }
@@ -68,16 +69,16 @@ Status DeclaredVariables::add(Owner& owner) {
   }
   std::set<Owner*> affected;
   for (const Copy& copy : owner.copies) {
-    std::vector<Holder>& holders = holders_[copy.host.begin];
-    holders.push_back({&owner, copy.device, copy.symbol});
-    if (holders.size() == 1) {
+    std::vector<Definition>& definitions = definitions_[copy.host.begin];
+    definitions.push_back({&owner, copy.device, copy.symbol});
+    if (definitions.size() == 1) {
       access.table().insert({.host = copy.host,
                              .base = copy.host.begin,
                              .device = copy.device,
                              .name = copy.symbol,
                              .kind = Mapping::Kind::kVariable});
     } else {
-      affected.insert({holders.front().owner, &owner});
+      affected.insert({definitions.front().owner, &owner});
     }
   }
   for (Owner* each : affected) {
@@ -99,19 +100,20 @@ Status DeclaredVariables::remove(Owner& owner) {
   std::vector<Transfer::Rect> moves;
   for (const Copy& copy : owner.copies) {
     Mapping& mapping = *access.table().find_overlap(copy.host);
-    std::vector<Holder>& holders = holders_[copy.host.begin];
-    std::erase_if(holders, [&](const Holder& holder) { return holder.owner == &owner; });
-    if (holders.empty()) {
-      holders_.erase(copy.host.begin);
+    std::vector<Definition>& definitions = definitions_[copy.host.begin];
+    std::erase_if(definitions,
+                  [&](const Definition& definition) { return definition.owner == &owner; });
+    if (definitions.empty()) {
+      definitions_.erase(copy.host.begin);
       access.table().remove(mapping, access.freed());
       continue;
     }
-    const Holder& heir = holders.front();
-    affected.insert(heir.owner);
-    mapping.name = heir.symbol;
+    const Definition& next_owner = definitions.front();
+    affected.insert(next_owner.owner);
+    mapping.name = next_owner.symbol;
     if (mapping.device == copy.device) {
       GANTRY_ASSIGN(const Transfer::Rect move,
-                    move_to(heir.device, mapping, access.table(), "closing this library"));
+                    move_to(next_owner.device, mapping, access.table(), "closing this library"));
       if (!copy.is_constant) {
         moves.push_back(move);
       }
@@ -123,22 +125,22 @@ Status DeclaredVariables::remove(Owner& owner) {
   return copy_regions(&environment_.device(), &environment_.device(), moves);
 }
 
-DeclaredVariables::Standing DeclaredVariables::standing_of(const Access& access,
-                                                           const Owner& owner) const {
-  Standing standing = waiting_claims_ > 0 ? Standing::kOvertaken : Standing::kLive;
+DeclaredVariables::ClaimState DeclaredVariables::claim_state(const Access& access,
+                                                             const Owner& owner) const {
+  ClaimState state = waiting_claims_ > 0 ? ClaimState::kLiveButClaimed : ClaimState::kLive;
   for (const Copy& copy : owner.shared) {
     const Mapping& mapping = *access.table().find_overlap(copy.host);
     if (mapping.device == copy.device) {
       continue;
     }
     const auto live =
-        std::ranges::find(holders_.at(copy.host.begin), mapping.device, &Holder::device);
+        std::ranges::find(definitions_.at(copy.host.begin), mapping.device, &Definition::device);
     if (live->owner->kernels > 0 || mapping.users > 1) {
-      return Standing::kInUse;
+      return ClaimState::kInUse;
     }
-    standing = Standing::kClaimable;
+    state = ClaimState::kClaimable;
   }
-  return standing;
+  return state;
 }
 
 Status DeclaredVariables::claim(const Access& access, Owner& owner,

@@ -55,9 +55,9 @@ class DeclaredVariables {
     std::atomic<uint32_t>& count_;
   };
 
-  enum class Standing {
-    kLive,       // the owner's copies are the live ones
-    kOvertaken,  // they are, but another image's claim is waiting
+  enum class ClaimState {
+    kLive,            // the owner's copies are the live ones
+    kLiveButClaimed,  // they are, but another image's claim is waiting
     kClaimable,
     kInUse,  // another image's copy is live, and a kernel or a construct is using it
   };
@@ -68,14 +68,14 @@ class DeclaredVariables {
   Status add(Owner& owner);
   Status remove(Owner& owner);
 
-  Standing standing_of(const Access& access, const Owner& owner) const;
+  ClaimState claim_state(const Access& access, const Owner& owner) const;
   // Makes `owner`'s copies the live ones and counts a kernel. It lists the device's copies that
   // must come first, and their host ranges.
   static Status claim(const Access& access, Owner& owner, std::vector<Transfer::Rect>& moves,
                       std::vector<AddressRange>& moved);
 
  private:
-  struct Holder {
+  struct Definition {
     Owner* owner;
     uintptr_t device;
     const char* symbol;
@@ -84,7 +84,7 @@ class DeclaredVariables {
   void refresh_shared(Owner& owner);
 
   DataEnvironment& environment_;
-  std::map<uintptr_t, std::vector<Holder>> holders_;  // by host address
+  std::map<uintptr_t, std::vector<Definition>> definitions_;  // by host address
   std::atomic<uint32_t> waiting_claims_ = 0;
 };
 

@@ -41,9 +41,10 @@ bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
     by_kernel_.emplace(key, image);
   }
   for (const Program::Variable& variable : program->variables) {
-    holders_.emplace(HolderRank::of(*image, variable), Holder{variable.host.begin, image});
+    definitions_.emplace(DefinitionRank::of(*image, variable),
+                         Definition{variable.host.begin, image});
   }
-  review_dormant(*program);
+  update_unloaded(*program);
   images_.push_back(std::move(image));
   ever_matched_ = true;
   return true;
@@ -56,38 +57,38 @@ std::shared_ptr<DeviceImages::Image> DeviceImages::image_of(const Program& progr
   return found != images_.end() ? *found : nullptr;
 }
 
-DeviceImages::HolderRank DeviceImages::HolderRank::of(const Image& image,
-                                                      const Program::Variable& variable) {
+DeviceImages::DefinitionRank DeviceImages::DefinitionRank::of(const Image& image,
+                                                              const Program::Variable& variable) {
   return {variable.host.end, !image.program->extent.contains(variable.host), image.serial};
 }
 
-void DeviceImages::review_dormant(const Program& program) {
+void DeviceImages::update_unloaded(const Program& program) {
   for (const Program::Variable& variable : program.variables) {
     const uintptr_t end = variable.host.end;
-    auto first = holders_.lower_bound({end, false, 0});
-    if (first != holders_.end() && first->first.variable_end == end &&
+    auto first = definitions_.lower_bound({end, false, 0});
+    if (first != definitions_.end() && first->first.variable_end == end &&
         !first->second.image->has_its_variables_mapped) {
-      dormant_.insert_or_assign(end, first->second);
+      unloaded_.insert_or_assign(end, first->second);
     } else {
-      dormant_.erase(end);
+      unloaded_.erase(end);
     }
   }
-  dormant_begin_ = dormant_.empty() ? 0 : dormant_.begin()->second.variable_begin;
-  dormant_end_ = dormant_.empty() ? 0 : dormant_.rbegin()->first;
+  unloaded_begin_ = unloaded_.empty() ? 0 : unloaded_.begin()->second.variable_begin;
+  unloaded_end_ = unloaded_.empty() ? 0 : unloaded_.rbegin()->first;
 }
 
-std::shared_ptr<DeviceImages::Image> DeviceImages::find_dormant(AddressRange range) {
-  if (!range.overlaps({dormant_begin_, dormant_end_})) {
+std::shared_ptr<DeviceImages::Image> DeviceImages::find_unloaded(AddressRange range) {
+  if (!range.overlaps({unloaded_begin_, unloaded_end_})) {
     return nullptr;
   }
   std::scoped_lock lock(mutex_);
-  auto next = dormant_.upper_bound(range.begin);
-  return next != dormant_.end() && next->second.variable_begin < range.end ? next->second.image
-                                                                           : nullptr;
+  auto next = unloaded_.upper_bound(range.begin);
+  return next != unloaded_.end() && next->second.variable_begin < range.end ? next->second.image
+                                                                            : nullptr;
 }
 
 Status DeviceImages::load_variables(AddressRange range) {
-  while (const std::shared_ptr<Image> image = find_dormant(range)) {
+  while (const std::shared_ptr<Image> image = find_unloaded(range)) {
     GANTRY_TRY(load(*image));
   }
   return {};
@@ -142,9 +143,9 @@ Status DeviceImages::remove(const Program& program) {
   {
     std::scoped_lock lock(mutex_);
     for (const Program::Variable& variable : program.variables) {
-      holders_.erase(HolderRank::of(*image, variable));
+      definitions_.erase(DefinitionRank::of(*image, variable));
     }
-    review_dormant(program);
+    update_unloaded(program);
   }
   Status outcome;
   if (image->loaded.is_loaded()) {
@@ -188,7 +189,7 @@ Status DeviceImages::load(Image& image) {
                                [&](Module& module) { return start(image, module); }));
   std::scoped_lock lock(mutex_);
   if (!std::exchange(image.has_its_variables_mapped, true)) {
-    review_dormant(*image.program);
+    update_unloaded(*image.program);
   }
   return {};
 }

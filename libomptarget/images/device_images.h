@@ -48,7 +48,7 @@ class DeviceImages {
   // These two make sure that each variable there is on the device.
   Status load_variables(AddressRange range);
   Status load_variables(const MapItems& items) {
-    return dormant_end_.load(std::memory_order_acquire) == 0 ? Status() : load_variables_of(items);
+    return unloaded_end_.load(std::memory_order_acquire) == 0 ? Status() : load_variables_of(items);
   }
 
  private:
@@ -63,25 +63,26 @@ class DeviceImages {
     DeclaredVariables::Owner variables;
   };
 
-  // Of the images that have a variable, the first in this order is loaded for its sake. Any other
-  // might be closed meanwhile, but not the object that the variable lies in.
-  struct HolderRank {
+  // Of the images that define a variable, the first in this order is loaded when the variable is
+  // needed. The object in which the variable lies comes first, since any other might be closed
+  // meanwhile.
+  struct DefinitionRank {
     uintptr_t variable_end;
     bool lies_elsewhere;
     uint64_t serial;
 
-    static HolderRank of(const Image& image, const Program::Variable& variable);
-    auto operator<=>(const HolderRank&) const = default;
+    static DefinitionRank of(const Image& image, const Program::Variable& variable);
+    auto operator<=>(const DefinitionRank&) const = default;
   };
 
-  struct Holder {
+  struct Definition {
     uintptr_t variable_begin;
     std::shared_ptr<Image> image;
   };
 
   Status load_variables_of(const MapItems& items);
-  std::shared_ptr<Image> find_dormant(AddressRange range);
-  void review_dormant(const Program& program);
+  std::shared_ptr<Image> find_unloaded(AddressRange range);
+  void update_unloaded(const Program& program);
   std::shared_ptr<Image> image_of(const Program& program);
   Status load(Image& image);
   Status start(Image& image, Module& module);
@@ -95,12 +96,12 @@ class DeviceImages {
   uint64_t images_added_ = 0;
   std::vector<std::shared_ptr<Image>> images_;
   std::unordered_multimap<const void*, std::shared_ptr<Image>> by_kernel_;
-  absl::btree_map<HolderRank, Holder> holders_;
-  // The variables whose first holder is not loaded, by their ends. No two overlap.
-  absl::btree_map<uintptr_t, Holder> dormant_;
+  absl::btree_map<DefinitionRank, Definition> definitions_;
+  // The variables whose first definition is not loaded, by their ends. No two overlap.
+  absl::btree_map<uintptr_t, Definition> unloaded_;
   // Bounds of all those, which spare most look-ups the lock.
-  std::atomic<uintptr_t> dormant_begin_ = 0;
-  std::atomic<uintptr_t> dormant_end_ = 0;
+  std::atomic<uintptr_t> unloaded_begin_ = 0;
+  std::atomic<uintptr_t> unloaded_end_ = 0;
   std::atomic<uint64_t> generation_ = 0;
   std::atomic<bool> ever_matched_ = false;
 };

@@ -18,15 +18,16 @@ CodeNeeds needs_of(Programs programs) {
   return needs;
 }
 
-std::string describe_holdings(Programs programs) {
-  std::vector<std::string> held;
+std::string describe_images_of(Programs programs) {
+  std::vector<std::string> descriptions;
   for (const auto& program : programs) {
-    if (std::string images = program->describe_images(); std::ranges::count(held, images) == 0) {
-      held.push_back(std::move(images));
+    if (std::string images = program->describe_images();
+        std::ranges::count(descriptions, images) == 0) {
+      descriptions.push_back(std::move(images));
     }
   }
   const bool is_unified = std::ranges::any_of(programs, &Program::requires_unified_memory);
-  return fmt::format("holds images for {}{}", join(held, "; "),
+  return fmt::format("holds images for {}{}", join(descriptions, "; "),
                      is_unified ? ", and requires unified_shared_memory" : "");
 }
 
@@ -37,7 +38,7 @@ std::string explain_mismatch(Platform& platform, Programs programs) {
     return "no registered image holds the region. Compile and link every object with the same "
            "version of clang and the same offload options.";
   }
-  return fmt::format("the program {}. {}", describe_holdings(programs),
+  return fmt::format("the program {}. {}", describe_images_of(programs),
                      describe_machine_and_cure(platform, needs_of(programs)));
 }
 
@@ -50,7 +51,7 @@ void warn_of_idle_gpus(Platform& platform, Programs programs) {
     log(GANTRY_LOG_WARN,
         "this program leaves {} idle: it {}. To cure it, {}. If that is meant, name the plugins "
         "to use in GANTRY_PLUGINS.",
-        idle->description, describe_holdings(programs), idle->cure);
+        idle->description, describe_images_of(programs), idle->cure);
   }
 }
 

@@ -5,7 +5,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/diagnostics/info.h"
 #include "plugins-nextgen/common/memory/memory_choice.h"
-#include "plugins-nextgen/common/queues/long_waits.h"
+#include "plugins-nextgen/common/queues/wait_hook.h"
 #include "runtime/process/call_site.h"
 
 namespace gantry {
@@ -67,7 +67,7 @@ Status DataEnvironment::await(const std::optional<Fence>& fence, Clock::time_poi
   if (fence) {
     return fence->wait();
   }
-  pause_between_looks();
+  call_wait_hook();
   if (start == Clock::time_point()) {
     start = Clock::now();
   }

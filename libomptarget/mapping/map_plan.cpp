@@ -47,36 +47,36 @@ void MapPlan::begin(const Access& access) {
   pending.reset();
 }
 
-void MapPlan::hold(Mapping& mapping) {
-  if (mapping.visit.seen) {
+void MapPlan::retain(Mapping& mapping) {
+  if (mapping.marks.seen) {
     return;
   }
-  mapping.visit.seen = true;
-  mapping.was_shared |= !mapping.visit.made;
+  mapping.marks.seen = true;
+  mapping.was_shared |= !mapping.marks.made;
   ++mapping.users;
-  held_.push_back(&mapping);
+  retained_.push_back(&mapping);
 }
 
 bool MapPlan::were_new_mappings_shared() const {
-  return std::ranges::any_of(std::span(held_).first(made_count_), [](const Mapping* mapping) {
+  return std::ranges::any_of(std::span(retained_).first(made_count_), [](const Mapping* mapping) {
     return mapping->was_shared || mapping->address_was_given;
   });
 }
 
-void MapPlan::end_visits() {
-  for (Mapping* mapping : held_) {
-    mapping->visit = {};
+void MapPlan::clear_marks() {
+  for (Mapping* mapping : retained_) {
+    mapping->marks = {};
   }
 }
 
 void MapPlan::release(const Access& access) {
-  for (Mapping* mapping : held_) {
+  for (Mapping* mapping : retained_) {
     access.table().release(*mapping, access.freed());
   }
   for (Storage* storage : private_storage_) {
     access.table().release(*storage, access.freed());
   }
-  held_.clear();
+  retained_.clear();
   private_storage_.clear();
 }
 
@@ -88,13 +88,13 @@ bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
   if (passes_through(item, mapping)) {
     return false;
   }
-  Mapping::Visit& visit = mapping.visit;
+  Mapping::Marks& marks = mapping.marks;
   const bool holds = item.has(abi::kHold);
-  if (holds ? visit.counted_hold : visit.counted_reference) {
+  if (holds ? marks.counted_hold : marks.counted_reference) {
     return false;
   }
-  visit.counted_hold |= holds;
-  visit.counted_reference |= !holds;
+  marks.counted_hold |= holds;
+  marks.counted_reference |= !holds;
   return true;
 }
 
@@ -125,14 +125,14 @@ void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange rang
   range = range.intersection(mapping.host);
   const void* allocation = mapping.allocation();
   transfer.items.push_back(
-      {range.begin, mapping.translate(range.begin), range.bytes(), allocation, mapping.visit.made});
+      {range.begin, mapping.translate(range.begin), range.bytes(), allocation, mapping.marks.made});
   table_->for_each_attachment(range, [&](uintptr_t slot, uintptr_t value) {
-    transfer.pointers.push_back({mapping.translate(slot), value, allocation, mapping.visit.made});
+    transfer.pointers.push_back({mapping.translate(slot), value, allocation, mapping.marks.made});
   });
   pending.add(range);
   if (journal != nullptr) [[unlikely]] {
     const bool ends = &transfer == &download && mapping.is_unreferenced();
-    note_copy(transfer, name, range, mapping.translate(range.begin), mapping.visit.made || ends);
+    note_copy(transfer, name, range, mapping.translate(range.begin), mapping.marks.made || ends);
   }
   if (info_wanted(kInfoCopies)) {
     inform(device_number(), "copying {} {} the device", describe_variable(name, range),
@@ -201,7 +201,7 @@ Status MapPlan::exit(const Access& access, MapItems& items, bool ends_data_regio
   for (const MapItem& item : items.items) {
     for (Mapping* mapping : {item.mapping, item.slot_mapping}) {
       if (mapping != nullptr) {
-        hold(*mapping);
+        retain(*mapping);
       }
     }
   }
@@ -219,7 +219,7 @@ bool MapPlan::exit_would_only_count(const MapItems& items) const {
     return mapping->is_permanent() || mapping->references > 1;
   };
   auto ignores_counts = [](const MapItem& item) { return item.has(abi::kAlways | abi::kDelete); };
-  return std::ranges::all_of(held_, stays) && std::ranges::none_of(items.items, ignores_counts);
+  return std::ranges::all_of(retained_, stays) && std::ranges::none_of(items.items, ignores_counts);
 }
 
 void MapPlan::leave(MapItems& items, const Access& access) {
@@ -254,7 +254,7 @@ void MapPlan::leave(MapItems& items, const Access& access) {
       copy(download, *mapping, item.range(), item.name);
     }
   }
-  for (Mapping* mapping : held_) {
+  for (Mapping* mapping : retained_) {
     if (mapping->present && mapping->is_unreferenced()) {
       if (info_wanted(kInfoMappingChanges)) {
         inform(device_number(), "unmapping {}", describe_variable(mapping->name, mapping->host));
@@ -265,7 +265,7 @@ void MapPlan::leave(MapItems& items, const Access& access) {
       table_->remove(*mapping, access.freed());
     }
   }
-  end_visits();
+  clear_marks();
 }
 
 // ---- Updating -----------------------------------------------------------------------------------
@@ -294,7 +294,7 @@ Status MapPlan::update(const Access& access, MapItems& items, const abi::Ident* 
     }
   }
   update_strided(access, items.strided, where);
-  end_visits();
+  clear_marks();
   return {};
 }
 
@@ -333,7 +333,7 @@ void MapPlan::warn_of_edge(const Access& access, AddressRange range, const char*
 size_t MapPlan::update_range(AddressRange range, uint64_t flags, const char* name) {
   size_t copied = 0;
   for (Mapping* mapping = table_->find_overlap(range); mapping != nullptr;) {
-    hold(*mapping);
+    retain(*mapping);
     copy((flags & abi::kTo) != 0 ? upload : download, *mapping, range, name);
     copied += range.intersection(mapping->host).bytes();
     const AddressRange rest = {mapping->host.end, range.end};
@@ -355,7 +355,7 @@ size_t MapPlan::update_rect(const StridedItem& item) {
     }
     return copied;
   }
-  hold(*mapping);
+  retain(*mapping);
   const bool to_device = (item.flags & abi::kTo) != 0;
   (to_device ? rect.to : rect.from) = mapping->translate(rect.from);
   (to_device ? upload : download).rects.push_back(rect);

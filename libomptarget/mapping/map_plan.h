@@ -39,7 +39,7 @@ class MapPlan {
 
   // Once the device has finished: lets go of the mappings and private copies that it used.
   void release(const Access& access);
-  bool holds_anything() const { return !held_.empty() || !private_storage_.empty(); }
+  bool retains_anything() const { return !retained_.empty() || !private_storage_.empty(); }
 
   // Of the last `enter`.
   const Pack& pack() const { return pack_; }
@@ -66,8 +66,8 @@ class MapPlan {
 
   // map_plan.cpp
   void begin(const Access& access);
-  void hold(Mapping& mapping);
-  void end_visits();
+  void retain(Mapping& mapping);
+  void clear_marks();
   bool first_count(Mapping& mapping, const MapItem& item);
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
   void note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device);
@@ -93,7 +93,7 @@ class MapPlan {
   void make_mappings(const abi::Ident* where);
   void count_and_translate(MapItem& item);
   void attach(const MapItem& item, std::span<const Placement> privates);
-  void set_pointer(const Mapping& holder, uintptr_t slot, const Mapping& target, uintptr_t base);
+  void set_pointer(const Mapping& container, uintptr_t slot, const Mapping& target, uintptr_t base);
   void fill_private(MapItem& item, const Placement& placement);
   uintptr_t translate_pointer(const MapItem& item);
 
@@ -101,7 +101,7 @@ class MapPlan {
   // These two are set during a call. The second is null unless maps leave data on the host.
   MappingTable* table_ = nullptr;
   HostMappings* host_mappings_ = nullptr;
-  std::vector<Mapping*> held_;  // starting with those that `enter` has made
+  std::vector<Mapping*> retained_;  // starting with those that `enter` has made
   size_t made_count_ = 0;
   std::vector<Storage*> private_storage_;
   Pack pack_;

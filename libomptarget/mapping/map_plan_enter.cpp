@@ -52,7 +52,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   // After the attachments, so that each copy carries the pointers inside it.
   for (const MapItem& item : items.items) {
     if (item.role == Role::kMapped && item.mapping != nullptr && item.has(abi::kTo) &&
-        (item.mapping->visit.made || item.has(abi::kAlways))) {
+        (item.mapping->marks.made || item.has(abi::kAlways))) {
       copy(upload, *item.mapping, item.range(), item.name);
     }
   }
@@ -60,7 +60,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   for (size_t i = 0; i < made_count_ && !upload.empty(); ++i) {
     pending.add(placements_[i].host);
   }
-  end_visits();
+  clear_marks();
   return {};
 }
 
@@ -130,9 +130,9 @@ Status MapPlan::merge_needs() {
 void MapPlan::make_mappings(const abi::Ident* where) {
   const uint64_t stamp = needs_.empty() ? 0 : encounter.stamp();
   for (const Need& need : needs_) {
-    if (need.placement == held_.size()) {
+    if (need.placement == retained_.size()) {
       const Placement& placement = placements_[need.placement];
-      hold(table_->insert({
+      retain(table_->insert({
           .host = placement.host,
           .base = placement.base,
           .device = placement.device,
@@ -141,7 +141,7 @@ void MapPlan::make_mappings(const abi::Ident* where) {
           .made_at = where,
           .stamp = stamp,
           .kind = need.is_for_pointers() ? Mapping::Kind::kPointerSlot : Mapping::Kind::kCounted,
-          .visit = {.made = true},
+          .marks = {.made = true},
       }));
       if (journal != nullptr) [[unlikely]] {
         note(Operation::Kind::kAllocate, placement.name, placement.host, placement.device);
@@ -151,7 +151,7 @@ void MapPlan::make_mappings(const abi::Ident* where) {
                describe_variable(placement.name, placement.host), placement.device);
       }
     }
-    (need.for_slot ? need.item->slot_mapping : need.item->mapping) = held_.back();
+    (need.for_slot ? need.item->slot_mapping : need.item->mapping) = retained_.back();
   }
 }
 
@@ -175,17 +175,17 @@ void MapPlan::count_and_translate(MapItem& item) {
     }
   };
   if (item.slot_mapping != nullptr) {
-    hold(*item.slot_mapping);
+    retain(*item.slot_mapping);
     if (item.slot_mapping->kind == Mapping::Kind::kPointerSlot) {
       count(*item.slot_mapping);
     }
   }
   if (Mapping* mapping = item.mapping) {
-    hold(*mapping);
+    retain(*mapping);
     count(*mapping);
     item.device_base = mapping->translate(item.base);
     mapping->address_was_given |= item.returned_base != nullptr;
-    if (info_wanted(kInfoFoundPresent) && !mapping->visit.made) {
+    if (info_wanted(kInfoFoundPresent) && !mapping->marks.made) {
       inform(device_number(), "{} is present as {}", describe_variable(item.name, item.range()),
              describe_mapping(*mapping));
     }
@@ -201,7 +201,7 @@ uintptr_t MapPlan::translate_pointer(const MapItem& item) {
   if (target == nullptr) {
     return item.base;
   }
-  hold(*target);
+  retain(*target);
   return target->translate(item.base);
 }
 
@@ -239,45 +239,45 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
     }
   }
   const bool mapped = item.role == Role::kMapped;
-  Mapping* holder = mapped ? item.slot_mapping : table_->find_overlap(item.slot_range());
-  if (holder == nullptr || !holder->host.contains(item.slot_range())) {
+  Mapping* container = mapped ? item.slot_mapping : table_->find_overlap(item.slot_range());
+  if (container == nullptr || !container->host.contains(item.slot_range())) {
     return;
   }
   Mapping* target = mapped ? item.mapping : table_->find_for_pointer(item.begin);
   if (item.role == Role::kAttach) {
     const bool due = target == nullptr
                          ? environment_.uses_host_memory()
-                         : holder->visit.made || target->visit.made || item.has(abi::kAlways) ||
+                         : container->marks.made || target->marks.made || item.has(abi::kAlways) ||
                                settings().is_on(Setting::kAttachAlways);
-    if (!due || encounter.precedes(holder->stamp)) {
+    if (!due || encounter.precedes(container->stamp)) {
       return;
     }
   }
 
-  hold(*holder);
+  retain(*container);
   if (target == nullptr) {
     table_->detach(item.slot);
-    copy(upload, *holder, item.slot_range(), item.name);
+    copy(upload, *container, item.slot_range(), item.name);
     return;
   }
-  hold(*target);
+  retain(*target);
   uintptr_t base = item.base;
   if (item.role == Role::kAttach) {
     std::memcpy(&base, as_pointer(item.slot), sizeof base);
   }
-  set_pointer(*holder, item.slot, *target, base);
+  set_pointer(*container, item.slot, *target, base);
   // A Fortran descriptor's bounds follow its pointer.
   if (item.role == Role::kAttach && item.bytes > sizeof(void*)) {
-    copy(upload, *holder, AddressRange::of(item.slot, item.bytes), item.name);
+    copy(upload, *container, AddressRange::of(item.slot, item.bytes), item.name);
   }
 }
 
-void MapPlan::set_pointer(const Mapping& holder, uintptr_t slot, const Mapping& target,
+void MapPlan::set_pointer(const Mapping& container, uintptr_t slot, const Mapping& target,
                           uintptr_t base) {
   const uintptr_t value = target.translate(base);
   if (table_->attach(slot, value, target)) {
     upload.pointers.push_back(
-        {holder.translate(slot), value, holder.allocation(), holder.visit.made});
+        {container.translate(slot), value, container.allocation(), container.marks.made});
     pending.add(AddressRange::of(slot, sizeof value));
   }
 }

@@ -52,12 +52,12 @@ struct Mapping {
   bool address_was_given = false;  // to the program, which may keep it for as long as it likes
 
   // What the construct that holds the lock has done to it. All false between constructs.
-  struct Visit {
+  struct Marks {
     bool seen : 1;
     bool made : 1;
     bool counted_reference : 1;
     bool counted_hold : 1;
-  } visit{};
+  } marks{};
 
   uintptr_t translate(uintptr_t address) const { return device + (address - host.begin); }
   // As a Transfer wants it.

@@ -77,7 +77,7 @@ class DeviceTask::Lane : public Watched {
     return tasks.size() < before;
   }
 
-  Change look(ReadyTasks& ready) override {
+  Change poll(ReadyTasks& ready) override {
     const std::unique_lock lock(mutex, std::try_to_lock);
     if (!lock) {
       return Change::kNone;
@@ -99,7 +99,7 @@ class DeviceTask::Lane : public Watched {
 };
 
 // What a task's unfinished predecessors come to on the device.
-struct DeviceTask::Precedents {
+struct DeviceTask::Prerequisites {
   absl::InlinedVector<Fence, 2> fences;
   absl::InlinedVector<std::shared_ptr<Event>, 2> events;  // for those in other lanes
 };
@@ -131,7 +131,7 @@ void DeviceTask::queue(ReadyTasks& ready) {
       });
       return;
     }
-    if (outcome != Outcome::kOvertaken && wait_for_predecessors()) {
+    if (outcome != Outcome::kLaneGrew && wait_for_predecessors()) {
       return;
     }
   }
@@ -153,7 +153,7 @@ void DeviceTask::mark_end() {
 }
 
 // For a successor in another lane. False if the plugin has no events.
-bool DeviceTask::precede(Precedents& precedents) {
+bool DeviceTask::precede(Prerequisites& prerequisites) {
   std::scoped_lock lock(lane_->mutex);
   // The successor also follows the task that covers this one.
   if (!is_in_lane_ || is_covered_) {
@@ -163,7 +163,7 @@ bool DeviceTask::precede(Precedents& precedents) {
     return false;
   }
   mark_end();
-  precedents.events.push_back(end_event_);
+  prerequisites.events.push_back(end_event_);
   return true;
 }
 
@@ -176,24 +176,24 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
     return task_of(edge).is_last_in_lane();
   });
   std::shared_ptr<Lane> lane = leader != earlier.end() ? task_of(*leader).lane_ : nullptr;
-  Precedents precedents;
+  Prerequisites prerequisites;
   for (const Edge& edge : earlier) {
-    precedents.fences.push_back(task_of(edge).end_);
-    if (task_of(edge).lane_ != lane && !task_of(edge).precede(precedents)) {
+    prerequisites.fences.push_back(task_of(edge).end_);
+    if (task_of(edge).lane_ != lane && !task_of(edge).precede(prerequisites)) {
       return Outcome::kRefused;
     }
   }
 
   if (lane != nullptr) {
     std::scoped_lock lock(lane->mutex);
-    // A thread that queues faster than the lane is looked at makes room itself.
+    // A thread that queues faster than the lane is polled makes room itself.
     if (lane->room() < lane->weight) {
       lane->retire(ready);
     }
     if (!task_of(*leader).is_last_in_lane()) {
-      return Outcome::kOvertaken;
+      return Outcome::kLaneGrew;
     }
-    return enter(lane, precedents, &*leader, ready) ? Outcome::kQueued : Outcome::kRefused;
+    return enter(lane, prerequisites, &*leader, ready) ? Outcome::kQueued : Outcome::kRefused;
   }
 
   LanePermits& permits = per_device<LanePermits>(target_->device);
@@ -202,7 +202,7 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
   }
   lane = std::make_shared<Lane>(*target_,
                                 checked(target_->device.borrow_stream(), *target_, *construct_));
-  if (std::scoped_lock lock(lane->mutex); !enter(lane, precedents, nullptr, ready)) {
+  if (std::scoped_lock lock(lane->mutex); !enter(lane, prerequisites, nullptr, ready)) {
     lane->stream = {};
     permits.give_back(ready);
     return Outcome::kRefused;
@@ -212,24 +212,24 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
 }
 
 // The lane's mutex is held. `leader` leads to its last task, unless it is empty.
-bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Precedents& precedents,
+bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Prerequisites& prerequisites,
                        const Edge* leader, ReadyTasks& ready) {
   Construct& construct = *construct_;
   Queue& queue = *lane->stream->queue;
-  const auto awaits = static_cast<uint32_t>(precedents.events.size());
-  const QueuePlace place = {precedents.fences, lane->room() - std::min(awaits, lane->room())};
+  const auto awaits = static_cast<uint32_t>(prerequisites.events.size());
+  const QueuePlace place = {prerequisites.fences, lane->room() - std::min(awaits, lane->room())};
   if (!checked(construct.try_plan(*lane->stream, place), *target_, construct)) {
     return false;
   }
   if (leader != nullptr) {
     auto& last = static_cast<DeviceTask&>(*leader->task);
-    // An event of the program's may follow that task alone.
+    // If that task has a token, the program's event may wait for it and not for this one.
     last.is_covered_ = leader->is_covered && !last.token_;
     if (!last.is_covered_) {
       last.mark_end();
     }
   }
-  for (const std::shared_ptr<Event>& event : precedents.events) {
+  for (const std::shared_ptr<Event>& event : prerequisites.events) {
     gantry_event* handle = checked(event->handle(), *target_, construct);
     checked(queue.await(handle, 0), *target_, construct);
   }

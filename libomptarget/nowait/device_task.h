@@ -35,18 +35,18 @@ class DeviceTask : public Task {
 
  private:
   class Lane;
-  struct Precedents;
-  enum class Outcome { kQueued, kRefused, kNoLane, kOvertaken };
+  struct Prerequisites;
+  enum class Outcome { kQueued, kRefused, kNoLane, kLaneGrew };
 
   std::shared_ptr<DeviceTask> self() {
     return std::static_pointer_cast<DeviceTask>(shared_from_this());
   }
   Outcome try_to_queue(const Edges& earlier, ReadyTasks& ready);
   bool is_last_in_lane() const;
-  bool precede(Precedents& precedents);
+  bool precede(Prerequisites& prerequisites);
   void mark_end();
-  bool enter(const std::shared_ptr<Lane>& lane, const Precedents& precedents, const Edge* leader,
-             ReadyTasks& ready);
+  bool enter(const std::shared_ptr<Lane>& lane, const Prerequisites& prerequisites,
+             const Edge* leader, ReadyTasks& ready);
 
   // Set once, before any successor can look.
   std::shared_ptr<Lane> lane_;

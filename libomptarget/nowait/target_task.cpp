@@ -44,8 +44,8 @@ Sites& sites() {
   return *instance;
 }
 
-// A worker could not load the image while a library's constructor waits for it. So the site counts
-// as met only once that has been ruled out.
+// A worker cannot load an image while a library's constructor has the loader's lock and waits for
+// that worker. So a site's first run is left to libomp if the loader is among the callers.
 bool may_go_to_worker(Site& site) {
   Knowledge knowledge = site.knowledge;
   if (knowledge != Knowledge::kNone) {
@@ -250,7 +250,8 @@ bool TargetTask::take_call(int64_t device, ConstructCall call) {
   if (!construct) {
     return false;
   }
-  // Destructors are the program's own code, for which only a worker has time.
+  // From now on, the thread that meets this construct may queue it, unless that could run the
+  // program's own code: a mapper or a destructor, which could take any time.
   if (runs_early_ || (!is_left_to_libomp_ && can_queue_on(target) && target == target_ &&
                       device == request_.device && !has_mappers(call.maps) &&
                       (request_.flags & abi::kTaskHasDestructors) == 0)) {

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "libomptarget/tasks/barrier_hold.h"
+#include "libomptarget/tasks/barrier_delay.h"
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "plugins-nextgen/common/queues/abandon.h"
@@ -18,10 +18,12 @@ constinit Parents* parents = nullptr;
 constinit std::atomic<size_t> parent_count = 0;
 constinit std::atomic<bool> were_ever_made = false;
 constinit thread_local int selective_waits = 0;
-constinit std::atomic<size_t> serial_posters = 0;  // threads for which the next holds
-constinit thread_local bool has_posted_in_serial_code = false;
+// Serial tasks are those that a thread has generated outside any parallel region.
+constinit std::atomic<size_t> threads_with_serial_tasks = 0;
+constinit thread_local bool has_serial_tasks = false;
 
-// libomp does not free a task while it has a child, so a stand-in keeps this from being used again.
+// An address that identifies the current task. libomp does not free a task while it has a child, so
+// no other task gets the address while a stand-in exists.
 const void* current_task() {
   return abi::__kmpc_omp_get_target_async_handle_ptr(libomp_thread());
 }
@@ -68,18 +70,18 @@ Siblings& Siblings::find_or_add() {
 void forget_parents_tasks() {
   abandon(std::exchange(parents, nullptr));
   parent_count = 0;
-  serial_posters = 0;
-  has_posted_in_serial_code = false;
+  threads_with_serial_tasks = 0;
+  has_serial_tasks = false;
 }
 
 class Batch::StandIn : public LibompCallbacks {
  public:
-  StandIn(std::shared_ptr<Batch> batch, bool holds_barrier)
-      : batch_(std::move(batch)), holds_barrier_(holds_barrier) {}
+  StandIn(std::shared_ptr<Batch> batch, bool delays_barrier)
+      : batch_(std::move(batch)), delays_barrier_(delays_barrier) {}
 
   void run(abi::Task* task) override {
-    if (!batch_->help_for_a_while() && holds_barrier_) {
-      hold_barrier(batch_, task);
+    if (!batch_->help_for_a_while() && delays_barrier_) {
+      delay_barrier(batch_, task);
     }
   }
 
@@ -89,7 +91,7 @@ class Batch::StandIn : public LibompCallbacks {
 
  private:
   const std::shared_ptr<Batch> batch_;
-  const bool holds_barrier_;
+  const bool delays_barrier_;
 };
 
 std::shared_ptr<Batch> Batch::add(Task& task, Siblings& siblings) {
@@ -108,20 +110,20 @@ std::shared_ptr<Batch> Batch::add(Task& task, Siblings& siblings) {
 }
 
 void Batch::post() {
-  if (abi::omp_get_level() == 0 && !std::exchange(has_posted_in_serial_code, true)) {
-    ++serial_posters;
+  if (abi::omp_get_level() == 0 && !std::exchange(has_serial_tasks, true)) {
+    ++threads_with_serial_tasks;
     finish_tasks_when_thread_ends();
   }
-  const bool holds_barrier = abi::omp_in_explicit_task() != 0;
-  auto owned = std::make_unique<StandIn>(shared_from_this(), holds_barrier);
+  const bool delays_barrier = abi::omp_in_explicit_task() != 0;
+  auto owned = std::make_unique<StandIn>(shared_from_this(), delays_barrier);
   StandIn& stand_in = *owned;
   abi::Task* task = allocate_libomp_task(abi::kTaskDetachable, std::move(owned));
   stand_in.event = detach(task);
   submit_deferred(task, this);
 }
 
-// In a team of one, a wait that comes to the newest batch is a wait for all of it. The thread may
-// then stay, and sleep where libomp would spin.
+// In a team of one, a thread that runs the newest batch's stand-in is waiting for the whole batch.
+// So it can stay here until the batch is over, and sleep, where libomp would spin.
 bool Batch::help_for_a_while() {
   std::unique_lock lock(graph_mutex());
   const bool may_stay = siblings_ != nullptr && siblings_->current.get() == this &&
@@ -204,19 +206,19 @@ SelectiveWait::~SelectiveWait() {
 }
 
 bool other_threads_have_tasks() {
-  return serial_posters > (has_posted_in_serial_code ? 1 : 0);
+  return threads_with_serial_tasks > (has_serial_tasks ? 1 : 0);
 }
 
 void finish_own_tasks() {
-  if (!std::exchange(has_posted_in_serial_code, false)) {
+  if (!std::exchange(has_serial_tasks, false)) {
     return;
   }
-  --serial_posters;
+  --threads_with_serial_tasks;
   if (RuntimeEntry::is_under_way() || abi::omp_get_level() > 0 || is_called_by_signal()) {
     return;
   }
   abi::__kmpc_omp_taskwait(&abi::kNowhere, libomp_thread());
-  // That leaves out the children of the thread's tasks.
+  // A taskwait does not wait for the children of the thread's tasks, but a barrier does.
   if (abi::omp_in_explicit_task() == 0) {
     abi::__kmpc_barrier(&abi::kNowhere, libomp_thread());
   }

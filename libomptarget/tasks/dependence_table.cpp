@@ -14,7 +14,8 @@ bool writes(const Dependence& dependence) {
   return (dependence.flags & abi::kDependenceKinds) != abi::kDependIn;
 }
 
-// Among our own tasks that counts as a write, but it need not follow a host task of the same set.
+// Among our own tasks `inoutset` counts as a write. But such a task need not follow a host task of
+// the same set, so libomp is told the true kind.
 bool joins_set(const Dependence& dependence) {
   return (dependence.flags & abi::kDependenceKinds) == abi::kDependInOutSet;
 }
@@ -31,7 +32,7 @@ bool is_unfinished(const std::shared_ptr<Task>& task) {
 }  // namespace
 
 bool DependenceTable::names_all_memory(Dependences dependences) {
-  // It has two spellings.
+  // omp_all_memory is given by a flag, or by the address -1.
   return std::ranges::any_of(dependences, [](const Dependence& dependence) {
     return (dependence.flags & abi::kDependOnAllMemory) != 0 || dependence.address == -1;
   });

@@ -10,14 +10,14 @@ namespace {
 constexpr std::string_view kCallsThatNeedOrder[] = {"gantry_device_record_event",
                                                     "gantry_device_wait_event"};
 
-constinit std::atomic<bool> has_looked = false;
+constinit std::atomic<bool> has_checked_imports = false;
 constinit std::atomic<bool> may_have_missed_tasks = true;
 
 }  // namespace
 
-void look_for_event_use(const void* address) {
-  // The first look takes in all that was loaded with the program, before any of it has offloaded.
-  if (!has_looked.exchange(true)) {
+void check_for_event_use(const void* address) {
+  // The first check covers all that was loaded with the program, before any of it has offloaded.
+  if (!has_checked_imports.exchange(true)) {
     if (any_client_imports(kCallsThatNeedOrder)) {
       OrderToken::keep_order();
       may_have_missed_tasks = false;

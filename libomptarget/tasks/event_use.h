@@ -6,7 +6,7 @@
 namespace gantry {
 
 // For the executable or library that holds `address`, as it registers.
-void look_for_event_use(const void* address);
+void check_for_event_use(const void* address);
 
 // Comes before each use of the order. If earlier tasks may have no token, as at a first call that
 // is made through dlsym, it waits for the current task's children.

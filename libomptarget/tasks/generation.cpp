@@ -10,9 +10,9 @@ namespace {
 
 using DependenceList = DependenceTable::DependenceList;
 
-class Gate : public LibompCallbacks {
+class Trigger : public LibompCallbacks {
  public:
-  explicit Gate(std::shared_ptr<Task> task) : task_(std::move(task)) {}
+  explicit Trigger(std::shared_ptr<Task> task) : task_(std::move(task)) {}
 
   void run(abi::Task* /*task*/) override { was_run_ = true; }
   void end() override {
@@ -20,7 +20,7 @@ class Gate : public LibompCallbacks {
       task_->cancel();
     }
     ReadyTasks ready;
-    task_->release_hold(ready);
+    task_->unblock(ready);
     ready.run();
   }
 
@@ -47,7 +47,7 @@ class Signal : public Task {
 
 void release(Task& task) {
   ReadyTasks ready;
-  task.release_hold(ready);
+  task.unblock(ready);
   ready.run();
 }
 
@@ -66,10 +66,11 @@ bool current_task_has_ours() {
   return Siblings::find() != nullptr;
 }
 
-// In a team of one libomp counts a task only while it has an unfinished sibling, and asks that anew
-// at the task's end. The answer changes under a taskloop's tasks, and under a task that waits for a
-// sibling which has all but ended; the count then goes wrong. This leaves no such sibling.
-void settle_team_of_one() {
+// Works round a fault of libomp's in a team of one. There it counts a task only if the task has an
+// unfinished sibling, and it checks that again when the task ends. If the sibling has finished in
+// between, the count is never lowered. That can happen to a taskloop's tasks, and to a task that
+// waits for a sibling. So this waits until no sibling is left.
+void finish_siblings_in_team_of_one() {
   if (Siblings::have_ever_existed() && abi::omp_get_num_threads() == 1) {
     wait_in_libomp_for({0, 1, abi::kDependOnAllMemory});
   }
@@ -107,15 +108,15 @@ void generate(const std::shared_ptr<Task>& task, Dependences dependences, bool m
     for_host.assign(dependences.begin(), dependences.end());
   }
   if (may_be_cancelled || !for_host.empty()) {
-    task->add_hold();
+    task->block();
     lock.unlock();
     // libomp scribbles on the list.
     DependenceList scratch = for_host;
     // It is never detached, but libomp counts such a task in any team.
     constexpr int32_t kFlags = abi::kTaskTied | abi::kTaskRunsAtOnce | abi::kTaskDetachable;
-    submit_to_libomp(allocate_libomp_task(kFlags, std::make_unique<Gate>(task)), scratch);
+    submit_to_libomp(allocate_libomp_task(kFlags, std::make_unique<Trigger>(task)), scratch);
     lock.lock();
-    if (task->has_one_hold()) {
+    if (task->is_blocked_once()) {
       siblings.dependences.note_no_host_task(for_host);
     } else {
       siblings.involve_host = true;
@@ -134,7 +135,7 @@ void before_host_task(Dependences dependences) {
     return;
   }
   if (DependenceTable::names_all_memory(dependences) && !current_task_has_ours()) {
-    settle_team_of_one();
+    finish_siblings_in_team_of_one();
   }
   if (!Siblings::any_exist()) {
     return;
@@ -158,7 +159,7 @@ void before_host_task(Dependences dependences) {
 }
 
 void before_taskloop() {
-  settle_team_of_one();
+  finish_siblings_in_team_of_one();
 }
 
 void before_taskgroup() {

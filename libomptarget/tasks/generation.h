@@ -1,8 +1,8 @@
 // Orders our tasks among the children of the current task, whose host tasks libomp orders.
 //
 // Each side hears of the other only where their dependences meet. A task of ours that host tasks
-// may be ahead of waits for a gate: an empty task of libomp's with those dependences. A host task
-// that ours are ahead of finds a placeholder for them, which lasts until they have finished.
+// may be ahead of waits for a trigger: an empty task of libomp's with those dependences. A host
+// task that ours are ahead of finds a placeholder for them, which lasts until they have finished.
 //
 // Any thread may call anything here, while it holds no lock.
 #pragma once

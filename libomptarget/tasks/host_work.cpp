@@ -11,7 +11,8 @@ namespace {
 // Most waits are over by then, and are spared the task.
 constexpr auto kShortWait = std::chrono::milliseconds(10);
 
-// Both functions are let go before it finishes, since they may hold what others wait for.
+// Both functions are destroyed before the task finishes, since they may own an OrderToken or an
+// event that other work waits for.
 class HostWork : public Task {
  public:
   HostWork(std::function<bool()> may_begin, std::function<void()> work)
@@ -66,8 +67,8 @@ void spawn_waiting_task(Dependences dependences, std::function<bool(Duration)> i
     }
     return;
   }
-  auto look = [is_over = std::move(is_over)] { return is_over(Duration::zero()); };
-  generate(std::make_shared<HostWork>(std::move(look), std::move(work)), dependences, true);
+  auto poll = [is_over = std::move(is_over)] { return is_over(Duration::zero()); };
+  generate(std::make_shared<HostWork>(std::move(poll), std::move(work)), dependences, true);
 }
 
 Status wait_among_tasks(const std::function<Result<bool>(Duration)>& is_over) {

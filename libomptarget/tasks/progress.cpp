@@ -9,8 +9,8 @@
 namespace gantry {
 namespace {
 
-constexpr auto kDoze = std::chrono::milliseconds(1);
-// Until then, new work finds the thread dozing and need not pay for waking it.
+constexpr auto kPollInterval = std::chrono::milliseconds(1);
+// Until then the thread still polls, so whoever adds work need not pay for waking it.
 constexpr auto kIdleBeforeSleep = std::chrono::milliseconds(20);
 // For work that has no device's figure, such as a worker's.
 constexpr Duration kLeastSpin = std::chrono::microseconds(200);
@@ -36,33 +36,33 @@ class Watcher {
       added_.push_back(std::move(watched));
     }
     ++count_;
-    wake_from(threads_must_hurry() ? Rest::kDozing : Rest::kAsleep);
+    wake_from(threads_must_hurry() ? Rest::kPolling : Rest::kAsleep);
   }
 
   bool has_work() const { return count_ > 0; }
   void hurry() {
     if (has_work()) {
-      wake_from(Rest::kDozing);
+      wake_from(Rest::kPolling);
     }
   }
 
   // Whether anything has moved.
-  bool look() {
+  bool poll() {
     ReadyTasks ready;
-    const bool has_moved = has_work() && look_at_all(ready);
+    const bool has_moved = has_work() && poll_all(ready);
     ready.run();
     return has_moved;
   }
 
   [[noreturn]] void serve() {
     for (Clock::time_point last_change = Clock::now();;) {
-      if (look()) {
+      if (poll()) {
         last_change = Clock::now();
       }
       const Duration waited = Clock::now() - last_change;
       if (has_work() && threads_must_hurry()) {
         pause(waited, spin);
-      } else if (rest(has_work() || waited < kIdleBeforeSleep ? Rest::kDozing : Rest::kAsleep)) {
+      } else if (rest(has_work() || waited < kIdleBeforeSleep ? Rest::kPolling : Rest::kAsleep)) {
         last_change = Clock::now();
       }
     }
@@ -72,12 +72,12 @@ class Watcher {
   Watcher* const older;
 
  private:
-  enum class Rest { kAwake, kDozing, kAsleep };
+  enum class Rest { kAwake, kPolling, kAsleep };
 
-  bool look_at_all(ReadyTasks& ready) {
+  bool poll_all(ReadyTasks& ready) {
     const RuntimeEntry entry;
-    const std::unique_lock looking(looking_mutex_, std::try_to_lock);
-    if (!looking) {
+    const std::unique_lock polling(polling_mutex_, std::try_to_lock);
+    if (!polling) {
       return false;
     }
     if (count_ > watched_.size()) {
@@ -87,15 +87,15 @@ class Watcher {
     }
     bool has_moved = false;
     count_ -= std::erase_if(watched_, [&](const std::shared_ptr<Watched>& each) {
-      const Watched::Change change = each->look(ready);
+      const Watched::Change change = each->poll(ready);
       has_moved |= change != Watched::Change::kNone;
       return change == Watched::Change::kOver;
     });
     return has_moved;
   }
 
-  // True if it was woken. It says that it rests before it looks for a reason not to, and the others
-  // give the reason before they look at that.
+  // True if it was woken. This thread sets `rest_` before it checks for work, and other threads add
+  // work before they check `rest_`. So no wake-up is lost.
   bool rest(Rest depth) {
     rest_ = depth;
     bool was_woken = has_work() && (depth == Rest::kAsleep || threads_must_hurry());
@@ -103,7 +103,7 @@ class Watcher {
       alarm_.acquire();
       was_woken = true;
     } else if (!was_woken) {
-      was_woken = alarm_.try_acquire_for(kDoze);
+      was_woken = alarm_.try_acquire_for(kPollInterval);
     }
     rest_ = Rest::kAwake;
     return was_woken;
@@ -117,7 +117,7 @@ class Watcher {
 
   std::mutex added_mutex_;
   std::vector<std::shared_ptr<Watched>> added_;
-  std::mutex looking_mutex_;
+  std::mutex polling_mutex_;
   std::vector<std::shared_ptr<Watched>> watched_;
   std::atomic<size_t> count_ = 0;  // of both lists
   std::atomic<Rest> rest_ = Rest::kAwake;
@@ -158,7 +158,7 @@ class Condition : public Watched {
     change_urgency(1);
   }
 
-  Change look(ReadyTasks& ready) override {
+  Change poll(ReadyTasks& ready) override {
     if (!is_over_()) {
       return Change::kNone;
     }
@@ -200,7 +200,7 @@ bool help_until(const std::function<bool()>& is_over, Duration timeout) {
     Duration spin = kLeastSpin;
     for (Watcher* each = newest_watcher; each != nullptr; each = each->older) {
       spin = each->has_work() ? std::max(spin, each->spin) : spin;
-      has_moved |= each->look();
+      has_moved |= each->poll();
     }
     has_ended = is_over();
     now = Clock::now();

@@ -25,11 +25,13 @@ void ReadyTasks::run() {
   events_.clear();
 }
 
-void Task::add_hold() {
-  ++holds_;
+void Task::block() {
+  ++blocks_;
 }
 
-// A later task conflicts with `earlier` on some address, and then with this one too.
+// Whether every later task that must wait for `earlier` must wait for this one too. Then `earlier`
+// needs no event of its own. That is so if this task accesses all of its addresses, and writes
+// those that it writes.
 bool Task::covers(const Task& earlier) const {
   constexpr size_t kMostCompared = 8;
   if (!earlier.successors_.empty() ||
@@ -51,7 +53,7 @@ void Task::follow(const std::shared_ptr<Task>& earlier) {
   predecessors_.push_back({earlier, covers(*earlier)});
   earlier->successors_.push_back(shared_from_this());
   ++unfinished_;
-  blocking_ += earlier->blocks(*this) ? 1 : 0;
+  unfollowable_ += earlier->is_followable_by(*this) ? 0 : 1;
 }
 
 void Task::set_urgent(bool is_urgent) {
@@ -61,10 +63,10 @@ void Task::set_urgent(bool is_urgent) {
 }
 
 void Task::start_if_free(ReadyTasks& ready) {
-  if (state_ != State::kWaiting || holds_ > 0) {
+  if (state_ != State::kWaiting || blocks_ > 0) {
     return;
   }
-  const bool is_free = (needs_finished_predecessors_ ? unfinished_ : blocking_) == 0;
+  const bool is_free = (needs_finished_predecessors_ ? unfinished_ : unfollowable_) == 0;
   set_urgent(!is_free);
   if (is_free) {
     state_ = State::kStarted;
@@ -72,9 +74,9 @@ void Task::start_if_free(ReadyTasks& ready) {
   }
 }
 
-void Task::release_hold(ReadyTasks& ready) {
+void Task::unblock(ReadyTasks& ready) {
   std::scoped_lock lock(graph_mutex());
-  --holds_;
+  --blocks_;
   start_if_free(ready);
 }
 
@@ -101,8 +103,8 @@ void Task::note_queued(ReadyTasks& ready) {
   std::scoped_lock lock(graph_mutex());
   is_queued_ = true;
   for (const std::shared_ptr<Task>& later : successors_) {
-    if (!blocks(*later)) {
-      --later->blocking_;
+    if (is_followable_by(*later)) {
+      --later->unfollowable_;
       later->start_if_free(ready);
     }
   }
@@ -122,7 +124,7 @@ void Task::finish(ReadyTasks& ready) {
     task->predecessors_.clear();
     for (const std::shared_ptr<Task>& later : task->successors_) {
       --later->unfinished_;
-      later->blocking_ -= task->blocks(*later) ? 1 : 0;
+      later->unfollowable_ -= task->is_followable_by(*later) ? 0 : 1;
       later->start_if_free(ready);
       if (later->state_ == State::kDone && later->unfinished_ == 0) {
         finishing.push_back(later);

@@ -52,17 +52,18 @@ class Task : public std::enable_shared_from_this<Task> {
   Task(const Task&) = delete;
   virtual ~Task() = default;
 
-  // These six need the graph's mutex. A task is born with one hold, and starts only with none.
-  void add_hold();
-  bool has_one_hold() const { return holds_ == 1; }
+  // These six need the graph's mutex. A task is made blocked, so that it cannot start while its
+  // edges are being added. Each `block` needs an `unblock` too.
+  void block();
+  bool is_blocked_once() const { return blocks_ == 1; }
   void join(std::shared_ptr<Batch> batch) { batch_ = std::move(batch); }
   void add_access(Access access) { accesses_.push_back(access); }
-  // Comes after `add_access`, and before the last hold goes.
+  // Comes after `add_access`, while the task is blocked.
   void follow(const std::shared_ptr<Task>& earlier);
   bool is_finished() const { return state_ == State::kFinished; }
 
-  void release_hold(ReadyTasks& ready);
-  // Before the last hold goes. The task may then leave its work undone.
+  void unblock(ReadyTasks& ready);
+  // While the task is blocked. It may then leave its work undone.
   void cancel() { is_cancelled_ = true; }
 
  protected:
@@ -87,7 +88,7 @@ class Task : public std::enable_shared_from_this<Task> {
 
   enum class State { kWaiting, kStarted, kDone, kFinished };
 
-  bool blocks(const Task& later) const { return !is_queued_ || later.device_ != device_; }
+  bool is_followable_by(const Task& later) const { return is_queued_ && later.device_ == device_; }
   bool covers(const Task& earlier) const;
   void start_if_free(ReadyTasks& ready);
   void set_urgent(bool is_urgent);
@@ -98,9 +99,9 @@ class Task : public std::enable_shared_from_this<Task> {
   bool is_urgent_ = false;
   bool is_cancelled_ = false;
   bool needs_finished_predecessors_ = false;
-  uint32_t holds_ = 1;
-  size_t unfinished_ = 0;  // predecessors
-  size_t blocking_ = 0;    // those of them that it cannot be queued behind
+  uint32_t blocks_ = 1;
+  size_t unfinished_ = 0;    // predecessors
+  size_t unfollowable_ = 0;  // those of them that it cannot be queued behind
   Edges predecessors_;
   absl::InlinedVector<std::shared_ptr<Task>, 2> successors_;
   absl::InlinedVector<Access, 2> accesses_;

@@ -28,8 +28,8 @@ class WorkOrder {
   // A recorded event that follows the tokens below `limit`, once they have all been submitted.
   Result<std::shared_ptr<Event>> join(uint64_t limit);
 
-  Status add_gate(std::shared_ptr<Event> event);
-  Result<bool> pass_gates(uint64_t number, Duration timeout);
+  Status add_awaited(std::shared_ptr<Event> event);
+  Result<bool> wait_for_events(uint64_t number, Duration timeout);
 
   Device& device;
 
@@ -39,7 +39,7 @@ class WorkOrder {
     std::shared_ptr<HostEvent> event;
   };
 
-  struct Gate {
+  struct AwaitedEvent {
     uint64_t first_number;
     std::shared_ptr<Event> event;
   };
@@ -50,13 +50,13 @@ class WorkOrder {
   uint64_t next_number_ = 0;
   std::map<uint64_t, std::shared_ptr<Event>> unfinished_;  // with what `note_submitted` was given
   std::deque<Recording> recordings_;
-  std::deque<Gate> gates_;  // they open in order
+  std::deque<AwaitedEvent> awaited_;  // by later work, and in this order
 
   std::mutex join_mutex_;
   std::unique_ptr<ExternalStream> join_stream_;
 };
 
-// Where queues cannot wait for the host, they wait for the queues that hold the work.
+// Where queues cannot wait for the host, they wait for the queues that run the work.
 class WorkEvent : public HostEvent {
  public:
   WorkEvent(WorkOrder& order, uint64_t limit)
@@ -144,31 +144,31 @@ Result<std::shared_ptr<Event>> WorkOrder::join(uint64_t limit) {
     GANTRY_TRY(join_stream_->await(event));
   }
   GANTRY_ASSIGN(std::shared_ptr<Event> joined, join_stream_->record());
-  // Nobody else looks at this queue, which remembers its work until somebody does.
+  // A queue keeps records of its work until it is polled, and nobody else polls this one.
   GANTRY_TRY(joined->wait(Duration::zero()).take_status());
   return joined;
 }
 
-Status WorkOrder::add_gate(std::shared_ptr<Event> event) {
-  // If no work ever comes, nothing else takes the open gates away.
-  GANTRY_TRY(pass_gates(UINT64_MAX, Duration::zero()).take_status());
+Status WorkOrder::add_awaited(std::shared_ptr<Event> event) {
+  // If no work ever comes, nothing else would remove the events that are complete.
+  GANTRY_TRY(wait_for_events(UINT64_MAX, Duration::zero()).take_status());
   std::scoped_lock lock(mutex_);
-  gates_.push_back({next_number_, std::move(event)});
+  awaited_.push_back({next_number_, std::move(event)});
   return {};
 }
 
-Result<bool> WorkOrder::pass_gates(uint64_t number, Duration timeout) {
+Result<bool> WorkOrder::wait_for_events(uint64_t number, Duration timeout) {
   std::unique_lock lock(mutex_);
-  while (!gates_.empty() && gates_.front().first_number <= number) {
-    const std::shared_ptr<Event> event = gates_.front().event;
+  while (!awaited_.empty() && awaited_.front().first_number <= number) {
+    const std::shared_ptr<Event> event = awaited_.front().event;
     lock.unlock();
-    GANTRY_ASSIGN(const bool is_open, event->wait(timeout));
-    if (!is_open) {
+    GANTRY_ASSIGN(const bool is_complete, event->wait(timeout));
+    if (!is_complete) {
       return false;
     }
     lock.lock();
-    if (!gates_.empty() && gates_.front().event == event) {
-      gates_.pop_front();
+    if (!awaited_.empty() && awaited_.front().event == event) {
+      awaited_.pop_front();
     }
   }
   return true;
@@ -198,14 +198,15 @@ OrderToken OrderToken::take_next(Device& device) {
 }
 
 Status OrderToken::wait_for_events() const {
-  return wait_among_tasks(
-             [&](Duration timeout) { return place_->order.pass_gates(place_->number, timeout); })
+  return wait_among_tasks([&](Duration timeout) {
+           return place_->order.wait_for_events(place_->number, timeout);
+         })
       .within("waiting for an event");
 }
 
 bool OrderToken::have_events_completed() const {
   const RuntimeEntry entry;
-  const Result<bool> passed = place_->order.pass_gates(place_->number, Duration::zero());
+  const Result<bool> passed = place_->order.wait_for_events(place_->number, Duration::zero());
   return !passed.ok() || *passed;
 }
 
@@ -225,8 +226,8 @@ std::shared_ptr<Event> record_work(Device& device) {
   return per_device<WorkOrder>(device).record();
 }
 
-Status hold_later_work(Device& device, std::shared_ptr<Event> event) {
-  return per_device<WorkOrder>(device).add_gate(std::move(event));
+Status make_later_work_wait(Device& device, std::shared_ptr<Event> event) {
+  return per_device<WorkOrder>(device).add_awaited(std::move(event));
 }
 
 }  // namespace gantry

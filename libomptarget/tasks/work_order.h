@@ -2,7 +2,7 @@
 // those that it waits for. Only programs that use such events keep it; see event_use.h.
 //
 // Each construct and each copy routine holds a token from its encounter to its end. Work waits for
-// an event on the host, before it has taken or read anything, so it cannot hold up earlier work.
+// an event on the host, before it has taken or read anything, so it cannot block earlier work.
 //
 // Any thread may call anything here.
 #pragma once
@@ -47,5 +47,5 @@ class OrderToken {
 // An event that completes with the work that has been encountered so far.
 std::shared_ptr<Event> record_work(Device& device);
 // Work that is encountered from now on waits for the event.
-Status hold_later_work(Device& device, std::shared_ptr<Event> event);
+Status make_later_work_wait(Device& device, std::shared_ptr<Event> event);
 }  // namespace gantry

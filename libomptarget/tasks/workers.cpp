@@ -27,7 +27,7 @@ struct Pool {
   // The last to fall idle is woken first, since on the CPU device each keeps a team of its own.
   std::vector<Semaphore*> idle;
   size_t workers = 0;
-  size_t coming = 0;  // workers that will look at `jobs` before they sleep
+  size_t awake = 0;  // workers that will check `jobs` before they sleep
 };
 
 constinit Pool* pool = nullptr;
@@ -36,7 +36,7 @@ constinit Pool* pool = nullptr;
   Semaphore alarm;
   std::unique_lock lock(graph_mutex());
   while (true) {
-    --pool->coming;
+    --pool->awake;
     if (pool->jobs.empty()) {
       pool->idle.push_back(&alarm);
       lock.unlock();
@@ -51,9 +51,10 @@ constinit Pool* pool = nullptr;
       lock.unlock();
       job(ready);
     }
-    // So the next link of a chain stays on this thread.
+    // This worker counts as awake before it starts the job's successors. So no other is woken for
+    // the next link of a chain, which stays on this thread.
     lock.lock();
-    ++pool->coming;
+    ++pool->awake;
     lock.unlock();
     ready.run();
     lock.lock();
@@ -66,18 +67,18 @@ void run_on_worker(Job job) {
   std::unique_lock lock(graph_mutex());
   pool = pool != nullptr ? pool : new Pool;
   pool->jobs.push_back(std::move(job));
-  if (pool->jobs.size() <= pool->coming) {
+  if (pool->jobs.size() <= pool->awake) {
     return;
   }
   if (!pool->idle.empty()) {
     Semaphore* alarm = pool->idle.back();
     pool->idle.pop_back();
-    ++pool->coming;
+    ++pool->awake;
     lock.unlock();
     alarm->release();
   } else if (pool->workers < kMostWorkers) {
     ++pool->workers;
-    ++pool->coming;
+    ++pool->awake;
     lock.unlock();
     start_own_thread("gantry-worker", work);
   }

@@ -26,8 +26,9 @@ Result<std::unique_lock<std::mutex>> ExternalStream::lock_after_events() {
   return lock;
 }
 
-// Staging would read the host's bytes too early, and a stream that is held up would keep buffers
-// from the work that it waits for.
+// Pageable memory is not staged here. Staging would read the host's bytes before the stream's
+// earlier work had written them, and a stream that waits for an event would keep staging buffers
+// from the work that signals it.
 Status ExternalStream::copy(gantry_direction direction, void* to, const void* from, size_t bytes) {
   gantry_copy copy = {direction, to, from, bytes};
   const bool is_upload = direction == GANTRY_HOST_TO_DEVICE;

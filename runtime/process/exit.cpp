@@ -1,6 +1,6 @@
 #include "runtime/process/exit.h"
 
-#include "plugins-nextgen/common/queues/long_waits.h"
+#include "plugins-nextgen/common/queues/wait_hook.h"
 #include "runtime/process/front_end.h"
 #include "runtime/process/runtime_entry.h"
 #include "runtime/process/vendor_handlers.h"
@@ -14,7 +14,7 @@ namespace {
 // A thread that stays inside for longer is stuck in a vendor's call, or is running a kernel itself.
 constexpr auto kTimeToLeave = std::chrono::seconds(1);
 constexpr auto kTimeToExit = std::chrono::seconds(3);
-constexpr auto kLookInterval = std::chrono::milliseconds(1);
+constexpr auto kPollInterval = std::chrono::milliseconds(1);
 
 constinit std::atomic<ExitPhase> phase = ExitPhase::kRunning;
 constinit thread_local bool is_exiting_thread = false;
@@ -28,10 +28,10 @@ void close_runtime() {
   front_end::finish_own_work();
   is_exiting_thread = true;
   phase = ExitPhase::kClosed;
-  between_looks = RuntimeEntry::step_out_while_closed;
+  wait_hook = RuntimeEntry::step_out_while_closed;
   const Clock::time_point deadline = Clock::now() + kTimeToLeave;
   while (RuntimeEntry::count_other_threads() > 0 && Clock::now() < deadline) {
-    std::this_thread::sleep_for(kLookInterval);
+    std::this_thread::sleep_for(kPollInterval);
   }
 }
 
@@ -46,7 +46,7 @@ bool is_closed_to_this_thread() {
 void wait_while_closed() {
   const Clock::time_point deadline = Clock::now() + kTimeToExit;
   while (is_closed_to_this_thread()) {
-    std::this_thread::sleep_for(kLookInterval);
+    std::this_thread::sleep_for(kPollInterval);
     if (Clock::now() >= deadline) {
       phase = ExitPhase::kReopened;
     }

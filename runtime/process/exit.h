@@ -3,7 +3,7 @@
 //
 //   kRunning    Any thread may offload, also while the program's exit handlers and destructors run.
 //   kClosed     A vendor's library is about to go. Only the exiting thread may enter the runtime.
-//   kReopened   The exit has stalled, so it must be waiting for a thread that is held. All go on.
+//   kReopened   The exit has stalled, so it must be waiting for a blocked thread. All go on.
 //
 // Any thread may call anything here.
 #pragma once

@@ -28,8 +28,8 @@ extern "C" void (*gantry_resolve_under_loader_lock())() {
 GANTRY_EXPORT [[gnu::ifunc("gantry_resolve_under_loader_lock")]] void __tgt_under_loader_lock();
 
 void with_loader_lock(const std::function<void()>& work) {
-  // Most programs start their plugins before main, and the vendors' own threads need not be held
-  // up.
+  // A program with one thread needs no lock. Most start their plugins then, before main, and taking
+  // the lock would only block the threads that a vendor starts.
   if (__libc_single_threaded != 0) {
     work();
     return;

@@ -5,7 +5,7 @@
 namespace gantry {
 namespace {
 
-using Passes = LeasePool<RuntimeEntry::Pass>;
+using Tokens = LeasePool<RuntimeEntry::Token>;
 
 // Together, because each thread-local variable of a shared library costs a call.
 struct ThisThread {
@@ -15,10 +15,10 @@ struct ThisThread {
 
 constinit thread_local ThisThread this_thread;
 constinit std::atomic<size_t> threads_ever = 0;
-constinit size_t passes_lost_in_forks = 0;
+constinit size_t tokens_lost_in_forks = 0;
 
-Passes& passes() {
-  static auto* const pool = new Passes;
+Tokens& tokens() {
+  static auto* const pool = new Tokens;
   return *pool;
 }
 
@@ -35,20 +35,21 @@ RuntimeEntry::RuntimeEntry(Kind kind) : kind_(kind) {
     thread.has_entered = true;
     ++threads_ever;
   }
-  take_pass();
+  take_token();
 }
 
-// The pass comes first, so either the exiting thread counts it or this thread sees the closure.
-void RuntimeEntry::take_pass() {
+// The thread takes its token before it checks the phase, and the exiting thread sets the phase
+// before it counts the tokens. So at least one of them sees the other.
+void RuntimeEntry::take_token() {
   while (true) {
-    pass_ = passes().try_borrow();
-    if (!pass_) {
-      pass_ = passes().add(std::make_unique<Pass>());
+    token_ = tokens().try_borrow();
+    if (!token_) {
+      token_ = tokens().add(std::make_unique<Token>());
     }
     if (kind_ == Kind::kLoading || !is_closed_to_this_thread()) [[likely]] {
       return;
     }
-    pass_ = {};
+    token_ = {};
     wait_while_closed();
   }
 }
@@ -56,8 +57,8 @@ void RuntimeEntry::take_pass() {
 void RuntimeEntry::step_out_while_closed() {
   RuntimeEntry* const outermost = this_thread.outermost;
   if (outermost != nullptr && is_closed_to_this_thread()) {
-    outermost->pass_ = {};
-    outermost->take_pass();
+    outermost->token_ = {};
+    outermost->take_token();
   }
 }
 
@@ -66,7 +67,7 @@ bool RuntimeEntry::is_under_way() {
 }
 
 size_t RuntimeEntry::count_other_threads() {
-  return passes().count_leased() - passes_lost_in_forks - (is_under_way() ? 1 : 0);
+  return tokens().count_leased() - tokens_lost_in_forks - (is_under_way() ? 1 : 0);
 }
 
 bool RuntimeEntry::has_had_several_threads() {
@@ -74,11 +75,11 @@ bool RuntimeEntry::has_had_several_threads() {
 }
 
 bool RuntimeEntry::was_cut_short_by_fork() {
-  return passes_lost_in_forks > 0;
+  return tokens_lost_in_forks > 0;
 }
 
 void RuntimeEntry::forget_parents_threads() {
-  passes_lost_in_forks += count_other_threads();
+  tokens_lost_in_forks += count_other_threads();
 }
 
 }  // namespace gantry

@@ -27,7 +27,7 @@ class RuntimeEntry {
   static bool is_under_way();
   static size_t count_other_threads();
   static bool has_had_several_threads();
-  // For a thread that is waiting inside: it counts as outside for as long as the exit holds it.
+  // For a thread that is waiting inside: it counts as outside for as long as the exit blocks it.
   static void step_out_while_closed();
 
   // Whether this is the child of a fork, and another thread of the parent had one at that moment.
@@ -36,15 +36,15 @@ class RuntimeEntry {
   // For the child of a fork to call at once.
   static void forget_parents_threads();
 
-  struct Pass {};
+  struct Token {};  // each thread that is inside has one
 
  private:
-  void take_pass();
+  void take_token();
 
   const Kind kind_;
   // Only a thread's outermost entry has these.
   RuntimeEntry** slot_ = nullptr;  // where the thread points at it
-  LeasePool<Pass>::Lease pass_;
+  LeasePool<Token>::Lease token_;
 };
 
 }  // namespace gantry

@@ -18,7 +18,7 @@ class StagingPool {
  public:
   static constexpr size_t kBufferBytes = 4 * kMiB;
 
-  // While it lives, the buffer is its holder's. After that, the buffer is free once the queue has
+  // While it lives, the buffer is its borrower's. After that, the buffer is free once the queue has
   // passed all that was submitted meanwhile.
   class Loan {
    public:

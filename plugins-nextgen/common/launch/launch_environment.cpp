@@ -25,7 +25,7 @@ LaunchEnvironment::~LaunchEnvironment() {
 
 template <class Initialize>
 Status LaunchEnvironment::grow(Buffer& buffer, const Buffer& wanted, Initialize initialize) {
-  if (buffer.holds(wanted)) [[likely]] {
+  if (buffer.is_as_large_as(wanted)) [[likely]] {
     return {};
   }
   Buffer larger = {
@@ -63,7 +63,7 @@ LaunchEnvironment::Buffer LaunchEnvironment::wanted_by(const KernelTraits& kerne
 
 bool LaunchEnvironment::is_ready_for(const KernelTraits& kernel, const LaunchShape& shape) const {
   return !kernel.environment.has_teams_reduction() ||
-         (kernel.has_gantry_runtime ? gantry_ : stock_).holds(wanted_by(kernel, shape));
+         (kernel.has_gantry_runtime ? gantry_ : stock_).is_as_large_as(wanted_by(kernel, shape));
 }
 
 Result<uintptr_t> LaunchEnvironment::prepare_for_gantry(const KernelTraits& kernel,

@@ -30,7 +30,7 @@ class LaunchEnvironment {
 
     uintptr_t start() const { return as_address(block.address); }
     uintptr_t records() const { return start() + counter_bytes; }
-    bool holds(const Buffer& wanted) const {
+    bool is_as_large_as(const Buffer& wanted) const {
       return wanted.counter_bytes <= counter_bytes && wanted.record_bytes <= record_bytes;
     }
   };

@@ -129,7 +129,7 @@ size_t Allocator::largest_pack() const {
 
 // Whether the arena should fill its holes before it grows, though each hole may cost a copy.
 bool Allocator::is_mostly_holes(const Arena& arena) {
-  return arena.held_bytes() >= std::max(kLargePage, 4 * arena.used_bytes());
+  return arena.reserved_bytes() >= std::max(kLargePage, 4 * arena.used_bytes());
 }
 
 Result<Allocator::Block> Allocator::allocate_pack(Request all, Request first) {
@@ -198,7 +198,7 @@ Result<Allocator::Block> Allocator::allocate_in_new_slab(Arena* arena, Request r
   size_t most = kSmallestSlab;
   if (arena != nullptr) {
     std::scoped_lock lock(mutex_);
-    most = std::max(most, arena->held_bytes());
+    most = std::max(most, arena->reserved_bytes());
   }
   size_t bytes = slab_bytes_for(arena, request, most);
   Result<Block> block = try_new_slab(arena, bytes, request);

@@ -47,12 +47,12 @@ void Arena::remove_hole(Span hole) {
 }
 
 void Arena::add_slab(Span whole) {
-  held_bytes_ += whole.bytes();
+  reserved_bytes_ += whole.bytes();
   add_hole(whole);
 }
 
 void Arena::remove_slab(Span whole) {
-  held_bytes_ -= whole.bytes();
+  reserved_bytes_ -= whole.bytes();
   remove_hole(whole);
 }
 

@@ -41,7 +41,7 @@ class Arena {
   void take(const Span& hole, Span part);
   void put_back(Span part);
 
-  size_t held_bytes() const { return held_bytes_; }
+  size_t reserved_bytes() const { return reserved_bytes_; }
   size_t used_bytes() const { return used_bytes_; }
 
  private:
@@ -64,7 +64,7 @@ class Arena {
   std::set<Span, BySize> by_size_;
   std::set<Span, ByEnd> by_end_;
   std::vector<std::set<Span>::node_type> spare_nodes_;
-  size_t held_bytes_ = 0;
+  size_t reserved_bytes_ = 0;
   size_t used_bytes_ = 0;
 };
 

@@ -154,7 +154,7 @@ Absences find_absences(Platform& platform, const CodeNeeds& needs) {
       if (!plugin.is_installed()) {
         add_once(absences.cures, fmt::format("install plugin {}, which is missing", plugin.name()));
       } else if (plugin.failure().is(GANTRY_ERROR_UNAVAILABLE)) {
-        add_once(absences.cures, fmt::format("mend the driver of plugin {} ({})", plugin.name(),
+        add_once(absences.cures, fmt::format("fix the driver of plugin {} ({})", plugin.name(),
                                              plugin.failure().message()));
       } else if (!plugin.failure().ok()) {
         absences.has_failure = true;

@@ -82,8 +82,8 @@ void KernelOutput::write_up_to(uint64_t end) {
       write_locked(false);
       if (TextBacklog::is_any_writing()) {
         patience_ends = Clock::now() + kPatience;
-      } else if (written_ == seen && (held_up_at_ == seen || Clock::now() > patience_ends)) {
-        held_up_at_ = seen;
+      } else if (written_ == seen && (stalled_at_ == seen || Clock::now() > patience_ends)) {
+        stalled_at_ = seen;
         return;
       }
     }

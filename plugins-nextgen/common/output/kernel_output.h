@@ -39,7 +39,7 @@ class KernelOutput {
   std::mutex mutex_;  // held to read the ring, and to change the next three
   TextBacklog backlog_;
   std::atomic<uint64_t> written_ = 0;  // the text before this position is out
-  std::optional<uint64_t> held_up_at_;
+  std::optional<uint64_t> stalled_at_;
 
   // These change under the lock of stderr.
   std::atomic<uint64_t> dropped_reported_ = 0;

@@ -3,8 +3,8 @@
 // Any thread may call anything here.
 #pragma once
 
-#include "plugins-nextgen/common/queues/long_waits.h"
 #include "plugins-nextgen/common/queues/queue.h"
+#include "plugins-nextgen/common/queues/wait_hook.h"
 
 namespace gantry {
 
@@ -20,7 +20,7 @@ Result<bool> poll_for(DeviceHandle& device, Duration timeout, IsOver is_over) {
       return true;
     }
     const bool is_serving = device.poll_services();
-    pause_between_looks();
+    call_wait_hook();
     const Duration waited = Clock::now() - start;
     if (waited >= timeout) {
       return false;
@@ -39,7 +39,7 @@ class Event {
   virtual ~Event();
 
   DeviceHandle& device() const { return device_; }
-  // False means that the time ran out; with none, it looks once.
+  // False means that the time ran out; with none, it polls once.
   Result<bool> wait(Duration timeout);
   // The plugin's form of it. GANTRY_ERROR_UNSUPPORTED if there is none.
   virtual Result<gantry_event*> handle();

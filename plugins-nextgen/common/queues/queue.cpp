@@ -4,7 +4,7 @@
 
 #include "plugins-nextgen/common/memory/copy_threads.h"
 #include "plugins-nextgen/common/queues/abandon.h"
-#include "plugins-nextgen/common/queues/long_waits.h"
+#include "plugins-nextgen/common/queues/wait_hook.h"
 
 namespace gantry {
 namespace {
@@ -89,7 +89,7 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
       break;
     }
     is_serving = device_.poll_services();
-    pause_between_looks();
+    call_wait_hook();
     if (start == Clock::time_point()) {
       start = Clock::now();
     }

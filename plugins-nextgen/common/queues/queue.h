@@ -80,7 +80,7 @@ class Queue {
   Fence end() { return {this, end_}; }
 
   gantry_ticket completed() const { return completed_.load(std::memory_order_acquire); }
-  // Spins, then sleeps. False means that the time ran out; with none, it looks once.
+  // Spins, then sleeps. False means that the time ran out; with none, it polls once.
   Result<bool> wait(gantry_ticket ticket, Duration timeout);
   Status drain() { return end().wait(); }
 

@@ -28,7 +28,7 @@ class DeviceHandle {
   // Opens it on the application's context instead.
   Status adopt(void* context);
 
-  // For this layer alone. Those above it use the functions that wrap the slots.
+  // For this layer only. Those above it use the functions that wrap the slots.
   const gantry_plugin_table& table() const { return table_; }
   const char* plugin_name() const { return table_.name; }
   gantry_device* get() const { return device_.load(std::memory_order_acquire); }
@@ -75,7 +75,7 @@ class DeviceHandle {
 
   RunningKernels& running_kernels() { return running_kernels_; }
   OutputService& output() { return output_; }
-  // Every wait for the device calls the first between two looks, and the second once it is over.
+  // Every wait for the device calls the first between two polls, and the second once it is over.
   // The first says whether it found work. A lost device has none, and may be a forked parent's.
   bool poll_services() { return !is_lost() && output_.poll(); }
   void flush_services() {

@@ -94,7 +94,7 @@ static void locked_memory_maps_as_any_other(void) {
   free(block);
 }
 
-// Clang 22's omp.h and libomp 19 disagree on this constant, unless the build has mended the header.
+// Clang 22's omp.h and libomp 19 disagree on this constant, unless the build has fixed the header.
 static void the_default_memory_space_makes_an_allocator(void) {
   const omp_alloctrait_t traits[] = {{omp_atk_alignment, 256}};
   omp_allocator_handle_t allocator = omp_init_allocator(omp_default_mem_space, 1, traits);

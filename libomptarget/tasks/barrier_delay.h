@@ -10,6 +10,6 @@
 namespace gantry {
 
 // Called by the batch's stand-in, an untied task that is running. It may be run again.
-void hold_barrier(const std::shared_ptr<Batch>& batch, abi::Task* stand_in);
+void delay_barrier(const std::shared_ptr<Batch>& batch, abi::Task* stand_in);
 
 }  // namespace gantry

@@ -1,4 +1,4 @@
-#include "libomptarget/tasks/barrier_hold.h"
+#include "libomptarget/tasks/barrier_delay.h"
 
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
@@ -10,8 +10,9 @@ using Batches = std::vector<std::shared_ptr<Batch>>;
 
 // ---- A team of one ------------------------------------------------------------------------------
 
-// It cannot put a task back, so the stand-in waits in libomp, which runs other tasks meanwhile.
-// Stand-ins among those hand their batches to it, or they would pile up on the stack.
+// A team of one cannot put a task back in its queue. So the stand-in waits inside libomp, which
+// runs other tasks meanwhile. If those are stand-ins too, they hand their batches to the first one;
+// nested waits would overflow the stack.
 void wait_in_libomp(const std::shared_ptr<Batch>& first) {
   struct Waiter {
     int level;
@@ -44,7 +45,7 @@ bool run_again_later(abi::Task* task) {
   if (going_back == task) {
     return false;
   }
-  // Otherwise it would be the next again, and the tasks beneath it would starve.
+  // Without the yield, libomp would pick this task again at once, and the older tasks would starve.
   abi::__kmpc_omp_taskyield(&abi::kNowhere, libomp_thread(), 0);
   abi::Task* const outer = std::exchange(going_back, task);
   abi::__kmpc_omp_task(&abi::kNowhere, libomp_thread(), task);
@@ -52,9 +53,9 @@ bool run_again_later(abi::Task* task) {
   return true;
 }
 
-// The batches whose stand-ins one thread had no room for. The graph's mutex guards them. While
-// there are any the barrier is held, so that thread is in the same team whenever it is at this
-// level.
+// The batches whose stand-ins did not fit in one thread's queue. The graph's mutex guards them. The
+// team cannot leave its barrier while there are any, so the nesting level is enough to identify the
+// team.
 struct Overflow {
   int level;
   Batches batches;
@@ -77,7 +78,7 @@ class OverflowTask : public LibompCallbacks {
     }
   }
 
-  // It has been cancelled, if any are left.
+  // If batches are left, libomp has cancelled this task, and nothing will wait for them here.
   void end() override {
     if (std::scoped_lock lock(graph_mutex()); !is_over_ && overflow_ != nullptr) {
       overflow_->batches.clear();
@@ -114,7 +115,7 @@ void add_to_overflow(const std::shared_ptr<Batch>& batch) {
 
 }  // namespace
 
-void hold_barrier(const std::shared_ptr<Batch>& batch, abi::Task* stand_in) {
+void delay_barrier(const std::shared_ptr<Batch>& batch, abi::Task* stand_in) {
   if (abi::omp_get_num_threads() == 1) {
     wait_in_libomp(batch);
   } else if (!run_again_later(stand_in)) {
