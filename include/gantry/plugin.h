@@ -77,6 +77,9 @@ enum {
   GANTRY_FEATURE_COMPUTES_IN_PINNED = 1 << 5,
   // A copy may read what a kernel on another queue is writing, and only gets some mixture of bytes.
   GANTRY_FEATURE_ALLOWS_RACING_READS = 1 << 6,
+  // A target region is launched as a grid of teams. Without this it is launched as one thread, and
+  // makes its own teams. Only a CPU has the choice: any other device is taken to have the feature.
+  GANTRY_FEATURE_RUNS_GRIDS = 1 << 7,
 };
 
 #define GANTRY_MEMORY_KINDS 4

@@ -10,6 +10,7 @@ gantry_add_gtest(unit_tests
   fork_delay_test.cpp
   imports_test.cpp
   kernel_output_test.cpp
+  launch_shape_test.cpp
   module_cache_test.cpp
   plugin_layout_test.cpp
   program_test.cpp

@@ -17,6 +17,17 @@ bool may_have_chosen_type(const Plugin& plugin) {
          plugin.may_run(ImageFormat::kCpu);
 }
 
+// A simulator's made-up address may be that of another vendor's real card. A CPU is no card, and
+// may be any number of devices.
+bool is_same_card(const gantry_device_info& one, const gantry_device_info& other) {
+  auto agree = [](std::string_view first, std::string_view second) {
+    return !first.empty() && first == second;
+  };
+  return one.type != GANTRY_DEVICE_CPU &&
+         (agree(one.uuid, other.uuid) ||
+          (agree(one.pci_address, other.pci_address) && one.vendor_id == other.vendor_id));
+}
+
 }  // namespace
 
 bool is_chosen_type(gantry_device_type type) {
@@ -48,8 +59,7 @@ bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
     std::scoped_lock lock(mutex_);
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
       if (is_chosen_type(plugin.devices()[index].type) && wants_device(plugin, index)) {
-        give_number(plugin, index);
-        found = true;
+        found |= give_number(plugin, index);
       }
     }
   }
@@ -86,6 +96,19 @@ std::optional<int> Platform::find_number(const Plugin& plugin, uint32_t index) c
   return std::nullopt;
 }
 
+// The tiles and partitions of a card share its address, but one plugin lists them all.
+const DeviceHandle* Platform::find_through_other_plugin(const Plugin& plugin,
+                                                        uint32_t index) const {
+  for (int number = 0; number < count(); ++number) {
+    const DeviceHandle& handle = device(number).handle();
+    if (&handle.table() != &plugin.table() &&
+        is_same_card(handle.info(), plugin.devices()[index])) {
+      return &handle;
+    }
+  }
+  return nullptr;
+}
+
 std::optional<int> Platform::first_device_for(Bytes image) const {
   for (int number = 0; number < count(); ++number) {
     if (device(number).handle().match(image) > 0) {
@@ -95,20 +118,27 @@ std::optional<int> Platform::first_device_for(Bytes image) const {
   return std::nullopt;
 }
 
-void Platform::give_number(const Plugin& plugin, uint32_t index) {
+// False if the card belongs to another plugin.
+bool Platform::give_number(const Plugin& plugin, uint32_t index) {
   if (find_number(plugin, index)) {
-    return;
+    return true;
+  }
+  if (const DeviceHandle* other = find_through_other_plugin(plugin, index)) {
+    log(GANTRY_LOG_INFO, "plugin {} reaches {} too, and is not used for it", plugin.table().name,
+        other->describe());
+    return false;
   }
   const int number = count();
   if (number == kMaxDevices) {
     log(GANTRY_LOG_WARN, "only the first {} devices are used", kMaxDevices);
-    return;
+    return true;
   }
   const gantry_device_info& info = plugin.devices()[index];
   devices_[number] = std::make_unique<Device>(plugin.table(), index, info, number);
   count_.store(number + 1, std::memory_order_release);
   log(GANTRY_LOG_INFO, "device {} is {} ({}), of plugin {}", number, info.name, info.architecture,
       plugin.table().name);
+  return true;
 }
 
 // A GPU's driver does not survive the fork even if no device was opened.

@@ -1,6 +1,7 @@
 // Which devices the process has, and their numbers.
 //
-// A device gets a number when an image arrives that it can run, and keeps it. Any thread may call
+// A device gets a number when an image arrives that it can run, and keeps it. A card that several
+// plugins reach gets one number, through the first that can run an image. Any thread may call
 // anything here; `count` and `device` take no lock. It is never destroyed in a user's process.
 #pragma once
 
@@ -37,6 +38,8 @@ class Platform {
   int count() const { return count_.load(std::memory_order_acquire); }
   Device& device(int number) const { return *devices_[number]; }
   std::optional<int> find_number(const Plugin& plugin, uint32_t index) const;
+  // The same card, if it has its number through another plugin. Otherwise null.
+  const DeviceHandle* find_through_other_plugin(const Plugin& plugin, uint32_t index) const;
   std::optional<int> first_device_for(Bytes image) const;
 
   // Starts every plugin, or those that `may_start` allows, so that `visit` sees the devices that
@@ -59,7 +62,7 @@ class Platform {
   template <class WantsPlugin, class WantsDevice>
   bool add_devices(WantsPlugin wants_plugin, WantsDevice wants_device);
   void start(Plugin& plugin);
-  void give_number(const Plugin& plugin, uint32_t index);
+  bool give_number(const Plugin& plugin, uint32_t index);
 
   const Exclusively exclusively_;
   std::mutex mutex_;  // held while a plugin's devices are numbered

@@ -166,8 +166,7 @@ Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTr
 Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
                                  const LaunchRequest& request) {
   LaunchShape shape;
-  // A CPU kernel is called once, and makes its own teams.
-  if (device.type == GANTRY_DEVICE_CPU) {
+  if ((device.features & GANTRY_FEATURE_RUNS_GRIDS) == 0) {
     return shape;
   }
   if (kernel.environment.mode == KernelEnvironment::kBare) {

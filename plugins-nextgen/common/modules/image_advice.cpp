@@ -81,7 +81,9 @@ Candidates examine_all(Platform& platform, const CodeNeeds& needs,
   Candidates candidates;
   auto add = [&](const Plugin& plugin) {
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
-      candidates.push_back(examine(platform, plugin, index, needs));
+      if (platform.find_through_other_plugin(plugin, index) == nullptr) {
+        candidates.push_back(examine(platform, plugin, index, needs));
+      }
     }
   };
   platform.survey(add, may_start);

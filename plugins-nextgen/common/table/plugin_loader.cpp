@@ -171,7 +171,9 @@ Status Plugin::load() {
   GANTRY_TRY(table->init(plugin_services(), &count));
   devices_.resize(count);
   for (uint32_t index = 0; index < count; ++index) {
-    GANTRY_TRY(table->device_info(index, &devices_[index]));
+    gantry_device_info& info = devices_[index];
+    GANTRY_TRY(table->device_info(index, &info));
+    info.features |= info.type != GANTRY_DEVICE_CPU ? GANTRY_FEATURE_RUNS_GRIDS : 0;
   }
   return {};
 }

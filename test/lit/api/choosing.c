@@ -14,6 +14,11 @@
 // RUN: env GANTRY_DEVICE_TYPE=fpga not --crash %run %t 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: no device can run {{.*}}, which GANTRY_DEVICE_TYPE leaves out)
 //
+// A card that two plugins reach gets one number.
+// RUN: %if gpu %{ env GANTRY_PLUGINS=%plugin,%build/test/plugin-wrapper.so \
+// RUN:   WRAPPER_PLUGIN=%build/lib/gantry/plugin-%plugin.so %{devices} > %t.twice \
+// RUN:   && %{devices} | diff - %t.twice %}
+//
 // RUN: %if amdgpu && simulator %{ env ROCR_VISIBLE_DEVICES=1 %{devices} | grep -x 'amdgpu ' %}
 // RUN: %if level_zero && simulator %{ env ZE_AFFINITY_MASK=1 %{devices} | grep -x 'level_zero ' %}
 // RUN: %if cuda %{ env -u GANTRY_PLUGINS CUDA_VISIBLE_DEVICES= %{devices} | grep -xE '(host )+' %}
