@@ -1,4 +1,4 @@
-// OrderTokens a copy of any number of dimensions into as few rectangles as it allows.
+// Turns a copy of any number of dimensions into as few rectangles as it allows.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// OrderTokens what a kernel's printf sent into text. A pure function.
+// Turns what a kernel's printf sent into text. A pure function.
 #pragma once
 
 #include <cstdint>

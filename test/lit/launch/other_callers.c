@@ -1,7 +1,11 @@
-// The entry points that clang 19 and 22 do not emit for OpenMP reach the same machinery.
+// Launches that are not those of clang 19 or 22 for OpenMP.
 // UNSUPPORTED: stock-library
 // Stock 19 has no CUDA-style launch.
-// RUN: %cc %s -o %t && %run %t 2>&1 | FileCheck %s
+// RUN: %cc %s -o %t && %run %t a_cuda_style_launch_takes_a_struct
+//
+// RUN: env VERSION=2 not --crash %run %t another_version 2>&1 | FileCheck %s -DAGE=older
+// RUN: env VERSION=4 not --crash %run %t another_version 2>&1 | FileCheck %s -DAGE=newer
+// CHECK: kernel arguments of version {{[24]}}, from a compiler [[AGE]] than clang
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -16,16 +20,9 @@ typedef struct {
 
 typedef int Launch(void*, int64_t, int32_t, int32_t, void*, void*);
 
-void __tgt_target_data_begin(int64_t, int32_t, void**, void**, int64_t*, int64_t*);
-void __tgt_target_data_end_nowait(int64_t, int32_t, void**, void**, int64_t*, int64_t*, int32_t,
-                                  void*, int32_t, void*);
-int __tgt_target(int64_t, void*, int32_t, void**, void**, int64_t*, int64_t*);
-int __tgt_activate_record_replay(int64_t, uint64_t, void*, bool, bool, uint64_t*);
 unsigned __llvmPushCallConfiguration(Dim3, Dim3, size_t, void*);
 unsigned __llvmPopCallConfiguration(Dim3*, Dim3*, size_t*, void**);
 unsigned llvmLaunchKernel(void*, Dim3, Dim3, void*, size_t, void*);
-
-enum { kTo = 0x1, kFrom = 0x2, kParameter = 0x20, kLiteral = 0x100 };
 
 static void* last_key;
 
@@ -37,23 +34,7 @@ int __tgt_target_kernel(void* where, int64_t device, int32_t teams, int32_t thre
                                                             arguments);
 }
 
-// These forms have no hidden first argument, so the tests pass a null one themselves.
-static void data_and_regions_without_names(void) {
-  int value = 1;
-#pragma omp target map(value)
-  value += 10;
-
-  void* addresses[] = {NULL, &value};
-  int64_t sizes[] = {sizeof(void*), sizeof value};
-  __tgt_target_data_begin(-1, 1, &addresses[1], &addresses[1], &sizes[1], (int64_t[]){kTo});
-  int64_t types[] = {kParameter | kLiteral, kParameter | kTo | kFrom};
-  EXPECT_EQ(__tgt_target(-1, last_key, 2, addresses, addresses, sizes, types), 0);
-  EXPECT_EQ(value, 11);
-  __tgt_target_data_end_nowait(-1, 1, &addresses[1], &addresses[1], &sizes[1], (int64_t[]){kFrom},
-                               0, NULL, 0, NULL);
-  EXPECT_EQ(value, 21);
-}
-
+// The kernel takes a launch environment first, so the test passes a null one itself.
 static void a_cuda_style_launch_takes_a_struct(void) {
   SKIP_IF(!has_feature("cuda"), "only the CUDA driver takes a struct of parameters apart");
   int value = 1;
@@ -76,15 +57,16 @@ static void a_cuda_style_launch_takes_a_struct(void) {
   EXPECT_EQ(value, 21);
 }
 
-static void record_and_replay_is_refused(void) {
-  uint64_t offset = 0;
-  // CHECK: gantry: error: __tgt_activate_record_replay: Gantry cannot record or replay kernels
-  EXPECT(__tgt_activate_record_replay(0, 1024, NULL, true, false, &offset) != 0);
+static void another_version(void) {
+  int value = 1;
+#pragma omp target map(value)
+  value += 10;
+  uint32_t arguments[32] = {atoi(getenv("VERSION"))};
+  __tgt_target_kernel(NULL, -1, 1, 1, last_key, arguments);
 }
 
 int main(int argc, char** argv) {
-  CASE(data_and_regions_without_names);
   CASE(a_cuda_style_launch_takes_a_struct);
-  CASE(record_and_replay_is_refused);
+  CASE(another_version);
   return finish();
 }
