@@ -22,6 +22,9 @@ struct Entry {
   uint64_t data;
 };
 
+// Where the versions put a file's table.
+constexpr const char* kEntrySections[] = {"omp_offloading_entries", "llvm_offload_entries"};
+
 // OpenMP's entries of a descriptor's table, whose bytes may be anything.
 Result<std::vector<Entry>> decode_entries(Bytes table);
 

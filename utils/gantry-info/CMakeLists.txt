@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(gantry-info
+  ${PROJECT_SOURCE_DIR}/libomptarget/abi/decoders.cpp
   check_compilers.cpp
   check_devices.cpp
   check_program.cpp

@@ -1,6 +1,6 @@
 #include "utils/gantry-info/embedded_images.h"
 
-#include "libomptarget/abi/records.h"
+#include "libomptarget/abi/decoders.h"
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
 
@@ -56,16 +56,12 @@ Result<std::vector<Bytes>> read_containers(Bytes section) {
   return images;
 }
 
-template <class Entry>
 bool has_unified_memory_entry(const ElfSection* table) {
-  for (size_t at = 0; table != nullptr && at < table->contents.size(); at += sizeof(Entry)) {
-    const Entry entry = read_at<Entry>(table->contents, at).value_or(Entry{});
-    if ((entry.flags & abi::kEntryRequires) != 0 &&
-        (entry.data & abi::kRequiresUnifiedSharedMemory) != 0) {
-      return true;
-    }
-  }
-  return false;
+  const auto entries = abi::decode_entries(table != nullptr ? table->contents : Bytes());
+  return entries.ok() && std::ranges::any_of(*entries, [](const abi::Entry& entry) {
+           return (entry.flags & abi::kEntryRequires) != 0 &&
+                  (entry.data & abi::kRequiresUnifiedSharedMemory) != 0;
+         });
 }
 
 }  // namespace
@@ -87,9 +83,9 @@ Result<std::vector<Bytes>> find_images(Bytes file) {
 
 bool requires_unified_memory(Bytes file) {
   const Result<ElfFile> elf = ElfFile::parse(file);
-  return elf.ok() &&
-         (has_unified_memory_entry<abi::Entry19>(elf->find_section("omp_offloading_entries")) ||
-          has_unified_memory_entry<abi::Entry22>(elf->find_section("llvm_offload_entries")));
+  return elf.ok() && std::ranges::any_of(abi::kEntrySections, [&](const char* name) {
+           return has_unified_memory_entry(elf->find_section(name));
+         });
 }
 
 }  // namespace gantry
