@@ -1,22 +1,50 @@
-"""Checks that the runtime's files include only their own layer and those below it."""
+"""Checks that each of the product's files includes only its own folder and those below it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from machine import ROOT
 
+
+def stack(parent: str, folders: str) -> list[list[str]]:
+    return [[f"{parent}/{folder}"] for folder in folders.split()]
+
+
+def side_by_side(parent: str, folders: str) -> list[list[str]]:
+    return [[f"{parent}/{folder}" for folder in folders.split()]]
+
+
 # From the top down, as in docs/architecture.md. Folders in one row may not include each other.
 LAYERS = [
+    *side_by_side("utils", "gantry-cc gantry-info gantry-link gantry-rtc gantry-run gantry-sim"),
+    *stack("libomptarget", "api nowait constructs devices tasks images mapping ompt"),
+    *stack("libomptarget", "diagnostics abi"),
+    *stack("runtime", "api objects observers process"),
+    *stack("plugins-nextgen/common", "modules devices launch copies queues memory table output"),
+    *side_by_side("plugins-nextgen", "amdgpu cuda host level_zero"),
+    ["simulators"],
     ["compiler/driver"],
-    [f"plugins-nextgen/{name}" for name in ("common", "amdgpu", "cuda", "host", "level_zero")],
-    ["compiler", "device"],
+    ["compiler/passes"],
+    ["compiler/client", "compiler/language"],
+    *stack("device", "fortran openmp libc base arch interface"),
+    *side_by_side("support", "plugin images system"),
     ["support"],
-    ["gantry"],
+    ["include/gantry"],
 ]
 DEPTHS = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}
-# Only the table leads to a vendor.
-PLUGINS = {folder for folder in DEPTHS if re.match("plugins-nextgen/(?!common)", folder)}
+NOT_THE_PRODUCT = ("bench", "examples", "test")
+
+# What else may include these folders, whatever lies above them.
+INCLUDED_ONLY_BY = {
+    # Only the table leads to a vendor.
+    r"plugins-nextgen/(?!common)": (),
+    # None of these belongs in a user's process.
+    r"simulators": ("utils/gantry-sim",),
+    r"compiler/(driver|passes)": ("compiler", "utils"),
+    r"device/(?!interface)": ("device", "compiler/language"),
+}
+SLOTS = set(re.findall(r"\(\*(\w+)\)\(", (ROOT / "include/gantry/plugin.h").read_text()))
 
 
 def layer_of(path: Path) -> str | None:
@@ -24,18 +52,28 @@ def layer_of(path: Path) -> str | None:
 
 
 def may_include(own: str, other: str | None) -> bool:
-    if other is None:
-        return False
-    return other == own or (DEPTHS[other] > DEPTHS[own] and other not in PLUGINS)
+    if other is None or other == own:
+        return other == own
+    limits = [users for folders, users in INCLUDED_ONLY_BY.items() if re.match(folders, other)]
+    return DEPTHS[other] > DEPTHS[own] and all(own.startswith(users) for users in limits)
+
+
+def faults_of(path: Path, text: str) -> Iterator[str]:
+    own = layer_of(path)
+    if own is None:
+        yield f"{path} is in no layer; add its folder to scripts/layers.py"
+        return
+    for header in re.findall(r'^#include "(.+)"', text, re.MULTILINE):
+        places = [path.parent / header, Path("include") / header, Path(header)]
+        found = next((place for place in places if (ROOT / place).exists()), Path(header))
+        if not may_include(own, layer_of(found)):
+            yield f"{path} includes {header}, which {own}/ may not use"
+    if own.startswith(("libomptarget", "runtime", "utils")):
+        for slot in SLOTS.intersection(re.findall(r"\btable\(\)\.(\w+)", text)):
+            yield f"{path} uses the plugin's slot {slot}, as only plugins-nextgen/common/ may"
 
 
 def wrong_includes(files: Iterable[Path]) -> list[str]:
     """`files` are relative to the root."""
-    found = []
-    for path in files:
-        if own := layer_of(path):
-            for header in re.findall(r'^#include "(.+)"', (ROOT / path).read_text(), re.MULTILINE):
-                is_beside = (ROOT / path.parent / header).exists()
-                if not is_beside and not may_include(own, layer_of(Path(header))):
-                    found.append(f"{path} includes {header}, which is not below {own}/")
-    return found
+    product = [path for path in files if path.parts[0] not in NOT_THE_PRODUCT]
+    return [fault for path in product for fault in faults_of(path, (ROOT / path).read_text())]
