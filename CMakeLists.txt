@@ -35,7 +35,7 @@ add_subdirectory(utils)
 set(GANTRY_PRODUCT "")
 foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-rtc gantry-run
         gantry_plugin_amdgpu gantry_plugin_cuda gantry_plugin_host gantry_plugin_level_zero
-        mend-fortran nvptx-link spirv-link)
+        gantry-link)
   if(TARGET ${target})
     list(APPEND GANTRY_PRODUCT ${target})
   endif()

@@ -37,22 +37,15 @@ include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 include(GantryPrecompiled)
 find_package(Threads REQUIRED)
 
-find_path(GANTRY_LLVM_22_INCLUDE_DIR llvm/IR/Module.h PATHS /usr/lib/llvm-22/include NO_DEFAULT_PATH)
-find_library(GANTRY_LLVM_22_LIBRARY LLVM-22 HINTS /usr/lib/llvm-22/lib)
-if(GANTRY_LLVM_22_INCLUDE_DIR AND GANTRY_LLVM_22_LIBRARY)
+include(GantryCompilers)
+set(llvm_prefix /usr/lib/llvm-${GANTRY_LLVM_VERSION})
+find_path(GANTRY_LLVM_INCLUDE_DIR llvm/IR/Module.h PATHS ${llvm_prefix}/include NO_DEFAULT_PATH)
+find_library(GANTRY_LLVM_LIBRARY LLVM-${GANTRY_LLVM_VERSION} HINTS ${llvm_prefix}/lib)
+if(GANTRY_LLVM_INCLUDE_DIR AND GANTRY_LLVM_LIBRARY)
   add_library(gantry_llvm INTERFACE)
-  target_include_directories(gantry_llvm SYSTEM INTERFACE "${GANTRY_LLVM_22_INCLUDE_DIR}")
-  target_link_libraries(gantry_llvm INTERFACE "${GANTRY_LLVM_22_LIBRARY}")
+  target_include_directories(gantry_llvm SYSTEM INTERFACE "${GANTRY_LLVM_INCLUDE_DIR}")
+  target_link_libraries(gantry_llvm INTERFACE "${GANTRY_LLVM_LIBRARY}")
 endif()
-
-# gantry_add_llvm_tool(NAME FOLDER SOURCE...) builds lib/gantry/FOLDER/NAME, which links LLVM.
-function(gantry_add_llvm_tool name folder)
-  add_executable(${name} ${ARGN})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/${folder}")
-  target_link_libraries(${name} PRIVATE gantry_support gantry_llvm)
-  # Its time is spent inside LLVM's library, so optimising it would only slow the build.
-  target_compile_options(${name} PRIVATE -O0 -g0)
-endfunction()
 
 # Makes a shared object fit to live in someone else's process: it exports only what the version
 # script lists, carries its own C++ library, and stays mapped until the process ends.

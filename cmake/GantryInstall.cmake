@@ -20,11 +20,13 @@ install(FILES README.md DESTINATION share/doc/gantry)
 install(TARGETS gantry-cc gantry-info gantry-rtc gantry-run RUNTIME DESTINATION bin)
 install(FILES "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-c++"
               "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-flang" DESTINATION bin)
-if(TARGET gantry-sim)
-  install(TARGETS gantry-sim RUNTIME DESTINATION bin)
-endif()
+foreach(tool gantry-link gantry-sim)
+  if(TARGET ${tool})
+    install(TARGETS ${tool} RUNTIME DESTINATION bin)
+  endif()
+endforeach()
 
-# Plugins, device runtimes, the compilers' steps and the simulators.
+# Plugins, device runtimes, the compilers' files and the simulators.
 install(DIRECTORY "${GANTRY_PRIVATE_DIR}" DESTINATION lib USE_SOURCE_PERMISSIONS
         PATTERN amdgcn-bitcode EXCLUDE PATTERN "*.d" EXCLUDE)
 file(GLOB amd_maths "${GANTRY_PRIVATE_DIR}/amdgcn-bitcode/*.bc")
@@ -48,10 +50,14 @@ function(gantry_install_pkg_config name description cflags libs)
   install(FILES "${PROJECT_BINARY_DIR}/${name}.pc" DESTINATION lib/pkgconfig)
 endfunction()
 
-set(config "--config=\${libdir}/gantry/clang")
-gantry_install_pkg_config(gantry "OpenMP offload with clang 22" ${config}-22.cfg ${config}-22.cfg)
-gantry_install_pkg_config(gantry-clang-19 "OpenMP offload with clang 19" ${config}-19.cfg
-                          ${config}-19.cfg)
+foreach(version IN LISTS GANTRY_CLANG_VERSIONS)
+  set(name gantry-clang-${version})
+  if(version EQUAL GANTRY_LLVM_VERSION)
+    set(name gantry)
+  endif()
+  set(config "--config=\${libdir}/gantry/clang-${version}.cfg")
+  gantry_install_pkg_config(${name} "OpenMP offload with clang ${version}" ${config} ${config})
+endforeach()
 gantry_install_pkg_config(gantry-api "Gantry's C API and plugin table, for any compiler"
                           "-I\${includedir}" "-L\${libdir} -Wl,-rpath,\${libdir} -lomptarget")
 

@@ -3,6 +3,9 @@ gantry_reuse_precompiled(gantry_compiler gantry_support)
 target_link_libraries(gantry_compiler PUBLIC gantry_support)
 
 add_subdirectory(driver)
+if(TARGET gantry_llvm)
+  add_subdirectory(passes)
+endif()
 
 # The kernel language, where gantry-rtc looks for it.
 set(copies "")

@@ -70,55 +70,63 @@ function(gantry_add_device_archive ar archive)
 endfunction()
 
 set(archives "")
+foreach(version IN LISTS GANTRY_CLANG_VERSIONS)
+  find_program(GANTRY_CLANG_${version} clang-${version})
+  if(NOT GANTRY_CLANG_${version})
+    continue()
+  endif()
+  find_program(GANTRY_AR_${version} llvm-ar-${version} REQUIRED)
+  set(clang "${GANTRY_CLANG_${version}}")
+  set(ar "${GANTRY_AR_${version}}")
+  set(files "${GANTRY_PRIVATE_DIR}/clang-${version}")
 
-# clang 22 takes a plain archive of bitcode for each triple.
-find_program(GANTRY_CLANG_22 clang-22)
-if(GANTRY_CLANG_22)
-  find_program(GANTRY_AR_22 llvm-ar-22 REQUIRED)
-  # The records that kernels share with the host lie in fine-grained memory. Clang 19 assumes so.
-  list(APPEND amdgpu_flags -fatomic-fine-grained-memory)
-  foreach(architecture nvptx amdgpu)
-    set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-22.bc")
-    gantry_add_device_bitcode("${GANTRY_CLANG_22}" ${architecture} "${bitcode}" ${fortran_sources})
-    gantry_add_device_archive("${GANTRY_AR_22}"
-      "${GANTRY_PRIVATE_DIR}/clang-22/${${architecture}_triple}/libompdevice.a" "${bitcode}")
-  endforeach()
+  # The records that kernels share with the host lie in fine-grained memory. A clang without this
+  # option assumes so.
   list(REMOVE_ITEM amdgpu_flags -fatomic-fine-grained-memory)
+  if(GANTRY_ROW_${version} MATCHES kAmdDefaults)
+    list(APPEND amdgpu_flags -fatomic-fine-grained-memory)
+  endif()
+  set(more_sources "")
+  if(GANTRY_ROW_${version} MATCHES kFortran)
+    set(more_sources ${fortran_sources})
+  endif()
 
-  # utils/spirv-link reads this one from its own folder.
-  set(spirv_runtime "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}/runtime.bc")
-  file(MAKE_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22/${spirv_triple}")
-  gantry_add_device_bitcode("${GANTRY_CLANG_22}" spirv "${spirv_runtime}" arch/spirv_maths.cpp)
-  list(APPEND archives "${spirv_runtime}")
-endif()
-
-# clang 19 takes one archive of empty host objects, each with one triple's bitcode embedded.
-find_program(GANTRY_CLANG_19 clang-19)
-if(GANTRY_CLANG_19)
-  find_program(GANTRY_AR_19 llvm-ar-19 REQUIRED)
-  find_program(GANTRY_PACKAGER_19 clang-offload-packager-19 REQUIRED)
   set(objects "")
   foreach(architecture nvptx amdgpu)
-    set(stem "${architecture}-19")
-    gantry_add_device_bitcode("${GANTRY_CLANG_19}" ${architecture}
-                              "${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc")
-    add_custom_command(OUTPUT ${stem}.o
-      COMMAND "${GANTRY_PACKAGER_19}" -o ${stem}.package
-              --image=file=${stem}.bc,triple=${${architecture}_triple},arch=generic,kind=openmp
-      COMMAND "${GANTRY_CLANG_19}" -c -x c /dev/null -Xclang -fembed-offload-object=${stem}.package
-              -o ${stem}.o
-      DEPENDS "${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc"
-      BYPRODUCTS ${stem}.package
+    set(stem "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-${version}")
+    set(triple ${${architecture}_triple})
+    gantry_add_device_bitcode("${clang}" ${architecture} "${stem}.bc" ${more_sources})
+    if(GANTRY_ROW_${version} MATCHES kGantryLink)
+      gantry_add_device_archive("${ar}" "${files}/${triple}/libompdevice.a" "${stem}.bc")
+      continue()
+    endif()
+    # Clang's own link takes one archive of empty host objects, each with one triple's bitcode in it.
+    find_program(GANTRY_PACKAGER_${version} clang-offload-packager-${version} REQUIRED)
+    add_custom_command(OUTPUT "${stem}.o"
+      COMMAND "${GANTRY_PACKAGER_${version}}" -o "${stem}.package"
+              "--image=file=${architecture}-${version}.bc,triple=${triple},arch=generic,kind=openmp"
+      COMMAND "${clang}" -c -x c /dev/null -Xclang "-fembed-offload-object=${stem}.package"
+              -o "${stem}.o"
+      DEPENDS "${stem}.bc"
+      BYPRODUCTS "${stem}.package"
       VERBATIM)
-    list(APPEND objects "${CMAKE_CURRENT_BINARY_DIR}/${stem}.o")
+    list(APPEND objects "${stem}.o")
   endforeach()
-  gantry_add_device_archive("${GANTRY_AR_19}"
-    "${GANTRY_PRIVATE_DIR}/clang-19/libomptarget.devicertl.a" ${objects})
-endif()
+  if(objects)
+    gantry_add_device_archive("${ar}" "${files}/libomptarget.devicertl.a" ${objects})
+  endif()
+
+  if(GANTRY_ROW_${version} MATCHES kSpirv)
+    file(MAKE_DIRECTORY "${files}/${spirv_triple}")
+    gantry_add_device_bitcode("${clang}" spirv "${files}/${spirv_triple}/runtime.bc"
+                              arch/spirv_maths.cpp)
+    list(APPEND archives "${files}/${spirv_triple}/runtime.bc")
+  endif()
+endforeach()
 
 add_library(gantry_device_runtime_cpu STATIC fortran/cpu.cpp)
 set_target_properties(gantry_device_runtime_cpu PROPERTIES OUTPUT_NAME ompdevice-cpu
-                      ARCHIVE_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-22")
+                      ARCHIVE_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/clang-${GANTRY_LLVM_VERSION}")
 target_compile_options(gantry_device_runtime_cpu PRIVATE -fno-exceptions -fno-sanitize=all)
 
 add_custom_target(gantry_device_runtime ALL DEPENDS ${archives})

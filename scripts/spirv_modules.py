@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.configuration import Configuration
-from harness.toolchain import DEPS, SPIRV_LINK
+from harness.toolchain import DEPS, GANTRY_LINK
 from machine import BUILD, CORES
 from report import Outcome, Step
 from suites import Command, capture, missing, run_lit
@@ -78,8 +78,8 @@ def judge(tool: str, module: bytes, name: str) -> Outcome:
 
 
 def check(tool: str, lit_options: Command) -> Outcome:
-    if not (BUILD / SPIRV_LINK).exists():
-        return missing("spirv-link was not built, for want of llvm-22-dev")
+    if not (BUILD / GANTRY_LINK).exists():
+        return missing("gantry-link was not built, for want of llvm-22-dev")
     if not shutil.which(str(VALIDATOR) if tool == "spirv-val" else tool):
         return missing(f"{tool} is not installed")
     with tempfile.TemporaryDirectory() as export:

@@ -1,5 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(gantry-cc)
+add_subdirectory(passes)
 add_subdirectory(bench)
 add_subdirectory(lit)
 add_subdirectory(wrapper)

@@ -7,14 +7,9 @@ add_subdirectory(gantry-run)
 if(GANTRY_BUILD_SIMULATORS)
   add_subdirectory(gantry-sim)
 endif()
-add_subdirectory(nvptx-link)
-
-# These link LLVM, so that nothing in a user's process does.
-if(TARGET gantry_llvm)
-  add_subdirectory(lower-kernels)
-  add_subdirectory(mend-fortran)
-  add_subdirectory(spirv-link)
+if(TARGET gantry_passes)
+  add_subdirectory(gantry-link)
 else()
-  message(STATUS "Fortran for GPUs, spirv64 and run-time compilation are left out: llvm-22-dev "
-                 "was not found")
+  message(WARNING "gantry-link is left out, so clang ${GANTRY_LLVM_VERSION} and flang cannot link "
+                  "device code: llvm-${GANTRY_LLVM_VERSION}-dev was not found")
 endif()

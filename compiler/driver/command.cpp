@@ -3,28 +3,12 @@
 #include <algorithm>
 
 #include "compiler/driver/amd_defaults.h"
+#include "compiler/driver/fortran_jobs.h"
+#include "compiler/passes/pipeline.h"
+#include "support/text.h"
 
 namespace gantry::cc {
 namespace {
-
-constexpr int kOldClang = 19;
-constexpr int kNewClang = 22;
-
-// Options for LLVM, without which our device runtime is still right but slower.
-//
-// The optimiser would fix a loop's default chunk, which the runtime chooses for each launch.
-constexpr const char* kKeepDefaultChunkOpen = "-openmp-opt-disable-folding";
-// ptxas would unroll the loop over each one-iteration chunk of a `parallel for`, at a great cost
-// in registers. This is for the link only, by when the program's own loops have been unrolled.
-constexpr const char* kUnrollNoFurther = "-unroll-count=1";
-// The runtime's call of a region's body can be inlined only after the runtime itself has been, and
-// the call's types have been mended. LLVM's usual link, which follows, inlines just once.
-constexpr const char* kFirstPasses =
-    "openmp-opt-postlink,always-inline,function(instcombine<no-verify-fixpoint>)";
-// Without ipsccp, the OpenMP pass deletes calls that write only through a shared local. With it,
-// clang 19 builds a kernel that crashes.
-constexpr const char* kPrepare = "globaldce,ipsccp";
-constexpr const char* kPrepareOld = "globaldce";
 
 // With these, a run of the front end stops early, unless we name another action for it.
 bool stops_before_code(std::string_view option) {
@@ -37,9 +21,8 @@ class CommandBuilder {
   CommandBuilder(const Request& request, const Toolchain& toolchain)
       : request_(request),
         toolchain_(toolchain),
-        old_clang_(toolchain.clang_version == kOldClang),
         stock_(request.device_runtime == DeviceRuntime::kStock),
-        files_(toolchain.library_dir / fmt::format("gantry/clang-{}", toolchain.clang_version)) {}
+        files_(toolchain.files()) {}
 
   Result<Command> build() {
     GANTRY_TRY(check());
@@ -51,7 +34,7 @@ class CommandBuilder {
       add_clang_options();
     }
     add(request_.passed_through);
-    if (links()) {
+    if (links() && !is_configuration()) {
       add_libraries();
     }
     return std::move(command_);
@@ -59,6 +42,7 @@ class CommandBuilder {
 
  private:
   bool links() const { return request_.links && request_.has_input; }
+  bool is_configuration() const { return request_.action == Action::kWriteConfiguration; }
 
   bool may_target(Vendor vendor) const {
     return request_.names_triples || request_.targets_vendor(vendor);
@@ -76,9 +60,8 @@ class CommandBuilder {
     add({"-Xoffload-linker-" + triple_of(vendor), option});
   }
 
-  void use_our_link_step(Vendor vendor) {
-    const std::string triple = triple_of(vendor);
-    add({"-Xlinker", fmt::format("--device-compiler={}=-B{}", triple, (files_ / triple).string())});
+  void add_for_link_driver(Vendor vendor, const std::string& option) {
+    add({"-Xlinker", fmt::format("--device-compiler={}={}", triple_of(vendor), option)});
   }
 
   void add_clang_options() {
@@ -93,7 +76,7 @@ class CommandBuilder {
     add_intel_options();
     if (!stock_) {
       // Plain -mllvm would reach tools that warn of it.
-      add({"-Xclang", "-mllvm", "-Xclang", kKeepDefaultChunkOpen});
+      add({"-Xclang", "-mllvm", "-Xclang", std::string(passes::kKeepDefaultChunkOpen)});
     }
     if (links()) {
       add({"--offload-link"});
@@ -116,20 +99,21 @@ class CommandBuilder {
     add_link_options();
     add_for_linker(Vendor::kHost, files_ / "libompdevice-cpu.a");
     for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
-      add({"-Xlinker", fmt::format("--device-compiler={}=-flto=full", triple_of(vendor))});
+      add_for_link_driver(vendor, "-flto=full");
     }
     if (toolchain_.cuda) {
       const std::string toolkit = "--cuda-path=" + toolchain_.cuda->string();
-      add({"-Xlinker", toolkit, "-Xlinker",
-           fmt::format("--device-compiler={}={}", triple_of(Vendor::kNvidia), toolkit)});
+      add({"-Xlinker", toolkit});
+      add_for_link_driver(Vendor::kNvidia, toolkit);
     }
   }
 
   Status check_fortran() const {
     const bool gpu =
         request_.targets_vendor(Vendor::kNvidia) || request_.targets_vendor(Vendor::kAmd);
-    if (toolchain_.clang_version != kNewClang || stock_) {
-      return {GANTRY_ERROR_UNSUPPORTED, "Fortran needs flang 22 and Gantry's device runtime"};
+    if (!toolchain_.has(kFortran) || stock_) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "Fortran needs flang {} and Gantry's device runtime",
+                   versions_with(kFortran));
     }
     if (request_.targets_vendor(Vendor::kIntel)) {
       return {GANTRY_ERROR_UNSUPPORTED, "flang cannot build for spirv64"};
@@ -144,43 +128,33 @@ class CommandBuilder {
     if (request_.language == Language::kFortran) {
       GANTRY_TRY(check_fortran());
     }
-    if (!old_clang_ && toolchain_.clang_version != kNewClang) {
-      return error(GANTRY_ERROR_UNSUPPORTED, "{} is version {}; Gantry works with clang {} and {}",
-                   toolchain_.clang.string(), toolchain_.clang_version, kOldClang, kNewClang);
-    }
     bool nvidia = request_.targets_vendor(Vendor::kNvidia);
-    if (stock_ && !old_clang_ && (nvidia || request_.targets_vendor(Vendor::kAmd))) {
+    if (stock_ && !toolchain_.has(kStockRuntime) &&
+        (nvidia || request_.targets_vendor(Vendor::kAmd))) {
       return error(GANTRY_ERROR_UNSUPPORTED,
-                   "only clang 19 comes with a stock device runtime; set GANTRY_CLANG=clang-19");
+                   "only clang {0} comes with a stock device runtime; set GANTRY_CLANG=clang-{0}",
+                   versions_with(kStockRuntime));
     }
-    if (request_.ptx && old_clang_) {
-      return error(GANTRY_ERROR_UNSUPPORTED, "--gantry-ptx needs clang 22");
+    if (request_.ptx && !toolchain_.has(kPtx)) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "--gantry-ptx needs clang {}", versions_with(kPtx));
     }
     if (nvidia && !request_.ptx && !toolchain_.cuda) {
       return error(GANTRY_ERROR_NOT_FOUND,
                    "NVIDIA targets need the CUDA toolkit; install it and set CUDA_PATH, or pass "
                    "--gantry-ptx to leave the last step to the driver");
     }
-    return request_.targets_vendor(Vendor::kIntel) ? check_intel() : Status();
-  }
-
-  Status check_intel() const {
-    if (old_clang_ || stock_) {
-      return error(GANTRY_ERROR_UNSUPPORTED, "spirv64 needs clang 22 and Gantry's device runtime");
+    if (request_.targets_vendor(Vendor::kIntel) && (!toolchain_.has(kSpirv) || stock_)) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "spirv64 needs clang {} and Gantry's device runtime",
+                   versions_with(kSpirv));
     }
-    if (links() && !toolchain_.has_spirv_link) {
-      return error(GANTRY_ERROR_NOT_FOUND,
-                   "this Gantry was built without its spirv64 link step; install llvm-22-dev and "
-                   "build it again");
-    }
-    return {};
+    return links() && toolchain_.uses_gantry_link() ? check_gantry_link(toolchain_) : Status();
   }
 
   // Every triple is named, with its own chips: beside the CPU's triple, a plain --offload-arch
   // would silently build everything for the CPU.
   void add_targets() {
     std::string triples;
-    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd, Vendor::kIntel, Vendor::kHost}) {
+    for (Vendor vendor : kVendors) {
       if (request_.targets_vendor(vendor)) {
         triples += (triples.empty() ? "" : ",") + triple_of(vendor);
       }
@@ -193,8 +167,9 @@ class CommandBuilder {
         add_for_compiler(target.vendor, "--offload-arch=" + target.architecture);
       }
     }
-    // The device runtime is fast only once it is inlined into the kernels.
-    if (may_target(Vendor::kNvidia) || may_target(Vendor::kAmd) || may_target(Vendor::kIntel)) {
+    // Device code stays IR until the link: gantry-link takes that, and a GPU's device runtime is
+    // fast only once it is inlined into the kernels.
+    if (toolchain_.uses_gantry_link() || may_target(Vendor::kNvidia) || may_target(Vendor::kAmd)) {
       add({"-foffload-lto"});
     }
   }
@@ -202,6 +177,8 @@ class CommandBuilder {
   void add_nvidia_options() {
     if (toolchain_.cuda) {
       add({"--cuda-path=" + toolchain_.cuda->string(), "-Wno-unknown-cuda-version"});
+    } else if (is_configuration()) {
+      add({"-Wno-unknown-cuda-version"});
     } else if (may_target(Vendor::kNvidia)) {
       add_for_compiler(Vendor::kNvidia, "-nogpulib");
       add({"--cuda-feature=+ptx80"});
@@ -217,7 +194,7 @@ class CommandBuilder {
     }
     if (request_.language == Language::kFortran) {
       add(amd_defaults_for_flang(request_.targets, request_.passed_through));
-    } else if (!old_clang_) {
+    } else if (toolchain_.has(kAmdDefaults)) {
       add(amd_defaults_for_clang(toolchain_, request_.passed_through));
     }
     if (request_.names_rocm) {
@@ -237,21 +214,17 @@ class CommandBuilder {
         "rocm-device-libs 6.2 or later, from ROCm or conda-forge, and set ROCM_PATH");
   }
 
-  // Clang's optimiser is unsafe for this target until our link step has repaired the code.
+  // Clang's optimiser is unsafe for this target until gantry-link has fixed the code.
   void add_intel_options() {
-    if (old_clang_) {
+    if (!toolchain_.has(kSpirv) || !may_target(Vendor::kIntel) || is_configuration()) {
       return;
     }
-    if (may_target(Vendor::kIntel)) {
-      add_for_compiler(Vendor::kIntel, "-nogpulib");
-      add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
-      // As text: a taskloop's call has operands of the wrong type, which bitcode cannot hold.
-      if (std::ranges::none_of(request_.passed_through, stops_before_code)) {
-        add_for_compiler(Vendor::kIntel, "-Xclang=-emit-llvm");
-      }
-    }
-    if (links()) {
-      use_our_link_step(Vendor::kIntel);
+    add_for_compiler(Vendor::kIntel, "-nogpulib");
+    add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
+    // The IR goes as text: a taskloop's call has operands of the wrong type, which bitcode cannot
+    // hold.
+    if (std::ranges::none_of(request_.passed_through, stops_before_code)) {
+      add_for_compiler(Vendor::kIntel, "-Xclang=-emit-llvm");
     }
   }
 
@@ -260,71 +233,76 @@ class CommandBuilder {
   void add_link_options() {
     add({"-L" + toolchain_.library_dir.string()});
     add({"-Xlinker", "-rpath", "-Xlinker", toolchain_.library_dir});
-    if (old_clang_) {
-      add_old_link_options();
+    if (toolchain_.uses_gantry_link()) {
+      add_gantry_link_options();
     } else {
-      add_new_link_options();
+      add_options_for_clangs_link();
     }
   }
 
   // At least -O2: unless the runtime is inlined, every parallel region looks recursive, and the
   // kernel gets too small a stack. Functions compiled at -O0 stay unoptimised.
-  std::string link_passes(const char* prepare) const {
-    return fmt::format("{},{},lto<O{}>", prepare, kFirstPasses, std::max(request_.link_level, 2));
+  int pipeline_level() const { return std::max(request_.link_level, 2); }
+
+  // Clang finds gantry-link in each target's folder, under the name of that target's linker.
+  void add_gantry_link_options() {
+    add({"-L" + files_.string()});
+    for (Vendor vendor : kVendors) {
+      add_for_link_driver(vendor, "-B" + (files_ / triple_of(vendor)).string());
+      add_for_linker(vendor, fmt::format("--level={}", pipeline_level()));
+      if (vendor != Vendor::kHost) {
+        add_for_linker(vendor, "--runtime=" + toolchain_.device_runtime(vendor).string());
+      }
+      if (!toolchain_.llvm_tools.empty()) {
+        add_for_linker(vendor, "--tools=" + toolchain_.llvm_tools.string());
+      }
+    }
+    if (request_.ptx) {
+      add_for_linker(Vendor::kNvidia, "--emit-asm");
+      if (!toolchain_.cuda) {
+        add_for_linker(Vendor::kNvidia, "-mllvm=-mattr=+ptx80");
+      }
+    }
   }
 
-  // clang 19 has one set of options for all devices.
-  void add_old_link_options() {
+  // Such a clang has one set of options for all devices.
+  void add_options_for_clangs_link() {
     // Its AMDGPU link crashes below -O2, while ptxas refuses to optimise code with debug info.
-    bool only_nvidia =
-        request_.targets_vendor(Vendor::kNvidia) && !request_.targets_vendor(Vendor::kAmd);
-    const bool may_be_low = request_.link_level < 2 || request_.action == Action::kPrintFlags;
-    if (may_be_low && !only_nvidia) {
+    const bool nvidia = request_.targets_vendor(Vendor::kNvidia);
+    const bool may_be_low = request_.link_level < 2 || request_.action != Action::kCompile;
+    if (may_be_low && (!nvidia || request_.targets_vendor(Vendor::kAmd))) {
       add({"-Wl,--opt-level=O2"});
     }
     if (stock_) {
-      // The folder exists only where libomp-19-dev had to be unpacked.
+      // The folder exists only where this clang's libomp-dev had to be unpacked.
       add({"-L" + (files_ / "stock").string()});
       return;
     }
-    add({"-L" + files_.string(), fmt::format("-Wl,--offload-opt={}", kKeepDefaultChunkOpen)});
-    add({"-Xlinker", "--offload-opt=-passes=" + link_passes(kPrepareOld)});
-    if (request_.targets_vendor(Vendor::kNvidia)) {
-      add({fmt::format("-Wl,--offload-opt={}", kUnrollNoFurther)});
-    }
-  }
-
-  void add_new_link_options() {
     add({"-L" + files_.string()});
-    add_for_linker(Vendor::kNvidia, fmt::format("--plugin-opt={}", kUnrollNoFurther));
-    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
-      add_for_linker(vendor, fmt::format("--plugin-opt={}", kKeepDefaultChunkOpen));
-      add_for_linker(vendor, "-L" + (files_ / triple_of(vendor)).string());
-      add_for_linker(vendor, "-lompdevice");
-      add_for_linker(vendor, "--lto-newpm-passes=" + link_passes(kPrepare));
-    }
-    if (request_.ptx) {
-      add_for_linker(Vendor::kNvidia, "--lto-emit-asm");
-      if (!toolchain_.cuda) {
-        add_for_linker(Vendor::kNvidia, "--plugin-opt=-mattr=+ptx80");
+    const Vendor vendor = nvidia ? Vendor::kNvidia : Vendor::kAmd;
+    for (const passes::Row& option : passes::kLlvmOptions) {
+      if (option.applies(passes::kOpenMpInClang, vendor)) {
+        add({fmt::format("-Wl,--offload-opt={}", option.name)});
       }
-    } else if (toolchain_.nvlink_wrapper) {
-      use_our_link_step(Vendor::kNvidia);
-      add_for_linker(Vendor::kNvidia, fmt::format("{}{}", kNvlinkWrapperOption,
-                                                  toolchain_.nvlink_wrapper->string()));
     }
+    Arguments pipeline;
+    for (const passes::Row& row : passes::kPipeline) {
+      if (row.applies(passes::kOpenMpInClang, vendor)) {
+        pipeline.push_back(fmt::format(fmt::runtime(row.llvm), pipeline_level()));
+      }
+    }
+    add({"-Xlinker", "--offload-opt=-passes=" + join(pipeline, ",")});
   }
 
   void add_libraries() {
     add({"-lomptarget"});
-    if (old_clang_) {
+    if (!toolchain_.uses_gantry_link()) {
       add({"-lomptarget.devicertl"});
     }
   }
 
   const Request& request_;
   const Toolchain& toolchain_;
-  const bool old_clang_;
   const bool stock_;
   const std::filesystem::path files_;  // ours for this version of clang
   Command command_;
@@ -333,7 +311,34 @@ class CommandBuilder {
 }  // namespace
 
 Result<Command> build_command(const Request& request, const Toolchain& toolchain) {
+  if (find_compiler(toolchain.clang_version) == nullptr) {
+    const bool is_flang = request.language == Language::kFortran;
+    return error(GANTRY_ERROR_UNSUPPORTED, "{} is version {}; Gantry works with {} {}",
+                 toolchain.clang.string(), toolchain.clang_version, is_flang ? "flang" : "clang",
+                 versions_with(is_flang ? kFortran : 0U));
+  }
   return CommandBuilder(request, toolchain).build();
+}
+
+Result<std::string> configuration_file(const Compiler& compiler) {
+  const Request request = {.action = Action::kWriteConfiguration,
+                           .names_triples = true,
+                           .has_input = true,
+                           .link_level = 3};
+  // Clang puts the file's own folder for <CFGDIR>, so the prefix can be moved.
+  const Toolchain toolchain = {.clang_version = compiler.version,
+                               .library_dir = "<CFGDIR>/../../lib",
+                               .amd_math = "<CFGDIR>/amdgcn-bitcode"};
+  GANTRY_ASSIGN(const Command command, build_command(request, toolchain));
+  std::string text = fmt::format(
+      "# Gantry for plain clang: clang-{} --config=THIS_FILE --offload-arch=sm_90 program.c\n",
+      compiler.version);
+  for (const std::string& option : std::span(command.arguments).subspan(1)) {
+    // One such file names another relative to itself.
+    const bool includes = option.starts_with("--config=");
+    text += quote_argument(includes ? "@" + option.substr(option.rfind('/') + 1) : option) + "\n";
+  }
+  return text;
 }
 
 }  // namespace gantry::cc

@@ -10,9 +10,6 @@
 
 namespace gantry::cc {
 
-// Tells utils/nvptx-link where the program is that it stands in for.
-constexpr std::string_view kNvlinkWrapperOption = "--gantry-nvlink-wrapper=";
-
 struct Command {
   Arguments arguments;
   // To be shown if the command fails. Most programs link without a maths library, so its absence
@@ -22,5 +19,8 @@ struct Command {
 
 // The caller has already added any native targets to `request`.
 Result<Command> build_command(const Request& request, const Toolchain& toolchain);
+
+// The text of the compiler's file for `clang --config=`: the same options, for any target.
+Result<std::string> configuration_file(const Compiler& compiler);
 
 }  // namespace gantry::cc

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Each of the several runs for each file would say it, of the version that we have asked for.
+// Every run of flang's front end warns of this, though it is we who ask for that version.
 constexpr std::string_view kIncomplete =
     "OpenMP support for version 52 in flang is still incomplete";
 
@@ -34,11 +34,9 @@ void show_job(const Arguments& job) {
   fmt::print(stderr, " {}\n", join(quoted_job, " "));
 }
 
-Result<int> run_job(const Arguments& job) {
-  if (job.front().ends_with("/mend-fortran") && !find_program(job.front())) {
-    return Status(GANTRY_ERROR_NOT_FOUND,
-                  "this Gantry was built without Fortran for GPUs; install llvm-22-dev and build "
-                  "it again");
+Result<int> run_job(const Arguments& job, const Toolchain& toolchain) {
+  if (job.front() == toolchain.gantry_link()) {
+    GANTRY_TRY(check_gantry_link(toolchain));
   }
   GANTRY_ASSIGN(const Finished finished, run_keeping_errors(job));
   show(finished.text, [](std::string_view line) { return !mentions(line, kIncomplete); });
@@ -67,11 +65,11 @@ Result<int> run_plan(Arguments command, const Toolchain& toolchain) {
   if (planned.status != 0) {
     return planned.status;
   }
-  for (const Arguments& job : adapt_for_gpus(plan.jobs, toolchain)) {
+  for (const Arguments& job : adapt_for_devices(plan.jobs, toolchain)) {
     if (shows) {
       show_job(job);
     }
-    GANTRY_ASSIGN(const int status, only_shows ? 0 : run_job(job));
+    GANTRY_ASSIGN(const int status, only_shows ? 0 : run_job(job, toolchain));
     if (status != 0) {
       return status;
     }
@@ -86,7 +84,7 @@ Result<int> run_flang(const Arguments& command, const Toolchain& toolchain) {
   if (toolchain.cuda) {
     GANTRY_TRY(prepend_to_path("PATH", *toolchain.cuda / "bin"));
   }
-  // The files that the driver names do not exist yet, so nobody else may make them.
+  // The driver names temporary files without making them. In a private folder nobody else can.
   std::error_code ignored;
   std::string folder = fs::temp_directory_path(ignored) / "gantry-flang-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/passes/pipeline.h"
+
 namespace gantry::cc {
 namespace {
 
@@ -34,7 +36,7 @@ void set_value(Arguments& job, std::string_view option, const std::string& value
   std::ranges::find(job, option)[1] = value;
 }
 
-// They go after "flang -fc1", so that those of the driver override them.
+// The options go after "flang -fc1", so that those of the driver override them.
 void add_options(Arguments& job, const Arguments& options) {
   job.insert(job.begin() + 2, options.begin(), options.end());
 }
@@ -53,11 +55,18 @@ Arguments front_end_of(Arguments job, const std::string& output) {
   return job;
 }
 
-// flang 22 makes invalid code of it for some regions. Names and lines in messages do not need it.
+// With debug information, flang 22 makes invalid code for some regions. Gantry's messages get their
+// names and lines without it.
 void drop_gpus_debug_information(Arguments& job, bool is_for_gpu) {
   std::erase_if(job, [&](const std::string& argument) {
     return (is_for_gpu && argument.starts_with("-debug-info-kind=")) ||
            argument.starts_with(fmt::format("--device-compiler={}=-g", triple_of(Vendor::kNvidia)));
+  });
+}
+
+bool has_passes(Vendor vendor) {
+  return std::ranges::any_of(passes::kPipeline, [&](const passes::Row& row) {
+    return row.applies(passes::kFortranFile, vendor);
   });
 }
 
@@ -96,7 +105,7 @@ std::string quote_argument(std::string_view argument) {
   return text + '"';
 }
 
-std::vector<Arguments> adapt_for_gpus(std::vector<Arguments> jobs, const Toolchain& toolchain) {
+std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Toolchain& toolchain) {
   std::vector<Arguments> adapted;
   for (size_t i = 0; i < jobs.size(); ++i) {
     Arguments& job = jobs[i];
@@ -109,7 +118,13 @@ std::vector<Arguments> adapt_for_gpus(std::vector<Arguments> jobs, const Toolcha
     }
     const bool is_for_gpu = is_nvidia || triple == triple_of(Vendor::kAmd);
     drop_gpus_debug_information(job, is_for_gpu);
-    if (!is_for_gpu || !has(job, "-emit-llvm-bc") || value_of(job, "-x") == "ir") {
+    const bool is_for_cpu = !is_for_gpu && has(job, "-fopenmp-is-target-device");
+    if (is_for_cpu) {
+      std::ranges::replace(job, std::string("-emit-obj"), "-emit-llvm-bc");
+    }
+    const Vendor gpu = is_nvidia ? Vendor::kNvidia : Vendor::kAmd;
+    if (!(is_for_gpu || is_for_cpu) || !has(job, "-emit-llvm-bc") || value_of(job, "-x") == "ir" ||
+        !has_passes(is_for_gpu ? gpu : Vendor::kHost)) {
       adapted.push_back(job);
       continue;
     }
@@ -119,10 +134,13 @@ std::vector<Arguments> adapt_for_gpus(std::vector<Arguments> jobs, const Toolcha
     if (is_nvidia && toolchain.cuda) {
       add_options(job, {kLinkLibrary, *toolchain.cuda / "nvvm/libdevice/libdevice.10.bc"});
     }
-    const std::string unmended = value_of(job, "-o") + ".front.bc";
-    adapted.push_back(front_end_of(job, unmended));
-    adapted.push_back({toolchain.library_dir / "gantry/clang-22/mend-fortran", unmended});
-    adapted.push_back(optimiser_of(job, unmended));
+    const std::string front = value_of(job, "-o") + ".front.bc";
+    const std::string fixed = value_of(job, "-o") + ".fixed.bc";
+    const std::string chip = is_for_gpu ? value_of(job, "-target-cpu") : "host";
+    adapted.push_back(front_end_of(job, front));
+    adapted.push_back({toolchain.gantry_link(), "--source=fortran", "--offload-arch=" + chip,
+                       "--emit-bitcode", front, "-o", fixed});
+    adapted.push_back(optimiser_of(job, fixed));
   }
   return adapted;
 }

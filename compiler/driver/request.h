@@ -6,15 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "compiler/passes/row.h"
 #include "support/system/process.h"
 
 namespace gantry::cc {
 
-enum class Action { kCompile, kPrintFlags, kHelp, kVersion };
+enum class Action { kCompile, kPrintFlags, kWriteConfiguration, kHelp, kVersion };
 enum class Language { kC, kCxx, kFortran };
 enum class DeviceRuntime { kGantry, kStock };
 
-enum class Vendor { kNvidia, kAmd, kIntel, kHost };
+using passes::Vendor;
+constexpr Vendor kVendors[] = {Vendor::kNvidia, Vendor::kAmd, Vendor::kIntel, Vendor::kHost};
 
 struct Target {
   Vendor vendor;

@@ -58,11 +58,12 @@ Result<fs::path> find_clang(const Request& request) {
     }
     return error(GANTRY_ERROR_NOT_FOUND, "{} names '{}', which is not a program", variable, *name);
   }
-  Arguments names = {"clang-22", "clang-19"};
-  if (fortran) {
-    names = {"flang-22"};
-  } else if (request.device_runtime == DeviceRuntime::kStock) {
-    names = {"clang-19"};
+  const unsigned stock = request.device_runtime == DeviceRuntime::kStock ? kStockRuntime : 0U;
+  Arguments names;
+  for (const Compiler& compiler : kCompilers) {
+    if (compiler.has(fortran ? kFortran : stock)) {
+      names.push_back(fmt::format("{}-{}", fortran ? "flang" : "clang", compiler.version));
+    }
   }
   for (const std::string& name : names) {
     if (std::optional<fs::path> path = find_program(name)) {
@@ -105,6 +106,40 @@ std::optional<fs::path> find_amd_math(const fs::path& library_dir) {
 
 }  // namespace
 
+bool Toolchain::has(unsigned features) const {
+  const Compiler* compiler = find_compiler(clang_version);
+  return compiler != nullptr && compiler->has(features);
+}
+
+bool Toolchain::uses_gantry_link() const {
+  const Compiler* compiler = find_compiler(clang_version);
+  return compiler != nullptr && compiler->device_link == DeviceLink::kGantryLink;
+}
+
+fs::path Toolchain::files() const {
+  return library_dir / fmt::format("gantry/clang-{}", clang_version);
+}
+
+fs::path Toolchain::gantry_link() const {
+  return library_dir.parent_path() / "bin/gantry-link";
+}
+
+fs::path Toolchain::device_runtime(Vendor vendor) const {
+  if (!uses_gantry_link()) {
+    return files() / "libomptarget.devicertl.a";
+  }
+  return files() / triple_of(vendor) / (vendor == Vendor::kIntel ? "runtime.bc" : "libompdevice.a");
+}
+
+Status check_gantry_link(const Toolchain& toolchain) {
+  if (toolchain.has_gantry_link) {
+    return {};
+  }
+  return error(GANTRY_ERROR_UNAVAILABLE,
+               "this Gantry was built without gantry-link; install llvm-{}-dev and build it again",
+               kCompilers[0].version);
+}
+
 Result<Toolchain> find_toolchain(const Request& request) {
   Toolchain toolchain;
   GANTRY_ASSIGN(toolchain.clang, find_clang(request));
@@ -112,20 +147,15 @@ Result<Toolchain> find_toolchain(const Request& request) {
   toolchain.library_dir = own_library_dir();
   toolchain.cuda = find_cuda(request);
   toolchain.amd_math = find_amd_math(toolchain.library_dir);
-  toolchain.has_spirv_link =
-      first_holding({toolchain.library_dir}, "gantry/clang-22/spirv64-intel/spirv-link")
-          .has_value();
-  const fs::path wrapper = "clang-nvlink-wrapper";
-  if (find_program(toolchain.library_dir / "gantry/clang-22/nvptx64-nvidia-cuda" / wrapper)) {
-    toolchain.nvlink_wrapper = find_program(resolved(toolchain.clang).parent_path() / wrapper);
-  }
+  toolchain.has_gantry_link = find_program(toolchain.gantry_link()).has_value();
+  toolchain.llvm_tools = resolved(toolchain.clang).parent_path();
   return toolchain;
 }
 
 std::vector<Target> native_targets(const Toolchain& toolchain) {
   std::vector<Target> targets;
   for (const char* tool : {"amdgpu-arch", "nvptx-arch"}) {
-    Result<std::string> names = output_of({resolved(toolchain.clang).parent_path() / tool});
+    Result<std::string> names = output_of({toolchain.llvm_tools / tool});
     std::istringstream lines(names.ok() ? *names : "");
     for (std::string name; lines >> name;) {
       if (Result<Target> target = parse_target(name); target.ok()) {

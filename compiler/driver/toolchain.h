@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "compiler/driver/compilers.h"
 #include "compiler/driver/request.h"
 #include "support/status.h"
 
@@ -16,10 +17,21 @@ struct Toolchain {
   std::filesystem::path library_dir;              // holds libomptarget.so and gantry/
   std::optional<std::filesystem::path> cuda;      // a toolkit, with ptxas and libdevice
   std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
-  bool has_spirv_link = true;                     // it is built only where LLVM's headers are
-  // clang's own link step for NVIDIA, if both it and ours are there.
-  std::optional<std::filesystem::path> nvlink_wrapper;
+  bool has_gantry_link = true;                    // it is built only where LLVM's headers are
+  std::filesystem::path llvm_tools;               // the folder that clang really lies in
+
+  // Whether the version has a row in the table of compilers, with these features.
+  bool has(unsigned features) const;
+  bool uses_gantry_link() const;
+  // Gantry's folder for this version of clang.
+  std::filesystem::path files() const;
+  std::filesystem::path gantry_link() const;
+  // That of a GPU. The CPU device has libomp.
+  std::filesystem::path device_runtime(Vendor vendor) const;
 };
+
+// Fails, and says what to install, if this Gantry was built without gantry-link.
+Status check_gantry_link(const Toolchain& toolchain);
 
 // Reads GANTRY_CLANG, GANTRY_FLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
 Result<Toolchain> find_toolchain(const Request& request);

@@ -1,4 +1,4 @@
-// What the SPIR-V primitives and the link step, utils/spirv-link, expect of each other.
+// What the SPIR-V primitives and the passes of compiler/passes/spirv/ expect of each other.
 #pragma once
 
 #include <stdint.h>

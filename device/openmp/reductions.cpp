@@ -159,7 +159,7 @@ GANTRY_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
   return has_total ? 1 : 0;
 }
 
-// What utils/mend-fortran calls instead, from inside the parallel region.
+// The pass fix-flang-kernels makes flang's code call this instead, from inside the parallel region.
 GANTRY_INLINE int32_t __gantry_teams_reduce_in_parallel(
     Ident*, void* records, int32_t /*record_count*/, uint64_t /*bytes*/, void* list,
     ShuffleAndCombine shuffle, GatherWarps gather, AccessRecord store, AccessRecord /*add_to*/,

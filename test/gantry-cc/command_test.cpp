@@ -71,18 +71,32 @@ TEST_F(CommandTest, LinkFindsOurLibraryAtRunTime) {
 TEST_F(CommandTest, LinkOfObjectsServesEveryVendor) {
   Arguments result = command({"a.o"});
   EXPECT_THAT(result, Contains("--offload-link"));
-  EXPECT_THAT(result, Contains("-L/my prefix/lib/gantry/clang-22/nvptx64-nvidia-cuda"));
-  EXPECT_THAT(result, Contains("-L/my prefix/lib/gantry/clang-22/amdgcn-amd-amdhsa"));
+  for (Vendor vendor : kVendors) {
+    EXPECT_THAT(result,
+                Contains(fmt::format("--device-compiler={0}=-B/my prefix/lib/gantry/clang-22/{0}",
+                                     triple_of(vendor))));
+  }
+  EXPECT_THAT(result,
+              HasRun(Arguments{
+                  "-Xoffload-linker-amdgcn-amd-amdhsa",
+                  "--runtime=/my prefix/lib/gantry/clang-22/amdgcn-amd-amdhsa/libompdevice.a"}));
 }
 
-TEST_F(CommandTest, OurNvidiaLinkStepIsToldOfTheOneThatItReplaces) {
-  const std::string folder =
-      "--device-compiler=nvptx64-nvidia-cuda=-B/my prefix/lib/gantry/clang-22/nvptx64-nvidia-cuda";
-  EXPECT_THAT(command({"a.o"}), Not(Contains(folder)));
-  toolchain_.nvlink_wrapper = "/bin/wrapper";
-  EXPECT_THAT(command({"a.o"}), Contains(folder));
-  EXPECT_THAT(command({"a.o"}), Contains("--gantry-nvlink-wrapper=/bin/wrapper"));
-  EXPECT_THAT(command({"--gantry-ptx", "a.o"}), Not(Contains(folder)));
+TEST_F(CommandTest, OnlyALinkByGantryLinkNeedsIt) {
+  toolchain_.has_gantry_link = false;
+  EXPECT_THAT(refusal({"--offload-arch=host", "a.c"}), HasSubstr("install llvm-22-dev"));
+  EXPECT_THAT(refusal({"--offload-arch=host", "-c", "a.c"}), IsEmpty());
+  toolchain_.clang_version = 19;
+  EXPECT_THAT(refusal({"--offload-arch=host", "a.c"}), IsEmpty());
+}
+
+TEST_F(CommandTest, Clang19IsGivenThePipelinesRows) {
+  toolchain_.clang_version = 19;
+  const Arguments result = command({"-O3", "--offload-arch=sm_90", "a.c"});
+  EXPECT_THAT(result, Contains("--offload-opt=-passes=globaldce,openmp-opt-postlink,always-inline,"
+                               "function(instcombine<no-verify-fixpoint>),lto<O3>"));
+  EXPECT_THAT(result, Contains("-Wl,--offload-opt=-unroll-count=1"));
+  EXPECT_THAT(command({"--offload-arch=gfx90a", "a.c"}), Not(Contains(HasSubstr("unroll"))));
 }
 
 TEST_F(CommandTest, NothingIsLinkedWhenClangWouldNotLink) {
@@ -106,14 +120,9 @@ TEST_F(CommandTest, UserWhoNamesTriplesKeepsTheirTargetOptions) {
 TEST_F(CommandTest, SpirvIsOptimisedOnlyByOurLinkStep) {
   EXPECT_THAT(command({"--offload-arch=gfx90a,spirv64", "-O3", "-c", "a.c"}),
               HasRun(Arguments{"-Xopenmp-target=spirv64-intel", "-Xclang=-disable-llvm-passes"}));
-  EXPECT_THAT(
-      command({"a.o"}),
-      Contains("--device-compiler=spirv64-intel=-B/my prefix/lib/gantry/clang-22/spirv64-intel"));
 }
 
 TEST_F(CommandTest, SpirvSaysWhatItLacks) {
-  toolchain_.has_spirv_link = false;
-  EXPECT_THAT(refusal({"--offload-arch=spirv64", "a.c"}), HasSubstr("install llvm-22-dev"));
   toolchain_.clang_version = 19;
   EXPECT_THAT(refusal({"--offload-arch=spirv64", "-c", "a.c"}), HasSubstr("needs clang 22"));
 }
@@ -126,8 +135,8 @@ TEST_F(CommandTest, Clang19LinksAtO2AtLeast) {
 }
 
 TEST_F(CommandTest, Clang22InlinesTheRuntimeIntoUnoptimizedKernels) {
-  EXPECT_THAT(command({"-O0", "a.o"}), Contains(HasSubstr(",lto<O2>")));
-  EXPECT_THAT(command({"-O3", "a.o"}), Contains(HasSubstr(",lto<O3>")));
+  EXPECT_THAT(command({"-O0", "a.o"}), Contains("--level=2"));
+  EXPECT_THAT(command({"-O3", "a.o"}), Contains("--level=3"));
 }
 
 TEST_F(CommandTest, DeviceRuntimeCanBeChosenWithClang19) {
@@ -150,7 +159,7 @@ TEST_F(CommandTest, MissingMathsLibraryIsANoteForAFailedLink) {
 TEST_F(CommandTest, PtxNeedsNoToolkit) {
   toolchain_.cuda.reset();
   EXPECT_THAT(refusal({"--offload-arch=sm_90", "a.c"}), HasSubstr("CUDA toolkit"));
-  EXPECT_THAT(command({"--offload-arch=sm_90", "--gantry-ptx", "a.c"}), Contains("--lto-emit-asm"));
+  EXPECT_THAT(command({"--offload-arch=sm_90", "--gantry-ptx", "a.c"}), Contains("--emit-asm"));
 }
 
 TEST_F(CommandTest, RefusalsNameTheCause) {

@@ -21,20 +21,29 @@ TEST(FortranJobs, AnyArgumentSurvivesTheListing) {
   EXPECT_EQ(plan.messages, "flang: warning: \"quoted\"\n");
 }
 
-TEST(FortranJobs, CodeForNvidiaIsMendedAndStaysBitcode) {
+TEST(FortranJobs, CodeForNvidiaIsFixedAndStaysBitcode) {
   const Arguments host = {"flang", "-fc1", "-triple", "x86_64-pc-linux-gnu", "-emit-llvm-bc"};
-  const std::vector<Arguments> jobs = adapt_for_gpus(
-      {host,
-       {"flang", "-fc1", "-triple", "nvptx64-nvidia-cuda", "-S", "-o", "a.s", "-x", "f95", "a.f90"},
-       {"ptxas", "--output-file", "a.o", "a.s"}},
-      {.library_dir = "/lib", .cuda = "/cuda"});
+  const std::vector<Arguments> jobs =
+      adapt_for_devices({host,
+                         {"flang", "-fc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", "sm_90",
+                          "-S", "-o", "a.s", "-x", "f95", "a.f90"},
+                         {"ptxas", "--output-file", "a.o", "a.s"}},
+                        {.library_dir = "/lib", .cuda = "/cuda"});
   const std::string libdevice = "/cuda/nvvm/libdevice/libdevice.10.bc";
   ASSERT_EQ(jobs.size(), 4U);
   EXPECT_EQ(jobs[0], host);
   EXPECT_THAT(jobs[1], IsSupersetOf({"-emit-llvm-bc", "a.f90", "a.o.front.bc"}));
   EXPECT_THAT(jobs[1], Not(Contains(libdevice)));
-  EXPECT_THAT(jobs[2], ElementsAre("/lib/gantry/clang-22/mend-fortran", "a.o.front.bc"));
-  EXPECT_THAT(jobs[3], IsSupersetOf(Arguments{libdevice, "ir", "a.o.front.bc", "a.o"}));
+  EXPECT_THAT(jobs[2], ElementsAre("/bin/gantry-link", "--source=fortran", "--offload-arch=sm_90",
+                                   "--emit-bitcode", "a.o.front.bc", "-o", "a.o.fixed.bc"));
+  EXPECT_THAT(jobs[3], IsSupersetOf(Arguments{libdevice, "ir", "a.o.fixed.bc", "a.o"}));
+}
+
+TEST(FortranJobs, CodeForTheCpuDeviceStaysBitcode) {
+  const Arguments host = {"flang", "-fc1", "-triple", GANTRY_HOST_TRIPLE, "-emit-obj"};
+  Arguments device = host;
+  device.emplace_back("-fopenmp-is-target-device");
+  EXPECT_THAT(adapt_for_devices({host, device}, {}), ElementsAre(host, Contains("-emit-llvm-bc")));
 }
 
 }  // namespace

@@ -11,21 +11,18 @@ file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include"
 set(amd_math "${GANTRY_DEPS_DIR}/rocm-device-libs/lib/amdgcn/bitcode")
 file(CREATE_LINK "${amd_math}" "${GANTRY_PRIVATE_DIR}/amdgcn-bitcode" SYMBOLIC)
 
-# -Xarch_ matches a whole target, so each family is listed with every choice of features.
-set(generic_targets "")
-foreach(family 9 9-4 10-1 10-3 11 12)
-  foreach(sramecc "" :sramecc+ :sramecc-)
-    foreach(xnack "" :xnack+ :xnack-)
-      string(APPEND generic_targets
-             "-Xarch_gfx${family}-generic${sramecc}${xnack} -mcode-object-version=6\n")
-    endforeach()
-  endforeach()
-endforeach()
-configure_file(clang-22-amdgpu.cfg.in "${GANTRY_PRIVATE_DIR}/clang-22-amdgpu.cfg" @ONLY)
+add_executable(gantry_write_files write_files.cpp)
+target_link_libraries(gantry_write_files PRIVATE gantry_driver)
+set_target_properties(gantry_write_files PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+list(TRANSFORM GANTRY_CLANG_VERSIONS REPLACE ".+" "${GANTRY_PRIVATE_DIR}/clang-\\0.cfg"
+     OUTPUT_VARIABLE configurations)
+add_custom_command(OUTPUT ${configurations}
+  COMMAND gantry_write_files "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}" DEPENDS gantry_write_files VERBATIM)
+add_custom_target(gantry_compiler_files DEPENDS ${configurations})
+add_dependencies(gantry-cc gantry_compiler_files)
 
-foreach(version 19 22)
+foreach(version IN LISTS GANTRY_CLANG_VERSIONS)
   set(files "${GANTRY_PRIVATE_DIR}/clang-${version}")
-  configure_file(clang-${version}.cfg "${files}.cfg" COPYONLY)
 
   # Debian can install only one version's libomp-dev. These stand in for the other's.
   file(CONFIGURE OUTPUT "${files}/libomp.so" CONTENT "INPUT(libomp.so.5)\n")

@@ -15,7 +15,7 @@
 namespace gantry::cc {
 namespace {
 
-constexpr const char* kHelp = R"(Usage: {} [OPTION]... FILE...
+constexpr const char* kHelp = R"(Usage: {0} [OPTION]... FILE...
 Compile and link OpenMP offload programs with clang and Gantry.
 
   --offload-arch=LIST    The devices to build for, with commas between them: host (the CPU), an
@@ -24,7 +24,7 @@ Compile and link OpenMP offload programs with clang and Gantry.
                          has none).
   --gantry-device-runtime=gantry|stock
                          The OpenMP runtime inside GPU kernels: Gantry's (the default), or
-                         that of clang 19.
+                         that of clang {2}.
   --gantry-ptx           Embed PTX for NVIDIA chips, which the driver compiles on first use.
   --gantry-flags=compile|link
                          Print the options that plain clang needs, as a response file.
@@ -33,13 +33,13 @@ Compile and link OpenMP offload programs with clang and Gantry.
 Every other option goes to clang; -### shows what it would run.
 
 Environment:
-  GANTRY_CLANG           The compiler: clang-22 (the default), clang-19, or a path to either.
+  GANTRY_CLANG           The compiler, by name or path: clang {1}. The first is the default.
   GANTRY_OFFLOAD_ARCH    The default of --offload-arch.
   CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
 )";
 
-constexpr const char* kFortranHelp = R"(Usage: {} [OPTION]... FILE...
-Compile and link OpenMP offload programs with flang 22 and Gantry.
+constexpr const char* kFortranHelp = R"(Usage: {0} [OPTION]... FILE...
+Compile and link OpenMP offload programs with flang {1} and Gantry.
 
   --offload-arch=LIST    The devices to build for: host (the CPU) alone; or, with commas between
                          them, NVIDIA chips such as sm_90 and AMD chips such as gfx90a; or native
@@ -49,7 +49,7 @@ Compile and link OpenMP offload programs with flang 22 and Gantry.
 Every other option goes to flang; -### shows what it would run.
 
 Environment:
-  GANTRY_FLANG           The compiler: flang-22 (the default), or a path to it.
+  GANTRY_FLANG           The compiler, by name or path.
   GANTRY_OFFLOAD_ARCH    The default of --offload-arch.
   CUDA_PATH, ROCM_PATH   Where the vendors' toolkits are, if not in their usual places.
 )";
@@ -88,7 +88,8 @@ Result<int> drive(const std::string& program, const Arguments& arguments) {
                 parse_request(program, arguments, targets.empty() ? "native" : targets));
   if (request.action == Action::kHelp) {
     const bool is_fortran = request.language == Language::kFortran;
-    fmt::print(fmt::runtime(is_fortran ? kFortranHelp : kHelp), program);
+    fmt::print(fmt::runtime(is_fortran ? kFortranHelp : kHelp), program,
+               versions_with(is_fortran ? kFortran : 0U), versions_with(kStockRuntime));
     return 0;
   }
   if (request.action == Action::kVersion) {

@@ -21,17 +21,18 @@ Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subje
   if (!toolchain.ok()) {
     return {if_absent, subject, std::string(toolchain.status().message())};
   }
-  const std::string files = fmt::format("gantry/clang-{}", toolchain->clang_version);
   const std::string compiler = toolchain->clang;
-  for (const char* runtime : {"libomptarget.devicertl.a", "amdgcn-amd-amdhsa/libompdevice.a"}) {
-    if (std::error_code ignored; exists(toolchain->library_dir / files / runtime, ignored)) {
-      return {Finding::kFine, subject, compiler};
-    }
+  if (std::error_code ignored; exists(toolchain->device_runtime(cc::Vendor::kAmd), ignored)) {
+    const Status link =
+        toolchain->uses_gantry_link() ? cc::check_gantry_link(*toolchain) : Status();
+    return link.ok() ? Finding{Finding::kFine, subject, compiler}
+                     : Finding{if_absent, subject, std::string(link.message())};
   }
-  return {if_absent, subject,
-          fmt::format("{} is version {}, for which this Gantry has no device runtime; use clang 19 "
-                      "or 22, installed before Gantry is built",
-                      compiler, toolchain->clang_version)};
+  return {
+      if_absent, subject,
+      fmt::format("{} is version {}, for which this Gantry has no device runtime; use clang {}, "
+                  "installed before Gantry is built",
+                  compiler, toolchain->clang_version, cc::versions_with(0))};
 }
 
 }  // namespace
@@ -60,10 +61,6 @@ Findings check_compilers(Platform& platform) {
   require(cc::Vendor::kAmd, "AMD's maths library", toolchain->amd_math,
           "not found, so kernels cannot call sin, exp and the like; install rocm-device-libs 6.2 "
           "or later and set ROCM_PATH");
-  require(
-      cc::Vendor::kIntel, "The link step for Intel",
-      toolchain->has_spirv_link ? std::optional(toolchain->library_dir / "gantry") : std::nullopt,
-      "this Gantry was built without it; install llvm-22-dev and build again");
   return findings;
 }
 

@@ -16,7 +16,7 @@ struct Options {
   bool line_tables = false;
   Arguments front_end;  // with the folders too
   Arguments ptxas;
-  Arguments amd;  // for both of clang's runs
+  Arguments amd;  // for the front end
   Arguments cpu;  // for the last run
 };
 

@@ -12,8 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 using cc::Vendor;
 
-constexpr int kClangVersion = 22;
-
 Arguments operator+(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -26,19 +24,22 @@ std::string this_processor() {
   return system.machine;
 }
 
-// A program that is built with clang 19 often runs with GANTRY_CLANG still set.
-Result<cc::Toolchain> find_clang_22() {
+// A program often runs with GANTRY_CLANG still naming the clang that built it, which may be one
+// that cannot compile kernels.
+Result<cc::Toolchain> find_clang() {
   Result<cc::Toolchain> found = cc::find_toolchain({});
-  if (found.ok() && found->clang_version == 19 && unsetenv("GANTRY_CLANG") == 0) {
+  if (found.ok() && cc::find_compiler(found->clang_version) != nullptr &&
+      !found->has(cc::kRunTimeCompiling) && unsetenv("GANTRY_CLANG") == 0) {
     found = cc::find_toolchain({});
   }
   if (!found.ok()) {
     return error(GANTRY_ERROR_UNAVAILABLE, "there is no compiler: {}", found.status().message());
   }
-  if (found->clang_version != kClangVersion) {
+  if (!found->has(cc::kRunTimeCompiling)) {
     return error(GANTRY_ERROR_UNAVAILABLE,
                  "there is no compiler: {} is version {}, and run-time compilation needs clang {}",
-                 found->clang.string(), found->clang_version, kClangVersion);
+                 found->clang.string(), found->clang_version,
+                 cc::versions_with(cc::kRunTimeCompiling));
   }
   return found;
 }
@@ -46,7 +47,7 @@ Result<cc::Toolchain> find_clang_22() {
 }  // namespace
 
 Result<std::string> native_architecture() {
-  GANTRY_ASSIGN(const cc::Toolchain toolchain, find_clang_22());
+  GANTRY_ASSIGN(const cc::Toolchain toolchain, find_clang());
   return cc::native_targets(toolchain).front().architecture;
 }
 
@@ -78,13 +79,8 @@ Status Steps::choose_target(std::string_view architecture) {
 }
 
 Status Steps::find_tools() {
-  GANTRY_ASSIGN(toolchain_, find_clang_22());
-  if (!find_program(lower_kernels())) {
-    return error(
-        GANTRY_ERROR_UNAVAILABLE,
-        "there is no compiler: this Gantry lacks {}; install llvm-22-dev and build it again",
-        lower_kernels().string());
-  }
+  GANTRY_ASSIGN(toolchain_, find_clang());
+  GANTRY_TRY(cc::check_gantry_link(toolchain_).within("there is no compiler"));
   // Without NVIDIA's assembler the image is PTX, which the driver compiles.
   if (target_.vendor == Vendor::kNvidia && !stops_at_ptx_ && toolchain_.cuda) {
     ptxas_ = find_program(*toolchain_.cuda / "bin/ptxas");
@@ -93,46 +89,29 @@ Status Steps::find_tools() {
   return {};
 }
 
-fs::path Steps::own_file(std::string_view name) const {
-  return toolchain_.library_dir / "gantry" / name;
-}
-
-fs::path Steps::lower_kernels() const {
-  return own_file("compiler/lower-kernels");
-}
-
-fs::path Steps::spirv_link() const {
-  return own_file("clang-22/spirv64-intel/spirv-link");
-}
-
-fs::path Steps::amd_runtime() const {
-  return own_file("clang-22/amdgcn-amd-amdhsa/libompdevice.a");
-}
-
-// Older chips lack instructions that the runtime uses, and keep the driver's printf.
-std::optional<fs::path> Steps::nvidia_runtime() const {
+// Older NVIDIA chips lack instructions that the runtime uses, and keep the driver's printf.
+std::optional<fs::path> Steps::device_runtime() const {
   constexpr std::string_view kPrefix = "sm_";
   constexpr long kOldestChip = 70;
-  if (target_.vendor != Vendor::kNvidia ||
-      std::strtol(target_.architecture.c_str() + kPrefix.size(), nullptr, 10) < kOldestChip) {
+  if (target_.vendor == Vendor::kHost ||
+      (target_.vendor == Vendor::kNvidia &&
+       std::strtol(target_.architecture.c_str() + kPrefix.size(), nullptr, 10) < kOldestChip)) {
     return std::nullopt;
   }
-  return own_file("clang-22/nvptx64-nvidia-cuda/libompdevice.a");
+  return toolchain_.device_runtime(target_.vendor);
 }
 
 std::vector<fs::path> Steps::tools() const {
-  std::vector<fs::path> files = {"/proc/self/exe", toolchain_.clang, lower_kernels()};
-  if (const std::optional<fs::path> runtime = nvidia_runtime()) {
+  std::vector<fs::path> files = {"/proc/self/exe", toolchain_.clang, toolchain_.gantry_link()};
+  if (const std::optional<fs::path> runtime = device_runtime()) {
     files.push_back(*runtime);
   }
   if (target_.vendor == Vendor::kNvidia && toolchain_.cuda) {
     files.insert(files.end(),
                  {*toolchain_.cuda / "nvvm/libdevice/libdevice.10.bc", ptxas_.value_or("")});
   } else if (target_.vendor == Vendor::kAmd) {
-    files.insert(files.end(), {amd_runtime(), cc::amd_defaults_file(toolchain_),
+    files.insert(files.end(), {cc::amd_defaults_file(toolchain_),
                                toolchain_.amd_math.value_or("/") / "ocml.bc"});
-  } else if (target_.vendor == Vendor::kIntel) {
-    files.insert(files.end(), {spirv_link(), spirv_link().replace_filename("runtime.bc")});
   }
   return files;
 }
@@ -182,7 +161,7 @@ Arguments Steps::language_options() const {
 }
 
 Step Steps::front_end(const Workspace& workspace) const {
-  const fs::path language = own_file("compiler/language");
+  const fs::path language = toolchain_.library_dir / "gantry/compiler/language";
   const std::string output = workspace.path_of("kernels.bc");
   // The user's options come after those that they may override, and before those that they may not.
   Arguments command = {toolchain_.clang, "-std=c++17", options_.level, "-fno-color-diagnostics"};
@@ -206,57 +185,50 @@ Step Steps::front_end(const Workspace& workspace) const {
           output};
 }
 
-std::vector<Step> Steps::back_end(const Workspace& workspace, const std::string& input) const {
-  auto step = [&](const Arguments& command, std::string_view name) {
+std::vector<Step> Steps::in(const Workspace& workspace) const {
+  std::vector<Step> steps = {front_end(workspace)};
+  // Each step reads the output of the one before.
+  auto add = [&](Arguments command, std::string_view name) {
     const std::string output = workspace.path_of(name);
-    return Step{command + Arguments{"-o", output}, output};
+    command.insert(command.begin() + 1, {steps.back().output, "-o", output});
+    steps.push_back({std::move(command), output});
   };
-  const Arguments clang = {toolchain_.clang, options_.level, "-fno-crash-diagnostics",
-                           "-Qunused-arguments", input};
-  const std::string& chip = target_.architecture;
+  const std::string level = options_.level.substr(2);
+  Arguments link = {toolchain_.gantry_link(),
+                    "--source=kernels",
+                    "--offload-arch=" + target_.architecture,
+                    "--level=" + level,
+                    "--plugin-opt=O" + (level == "s" || level == "z" ? "2" : level),
+                    "--tools=" + toolchain_.llvm_tools.string(),
+                    "--manifest=" + workspace.path_of(kManifest)};
+  if (const std::optional<fs::path> runtime = device_runtime()) {
+    link.push_back("--runtime=" + runtime->string());
+  }
   switch (target_.vendor) {
-    case Vendor::kNvidia: {
-      const Step ptx =
-          step(clang + Arguments{"--target=nvptx64-nvidia-cuda", "-march=" + chip, "-S"} +
-                   cuda_options(),
-               "module.ptx");
-      if (!ptxas_) {
-        return {ptx};
+    case Vendor::kNvidia:
+      add(link + Arguments{"--emit-asm"}, "module.ptx");
+      if (ptxas_) {
+        const Arguments lines = options_.line_tables ? Arguments{"-lineinfo"} : Arguments();
+        add(Arguments{*ptxas_, "-arch=" + target_.architecture} + options_.ptxas + lines,
+            "module.cubin");
       }
-      const Arguments lines = options_.line_tables ? Arguments{"-lineinfo"} : Arguments();
-      return {ptx, step(Arguments{*ptxas_, "-arch=" + chip, ptx.output} + options_.ptxas + lines,
-                        "module.cubin")};
-    }
+      break;
     case Vendor::kAmd:
-      // Below -O2 the device runtime is not inlined. Functions compiled at -O0 stay unoptimised.
-      return {step(clang + options_.amd +
-                       Arguments{"--target=amdgcn-amd-amdhsa", "-mcpu=" + chip, "-nogpulib",
-                                 "-flto", "-Wl,--lto-O3", amd_runtime()},
-                   "module.hsaco")};
+      add(link + Arguments{"-shared", "--no-undefined"}, "module.hsaco");
+      break;
     case Vendor::kIntel:
-      return {step({spirv_link(), input}, "module.spv")};
+      add(link, "module.spv");
+      break;
     case Vendor::kHost:
+      // Clang optimises and emits, since only it knows what -march means for each processor.
+      add(link + Arguments{"--emit-bitcode"}, "lowered.bc");
+      add(Arguments{toolchain_.clang, options_.level, "-fno-crash-diagnostics",
+                    "-Qunused-arguments", "-shared", "-fPIC", "-nostartfiles", "-lm",
+                    "-Wl,--no-undefined"} +
+              options_.cpu,
+          "module.so");
       break;
   }
-  return {step(clang + options_.cpu +
-                   Arguments{"-shared", "-fPIC", "-nostartfiles", "-lm", "-Wl,--no-undefined"},
-               "module.so")};
-}
-
-std::vector<Step> Steps::in(const Workspace& workspace) const {
-  const char* lowering = "gpu";
-  if (target_.vendor == Vendor::kIntel || target_.vendor == Vendor::kHost) {
-    lowering = target_.vendor == Vendor::kIntel ? "spirv" : "cpu";
-  }
-  const Step first = front_end(workspace);
-  const std::string lowered = workspace.path_of("lowered.bc");
-  std::vector<Step> steps = back_end(workspace, lowered);
-  Step lower = {{lower_kernels(), lowering, first.output, lowered, workspace.path_of(kManifest)},
-                lowered};
-  if (const std::optional<fs::path> runtime = nvidia_runtime()) {
-    lower.command.push_back(*runtime);
-  }
-  steps.insert(steps.begin(), {first, lower});
   return steps;
 }
 

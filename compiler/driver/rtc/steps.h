@@ -1,8 +1,7 @@
 // The programs that turn a source into an image for one architecture, and their command lines.
 //
-// Clang's front end reads the source as HIP for AMD, and as CUDA for the rest. lower-kernels
-// resolves the name expressions, and converts the IR for SPIR-V or the CPU. Then the target's own
-// tools optimise and link it.
+// Clang's front end reads the source as HIP for AMD, and as CUDA for the rest. gantry-link then
+// runs the pipeline's rows for kKernels.
 #pragma once
 
 #include "compiler/driver/rtc/options.h"
@@ -39,15 +38,10 @@ class Steps {
   Steps() = default;
   Status choose_target(std::string_view architecture);
   Status find_tools();
-  std::filesystem::path own_file(std::string_view name) const;
-  std::filesystem::path lower_kernels() const;
-  std::filesystem::path spirv_link() const;
-  std::filesystem::path amd_runtime() const;
-  std::optional<std::filesystem::path> nvidia_runtime() const;
+  std::optional<std::filesystem::path> device_runtime() const;
   Arguments cuda_options() const;
   Arguments language_options() const;
   Step front_end(const Workspace& workspace) const;
-  std::vector<Step> back_end(const Workspace& workspace, const std::string& input) const;
 
   cc::Target target_;
   bool stops_at_ptx_ = false;

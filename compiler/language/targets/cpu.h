@@ -8,7 +8,7 @@ constexpr int warpSize = gantry::cpu::kWarpSize;
 
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
-// lower-kernels cuts a kernel at each call of this.
+// gantry-link cuts a kernel at each call of this.
 extern "C" __device__ void __gantry_wait(gantry::cpu::Wait reason);
 
 __GANTRY_INLINE void __syncthreads() {
@@ -36,7 +36,7 @@ __GANTRY_INLINE void for_each_thread(const Block& given, Visit visit) {
   }
 }
 
-// lower-kernels adds the calls of these.
+// gantry-link adds the calls of these.
 extern "C" {
 
 __device__ __attribute__((always_inline)) void __gantry_run_through(const Block* given, Step step) {

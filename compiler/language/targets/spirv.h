@@ -1,4 +1,4 @@
-// The primitives for Intel GPUs, which are the device runtime's: spirv-link adds it to every
+// The primitives for Intel GPUs, which are the device runtime's: gantry-link adds it to every
 // module.
 #pragma once
 

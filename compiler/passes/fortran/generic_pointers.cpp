@@ -5,7 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-namespace gantry::fortran {
+namespace gantry::passes {
 namespace {
 
 class WithoutStackSpace final : public llvm::ValueMapTypeRemapper {
@@ -36,8 +36,8 @@ class WithoutStackSpace final : public llvm::ValueMapTypeRemapper {
   unsigned stack_;
 };
 
-// Puts right an instruction whose types have been changed under it.
-void settle(llvm::Instruction& instruction) {
+// Makes an instruction valid again after the types of its operands have been remapped.
+void fix_types(llvm::Instruction& instruction) {
   llvm::IRBuilder<> builder(&instruction);
   llvm::Value* replacement = nullptr;
   if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
@@ -86,8 +86,8 @@ void make_pointers_generic(llvm::Function& function) {
   RemapFunction(function, unchanged, llvm::RF_IgnoreMissingLocals | llvm::RF_NoModuleLevelChanges,
                 &types);
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    settle(instruction);
+    fix_types(instruction);
   }
 }
 
-}  // namespace gantry::fortran
+}  // namespace gantry::passes

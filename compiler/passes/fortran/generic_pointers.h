@@ -4,7 +4,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace gantry::fortran {
+namespace gantry::passes {
 
 // False if it takes such a pointer, or gives one to any function but an intrinsic.
 bool can_make_pointers_generic(llvm::Function& function);
@@ -12,4 +12,4 @@ bool can_make_pointers_generic(llvm::Function& function);
 // held the others. So all functions that share those structures need it.
 void make_pointers_generic(llvm::Function& function);
 
-}  // namespace gantry::fortran
+}  // namespace gantry::passes

@@ -1,5 +1,4 @@
-#include "compiler/passes/fortran/kernels.h"
-
+// Makes flang's kernels keep OpenMP's rules.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/ConstantFold.h>
@@ -10,8 +9,9 @@
 
 #include "compiler/passes/fortran/generic_pointers.h"
 #include "compiler/passes/fortran/shared_locals.h"
+#include "compiler/passes/ir/pass.h"
 
-namespace gantry::fortran {
+namespace gantry::passes {
 namespace {
 
 constexpr uint8_t kGenericMode = 1;
@@ -129,8 +129,9 @@ void give_wrapper(llvm::CallInst& region) {
   region.setArgOperand(kWrapperArgument, wrapper);
 }
 
-// Its variables stay on the stack, so it has a team only where every thread has its own copy. It
-// needs a wrapper all the same, or the optimiser crashes.
+// The region's shared variables are still on the stack, which other threads cannot reach. So it
+// gets one thread, except in an SPMD kernel, where every thread has its own copy. It needs a
+// wrapper all the same, or the optimiser crashes.
 void keep_from_workers(llvm::CallInst& region) {
   llvm::IRBuilder<> builder(&region);
   llvm::Value* is_spmd = builder.CreateCall(
@@ -197,7 +198,8 @@ void expand_distribute(llvm::CallInst& call) {
   call.eraseFromParent();
 }
 
-// It saves each a frame of its own, and the one for `teams` takes pointers to the stack.
+// Inlined, the parts need only one shared frame. Also, the part for `teams` has parameters that
+// point to the stack, which could not be made generic.
 void inline_serial_parts(llvm::Function& kernel) {
   for (llvm::Function* part : parts_of(kernel, false)) {
     auto* call = part->hasOneUse() ? llvm::dyn_cast<llvm::CallInst>(part->user_back()) : nullptr;
@@ -209,7 +211,7 @@ void inline_serial_parts(llvm::Function& kernel) {
   }
 }
 
-void mend_serial_kernel(llvm::CallInst& start) {
+void fix_serial_kernel(llvm::CallInst& start) {
   llvm::Function& kernel = *start.getFunction();
   make_generic(start);
   for (llvm::CallInst* loop : calls_in(parts_of(kernel, false), kDistribute)) {
@@ -236,7 +238,7 @@ void mend_serial_kernel(llvm::CallInst& start) {
   }
 }
 
-// Whether all threads may run it, each on its own stack.
+// Whether all threads may run the instruction, because it writes only to the thread's own stack.
 bool only_prepares(const llvm::Instruction& instruction, const Functions& serial) {
   auto is_local = [](const llvm::Value* address) {
     return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(address));
@@ -263,7 +265,7 @@ bool has_serial_code(const llvm::CallInst& start, const Functions& serial) {
 }
 
 // In a combined loop flang reduces across teams before it leaves the parallel region.
-void mend_teams_reductions(llvm::Function& kernel, const Functions& serial) {
+void fix_teams_reductions(llvm::Function& kernel, const Functions& serial) {
   for (llvm::CallInst* call : calls_in(parts_of(kernel, true), "__kmpc_nvptx_teams_reduce")) {
     if (!serial.contains(call->getFunction())) {
       call->setCalledFunction(kernel.getParent()->getOrInsertFunction(
@@ -272,24 +274,16 @@ void mend_teams_reductions(llvm::Function& kernel, const Functions& serial) {
   }
 }
 
-// Any function may hold a barrier, and the link may drop one that no kernel calls.
-void describe_as_clang_does(llvm::Function& function) {
-  function.removeFnAttr(llvm::Attribute::NoSync);
-  function.setConvergent();
-  if (function.hasExternalLinkage()) {
-    function.setVisibility(llvm::GlobalValue::HiddenVisibility);
-  }
-}
-
-}  // namespace
-
-void mend_kernels(llvm::Module& module) {
+// Round a lone `parallel do`, flang has every thread run the serial code, stores and all, on its
+// own copy of the team's variables. In other kernels with serial code it gives the workers no way
+// to start a region. Both become generic kernels as clang would write them.
+void fix_kernels(llvm::Module& module) {
   Functions run_by_all_threads;
   for (llvm::CallInst* start : calls_in(functions_of(module), kStart)) {
     const Functions serial = parts_of(*start->getFunction(), false);
-    mend_teams_reductions(*start->getFunction(), serial);
+    fix_teams_reductions(*start->getFunction(), serial);
     if (has_serial_code(*start, serial)) {
-      mend_serial_kernel(*start);
+      fix_serial_kernel(*start);
     } else {
       run_by_all_threads.insert_range(serial);
     }
@@ -300,11 +294,24 @@ void mend_kernels(llvm::Module& module) {
       keep_from_workers(*region);
     }
   }
+}
+GANTRY_PASS("fix-flang-kernels", fix_kernels);
+
+// Gives functions the attributes that clang would. Any function may contain a barrier, and the link
+// may drop one that no kernel calls.
+void fix_attributes(llvm::Module& module) {
   for (llvm::Function& function : module) {
-    if (!function.isDeclaration()) {
-      describe_as_clang_does(function);
+    if (function.isDeclaration()) {
+      continue;
+    }
+    function.removeFnAttr(llvm::Attribute::NoSync);
+    function.setConvergent();
+    if (function.hasExternalLinkage()) {
+      function.setVisibility(llvm::GlobalValue::HiddenVisibility);
     }
   }
 }
+GANTRY_PASS("fix-flang-attributes", fix_attributes);
 
-}  // namespace gantry::fortran
+}  // namespace
+}  // namespace gantry::passes

@@ -1,9 +1,10 @@
-#include "compiler/passes/fortran/maths.h"
-
+// flang calls the C library, or LLVM's intrinsics, for functions that a GPU's back end lacks.
 #include <fmt/core.h>
 #include <llvm/IR/IRBuilder.h>
 
-namespace gantry::fortran {
+#include "compiler/passes/ir/pass.h"
+
+namespace gantry::passes {
 namespace {
 
 // By their names in C, for doubles.
@@ -44,8 +45,7 @@ void round_then_convert(llvm::Function& lround) {
   }
 }
 
-}  // namespace
-
+// Makes them calls of libdevice or ocml, which flang links when it optimises the file.
 void use_vendors_maths(llvm::Module& module) {
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     if (function.getIntrinsicID() == llvm::Intrinsic::lround) {
@@ -63,5 +63,7 @@ void use_vendors_maths(llvm::Module& module) {
     function.eraseFromParent();
   }
 }
+GANTRY_PASS("use-vendor-maths", use_vendors_maths);
 
-}  // namespace gantry::fortran
+}  // namespace
+}  // namespace gantry::passes

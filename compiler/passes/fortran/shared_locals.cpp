@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
-namespace gantry::fortran {
+namespace gantry::passes {
 namespace {
 
 std::vector<llvm::AllocaInst*> escaping_locals(llvm::Function& function) {
@@ -76,4 +76,4 @@ void share_locals(llvm::Function& function) {
   }
 }
 
-}  // namespace gantry::fortran
+}  // namespace gantry::passes

@@ -4,7 +4,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace gantry::fortran {
+namespace gantry::passes {
 
 // Whether `share_locals` can move every variable of the function whose address escapes.
 bool can_share_locals(llvm::Function& function);
@@ -12,4 +12,4 @@ bool can_share_locals(llvm::Function& function);
 // `make_pointers_generic` has seen the function.
 void share_locals(llvm::Function& function);
 
-}  // namespace gantry::fortran
+}  // namespace gantry::passes

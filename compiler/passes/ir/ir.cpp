@@ -1,29 +1,16 @@
 #include "compiler/passes/ir/ir.h"
 
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Transforms/Utils/Local.h>
 
-namespace gantry::spirv {
+namespace gantry::passes {
 
 using namespace llvm;
 
-namespace {
-
-// As C++ would spell a parameter of this type in a symbol.
-std::string mangle(Type* type) {
-  if (type->isIntegerTy()) {
-    return {"csil"[Log2_32_Ceil(divideCeil(type->getIntegerBitWidth(), CHAR_BIT)) % 4]};
-  }
-  if (type->isHalfTy()) {
-    return "Dh";
-  }
-  return type->isFloatTy() ? "f" : "d";
-}
-
-}  // namespace
-
 bool is_kernel(const Function& function) {
-  return function.getCallingConv() == CallingConv::SPIR_KERNEL;
+  return function.hasKernelCallingConv();
 }
 
 std::vector<Function*> kernels(Module& module) {
@@ -66,6 +53,27 @@ FunctionSet reachable_from(Function& root) {
   return found;
 }
 
+bool is_recursive(Function& function) {
+  const FunctionSet below = reachable_from(function);
+  return any_of(calls_of(&function),
+                [&](CallInst* call) { return below.contains(call->getFunction()); });
+}
+
+void inline_always(Function& function) {
+  function.removeFnAttr(Attribute::OptimizeNone);
+  function.removeFnAttr(Attribute::NoInline);
+  function.addFnAttr(Attribute::AlwaysInline);
+}
+
+void spill_undominated_values(Function& function) {
+  const DominatorTree tree(function);
+  for (Instruction* value : all(function)) {
+    if (any_of(value->uses(), [&](const Use& use) { return !tree.dominates(value, use); })) {
+      DemoteRegToStack(*value);
+    }
+  }
+}
+
 void replace(Instruction* instruction, Value* value) {
   if (!instruction->use_empty()) {
     instruction->replaceAllUsesWith(value);
@@ -95,29 +103,6 @@ Function* append_parameter(Function& function, Type* type) {
   return longer;
 }
 
-CallInst* call_builtin(IRBuilder<>& builder, StringRef name, Type* result,
-                       ArrayRef<Value*> arguments) {
-  const std::string plain = "__spirv_" + name.str();
-  std::string symbol = fmt::format("_Z{}{}", plain.size(), plain);
-  SmallVector<Type*> types;
-  for (Value* argument : arguments) {
-    Type* type = types.emplace_back(argument->getType());
-    if (type->isPointerTy()) {
-      // The one pointer of a builtin points to the kind of value that it gives or takes.
-      Type* pointee = result->isVoidTy() ? arguments.back()->getType() : result;
-      type = pointee->isPointerTy() ? builder.getInt8Ty() : pointee;
-      symbol += fmt::format("PU3AS{}", types.back()->getPointerAddressSpace());
-    }
-    symbol += mangle(type);
-  }
-  FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      symbol, FunctionType::get(result, types, false));
-  CallInst* call = builder.CreateCall(callee, arguments);
-  // The flat form's calls have the C convention, which is also what a new function has.
-  call->setCallingConv(cast<Function>(callee.getCallee())->getCallingConv());
-  return call;
-}
-
 std::string describe(const GlobalValue& symbol) {
   SmallVector<StringRef> parts;
   if (Regex("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l([0-9]+)")
@@ -128,9 +113,4 @@ std::string describe(const GlobalValue& symbol) {
   return fmt::format("'{}'", demangle(symbol.getName().split('.').first));
 }
 
-Status refuse(const GlobalValue& culprit, std::string_view deed) {
-  return error(GANTRY_ERROR_UNSUPPORTED, "{} {}, which spirv64 does not support", describe(culprit),
-               deed);
-}
-
-}  // namespace gantry::spirv
+}  // namespace gantry::passes

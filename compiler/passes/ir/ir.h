@@ -1,4 +1,4 @@
-// Small tools for LLVM's IR, shared by the steps of the link.
+// Small tools for LLVM's IR, which any pass may use.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -13,13 +13,10 @@
 
 #include "support/status.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 
-// How LLVM's SPIR-V back end numbers the address spaces.
-constexpr unsigned kPrivateSpace = 0;
-constexpr unsigned kGlobalSpace = 1;
-constexpr unsigned kWorkgroupSpace = 3;
-constexpr unsigned kGenericSpace = 4;
+// The address space of a team's own memory, which has this number on every GPU.
+constexpr unsigned kSharedSpace = 3;
 
 using FunctionSet = llvm::SmallPtrSet<llvm::Function*, 32>;
 
@@ -45,6 +42,7 @@ std::vector<Kind*> all(llvm::Module& module) {
 }
 
 bool is_kernel(const llvm::Function& function);
+// Those that the module defines.
 std::vector<llvm::Function*> kernels(llvm::Module& module);
 
 // The direct calls of a function, which may be null.
@@ -52,6 +50,14 @@ std::vector<llvm::CallInst*> calls_of(llvm::Function* function);
 
 // The functions that `root` calls or takes the address of, at any depth, and `root` itself.
 FunctionSet reachable_from(llvm::Function& root);
+
+bool is_recursive(llvm::Function& function);
+
+// Has LLVM's always-inline pass inline the function, even if it was compiled at -O0.
+void inline_always(llvm::Function& function);
+
+// After a change of control flow, moves to the stack each value that no longer dominates its uses.
+void spill_undominated_values(llvm::Function& function);
 
 // Erases `instruction`. `value` may be null if nothing uses the result.
 void replace(llvm::Instruction* instruction, llvm::Value* value);
@@ -62,14 +68,7 @@ llvm::AllocaInst* make_local(llvm::IRBuilder<>& builder, llvm::Type* type);
 // Moves the body, name and uses of `function` to a new one with a further parameter.
 llvm::Function* append_parameter(llvm::Function& function, llvm::Type* type);
 
-// Calls __spirv_NAME, which the back end turns into an instruction.
-llvm::CallInst* call_builtin(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
-                             llvm::ArrayRef<llvm::Value*> arguments);
-
 // For messages: "'area(double)'", or "the target region in 'main' at line 12".
 std::string describe(const llvm::GlobalValue& symbol);
 
-// What the program does that this target cannot, as in refuse(f, "uses inline assembly").
-Status refuse(const llvm::GlobalValue& culprit, std::string_view deed);
-
-}  // namespace gantry::spirv
+}  // namespace gantry::passes

@@ -1,14 +1,13 @@
-#include "compiler/passes/kernels/cpu.h"
-
+// Makes of CUDA kernels the functions and records of compiler/language/targets/cpu_interface.h.
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/language/targets/cpu_interface.h"
+#include "compiler/passes/ir/pass.h"
 #include "compiler/passes/kernels/retarget.h"
 #include "compiler/passes/kernels/steps.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -26,7 +25,7 @@ struct Kernel {
   std::vector<cpu::Parameter> parameters;
 };
 
-// Their calls are still to come.
+// build-cpu-kernels adds calls of these functions, so they must survive until then.
 void keep_helpers(Module& module) {
   for (Function& function : module) {
     if (function.getName().starts_with("__gantry_") && !function.isDeclaration()) {
@@ -34,6 +33,7 @@ void keep_helpers(Module& module) {
     }
   }
 }
+GANTRY_PASS("keep-cpu-helpers", keep_helpers);
 
 // A trap would end the whole process.
 void lower_traps(Module& module) {
@@ -163,6 +163,36 @@ Status finish_kernel(Kernel& kernel) {
   return {};
 }
 
+// With no wait left, nothing depends on which threads run together.
+void forget_convergence(Module& module) {
+  for (Function& function : module) {
+    function.setNotConvergent();
+  }
+  for (CallInst* call : all<CallInst>(module)) {
+    call->setNotConvergent();
+  }
+}
+
+Status build_cpu_kernels(Module& module) {
+  lower_traps(module);
+  std::vector<Kernel> wrapped;
+  SmallVector<Function*> steps;
+  for (Function* body : kernels(module)) {
+    GANTRY_ASSIGN(Kernel kernel, wrap_in_step(*body));
+    steps.push_back(kernel.step);
+    wrapped.push_back(std::move(kernel));
+  }
+  GANTRY_TRY(inline_waits_into(module, steps));
+  for (Kernel& kernel : wrapped) {
+    GANTRY_TRY(finish_kernel(kernel));
+  }
+  removeFromUsedLists(module, [](Constant*) { return true; });
+  forget_convergence(module);
+  return {};
+}
+GANTRY_PASS("build-cpu-kernels", build_cpu_kernels);
+
+// One thread of the CPU runs a whole block, so its own variables serve as the block's.
 void make_shared_variables_thread_local(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.getAddressSpace() != kSharedSpace) {
@@ -178,42 +208,7 @@ void make_shared_variables_thread_local(Module& module) {
         variable, [&](IRBuilder<>& builder) { return builder.CreateThreadLocalAddress(local); });
   }
 }
-
-// With no wait left, nothing depends on which threads run together.
-void forget_convergence(Module& module) {
-  for (Function& function : module) {
-    function.setNotConvergent();
-  }
-  for (CallInst* call : all<CallInst>(module)) {
-    call->setNotConvergent();
-  }
-}
+GANTRY_PASS("make-shared-thread-local", make_shared_variables_thread_local);
 
 }  // namespace
-
-Status lower_for_cpu(Module& module) {
-  keep_helpers(module);
-  GANTRY_TRY(run_passes(module, "globaldce"));
-  GANTRY_TRY(leave_nvidia(module, sys::getDefaultTargetTriple()));
-  lower_traps(module);
-  lower_dynamic_shared_memory(module);
-
-  std::vector<Kernel> kernels;
-  SmallVector<Function*> steps;
-  for (Function* body : find_kernels(module)) {
-    GANTRY_ASSIGN(Kernel kernel, wrap_in_step(*body));
-    steps.push_back(kernel.step);
-    kernels.push_back(std::move(kernel));
-  }
-  GANTRY_TRY(inline_waits(module, steps));
-  for (Kernel& kernel : kernels) {
-    GANTRY_TRY(finish_kernel(kernel));
-  }
-  removeFromUsedLists(module, [](Constant*) { return true; });
-  GANTRY_TRY(run_passes(module, "globaldce"));
-  make_shared_variables_thread_local(module);
-  forget_convergence(module);
-  return {};
-}
-
-}  // namespace gantry::lower
+}  // namespace gantry::passes

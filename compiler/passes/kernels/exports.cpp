@@ -1,15 +1,17 @@
-#include "compiler/passes/kernels/exports.h"
-
+// Decides what a module exports, and what its name expressions stand for.
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-namespace gantry::lower {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/kernels/retarget.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
 
-bool is_kernel(const GlobalValue& symbol) {
+bool is_defined_kernel(const GlobalValue& symbol) {
   const auto* function = dyn_cast<Function>(&symbol);
-  return function != nullptr && !function->isDeclaration() && function->hasKernelCallingConv();
+  return function != nullptr && !function->isDeclaration() && is_kernel(*function);
 }
 
 // A string literal is private, and has no name of its own.
@@ -29,7 +31,7 @@ std::vector<GlobalValue*> take_named(Module& module) {
   while (GlobalVariable* pointer =
              module.getNamedGlobal(fmt::format("__gantry_name_{}", named.size()))) {
     auto* symbol = dyn_cast<GlobalValue>(pointer->getInitializer()->stripPointerCasts());
-    const bool is_valid = symbol != nullptr && (is_kernel(*symbol) || is_variable(*symbol));
+    const bool is_valid = symbol != nullptr && (is_defined_kernel(*symbol) || is_variable(*symbol));
     named.push_back(is_valid ? symbol : nullptr);
     pointer->removeDeadConstantUsers();
     pointer->eraseFromParent();
@@ -48,28 +50,16 @@ void make_exported(GlobalValue& symbol) {
   }
 }
 
-}  // namespace
-
-std::vector<Function*> find_kernels(Module& module) {
-  std::vector<Function*> found;
-  for (Function& function : module) {
-    if (is_kernel(function)) {
-      found.push_back(&function);
-    }
-  }
-  return found;
-}
-
-uint32_t launch_bound(const Function& kernel) {
-  return kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
-}
-
-compiler::Manifest choose_exports(Module& module) {
+// Takes out the variables __gantry_name_0 and on, which gantry-rtc has pointed at the expressions.
+// Then only kernels, device variables and what those name are left visible. In the manifest, an
+// expression that names neither a kernel nor a variable has an empty linker's name.
+void choose_exports(Unit& unit) {
+  Module& module = *unit.module;
   removeFromUsedLists(module, [](Constant*) { return true; });
   const std::vector<GlobalValue*> named = take_named(module);
   for (GlobalObject& symbol : module.global_objects()) {
     symbol.setComdat(nullptr);
-    if (is_kernel(symbol) || is_device_variable(symbol)) {
+    if (is_defined_kernel(symbol) || is_device_variable(symbol)) {
       make_exported(symbol);
     } else if (!symbol.isDeclaration() && !symbol.hasLocalLinkage() &&
                !symbol.hasAppendingLinkage()) {
@@ -77,19 +67,20 @@ compiler::Manifest choose_exports(Module& module) {
     }
   }
 
-  compiler::Manifest manifest;
+  compiler::Manifest& manifest = unit.manifest;
   for (GlobalValue* symbol : named) {
     if (symbol != nullptr) {
       make_exported(*symbol);
     }
     manifest.names.push_back({.linker_name = symbol != nullptr ? symbol->getName().str() : ""});
   }
-  for (const Function* kernel : find_kernels(module)) {
+  for (const Function* kernel : kernels(module)) {
     if (const uint32_t threads = launch_bound(*kernel); threads != 0) {
       manifest.launch_bounds.push_back({kernel->getName().str(), threads});
     }
   }
-  return manifest;
 }
+GANTRY_PASS("choose-exports", choose_exports);
 
-}  // namespace gantry::lower
+}  // namespace
+}  // namespace gantry::passes

@@ -1,6 +1,7 @@
-#include "compiler/passes/kernels/large_parameters.h"
+// Lifts the vendors' limits on the size of a kernel's arguments.
+#include "compiler/passes/ir/pass.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -28,7 +29,7 @@ void make_pointer(Argument& parameter, uint64_t bytes) {
   if (parameter.hasByValAttr()) {
     BasicBlock& entry = parameter.getParent()->getEntryBlock();
     IRBuilder<> builder(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
-    AllocaInst* copy = spirv::make_local(builder, parameter.getParamByValType());
+    AllocaInst* copy = make_local(builder, parameter.getParamByValType());
     copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
     parameter.replaceAllUsesWith(copy);
     builder.CreateMemCpy(copy, copy->getAlign(), &parameter, copy->getAlign(), bytes);
@@ -42,25 +43,29 @@ void make_pointer(Argument& parameter, uint64_t bytes) {
   parameter.addAttr(Attribute::getWithDereferenceableBytes(parameter.getContext(), bytes));
 }
 
-}  // namespace
-
-void pass_large_parameters_in_memory(Module& module, uint64_t most_bytes,
-                                     compiler::Manifest& manifest) {
+// Until a kernel's parameters fit, its largest structure becomes a pointer to a copy in device
+// memory. The manifest says which, and the launch makes the copy.
+void lower_large_parameters(Unit& unit) {
+  // Every driver takes this much. Intel's take 2 KiB, and NVIDIA's recent ones 32.
+  const uint64_t most_bytes = unit.job.vendor == kIntel ? kKiB : 4 * kKiB;
   auto is_smaller = [](const Argument& a, const Argument& b) {
     return structure_bytes(a) < structure_bytes(b);
   };
-  for (Function* kernel : find_kernels(module)) {
+  for (Function* kernel : kernels(*unit.module)) {
     while (all_bytes(*kernel) > most_bytes) {
       Argument& largest = *max_element(kernel->args(), is_smaller);
       const uint64_t bytes = structure_bytes(largest);
       if (bytes <= sizeof(void*) ||
           largest.getParamAlign().valueOrOne() > compiler::IndirectParameter::kAlignment) {
-        break;  // the vendor has the last word
+        break;  // the vendor's compiler or driver may still accept the kernel
       }
-      manifest.indirect_parameters.push_back({kernel->getName().str(), largest.getArgNo(), bytes});
+      unit.manifest.indirect_parameters.push_back(
+          {kernel->getName().str(), largest.getArgNo(), bytes});
       make_pointer(largest, bytes);
     }
   }
 }
+GANTRY_PASS("lower-large-parameters", lower_large_parameters);
 
-}  // namespace gantry::lower
+}  // namespace
+}  // namespace gantry::passes

@@ -1,10 +1,11 @@
-#include "compiler/passes/kernels/retarget.h"
-
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/TargetParser/Host.h>
 
-namespace gantry::lower {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/kernels/retarget.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -25,23 +26,14 @@ Status check_portable(const CallInst& call) {
   return {};
 }
 
-}  // namespace
-
-Status run_passes(Module& module, const char* passes) {
-  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMErrorRef fault = LLVMRunPasses(wrap(&module), passes, nullptr, options);
-  LLVMDisposePassBuilderOptions(options);
-  if (fault != nullptr) {
-    return error(GANTRY_ERROR_FAILED, "LLVM failed: {}", toString(unwrap(fault)));
-  }
-  return {};
-}
-
-Status leave_nvidia(Module& module, const std::string& triple) {
+// Makes the module one for SPIR-V or the CPU, or refuses it if it holds NVIDIA's own instructions.
+Status retarget(Unit& unit) {
+  Module& module = *unit.module;
   for (const CallInst* call : all<CallInst>(module)) {
     GANTRY_TRY(check_portable(*call));
   }
-  module.setTargetTriple(Triple(triple));
+  module.setTargetTriple(
+      Triple(unit.job.vendor == kIntel ? "spirv64-intel" : sys::getDefaultTargetTriple()));
   for (Function& function : module) {
     for (const char* name : {"target-cpu", "target-features", "frame-pointer"}) {
       function.removeFnAttr(name);
@@ -52,11 +44,25 @@ Status leave_nvidia(Module& module, const std::string& triple) {
   }
   return {};
 }
+GANTRY_PASS("retarget", retarget);
 
-void inline_always(Function& function) {
-  function.removeFnAttr(Attribute::OptimizeNone);
-  function.removeFnAttr(Attribute::NoInline);
-  function.addFnAttr(Attribute::AlwaysInline);
+// Points every `extern __shared__` array at what __gantry_dynamic_shared() gives.
+void lower_extern_shared(Module& module) {
+  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
+    if (variable.isDeclaration() && variable.getAddressSpace() == kSharedSpace) {
+      replace_shared_variable(variable, [&](IRBuilder<>& builder) {
+        return builder.CreateCall(
+            module.getOrInsertFunction("__gantry_dynamic_shared", builder.getPtrTy()));
+      });
+    }
+  }
+}
+GANTRY_PASS("lower-extern-shared", lower_extern_shared);
+
+}  // namespace
+
+uint32_t launch_bound(const Function& kernel) {
+  return kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
 }
 
 void make_plain_function(Function& kernel) {
@@ -89,15 +95,4 @@ void replace_shared_variable(GlobalVariable& variable, function_ref<Value*(IRBui
   variable.eraseFromParent();
 }
 
-void lower_dynamic_shared_memory(Module& module) {
-  for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
-    if (variable.isDeclaration() && variable.getAddressSpace() == kSharedSpace) {
-      replace_shared_variable(variable, [&](IRBuilder<>& builder) {
-        return builder.CreateCall(
-            module.getOrInsertFunction("__gantry_dynamic_shared", builder.getPtrTy()));
-      });
-    }
-  }
-}
-
-}  // namespace gantry::lower
+}  // namespace gantry::passes

@@ -6,17 +6,12 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "compiler/passes/kernels/exports.h"
+#include "compiler/passes/ir/ir.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 
-// `passes` is as for opt. No target's costs or library are assumed.
-Status run_passes(llvm::Module& module, const char* passes);
-
-// Makes the module one for `triple`, or refuses it if it holds NVIDIA's own instructions.
-Status leave_nvidia(llvm::Module& module, const std::string& triple);
-
-void inline_always(llvm::Function& function);
+// Zero if the kernel has no __launch_bounds__, or was compiled for AMD, whose images record them.
+uint32_t launch_bound(const llvm::Function& kernel);
 
 // Frees a kernel's name for the function that is to call it.
 void make_plain_function(llvm::Function& kernel);
@@ -26,7 +21,4 @@ void make_plain_function(llvm::Function& kernel);
 void replace_shared_variable(llvm::GlobalVariable& variable,
                              llvm::function_ref<llvm::Value*(llvm::IRBuilder<>&)> address);
 
-// Points every `extern __shared__` array at what __gantry_dynamic_shared() gives.
-void lower_dynamic_shared_memory(llvm::Module& module);
-
-}  // namespace gantry::lower
+}  // namespace gantry::passes

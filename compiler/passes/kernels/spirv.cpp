@@ -1,8 +1,8 @@
-#include "compiler/passes/kernels/spirv.h"
-
+// Makes of CUDA kernels what the passes for SPIR-V take.
+#include "compiler/passes/ir/pass.h"
 #include "compiler/passes/kernels/retarget.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -38,22 +38,18 @@ void wrap_in_spirv_kernel(Function& body) {
   builder.CreateRetVoid();
 }
 
-}  // namespace
-
-Status lower_for_spirv(Module& module) {
-  GANTRY_TRY(run_passes(module, "globaldce"));
-  GANTRY_TRY(leave_nvidia(module, "spirv64-intel"));
-  lower_dynamic_shared_memory(module);
-  for (Function* kernel : find_kernels(module)) {
+void build_spirv_kernels(Module& module) {
+  for (Function* kernel : kernels(module)) {
     wrap_in_spirv_kernel(*kernel);
   }
-  // For SPIR-V, clang would have returned these through memory, as the back end needs.
+  // For SPIR-V, clang would have returned structures through memory, as the back end needs.
   for (Function& function : module) {
     if (function.getReturnType()->isAggregateType() && !function.isDeclaration()) {
       inline_always(function);
     }
   }
-  return {};
 }
+GANTRY_PASS("build-spirv-kernels", build_spirv_kernels);
 
-}  // namespace gantry::lower
+}  // namespace
+}  // namespace gantry::passes

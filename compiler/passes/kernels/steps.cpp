@@ -1,13 +1,11 @@
 #include "compiler/passes/kernels/steps.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/language/targets/cpu_interface.h"
-#include "compiler/passes/kernels/retarget.h"
+#include "compiler/passes/ir/llvm.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -39,9 +37,7 @@ Status check_can_be_inlined(Function& function) {
   if (function.hasAddressTaken()) {
     return refuse_wait(function, "is virtual or called through a pointer");
   }
-  const FunctionSet below = reachable_from(function);
-  if (any_of(calls_of(&function),
-             [&](CallInst* call) { return below.contains(call->getFunction()); })) {
+  if (is_recursive(function)) {
     return refuse_wait(function, "is recursive");
   }
   return {};
@@ -69,15 +65,6 @@ void split_into_places(Function& step, ArrayRef<CallInst*> waits) {
   }
 }
 
-void keep_values_across_waits(Function& step) {
-  const DominatorTree tree(step);
-  for (Instruction* value : all(step)) {
-    if (any_of(value->uses(), [&](const Use& use) { return !tree.dominates(value, use); })) {
-      DemoteRegToStack(*value);
-    }
-  }
-}
-
 uint64_t move_locals_to_frame(Function& step) {
   uint64_t bytes = 0;
   Align alignment;
@@ -93,7 +80,7 @@ uint64_t move_locals_to_frame(Function& step) {
 
 }  // namespace
 
-Status inline_waits(Module& module, ArrayRef<Function*> steps) {
+Status inline_waits_into(Module& module, ArrayRef<Function*> steps) {
   if (calls_of(module.getFunction(kWait)).empty()) {
     return {};
   }
@@ -103,9 +90,9 @@ Status inline_waits(Module& module, ArrayRef<Function*> steps) {
       inline_always(*function);
     }
   }
-  return run_passes(module,
-                    "always-inline,cgscc(inline,function(sroa,early-cse,"
-                    "instcombine<no-verify-fixpoint>,simplifycfg))");
+  return run_llvm_passes(module,
+                         "always-inline,cgscc(inline,function(sroa,early-cse,"
+                         "instcombine<no-verify-fixpoint>,simplifycfg))");
 }
 
 Result<std::optional<uint64_t>> cut_at_waits(Function& step) {
@@ -126,8 +113,8 @@ Result<std::optional<uint64_t>> cut_at_waits(Function& step) {
     marker->eraseFromParent();
   }
   split_into_places(step, waits);
-  keep_values_across_waits(step);
+  spill_undominated_values(step);
   return std::optional(move_locals_to_frame(step));
 }
 
-}  // namespace gantry::lower
+}  // namespace gantry::passes

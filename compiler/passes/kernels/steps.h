@@ -4,14 +4,14 @@
 // What it needs afterwards stays in a frame, so there are no stacks to switch between.
 #pragma once
 
-#include "compiler/passes/kernels/exports.h"
+#include "compiler/passes/ir/ir.h"
 
-namespace gantry::lower {
+namespace gantry::passes {
 
 // Inlines into each step whatever may wait, and simplifies the result so that frames are small.
-Status inline_waits(llvm::Module& module, llvm::ArrayRef<llvm::Function*> steps);
+Status inline_waits_into(llvm::Module& module, llvm::ArrayRef<llvm::Function*> steps);
 
 // Gives the size of the frame. A step that never waits is left as it is, and gives nothing.
 Result<std::optional<uint64_t>> cut_at_waits(llvm::Function& step);
 
-}  // namespace gantry::lower
+}  // namespace gantry::passes

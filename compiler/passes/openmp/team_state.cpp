@@ -1,10 +1,10 @@
-#include "compiler/passes/openmp/team_state.h"
-
+// What a team keeps in shared memory.
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "compiler/passes/spirv/calls.h"
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/callbacks.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -54,7 +54,7 @@ void fold(GlobalVariable& variable, Function& kernel, const FunctionSet& runnabl
   }
 }
 
-// Only in a kernel that was born SPMD does a parallel region have no wrapper for the workers.
+// A parallel region lacks a wrapper for the workers only in a kernel that clang has made SPMD.
 bool is_team_level_of_spmd_loop(Function& function) {
   constexpr unsigned kWrapperOperand = 6;
   bool distributes = false;
@@ -68,8 +68,9 @@ bool is_team_level_of_spmd_loop(Function& function) {
   return distributes && forks;
 }
 
-}  // namespace
-
+// In a combined `teams distribute parallel for`, clang gives each thread its own copy of the team's
+// lastprivate variables, and then has them all write theirs back. This makes it one for each team.
+// It must come before the optimiser.
 void share_lastprivates(Module& program) {
   for (CallInst* allocation : calls_of(program.getFunction("__kmpc_alloc_shared"))) {
     auto* bytes = dyn_cast<ConstantInt>(allocation->getArgOperand(0));
@@ -84,14 +85,18 @@ void share_lastprivates(Module& program) {
     Type* type = ArrayType::get(Type::getInt8Ty(program.getContext()), bytes->getZExtValue());
     auto* shared = new GlobalVariable(program, type, false, GlobalValue::InternalLinkage,
                                       UndefValue::get(type), "lastprivate", nullptr,
-                                      GlobalValue::NotThreadLocal, kWorkgroupSpace);
+                                      GlobalValue::NotThreadLocal, kSharedSpace);
     shared->setAlignment(allocation->getRetAlign());
-    // Or the OpenMP pass may forward each thread's own store to its load.
+    // Otherwise the OpenMP pass may forward each thread's own store to its load.
     appendToCompilerUsed(program, shared);
     replace(allocation, ConstantExpr::getAddrSpaceCast(shared, allocation->getType()));
   }
 }
+GANTRY_PASS("share-lastprivates", share_lastprivates);
 
+// Where all that a kernel can store in a shared variable is one constant, its loads become that
+// constant, and the code for other modes falls away. LLVM's OpenMP pass does this too once the
+// runtime is linked, but for SPIR-V it also deletes stores that other threads need.
 void fold_team_state(Module& module) {
   FunctionSet through_pointers;
   for (Function& function : module) {
@@ -103,13 +108,15 @@ void fold_team_state(Module& module) {
     FunctionSet runnable = reachable_from(*kernel);
     runnable.insert_range(through_pointers);
     for (GlobalVariable& variable : module.globals()) {
-      // The runtime's are the ones that every thread is sure to store before it loads.
-      if (variable.getAddressSpace() == kWorkgroupSpace &&
+      // Only the runtime's variables are sure to be stored before any thread loads them.
+      if (variable.getAddressSpace() == kSharedSpace &&
           variable.getName().starts_with("_ZN6gantry6device")) {
         fold(variable, *kernel, runnable);
       }
     }
   }
 }
+GANTRY_PASS("fold-team-state", fold_team_state);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

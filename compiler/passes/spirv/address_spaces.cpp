@@ -1,11 +1,16 @@
-#include "compiler/passes/spirv/address_spaces.h"
+// Moves a module between SPIR-V's address spaces and the flat form.
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
 
-#include "compiler/passes/spirv/variables.h"
-
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
+
+// The optimiser takes the flat form for this GPU's, whose conventions its OpenMP pass knows.
+constexpr const char* kFlatTriple = "nvptx64-nvidia-cuda";
+// From version 1.4 the back end emits OpPtrEqual, which Intel's older compilers refuse.
+constexpr const char* kSpirvTriple = "spirv64v1.3-intel";
 
 constexpr unsigned kFlatSpace = 0;
 
@@ -60,7 +65,7 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
  private:
   Type* remapType(Type* type) override {
     if (type->isPointerTy()) {
-      const bool stays = type->getPointerAddressSpace() == kWorkgroupSpace;
+      const bool stays = type->getPointerAddressSpace() == kSharedSpace;
       return stays ? type : PointerType::get(context_, form_.pointer_space);
     }
     SmallVector<Type*> parts;
@@ -102,11 +107,11 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
   }
 
   void declare(GlobalVariable& variable) {
-    const bool shared = variable.getAddressSpace() == kWorkgroupSpace;
-    auto* copy = new GlobalVariable(*result_, remapType(variable.getValueType()),
-                                    variable.isConstant(), variable.getLinkage(), nullptr,
-                                    variable.getName(), nullptr, GlobalValue::NotThreadLocal,
-                                    shared ? kWorkgroupSpace : form_.global_space);
+    const bool shared = variable.getAddressSpace() == kSharedSpace;
+    auto* copy =
+        new GlobalVariable(*result_, remapType(variable.getValueType()), variable.isConstant(),
+                           variable.getLinkage(), nullptr, variable.getName(), nullptr,
+                           GlobalValue::NotThreadLocal, shared ? kSharedSpace : form_.global_space);
     copy->copyAttributesFrom(&variable);
     variables_[&variable] = copy;
     values_[&variable] = ConstantExpr::getPointerCast(copy, remapType(variable.getType()));
@@ -227,15 +232,19 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
   DenseMap<GlobalVariable*, GlobalVariable*> variables_;
 };
 
+// Makes locals private, variables and what kernels are passed global, and every other pointer
+// generic. The pointer parameters of kernels become integers, but for structures passed by value.
+// The module must hold no function pointer, and no pointer in an initialiser.
+void assign_address_spaces(Unit& unit) {
+  const Form form = {kSpirvTriple, kGenericSpace, kGlobalSpace, CallingConv::SPIR_FUNC};
+  unit.module = Converter(*unit.module, form).convert();
+}
+GANTRY_PASS("assign-address-spaces", assign_address_spaces);
+
 }  // namespace
 
 std::unique_ptr<Module> flatten_address_spaces(Module& module) {
   return Converter(module, {kFlatTriple, kFlatSpace, kFlatSpace, CallingConv::C}).convert();
 }
 
-std::unique_ptr<Module> assign_address_spaces(Module& module) {
-  return Converter(module, {kSpirvTriple, kGenericSpace, kGlobalSpace, CallingConv::SPIR_FUNC})
-      .convert();
-}
-
-}  // namespace gantry::spirv
+}  // namespace gantry::passes

@@ -1,6 +1,6 @@
 #include "compiler/passes/spirv/arithmetic.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 
 using namespace llvm;
 
@@ -122,4 +122,4 @@ Arithmetic::Halves Arithmetic::shift(Instruction::BinaryOps direction, Halves va
   return left ? Halves{source, target} : Halves{target, source};
 }
 
-}  // namespace gantry::spirv
+}  // namespace gantry::passes

@@ -1,9 +1,9 @@
 // Integer operations on the widths that SPIR-V has, and on 128 bits held in a vector of two halves.
 #pragma once
 
-#include "compiler/passes/ir/ir.h"
+#include "compiler/passes/spirv/spirv.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 
 constexpr unsigned kHalfBits = 64;
 
@@ -39,4 +39,4 @@ class Arithmetic {
   llvm::IRBuilder<>& builder_;
 };
 
-}  // namespace gantry::spirv
+}  // namespace gantry::passes

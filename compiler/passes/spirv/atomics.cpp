@@ -1,8 +1,11 @@
-#include "compiler/passes/spirv/atomics.h"
-
+// Atomics and fences. Left to itself, the back end makes atomic loads and stores plain ones, and
+// its orderings name no kind of memory, so they order nothing.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
-namespace gantry::spirv {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -208,24 +211,26 @@ bool make_plain_if_private(Instruction& instruction) {
   if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     return is_private(swap->getPointerOperand()) && lowerAtomicCmpXchgInst(swap);
   }
-  // The back end ignores the ordering of these.
+  // The back end ignores the ordering of a load or a store, so those need no change.
   return is_private(getLoadStorePointerOperand(&instruction));
 }
 
-}  // namespace
-
-Status lower_atomics(Function& function) {
-  for (Instruction* instruction : all(function)) {
+// Leaves only SPIR-V's own operations, on integers of 32 and 64 bits. Address spaces must have been
+// assigned.
+Status lower_atomics(Module& module) {
+  for (Instruction* instruction : all(module)) {
     if (!instruction->isAtomic() || make_plain_if_private(*instruction)) {
       continue;
     }
     Type* type = instruction->getAccessType();
-    if (type != nullptr && function.getDataLayout().getTypeSizeInBits(type) > 2 * kWordBits) {
-      return refuse(function, "has an atomic operation on more than 8 bytes");
+    if (type != nullptr && module.getDataLayout().getTypeSizeInBits(type) > 2 * kWordBits) {
+      return refuse(*instruction->getFunction(), "has an atomic operation on more than 8 bytes");
     }
     replace(instruction, lower(*instruction));
   }
   return {};
 }
+GANTRY_PASS("lower-atomics", lower_atomics);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

@@ -1,12 +1,12 @@
-#include "compiler/passes/spirv/calls.h"
+// Rewrites the kinds of call that SPIR-V lacks. All of these work on a whole program, in flat form.
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/callbacks.h"
+#include "compiler/passes/spirv/spirv.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
-
-constexpr const char* kCallbackAttribute = "gantry-callback";
-constexpr const char* kRuntimeAttribute = "gantry-runtime";
 
 // An odd number would read as a virtual function in a pointer to a member.
 constexpr uint64_t kAddressStep = 16;
@@ -167,22 +167,7 @@ class Dispatcher {
   std::vector<Function*> targets_;
 };
 
-}  // namespace
-
-void lower_variadic_calls(Module& module) {
-  for (CallInst* call : all<CallInst>(module)) {
-    if (call->getFunctionType()->isVarArg() && !isa<IntrinsicInst>(call)) {
-      pack_arguments(call);
-    }
-  }
-  for (Function& function : make_early_inc_range(module)) {
-    if (function.isVarArg() && !function.isIntrinsic()) {
-      append_parameter(function, PointerType::getUnqual(module.getContext()));
-    }
-  }
-  for_each(all(module), lower_list_operation);
-}
-
+// Has callees copy the structures that they take by value. A kernel is given its copy.
 void lower_by_value_parameters(Module& module) {
   for (Function& function : module) {
     for (Argument& parameter : function.args()) {
@@ -205,30 +190,17 @@ void lower_by_value_parameters(Module& module) {
     }
   }
 }
+GANTRY_PASS("lower-by-value", lower_by_value_parameters);
 
-void mark_callbacks(Module& program, Module& runtime) {
-  for (Function& function : runtime) {
-    if (!function.isDeclaration()) {
-      function.addFnAttr(kRuntimeAttribute);
-    }
-  }
-  for (const char* name : {"__kmpc_parallel_60", "__kmpc_omp_task_alloc"}) {
-    for (CallInst* call : calls_of(program.getFunction(name))) {
-      for (Value* argument : call->args()) {
-        if (auto* callback = dyn_cast<Function>(argument)) {
-          callback->addFnAttr(kCallbackAttribute);
-        }
-      }
-    }
-  }
-}
-
+// Moves the runtime's indirect calls into the functions that start regions and tasks, where
+// lower-function-pointers can tell which callbacks each may reach.
 void inline_callers_of_callbacks(Module& module) {
   auto calls_back = [](Function& function) {
     return function.hasFnAttribute(kRuntimeAttribute) && !calls_of(&function).empty() &&
            any_of(all<CallInst>(function), std::mem_fn(&CallInst::isIndirectCall));
   };
-  // Its callers then call back in turn.
+  // A runtime function into which one is inlined makes indirect calls in turn, so the search
+  // restarts.
   for (auto found = find_if(module, calls_back); found != module.end();
        found = find_if(module, calls_back)) {
     found->removeFnAttr(kRuntimeAttribute);
@@ -238,13 +210,29 @@ void inline_callers_of_callbacks(Module& module) {
     }
   }
 }
+GANTRY_PASS("inline-callback-callers", inline_callers_of_callbacks);
 
-bool is_callback(const Function& function) {
-  return function.hasFnAttribute(kCallbackAttribute);
-}
-
+// Makes the address of a function a number, and an indirect call a choice among direct ones.
+// Function pointers are an extension in SPIR-V, and the back end cannot put them in a table.
 void lower_function_pointers(Module& module) {
   Dispatcher(module).run();
 }
+GANTRY_PASS("lower-function-pointers", lower_function_pointers);
 
-}  // namespace gantry::spirv
+}  // namespace
+
+void lower_variadic_calls(Module& module) {
+  for (CallInst* call : all<CallInst>(module)) {
+    if (call->getFunctionType()->isVarArg() && !isa<IntrinsicInst>(call)) {
+      pack_arguments(call);
+    }
+  }
+  for (Function& function : make_early_inc_range(module)) {
+    if (function.isVarArg() && !function.isIntrinsic()) {
+      append_parameter(function, PointerType::getUnqual(module.getContext()));
+    }
+  }
+  for_each(all(module), lower_list_operation);
+}
+
+}  // namespace gantry::passes

@@ -1,15 +1,13 @@
-#include "compiler/passes/spirv/checks.h"
+// Refuses, in the program's own terms, what would otherwise crash the back end or run wrongly.
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
 
-#include <llvm/Analysis/CFG.h>
-
-#include "compiler/passes/spirv/calls.h"
-
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
 
-// What the back end, or a later step of ours, provides.
+// What the back end, or a later pass, provides.
 bool is_built_in(const Function& function) {
   const StringRef name = function.getName();
   return function.isIntrinsic() || name.contains("__spirv_") || name.starts_with("__gantry_") ||
@@ -59,32 +57,10 @@ Status check_instruction(const Instruction& instruction) {
   return {};
 }
 
-bool is_emptied(Function& function) {
-  if (function.isDeclaration() || !(is_kernel(function) || is_callback(function))) {
-    return false;
-  }
-  // A kernel that starts the runtime goes on to stop it, to fail, or to loop for ever.
-  bool starts = false;
-  bool ends = false;
-  for (CallInst* call : all<CallInst>(function)) {
-    const StringRef callee = call->getCalledOperand()->getName();
-    starts = starts || callee == "__kmpc_target_init";
-    ends = ends || callee == "__kmpc_target_deinit" || call->doesNotReturn();
-  }
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
-  FindFunctionBackedges(function, loops);
-  return isa<UnreachableInst>(function.front().front()) || (starts && !ends && loops.empty());
-}
-
-}  // namespace
-
-Status check_unoptimized(Module& object) {
-  // Only OpenMP's code has the faults that the optimiser trips over.
-  if (object.getModuleFlag("openmp-device") == nullptr) {
-    return {};
-  }
+// Clang 22's optimiser deletes the code of OpenMP kernels for this target, so it must not have run.
+Status check_unoptimized(Module& program) {
   // As clang writes a kernel, it begins by copying its parameters to locals.
-  for (Function* kernel : kernels(object)) {
+  for (Function* kernel : kernels(program)) {
     auto is_saved = [](const Argument& parameter) {
       return any_of(parameter.users(), [](const User* user) {
         const auto* store = dyn_cast<StoreInst>(user);
@@ -101,18 +77,9 @@ Status check_unoptimized(Module& object) {
   }
   return {};
 }
+GANTRY_PASS("check-unoptimized", check_unoptimized);
 
-Status check_not_emptied(Module& program) {
-  for (Function& function : program) {
-    if (is_emptied(function)) {
-      return error(GANTRY_ERROR_UNSUPPORTED,
-                   "{} always has undefined behaviour, so the optimiser left nothing of it",
-                   describe(function));
-    }
-  }
-  return {};
-}
-
+// This is for the whole program, once it is optimised and what is unused has gone.
 Status check_supported(Module& module) {
   for (GlobalObject& symbol : module.global_objects()) {
     GANTRY_TRY(check_defined(symbol));
@@ -122,5 +89,7 @@ Status check_supported(Module& module) {
   }
   return {};
 }
+GANTRY_PASS("check-supported", check_supported);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

@@ -1,11 +1,12 @@
-#include "compiler/passes/spirv/integers.h"
-
+// Integers of widths that SPIR-V lacks, such as those of bit-fields, of narrowed switches, and of
+// the closed form of a loop's sum.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 
+#include "compiler/passes/ir/pass.h"
 #include "compiler/passes/spirv/arithmetic.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -210,10 +211,15 @@ class Widener {
   DenseMap<Value*, Value*> twins_;
 };
 
-}  // namespace
-
-Status widen_odd_integers(Function& function) {
-  return Widener(function).run();
+// Computes them in the next width that SPIR-V has. The back end would do so too, but without
+// clearing the bits above. It must follow the last optimisation, with no unreachable block left.
+Status widen_odd_integers(Module& module) {
+  for (Function& function : module) {
+    GANTRY_TRY(function.isDeclaration() ? Status() : Widener(function).run());
+  }
+  return {};
 }
+GANTRY_PASS("widen-odd-integers", widen_odd_integers);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

@@ -1,10 +1,12 @@
-#include "compiler/passes/spirv/intrinsics.h"
-
+// The intrinsics that LLVM's SPIR-V back end lacks or gets wrong.
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
 
-namespace gantry::spirv {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -153,8 +155,7 @@ bool is_only_a_hint(const CallInst& call) {
           is_contained({Intrinsic::prefetch, Intrinsic::debugtrap}, call.getIntrinsicID()));
 }
 
-}  // namespace
-
+// Leaves only those that the back end handles. It takes the flat form.
 void lower_intrinsics(Module& module) {
   const TargetTransformInfo costs(module.getDataLayout());
   for (CallInst* call : all<CallInst>(module)) {
@@ -172,5 +173,7 @@ void lower_intrinsics(Module& module) {
     }
   }
 }
+GANTRY_PASS("lower-intrinsics", lower_intrinsics);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

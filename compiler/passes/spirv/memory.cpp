@@ -1,10 +1,10 @@
-#include "compiler/passes/spirv/memory.h"
-
+// Locals, addresses, loads and stores, in the form that LLVM's SPIR-V back end gets right.
 #include <llvm/Analysis/Utils/Local.h>
 
-#include "compiler/passes/spirv/variables.h"
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -72,7 +72,8 @@ void expand_constant_expressions(Instruction* user) {
   }
 }
 
-// It would do the same with the conversion of a variable's address to a number.
+// The back end would also make such a constant of a variable's address that is converted to a
+// number, unless an instruction stands between the two.
 void hide_variable(PtrToIntInst* conversion) {
   if (auto* variable = dyn_cast<GlobalVariable>(conversion->getOperand(0))) {
     IRBuilder<> builder(conversion);
@@ -81,15 +82,17 @@ void hide_variable(PtrToIntInst* conversion) {
   }
 }
 
-}  // namespace
-
+// SPIR-V's pointers have types, which the back end guesses. It guesses well once every address is
+// computed in bytes, and memory holds only numbers. Address spaces must have been assigned.
 void simplify_memory_accesses(Module& module) {
   for_each(all(module), expand_constant_expressions);
   for_each(all(module), simplify);
   for_each(all(module), expand_constant_expressions);
   for_each(all<PtrToIntInst>(module), hide_variable);
 }
+GANTRY_PASS("simplify-memory-accesses", simplify_memory_accesses);
 
+// Tells the runtime the size of the largest local.
 void lower_stack_queries(Module& module) {
   uint64_t largest = 1;
   for (AllocaInst* local : all<AllocaInst>(module)) {
@@ -98,7 +101,7 @@ void lower_stack_queries(Module& module) {
   }
   // The optimiser moves some locals to work-group memory.
   for (GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() == kWorkgroupSpace) {
+    if (variable.getAddressSpace() == kSharedSpace) {
       largest = std::max<uint64_t>(
           largest, module.getDataLayout().getTypeAllocSize(variable.getValueType()));
     }
@@ -107,5 +110,7 @@ void lower_stack_queries(Module& module) {
     replace(call, ConstantInt::get(call->getType(), largest));
   }
 }
+GANTRY_PASS("lower-stack-queries", lower_stack_queries);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

@@ -1,8 +1,10 @@
-#include "compiler/passes/spirv/symbols.h"
-
+// The linkage and attributes of a program's symbols, at each stage of the link.
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-namespace gantry::spirv {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -14,7 +16,7 @@ bool is_exported(const GlobalValue& symbol) {
   const StringRef name = symbol.getName();
   const bool is_for_compiler = name.starts_with("_ZT") || name.ends_with("_dynamic_environment");
   return isa<GlobalVariable>(symbol) && !symbol.hasLocalLinkage() &&
-         !symbol.hasHiddenVisibility() && symbol.getAddressSpace() != kWorkgroupSpace &&
+         !symbol.hasHiddenVisibility() && symbol.getAddressSpace() != kSharedSpace &&
          !is_for_compiler;
 }
 
@@ -45,43 +47,7 @@ AttributeList by_value_attributes(const Function& function) {
   return kept;
 }
 
-}  // namespace
-
-void prepare_functions(Module& module) {
-  for (Function& function : module) {
-    if (function.isIntrinsic()) {
-      continue;
-    }
-    if (function.hasOptNone()) {
-      function.removeFnAttr(Attribute::OptimizeNone);
-      function.removeFnAttr(Attribute::NoInline);
-    }
-    if (function.doesNotAccessMemory()) {
-      function.setNotConvergent();
-    } else {
-      function.setConvergent();
-    }
-    function.setDoesNotThrow();
-    if (!function.isDeclaration()) {
-      // Or a store through a null pointer would take the rest of the kernel with it.
-      function.addFnAttr(Attribute::NullPointerIsValid);
-    }
-  }
-  for (CallInst* call : all<CallInst>(module)) {
-    if (call->isIndirectCall()) {
-      call->setConvergent();
-    } else if (call->doesNotAccessMemory()) {
-      call->setNotConvergent();
-    }
-  }
-  // Clang 22's optimiser can leave the range of a bool on the runtime's load of a pointer.
-  for (LoadInst* load : all<LoadInst>(module)) {
-    if (load->getType()->isPointerTy() && load->hasMetadata(LLVMContext::MD_range)) {
-      load->dropUnknownNonDebugMetadata();
-    }
-  }
-}
-
+// Makes everything internal but the kernels and the variables that the host may look up.
 void keep_only_exports(Module& module) {
   for (GlobalValue& symbol : module.global_values()) {
     if (symbol.isDeclaration() || symbol.hasAppendingLinkage()) {
@@ -96,19 +62,12 @@ void keep_only_exports(Module& module) {
     }
   }
 }
+GANTRY_PASS("keep-only-exports", keep_only_exports);
 
-void end_openmp_optimization(Module& module) {
-  module.eraseNamedMetadata(module.getOrInsertModuleFlagsMetadata());
-  for (Function& function : module) {
-    if (function.getName().starts_with("__kmpc_")) {
-      function.removeFnAttr(Attribute::NoInline);
-    }
-  }
-}
-
+// Removes the lists, aliases and pointers that were kept only for the optimiser's sake.
 void release_optimizer_records(Module& module) {
   removeFromUsedLists(module, [](Constant*) { return true; });
-  // Their calls are still to come.
+  // Later passes add calls of these functions, so they must survive until then.
   for (Function& function : module) {
     if (function.getName().starts_with("__gantry_")) {
       function.setLinkage(GlobalValue::ExternalLinkage);
@@ -125,7 +84,9 @@ void release_optimizer_records(Module& module) {
     alias.eraseFromParent();
   }
 }
+GANTRY_PASS("release-optimizer-records", release_optimizer_records);
 
+// Leaves plain exports, and no attribute that the back end would pass on to the driver.
 void finish_symbols(Module& module) {
   for (GlobalObject& symbol : module.global_objects()) {
     if (!symbol.isDeclaration()) {
@@ -150,5 +111,43 @@ void finish_symbols(Module& module) {
     }
   }
 }
+GANTRY_PASS("finish-symbols", finish_symbols);
 
-}  // namespace gantry::spirv
+}  // namespace
+
+void prepare_functions(Module& module) {
+  for (Function& function : module) {
+    if (function.isIntrinsic()) {
+      continue;
+    }
+    if (function.hasOptNone()) {
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.removeFnAttr(Attribute::NoInline);
+    }
+    if (function.doesNotAccessMemory()) {
+      function.setNotConvergent();
+    } else {
+      function.setConvergent();
+    }
+    function.setDoesNotThrow();
+    if (!function.isDeclaration()) {
+      // Otherwise a store through a null pointer would take the rest of the kernel with it.
+      function.addFnAttr(Attribute::NullPointerIsValid);
+    }
+  }
+  for (CallInst* call : all<CallInst>(module)) {
+    if (call->isIndirectCall()) {
+      call->setConvergent();
+    } else if (call->doesNotAccessMemory()) {
+      call->setNotConvergent();
+    }
+  }
+  // Clang 22's optimiser can leave the range of a bool on the runtime's load of a pointer.
+  for (LoadInst* load : all<LoadInst>(module)) {
+    if (load->getType()->isPointerTy() && load->hasMetadata(LLVMContext::MD_range)) {
+      load->dropUnknownNonDebugMetadata();
+    }
+  }
+}
+
+}  // namespace gantry::passes

@@ -1,8 +1,11 @@
-#include "compiler/passes/spirv/variables.h"
-
+// How a module's variables get their first values. Both passes work on a whole program, in flat
+// form.
 #include <map>
 
-namespace gantry::spirv {
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
+
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -129,7 +132,7 @@ void lower_initializer(GlobalVariable& variable) {
   ArrayType* type = plain_storage(module.getContext(),
                                   layout.getTypeAllocSize(variable.getValueType()), alignment);
   variable.setAlignment(alignment);
-  if (variable.getAddressSpace() == kWorkgroupSpace) {
+  if (variable.getAddressSpace() == kSharedSpace) {
     variable.replaceInitializer(UndefValue::get(type));
     return;
   }
@@ -146,8 +149,8 @@ void lower_initializer(GlobalVariable& variable) {
   variable.replaceInitializer(image.as(type));
 }
 
-}  // namespace
-
+// Gathers constructors and destructors into the kernels __gantry_construct and __gantry_destruct,
+// which the plugin runs with one thread. Either may be absent.
 void lower_constructors(Module& module) {
   const std::vector<Function*> constructors = take_list(module, "llvm.global_ctors");
   for (Function* constructor : reverse(constructors)) {
@@ -157,7 +160,10 @@ void lower_constructors(Module& module) {
     call_first(module, kDestructKernel, destructor);
   }
 }
+GANTRY_PASS("lower-constructors", lower_constructors);
 
+// Turns every initialiser into plain numbers, and has __gantry_construct store the addresses that
+// were in them. The back end writes invalid SPIR-V for an address in an initialiser.
 void lower_initializers(Module& module) {
   // The back end drops the variables of a module that has no function.
   if (kernels(module).empty()) {
@@ -169,11 +175,7 @@ void lower_initializers(Module& module) {
     }
   }
 }
+GANTRY_PASS("lower-initializers", lower_initializers);
 
-ArrayType* plain_storage(LLVMContext& context, uint64_t bytes, Align alignment) {
-  bytes = std::max<uint64_t>(bytes, 1);
-  const uint64_t width = commonAlignment(std::min(alignment, Align(8)), bytes).value();
-  return ArrayType::get(IntegerType::get(context, width * CHAR_BIT), bytes / width);
-}
-
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

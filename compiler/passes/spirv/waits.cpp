@@ -1,11 +1,17 @@
-#include "compiler/passes/spirv/waits.h"
-
-#include <llvm/IR/Dominators.h>
+// Puts every barrier of a kernel in uniform control flow, as SPIR-V demands.
+//
+// OpenMP's threads wait in different places at once: workers for their main thread, a narrow team
+// for its members, a thread for a lock. So the kernel becomes a loop. In each round a thread runs
+// until it has to wait, and notes where. Then the whole block meets at the loop's one barrier, and
+// device/arch/spirv.cpp decides who goes on. A trap ends the block in the same way.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/spirv.h"
 #include "device/interface/spirv.h"
 
-namespace gantry::spirv {
+namespace gantry::passes {
 namespace {
 
 using namespace llvm;
@@ -55,7 +61,7 @@ std::vector<CallInst*> traps_of(Function& function) {
   return traps;
 }
 
-// For a function that stays out of line, where a thread can only spin.
+// In a function that is not inlined a thread cannot reach the kernel's barrier, and has to spin.
 void drop_waits(Function& function, function_ref<bool(const CallInst&)> wanted) {
   for (CallInst* call : all<CallInst>(function)) {
     if (calls(*call, kWait) && wanted(*call)) {
@@ -78,12 +84,6 @@ class Inliner {
  private:
   static bool needs_kernel(const CallInst& call) {
     return is_trap(call) || calls(call, kWait) || calls(call, kDynamicShared);
-  }
-
-  static bool is_recursive(Function& function) {
-    const FunctionSet below = reachable_from(function);
-    return any_of(calls_of(&function),
-                  [&](CallInst* call) { return below.contains(call->getFunction()); });
   }
 
   // Callees come first, so that each function is inlined with its own waits already in it.
@@ -118,7 +118,7 @@ class Inliner {
     return {};
   }
 
-  // A failure's report is long, and has many callers.
+  // A function that reports a failure is long and has many callers, so only its trap moves to them.
   static void leave_trap_to_callers(Function& function) {
     drop_waits(function, [](const CallInst&) { return true; });
     for_each(traps_of(function), return_at);
@@ -169,7 +169,7 @@ class MeetingLoop {
       go_to_meeting(end, constant(builder_, Wait::kFinished), nowhere());
     }
     removeUnreachableBlocks(kernel_);
-    save_values_across_meetings();
+    spill_undominated_values(kernel_);
   }
 
  private:
@@ -240,15 +240,6 @@ class MeetingLoop {
     ReplaceInstWithInst(terminator, BranchInst::Create(meeting_));
   }
 
-  void save_values_across_meetings() {
-    const DominatorTree tree(kernel_);
-    for (Instruction* value : all(kernel_)) {
-      if (any_of(value->uses(), [&](const Use& use) { return !tree.dominates(value, use); })) {
-        DemoteRegToStack(*value);
-      }
-    }
-  }
-
   Function& kernel_;
   IRBuilder<> builder_;
   SwitchInst* places_ = nullptr;
@@ -257,7 +248,7 @@ class MeetingLoop {
   PHINode* place_ = nullptr;
 };
 
-void lower_waits(Function& function) {
+void lower_waits_of(Function& function) {
   std::vector<CallInst*> waits = all<CallInst>(function);
   std::erase_if(waits, [](CallInst* call) { return !calls(*call, kWait); });
   const std::vector<CallInst*> traps = traps_of(function);
@@ -279,12 +270,14 @@ void lower_waits(Function& function) {
   }
 }
 
-}  // namespace
-
+// Inlines into the kernels whatever waits, traps or asks for dynamic shared memory. It takes the
+// flat form, with no indirect call left.
 Status inline_waits(Module& module) {
   return Inliner(module).run();
 }
+GANTRY_PASS("inline-waits", inline_waits);
 
+// Gives the kernels that use dynamic shared memory a last parameter, which the plugin sizes.
 void lower_dynamic_shared_memory(Module& module) {
   SetVector<Function*> users;
   const std::vector<CallInst*> requests = calls_of(module.getFunction(kDynamicShared));
@@ -292,18 +285,23 @@ void lower_dynamic_shared_memory(Module& module) {
     users.insert(request->getFunction());
   }
   for (Function* kernel : users) {
-    append_parameter(*kernel, PointerType::get(module.getContext(), kWorkgroupSpace));
+    append_parameter(*kernel, PointerType::get(module.getContext(), kSharedSpace));
   }
   for (CallInst* request : requests) {
     Value* memory = std::prev(request->getFunction()->arg_end());
     replace(request, IRBuilder<>(request).CreateAddrSpaceCast(memory, request->getType()));
   }
 }
+GANTRY_PASS("lower-dynamic-shared", lower_dynamic_shared_memory);
 
+// Builds the loop, unless all that a kernel has is aligned barriers. Nothing may optimise the
+// control flow afterwards.
 void lower_waits(Module& module) {
   for (Function& function : module) {
-    lower_waits(function);
+    lower_waits_of(function);
   }
 }
+GANTRY_PASS("lower-waits", lower_waits);
 
-}  // namespace gantry::spirv
+}  // namespace
+}  // namespace gantry::passes

@@ -11,11 +11,11 @@ from .configuration import Configuration
 
 DEPS = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
 LLVM_TOOLS = Path(os.environ.get("LIT_TOOLS_DIR", "/usr/lib/llvm-22/bin"))
-SPIRV_LINK = "lib/gantry/clang-22/spirv64-intel/spirv-link"
+GANTRY_LINK = "bin/gantry-link"
 DEVICE_FILES = {
-    "amdgpu": ["amdgcn-amd-amdhsa/*.a"],
-    "cuda": ["nvptx64-nvidia-cuda/*.a", "nvptx64-nvidia-cuda/clang-nvlink-wrapper"],
-    "level_zero": ["spirv64-intel/*.bc", "spirv64-intel/spirv-link"],
+    "amdgpu": "amdgcn-amd-amdhsa/*.a",
+    "cuda": "nvptx64-nvidia-cuda/*.a",
+    "level_zero": "spirv64-intel/*.bc",
 }
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 
@@ -56,15 +56,17 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     files = build / f"lib/gantry/clang-{configuration.clang}"
     inputs = [Path(__file__).with_name("compile.py"), *sorted(files.parent.glob(f"{files.name}*.cfg"))]
     inputs += sorted(files.glob("include/*.h"))
-    if "fortran" in configuration.features():
-        inputs += sorted(files.glob("mend-fortran" if configuration.is_gpu else "*-cpu.a"))
+    if "fortran" in configuration.features() and not configuration.is_gpu:
+        inputs += sorted(files.glob("*-cpu.a"))
     if configuration.is_gpu and configuration.runtime == "gantry":
-        for pattern in ("*.a", *DEVICE_FILES[configuration.plugin]):
+        for pattern in ("*.a", DEVICE_FILES[configuration.plugin]):
             inputs += sorted(files.glob(pattern))
 
-    # Only gantry-cc's code counts: its debug information names the checkout.
-    code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", str(build / "bin/gantry-cc")]
-    digest = hashlib.sha256(subprocess.check_output(code))
+    # Only the tools' code counts: their debug information names the checkout.
+    code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", "bin/gantry-cc"]
+    if any(files.glob("*/ld")):
+        code.append(GANTRY_LINK)
+    digest = hashlib.sha256(subprocess.check_output(code, cwd=build))
     for path in inputs:
         digest.update(path.read_bytes())
     for tool in (f"clang-{configuration.clang}", "flang-22", "ptxas"):

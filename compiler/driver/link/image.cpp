@@ -1,0 +1,138 @@
+#include "compiler/driver/link/image.h"
+
+#include <algorithm>
+
+#include "compiler/driver/compilers.h"
+#include "support/system/atomic_file.h"
+#include "support/text.h"
+
+namespace gantry::cc {
+namespace {
+
+bool is_from_driver(std::string_view declaration) {
+  constexpr std::string_view kFunctions[] = {" vprintf", " malloc", " free", " __assertfail"};
+  return declaration.starts_with(".extern .shared") ||
+         std::ranges::any_of(kFunctions, [&](auto name) { return declaration.ends_with(name); });
+}
+
+class ImageWriter {
+ public:
+  ImageWriter(const LinkRequest& request, const passes::Output& output)
+      : request_(request), output_(output) {}
+  ImageWriter(const ImageWriter&) = delete;
+
+  ~ImageWriter() {
+    for (const std::string& path : temporary_files_) {
+      std::remove(path.c_str());
+    }
+  }
+
+  Result<int> write() {
+    if (output_.code.empty()) {
+      return link("");
+    }
+    const bool is_ptx = request_.job.vendor == Vendor::kNvidia;
+    const std::string code = temporary_file(is_ptx ? ".ptx" : ".o");
+    GANTRY_TRY(save_file(code, output_.code));
+    return is_ptx ? assemble(code) : link(code);
+  }
+
+ private:
+  std::string temporary_file(std::string_view suffix) {
+    std::string path = request_.output + std::string(suffix);
+    if (!request_.keeps_files) {
+      temporary_files_.push_back(path);
+    }
+    return path;
+  }
+
+  // A configuration file cannot name clang's folder, so Debian's names are tried on PATH too.
+  Result<int> run_tool(std::string_view name, Arguments command) const {
+    Arguments candidates;
+    for (const std::string& folder : request_.tool_folders) {
+      candidates.push_back(fmt::format("{}/{}", folder, name));
+    }
+    for (const Compiler& compiler : kCompilers) {
+      if (compiler.device_link == DeviceLink::kGantryLink) {
+        candidates.push_back(fmt::format("{}-{}", name, compiler.version));
+      }
+    }
+    candidates.emplace_back(name);
+    for (const std::string& candidate : candidates) {
+      if (const auto path = find_program(candidate)) {
+        command.insert(command.begin(), *path);
+        if (request_.verbose) {
+          fmt::print(stderr, " {}\n", join(command, " "));
+        }
+        return run_program(command);
+      }
+    }
+    return error(GANTRY_ERROR_NOT_FOUND, "{} is not on PATH; install it, or give --tools=FOLDER",
+                 name);
+  }
+
+  // For a relocatable object ptxas takes up to twice the registers, so it makes one only where
+  // nvlink has something to add or to report.
+  Result<int> assemble(const std::string& ptx) {
+    const bool is_whole = !output_.needs_machine_code && !request_.has_linker_options &&
+                          is_self_contained(output_.code);
+    // ptxas refuses to optimise code that has debug information.
+    const bool debugs = std::ranges::count(request_.for_linker, "-g") > 0;
+    const int level = debugs ? 0 : request_.ptxas_level.value_or(3);
+    const std::string cubin = is_whole ? request_.output : temporary_file(".cubin");
+    Arguments command = {"-m64", "-arch", request_.job.chip, fmt::format("-O{}", level), ptx,
+                         "-o",   cubin};
+    if (!is_whole) {
+      command.emplace_back("-c");
+    }
+    if (request_.verbose) {
+      command.emplace_back("-v");
+    }
+    GANTRY_ASSIGN(const int status, run_tool("ptxas", command));
+    return status != 0 || is_whole ? status : link(cubin);
+  }
+
+  // The object takes the place of the first IR, since order matters to the CPU's linker.
+  Result<int> link(const std::string& object) const {
+    Arguments command = request_.for_linker;
+    auto is_used_up = [&](const std::string& input) { return output_.used_up.contains(input); };
+    if (!object.empty()) {
+      command.insert(std::ranges::find_if(command, is_used_up), object);
+    }
+    std::erase_if(command, is_used_up);
+    command.insert(command.end(), {"-o", request_.output});
+    if (request_.job.vendor == Vendor::kNvidia) {
+      command.insert(command.end(), {"-arch", request_.job.chip});
+    }
+    return run_tool(linker_name(request_.job.vendor), command);
+  }
+
+  const LinkRequest& request_;
+  const passes::Output& output_;
+  Arguments temporary_files_;
+};
+
+}  // namespace
+
+Result<int> write_image(const LinkRequest& request, const passes::Output& output) {
+  if (!request.manifest.empty()) {
+    GANTRY_TRY(save_file(request.manifest, output.manifest));
+  }
+  if (request.job.has_linker) {
+    return ImageWriter(request, output).write();
+  }
+  if (request.output == "-") {
+    fmt::print("{}", output.code);
+  } else {
+    GANTRY_TRY(save_file(request.output, output.code));
+  }
+  return 0;
+}
+
+bool is_self_contained(std::string_view ptx) {
+  return std::ranges::all_of(split(ptx, '\n'), [](std::string_view line) {
+    return !line.starts_with(".extern") || is_from_driver(trim(line));
+  });
+}
+
+}  // namespace gantry::cc

@@ -1,0 +1,139 @@
+#include "compiler/passes/link/inputs.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/SymbolicFile.h>
+
+#include "compiler/passes/ir/llvm.h"
+
+namespace gantry::passes {
+namespace {
+
+using namespace llvm;
+
+// A file, or a member of an archive.
+struct Object {
+  MemoryBufferRef file;
+  std::unique_ptr<Module> module;  // null for machine code
+  std::vector<std::string> defined;
+  std::vector<std::string> undefined;
+  bool is_taken = false;
+};
+
+Status read_symbols(Object& object, LLVMContext& context, bool is_ir) {
+  if (is_ir) {
+    GANTRY_ASSIGN(object.module, read_ir(object.file, context));
+    for (const GlobalValue& symbol : object.module->global_values()) {
+      if (!symbol.hasLocalLinkage() && !symbol.hasExternalWeakLinkage() &&
+          !symbol.getName().starts_with("llvm.")) {
+        (symbol.isDeclarationForLinker() ? object.undefined : object.defined)
+            .emplace_back(symbol.getName());
+      }
+    }
+    return {};
+  }
+  auto file = object::SymbolicFile::createSymbolicFile(object.file);
+  GANTRY_TRY(to_status(file.takeError()).within(object.file.getBufferIdentifier()));
+  for (const object::BasicSymbolRef& symbol : (*file)->symbols()) {
+    const uint32_t flags = expectedToOptional(symbol.getFlags()).value_or(0);
+    if ((flags & object::BasicSymbolRef::SF_Global) != 0) {
+      const bool is_undefined = (flags & object::BasicSymbolRef::SF_Undefined) != 0;
+      raw_string_ostream name((is_undefined ? object.undefined : object.defined).emplace_back());
+      GANTRY_TRY(to_status(symbol.printName(name)));
+    }
+  }
+  return {};
+}
+
+class Resolver {
+ public:
+  Resolver(Unit& unit, LLVMContext& context)
+      : unit_(unit), job_(unit.job), context_(context), wanted_(unit.required_symbols) {}
+
+  Result<Output> run() {
+    for (const Input& input : job_.inputs) {
+      GANTRY_TRY(read(input));
+    }
+    auto is_needed = [&](const Object& member) {
+      return !member.is_taken && any_of(member.defined, [&](const std::string& name) {
+        return wanted_.contains(name) && !defined_.contains(name);
+      });
+    };
+    for (auto next = find_if(members_, is_needed); next != members_.end();
+         next = find_if(members_, is_needed)) {
+      GANTRY_TRY(take(*next));
+    }
+    GANTRY_TRY(make_room_for_runtime());
+    return std::move(output_);
+  }
+
+ private:
+  Status read(const Input& input) {
+    GANTRY_ASSIGN(const std::vector<MemoryBufferRef> files, read_members(input.path));
+    bool has_only_ir = true;
+    for (const MemoryBufferRef file : files) {
+      const file_magic magic = identify_magic(file.getBuffer());
+      const bool is_ir =
+          magic == file_magic::bitcode || !job_.has_linker || input.path.ends_with(".ll");
+      has_only_ir = has_only_ir && is_ir;
+      // No pass hides a symbol of the CPU's, so what its machine code needs does not matter here.
+      if (!is_ir && (magic != file_magic::elf_relocatable || job_.vendor == kHost)) {
+        continue;
+      }
+      Object object = {file};
+      GANTRY_TRY(read_symbols(object, context_, is_ir));
+      if (input.whole_archive || file.getBufferIdentifier() == input.path || input.path == "-") {
+        GANTRY_TRY(take(object));
+      } else {
+        members_.push_back(std::move(object));
+      }
+    }
+    if (has_only_ir) {
+      output_.used_up.insert(input.path);
+    }
+    return {};
+  }
+
+  Status take(Object& object) {
+    object.is_taken = true;
+    defined_.insert(object.defined.begin(), object.defined.end());
+    wanted_.insert(object.undefined.begin(), object.undefined.end());
+    if (object.module == nullptr) {
+      output_.needs_machine_code = true;
+      unit_.required_symbols.insert(object.undefined.begin(), object.undefined.end());
+      return {};
+    }
+    if (unit_.module != nullptr) {
+      return link_into(*unit_.module, std::move(object.module));
+    }
+    unit_.module = std::move(object.module);
+    return to_status(unit_.module->materializeAll());
+  }
+
+  // Where all the program is machine code, the device runtime still needs a module to go in.
+  Status make_room_for_runtime() {
+    if (unit_.module != nullptr || job_.runtime.empty()) {
+      return {};
+    }
+    GANTRY_ASSIGN(const std::unique_ptr<Module> runtime, read_runtime(job_, context_));
+    unit_.module = std::make_unique<Module>("", context_);
+    unit_.module->setTargetTriple(runtime->getTargetTriple());
+    unit_.module->setDataLayout(runtime->getDataLayout());
+    return {};
+  }
+
+  Unit& unit_;
+  const Job& job_;
+  LLVMContext& context_;
+  std::set<std::string> wanted_;
+  std::set<std::string> defined_;
+  std::vector<Object> members_;
+  Output output_;
+};
+
+}  // namespace
+
+Result<Output> link_inputs(Unit& unit, LLVMContext& context) {
+  return Resolver(unit, context).run();
+}
+
+}  // namespace gantry::passes

@@ -1,0 +1,27 @@
+; RUN: check-pass lower-waits %s --offload-arch=spirv64
+target triple = "spirv64-intel"
+
+; CHECK-LABEL: @aligned(
+; CHECK-NEXT: call spir_func void @__gantry_hardware_barrier()
+; CHECK-NEXT: ret void
+define spir_kernel void @aligned() {
+  call void @__gantry_wait(i32 1)
+  ret void
+}
+
+; Two waits become one meeting.
+; CHECK-LABEL: @divergent(
+; CHECK: call spir_func void @__gantry_prepare_meetings()
+; CHECK-NOT: call {{.*}} @__gantry_wait
+; CHECK: call spir_func i32 @__gantry_meet(
+; CHECK-NOT: call
+define spir_kernel void @divergent() {
+  call void @__gantry_wait(i32 2)
+  call void @__gantry_wait(i32 3)
+  ret void
+}
+
+declare void @__gantry_wait(i32)
+declare spir_func void @__gantry_hardware_barrier()
+declare spir_func void @__gantry_prepare_meetings()
+declare spir_func i32 @__gantry_meet(i32, i32)

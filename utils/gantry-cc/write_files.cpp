@@ -1,0 +1,43 @@
+// The build runs this to write what clang is pointed at, for each row of the table of compilers:
+// the configuration files, and gantry-link under the names of the device linkers.
+#include "compiler/driver/amd_defaults.h"
+#include "compiler/driver/command.h"
+#include "compiler/driver/link/link_request.h"
+#include "support/system/atomic_file.h"
+
+namespace gantry::cc {
+namespace {
+
+namespace fs = std::filesystem;
+
+Status write_files(const Compiler& compiler, const fs::path& library_dir) {
+  const Toolchain toolchain = {.clang_version = compiler.version, .library_dir = library_dir};
+  GANTRY_ASSIGN(const std::string configuration, configuration_file(compiler));
+  GANTRY_TRY(save_file(toolchain.files().concat(".cfg"), configuration));
+  if (compiler.has(kAmdDefaults)) {
+    GANTRY_TRY(save_file(amd_defaults_file(toolchain), amd_defaults_text()));
+  }
+  if (compiler.device_link == DeviceLink::kGantryLink) {
+    for (Vendor vendor : kVendors) {
+      const fs::path folder = toolchain.files() / triple_of(vendor);
+      fs::create_directories(folder);
+      fs::remove(folder / linker_name(vendor));
+      fs::create_symlink(toolchain.gantry_link().lexically_relative(folder),
+                         folder / linker_name(vendor));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace gantry::cc
+
+int main(int, char** argv) {
+  for (const gantry::cc::Compiler& compiler : gantry::cc::kCompilers) {
+    if (const gantry::Status status = gantry::cc::write_files(compiler, argv[1]); !status.ok()) {
+      fmt::print(stderr, "{}: error: {}\n", argv[0], status.message());
+      return 1;
+    }
+  }
+  return 0;
+}
