@@ -25,6 +25,8 @@ LAYERS = [
     *side_by_side("plugins-nextgen", "amdgpu cuda host level_zero"),
     ["simulators"],
     ["compiler/driver"],
+    *side_by_side("compiler/passes", "fortran kernels link spirv"),
+    *stack("compiler/passes", "openmp ir"),
     ["compiler/passes"],
     ["compiler/client", "compiler/language"],
     *stack("device", "fortran openmp libc base arch interface"),
@@ -42,6 +44,7 @@ INCLUDED_ONLY_BY = {
     # None of these belongs in a user's process.
     r"simulators": ("utils/gantry-sim",),
     r"compiler/(driver|passes)": ("compiler", "utils"),
+    r"compiler/passes/": ("compiler/passes",),  # these need LLVM, unlike the headers above them
     r"device/(?!interface)": ("device", "compiler/language"),
 }
 SLOTS = set(re.findall(r"\(\*(\w+)\)\(", (ROOT / "include/gantry/plugin.h").read_text()))
