@@ -2,6 +2,8 @@
 // its orderings name no kind of memory, so they order nothing.
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include <spirv/unified1/spirv.hpp>
+
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/spirv/spirv.h"
 
@@ -14,27 +16,26 @@ constexpr unsigned kWordBits = 32;
 constexpr unsigned kWordBytes = 4;
 
 uint32_t scope_of(const Instruction& instruction) {
-  constexpr uint32_t kCrossDevice = 0;
-  constexpr uint32_t kDevice = 1;
-  constexpr uint32_t kWorkgroup = 2;
   const SyncScope::ID id = getAtomicSyncScopeID(&instruction).value_or(SyncScope::System);
   if (id == SyncScope::System) {
-    return kCrossDevice;
+    return spv::ScopeCrossDevice;
   }
-  return instruction.getContext().getSyncScopeName(id) == "workgroup" ? kWorkgroup : kDevice;
+  return instruction.getContext().getSyncScopeName(id) == "workgroup" ? spv::ScopeWorkgroup
+                                                                      : spv::ScopeDevice;
 }
 
 uint32_t semantics_of(AtomicOrdering ordering) {
-  constexpr uint32_t kWorkgroupAndGlobalMemory = 0x300;
+  constexpr uint32_t kWorkgroupAndGlobalMemory = uint32_t{spv::MemorySemanticsWorkgroupMemoryMask} |
+                                                 spv::MemorySemanticsCrossWorkgroupMemoryMask;
   switch (ordering) {
     case AtomicOrdering::Acquire:
-      return kWorkgroupAndGlobalMemory | 0x2;
+      return kWorkgroupAndGlobalMemory | spv::MemorySemanticsAcquireMask;
     case AtomicOrdering::Release:
-      return kWorkgroupAndGlobalMemory | 0x4;
+      return kWorkgroupAndGlobalMemory | spv::MemorySemanticsReleaseMask;
     case AtomicOrdering::AcquireRelease:
-      return kWorkgroupAndGlobalMemory | 0x8;
+      return kWorkgroupAndGlobalMemory | spv::MemorySemanticsAcquireReleaseMask;
     case AtomicOrdering::SequentiallyConsistent:
-      return kWorkgroupAndGlobalMemory | 0x10;
+      return kWorkgroupAndGlobalMemory | spv::MemorySemanticsSequentiallyConsistentMask;
     default:
       return 0;
   }
