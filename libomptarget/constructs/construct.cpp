@@ -54,11 +54,11 @@ void Construct::begin_on(Stream& stream, bool is_behind_work) {
   can_be_followed_ = false;
   weight_ = kWeightOfConstruct;
   journal_.clear();
-  plan_.journal = Observer::exists() ? &journal_ : nullptr;
+  plan_.journal = Observer::exists() && Observer::any_is_interested() ? &journal_ : nullptr;
 }
 
 void Construct::begin_activity() {
-  if (Observer::exists()) [[unlikely]] {
+  if (plan_.journal != nullptr) [[unlikely]] {
     activity_ = Activity::begin(
         {call_.kind, describe(), &device_.handle(), call_.caller, describe_location(call_.where),
          call_.nowait, call_.launch.teams[0], call_.encountering_task},

@@ -1,6 +1,7 @@
 #include "runtime/objects/device_list.h"
 
 #include "plugins-nextgen/common/modules/image_advice.h"
+#include "runtime/objects/user_memory.h"
 #include "runtime/observers/leak_report.h"
 #include "runtime/observers/profilers.h"
 #include "runtime/process/exit.h"
@@ -36,6 +37,8 @@ void recover_from_fork() {
 // for our threads before it takes the locks of libomp, which those threads may need.
 DeviceList::DeviceList() : platform_(library_folder() + "/gantry", with_loader_lock) {
   front_end::start();
+  // Made now, so that no fork can come while another thread is making it.
+  UserMemory::of(nullptr);
   call_in_forked_child(recover_from_fork);
   guard_exit();
   start_timeline();

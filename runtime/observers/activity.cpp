@@ -11,6 +11,14 @@ void Observer::start_observing() {
   first_ = this;
 }
 
+bool Observer::any_is_interested() {
+  Observer* observer = first_;
+  while (observer != nullptr && !observer->is_interested()) {
+    observer = observer->next_;
+  }
+  return observer != nullptr;
+}
+
 void Observer::flush_all() {
   for (Observer* observer = first_; observer != nullptr; observer = observer->next_) {
     observer->flush();

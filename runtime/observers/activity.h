@@ -25,6 +25,7 @@ class Observer {
   // Called before any construct runs.
   void start_observing();
   static bool exists() { return first_.load(std::memory_order_relaxed) != nullptr; }
+  static bool any_is_interested();
   // The program is about to abort.
   static void flush_all();
 
