@@ -47,7 +47,7 @@ case $form in
     ;;
   without-headers)
     # A cache entry that is false, but does not end in NOTFOUND, is not searched for again.
-    cmake -S "$root" -B bare -G Ninja -DGANTRY_{CUDA,HSA,LEVEL_ZERO,LLVM_22}_INCLUDE_DIR=OFF >log
+    cmake -S "$root" -B bare -G Ninja -DGANTRY_{CUDA,HSA,LEVEL_ZERO,LLVM}_INCLUDE_DIR=OFF >log
     for part in "AMDGPU plugin" "CUDA plugin" "Level Zero plugin" "HSA simulator"; do
       grep "The $part is left out" log
     done
