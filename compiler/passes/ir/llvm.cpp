@@ -72,7 +72,7 @@ Result<std::unique_ptr<TargetMachine>> machine_for(Module& module, const Job& jo
   if (target == nullptr) {
     return error(GANTRY_ERROR_UNSUPPORTED, "LLVM has no back end for '{}'", triple.str());
   }
-  // The optimising half of the SPIR-V back end would undo what our last passes do.
+  // For SPIR-V nothing may optimise the control flow after lower-waits, not even the back end.
   const auto level = static_cast<CodeGenOptLevel>(job.vendor == kIntel ? 0 : job.codegen_level);
   return std::unique_ptr<TargetMachine>(
       target->createTargetMachine(triple, job.chip, features_of(module, job),

@@ -19,18 +19,28 @@ struct Object {
   bool is_taken = false;
 };
 
-Status read_symbols(Object& object, LLVMContext& context, bool is_ir) {
-  if (is_ir) {
-    GANTRY_ASSIGN(object.module, read_ir(object.file, context));
-    for (const GlobalValue& symbol : object.module->global_values()) {
-      if (!symbol.hasLocalLinkage() && !symbol.hasExternalWeakLinkage() &&
-          !symbol.getName().starts_with("llvm.")) {
-        (symbol.isDeclarationForLinker() ? object.undefined : object.defined)
-            .emplace_back(symbol.getName());
-      }
+void list_symbols_of_ir(Object& object) {
+  for (const GlobalValue& symbol : object.module->global_values()) {
+    if (!symbol.hasLocalLinkage() && !symbol.hasExternalWeakLinkage() &&
+        !symbol.getName().starts_with("llvm.")) {
+      (symbol.isDeclarationForLinker() ? object.undefined : object.defined)
+          .emplace_back(symbol.getName());
     }
-    return {};
   }
+}
+
+// Clang passes the members of an archive as often as the archive is named.
+void yield_to_earlier_definitions(Module& module, const Module& earlier) {
+  for (GlobalValue& symbol : module.global_values()) {
+    const GlobalValue* first = earlier.getNamedValue(symbol.getName());
+    if (symbol.hasExternalLinkage() && !symbol.isDeclaration() && first != nullptr &&
+        first->hasExternalLinkage() && !first->isDeclaration()) {
+      symbol.setLinkage(GlobalValue::WeakAnyLinkage);
+    }
+  }
+}
+
+Status list_symbols_of_machine_code(Object& object) {
   auto file = object::SymbolicFile::createSymbolicFile(object.file);
   GANTRY_TRY(to_status(file.takeError()).within(object.file.getBufferIdentifier()));
   for (const object::BasicSymbolRef& symbol : (*file)->symbols()) {
@@ -53,6 +63,14 @@ class Resolver {
     for (const Input& input : job_.inputs) {
       GANTRY_TRY(read(input));
     }
+    // A pass links the device runtime later. No archive, such as a GPU's libc, may replace its
+    // parts.
+    Object runtime;
+    if (!job_.runtime.empty() && (!members_.empty() || unit_.module == nullptr)) {
+      GANTRY_ASSIGN(runtime.module, read_runtime(job_, context_));
+      list_symbols_of_ir(runtime);
+      note_symbols(runtime);
+    }
     auto is_needed = [&](const Object& member) {
       return !member.is_taken && any_of(member.defined, [&](const std::string& name) {
         return wanted_.contains(name) && !defined_.contains(name);
@@ -62,7 +80,12 @@ class Resolver {
          next = find_if(members_, is_needed)) {
       GANTRY_TRY(take(*next));
     }
-    GANTRY_TRY(make_room_for_runtime());
+    // Where all the program is machine code, the device runtime still needs a module to go in.
+    if (unit_.module == nullptr && runtime.module != nullptr) {
+      unit_.module = std::make_unique<Module>("", context_);
+      unit_.module->setTargetTriple(runtime.module->getTargetTriple());
+      unit_.module->setDataLayout(runtime.module->getDataLayout());
+    }
     return std::move(output_);
   }
 
@@ -80,7 +103,12 @@ class Resolver {
         continue;
       }
       Object object = {file};
-      GANTRY_TRY(read_symbols(object, context_, is_ir));
+      if (is_ir) {
+        GANTRY_ASSIGN(object.module, read_ir(file, context_));
+        list_symbols_of_ir(object);
+      } else {
+        GANTRY_TRY(list_symbols_of_machine_code(object));
+      }
       if (input.whole_archive || file.getBufferIdentifier() == input.path || input.path == "-") {
         GANTRY_TRY(take(object));
       } else {
@@ -93,32 +121,28 @@ class Resolver {
     return {};
   }
 
-  Status take(Object& object) {
-    object.is_taken = true;
+  void note_symbols(const Object& object) {
     defined_.insert(object.defined.begin(), object.defined.end());
     wanted_.insert(object.undefined.begin(), object.undefined.end());
+  }
+
+  Status take(Object& object) {
+    object.is_taken = true;
+    note_symbols(object);
     if (object.module == nullptr) {
       output_.needs_machine_code = true;
       unit_.required_symbols.insert(object.undefined.begin(), object.undefined.end());
       return {};
     }
     if (unit_.module != nullptr) {
+      // Of the linkers that clang would have run, only NVIDIA's allows a second definition.
+      if (job_.vendor == kNvidia) {
+        yield_to_earlier_definitions(*object.module, *unit_.module);
+      }
       return link_into(*unit_.module, std::move(object.module));
     }
     unit_.module = std::move(object.module);
     return to_status(unit_.module->materializeAll());
-  }
-
-  // Where all the program is machine code, the device runtime still needs a module to go in.
-  Status make_room_for_runtime() {
-    if (unit_.module != nullptr || job_.runtime.empty()) {
-      return {};
-    }
-    GANTRY_ASSIGN(const std::unique_ptr<Module> runtime, read_runtime(job_, context_));
-    unit_.module = std::make_unique<Module>("", context_);
-    unit_.module->setTargetTriple(runtime->getTargetTriple());
-    unit_.module->setDataLayout(runtime->getDataLayout());
-    return {};
   }
 
   Unit& unit_;
