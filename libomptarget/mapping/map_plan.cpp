@@ -10,10 +10,6 @@ using Role = MapItem::Role;
 
 namespace {
 
-bool passes_through(const MapItem& item, const Mapping& mapping) {
-  return item.only_leads_on && mapping.kind != Mapping::Kind::kPointerSlot;
-}
-
 std::string array_of(const char* name) {
   const std::string expression = expression_of(name);
   return expression.substr(0, expression.find('['));
@@ -47,16 +43,6 @@ void MapPlan::begin(const Access& access) {
   pending.reset();
 }
 
-void MapPlan::retain(Mapping& mapping) {
-  if (mapping.marks.seen) {
-    return;
-  }
-  mapping.marks.seen = true;
-  mapping.was_shared |= !mapping.marks.made;
-  ++mapping.users;
-  retained_.push_back(&mapping);
-}
-
 bool MapPlan::were_new_mappings_shared() const {
   return std::ranges::any_of(std::span(retained_).first(made_count_), [](const Mapping* mapping) {
     return mapping->was_shared || mapping->address_was_given;
@@ -78,24 +64,6 @@ void MapPlan::release(const Access& access) {
   }
   retained_.clear();
   private_storage_.clear();
-}
-
-bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
-  // A use_device clause alone maps nothing, and its variable may come and go inside the construct.
-  if (item.bytes == 0 && item.has(abi::kReturnParameter)) {
-    return false;
-  }
-  if (passes_through(item, mapping)) {
-    return false;
-  }
-  Mapping::Marks& marks = mapping.marks;
-  const bool holds = item.has(abi::kHold);
-  if (holds ? marks.counted_hold : marks.counted_reference) {
-    return false;
-  }
-  marks.counted_hold |= holds;
-  marks.counted_reference |= !holds;
-  return true;
 }
 
 void MapPlan::note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device) {
@@ -147,9 +115,9 @@ Status MapPlan::overlap_error(const MapItem& item, const Mapping& mapping) {
                describe_variable(item.name, item.range()), describe_mapping(mapping));
 }
 
-Status MapPlan::require_present(AddressRange range, uintptr_t base, uint64_t flags,
-                                const char* name) const {
-  if ((flags & abi::kPresent) == 0 || environment_.uses_host_memory()) {
+Status MapPlan::check_presence(AddressRange range, uintptr_t base, uint64_t flags,
+                               const char* name) const {
+  if (environment_.uses_host_memory()) {
     return {};
   }
   const Mapping* mapping =

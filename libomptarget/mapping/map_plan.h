@@ -68,7 +68,8 @@ class MapPlan {
   void begin(const Access& access);
   void retain(Mapping& mapping);
   void clear_marks();
-  bool first_count(Mapping& mapping, const MapItem& item);
+  static bool passes_through(const MapItem& item, const Mapping& mapping);
+  static bool first_count(Mapping& mapping, const MapItem& item);
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
   void note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device);
   void note_copy(const Transfer& transfer, const char* name, AddressRange host, uintptr_t device,
@@ -83,7 +84,10 @@ class MapPlan {
   void warn_of_edge(const Access& access, AddressRange range, const char* name,
                     const abi::Ident* where) const;
   Status require_present(AddressRange range, uintptr_t base, uint64_t flags,
-                         const char* name) const;
+                         const char* name) const {
+    return (flags & abi::kPresent) == 0 ? Status() : check_presence(range, base, flags, name);
+  }
+  Status check_presence(AddressRange range, uintptr_t base, uint64_t flags, const char* name) const;
   static Status overlap_error(const MapItem& item, const Mapping& mapping);
   int device_number() const { return environment_.device().handle().number(); }
 
@@ -110,5 +114,39 @@ class MapPlan {
   std::vector<Need> needs_;
   std::vector<Placement> placements_;
 };
+
+// These run for each item of each launch, in both source files.
+
+inline void MapPlan::retain(Mapping& mapping) {
+  if (mapping.marks.seen) {
+    return;
+  }
+  mapping.marks.seen = true;
+  mapping.was_shared |= !mapping.marks.made;
+  ++mapping.users;
+  retained_.push_back(&mapping);
+}
+
+inline bool MapPlan::passes_through(const MapItem& item, const Mapping& mapping) {
+  return item.only_leads_on && mapping.kind != Mapping::Kind::kPointerSlot;
+}
+
+inline bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
+  // A use_device clause alone maps nothing, and its variable may come and go inside the construct.
+  if (item.bytes == 0 && item.has(abi::kReturnParameter)) {
+    return false;
+  }
+  if (passes_through(item, mapping)) {
+    return false;
+  }
+  Mapping::Marks& marks = mapping.marks;
+  const bool holds = item.has(abi::kHold);
+  if (holds ? marks.counted_hold : marks.counted_reference) {
+    return false;
+  }
+  marks.counted_hold |= holds;
+  marks.counted_reference |= !holds;
+  return true;
+}
 
 }  // namespace gantry

@@ -238,6 +238,13 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
       }
     }
   }
+  // Such an item attaches only where one of its ends is new, so a construct that has mapped nothing
+  // is spared both look-ups.
+  const bool needs_new_end = item.role == Role::kAttach && !item.has(abi::kAlways) &&
+                             !settings().is_on(Setting::kAttachAlways);
+  if (needs_new_end && made_count_ == 0 && host_mappings_ == nullptr) {
+    return;
+  }
   const bool mapped = item.role == Role::kMapped;
   Mapping* container = mapped ? item.slot_mapping : table_->find_overlap(item.slot_range());
   if (container == nullptr || !container->host.contains(item.slot_range())) {
@@ -247,8 +254,7 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
   if (item.role == Role::kAttach) {
     const bool due = target == nullptr
                          ? environment_.uses_host_memory()
-                         : container->marks.made || target->marks.made || item.has(abi::kAlways) ||
-                               settings().is_on(Setting::kAttachAlways);
+                         : !needs_new_end || container->marks.made || target->marks.made;
     if (!due || encounter.precedes(container->stamp)) {
       return;
     }
