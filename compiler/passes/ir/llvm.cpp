@@ -20,6 +20,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include <map>
+
 #include "compiler/passes/pipeline.h"
 #include "support/text.h"
 
@@ -65,8 +67,14 @@ std::string features_of(Module& module, const Job& job) {
   return all_kernels.front()->getFnAttribute("target-features").getValueAsString().str();
 }
 
-Result<std::unique_ptr<TargetMachine>> machine_for(Module& module, const Job& job) {
+// A machine takes milliseconds to set up, so each is kept until the process ends.
+Result<TargetMachine*> machine_for(Module& module, const Job& job) {
+  static std::map<std::string, TargetMachine*> machines;
   const Triple& triple = module.getTargetTriple();
+  TargetMachine*& machine = machines[triple.str()];
+  if (machine != nullptr) {
+    return machine;
+  }
   std::string fault;
   const Target* target = TargetRegistry::lookupTarget(triple, fault);
   if (target == nullptr) {
@@ -74,14 +82,14 @@ Result<std::unique_ptr<TargetMachine>> machine_for(Module& module, const Job& jo
   }
   // For SPIR-V nothing may optimise the control flow after lower-waits, not even the back end.
   const auto level = static_cast<CodeGenOptLevel>(job.vendor == kIntel ? 0 : job.codegen_level);
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, job.chip, features_of(module, job),
-                                  codegen::InitTargetOptionsFromCodeGenFlags(triple), Reloc::PIC_,
-                                  module.getCodeModel(), level));
+  machine = target->createTargetMachine(triple, job.chip, features_of(module, job),
+                                        codegen::InitTargetOptionsFromCodeGenFlags(triple),
+                                        Reloc::PIC_, module.getCodeModel(), level);
+  return machine;
 }
 
 Result<std::string> generate_code(Module& module, const Job& job) {
-  GANTRY_ASSIGN(const std::unique_ptr<TargetMachine> machine, machine_for(module, job));
+  GANTRY_ASSIGN(TargetMachine* const machine, machine_for(module, job));
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager passes;
@@ -203,7 +211,7 @@ Status verify(const Module& module) {
 }
 
 Status run_llvm_passes(Module& module, std::string_view passes, const Job* job) {
-  std::unique_ptr<TargetMachine> machine;
+  TargetMachine* machine = nullptr;
   if (job != nullptr) {
     GANTRY_ASSIGN(machine, machine_for(module, *job));
   }
@@ -213,9 +221,8 @@ Status run_llvm_passes(Module& module, std::string_view passes, const Job* job) 
   LLVMPassBuilderOptionsSetLoopInterleaving(options, loops);
   LLVMPassBuilderOptionsSetSLPVectorization(options,
                                             loops && vectorizes_blocks(job->source, job->vendor));
-  LLVMErrorRef fault =
-      LLVMRunPasses(wrap(&module), std::string(passes).c_str(),
-                    reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
+  LLVMErrorRef fault = LLVMRunPasses(wrap(&module), std::string(passes).c_str(),
+                                     reinterpret_cast<LLVMTargetMachineRef>(machine), options);
   LLVMDisposePassBuilderOptions(options);
   GANTRY_TRY(to_status(unwrap(fault)).within("LLVM failed"));
   return check_reported();
