@@ -32,11 +32,14 @@ void launches() {
   EXPECT_OK(gantry_stream_create(DEVICE, &stream));
   const gantry_kernel_handle bump = kernel_of(module, "bump");
 
-  // A launch that is refused does not count, and leaves the times of the others right.
-  const char too_short = 0;
-  const gantry_argument wrong = GANTRY_ARGUMENT(too_short);
-  EXPECT(gantry_kernel_launch(bump, &kOneThread, &wrong, 1, nullptr) != GANTRY_SUCCESS);
-  EXPECT(gantry_kernel_launch(bump, &kOneThread, &wrong, 1, &stream) != GANTRY_SUCCESS);
+  // A launch that is refused does not count, and leaves the times of the others right. The wrapper
+  // may accept work before the plugin has seen it.
+  if (!has_feature("wrapped")) {
+    const char too_short = 0;
+    const gantry_argument wrong = GANTRY_ARGUMENT(too_short);
+    EXPECT(gantry_kernel_launch(bump, &kOneThread, &wrong, 1, nullptr) != GANTRY_SUCCESS);
+    EXPECT(gantry_kernel_launch(bump, &kOneThread, &wrong, 1, &stream) != GANTRY_SUCCESS);
+  }
 
   EXPECT_OK(launch(bump, kOneThread, 1000));
   for (int step = 0; step < 40; ++step) {
