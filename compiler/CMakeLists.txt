@@ -23,7 +23,7 @@ foreach(header IN LISTS headers)
   gantry_copy_language_header("${CMAKE_CURRENT_SOURCE_DIR}/${header}" ${header})
 endforeach()
 # Below the files that include them, since an -I would be searched for the user's headers too.
-foreach(header device/arch/amdgpu_common.h device/arch/nvptx_common.h)
+foreach(header device/arch/amdgpu_common.h device/arch/nvptx_common.h device/interface/cpu.h)
   gantry_copy_language_header("${PROJECT_SOURCE_DIR}/${header}" language/targets/${header})
 endforeach()
 add_custom_target(gantry_kernel_language ALL DEPENDS ${copies})

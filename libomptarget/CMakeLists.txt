@@ -6,12 +6,12 @@ add_library(omptarget SHARED
   api/allocation.cpp
   api/constructs.cpp
   api/copies.cpp
+  api/cuda_style_launch.cpp
   api/devices.cpp
   api/front_end.cpp
   api/gantry_calls.cpp
   api/interop_construct.cpp
   api/interop_properties.cpp
-  api/kernel_language.cpp
   constructs/construct.cpp
   constructs/data_construct.cpp
   constructs/data_regions.cpp

@@ -45,6 +45,7 @@ INCLUDED_ONLY_BY = {
     r"simulators": ("utils/gantry-sim",),
     r"compiler/(driver|passes)": ("compiler", "utils"),
     r"compiler/passes/": ("compiler/passes",),  # these need LLVM, unlike the headers above them
+    r"compiler/language": (),
     r"device/(?!interface)": ("device", "compiler/language"),
 }
 SLOTS = set(re.findall(r"\(\*(\w+)\)\(", (ROOT / "include/gantry/plugin.h").read_text()))

@@ -2,6 +2,7 @@
 
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/diagnostics/info.h"
+#include "runtime/observers/launch_kernel.h"
 #include "support/settings.h"
 
 namespace gantry {
@@ -179,7 +180,8 @@ Status Region::launch(uint32_t work_flags) {
     inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),
            kernel.name, shape_.block_count(), shape_.thread_count());
   }
-  GANTRY_ASSIGN(const Launch launch, arguments_.prepare(*stream_, kernel, shape_));
+  GANTRY_ASSIGN(const Launch launch,
+                arguments_.prepare(stream_->launch_environment, kernel, shape_));
   return launch_kernel(launch, *stream_->queue, work_flags, activity_.get(), stream_->timer);
 }
 

@@ -4,7 +4,7 @@
 #include "libomptarget/abi/strided.h"
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/diagnostics/info.h"
-#include "plugins-nextgen/common/devices/region_copy.h"
+#include "plugins-nextgen/common/devices/rect_copy.h"
 
 namespace gantry {
 namespace {
@@ -124,7 +124,7 @@ Status Copy::run(WorkSpan* span) const {
     log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}", bytes(), from.describe(),
                to.describe());
   }
-  Status copied = copy_regions(to.device(), from.device(), all(), span);
+  Status copied = copy_rects(to.device(), from.device(), all(), span);
   if (copied.ok()) {
     return copied;
   }

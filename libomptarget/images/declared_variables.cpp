@@ -3,7 +3,7 @@
 #include <set>
 
 #include "libomptarget/abi/source_names.h"
-#include "plugins-nextgen/common/devices/region_copy.h"
+#include "plugins-nextgen/common/devices/rect_copy.h"
 
 namespace gantry {
 namespace {
@@ -122,7 +122,7 @@ Status DeclaredVariables::remove(Owner& owner) {
   for (Owner* each : affected) {
     refresh_shared(*each);
   }
-  return copy_regions(&environment_.device(), &environment_.device(), moves);
+  return copy_rects(&environment_.device(), &environment_.device(), moves);
 }
 
 DeclaredVariables::ClaimState DeclaredVariables::claim_state(const Access& access,

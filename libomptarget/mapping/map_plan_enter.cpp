@@ -29,8 +29,8 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   }
   if (!placements_.empty()) {
     Allocator& allocator = environment_.allocator();
-    GANTRY_ASSIGN(
-        pack_, place(placements_, allocator, for_pack != nullptr ? *for_pack : allocator, *table_));
+    GANTRY_ASSIGN(pack_, assign_storage(placements_, allocator,
+                                        for_pack != nullptr ? *for_pack : allocator, *table_));
   }
 
   make_mappings(where);

@@ -169,8 +169,8 @@ Result<Pack> place_all(std::span<Placement> placements, Allocator& allocator, Al
 
 }  // namespace
 
-Result<Pack> place(std::span<Placement> placements, Allocator& allocator, Allocator& for_pack,
-                   MappingTable& table) {
+Result<Pack> assign_storage(std::span<Placement> placements, Allocator& allocator,
+                            Allocator& for_pack, MappingTable& table) {
   Result<Pack> pack = place_all(placements, allocator, for_pack, table);
   if (!pack.ok()) {
     for (const Placement& placement : placements) {

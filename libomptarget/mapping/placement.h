@@ -21,7 +21,7 @@ struct Placement {
   Storage* storage = nullptr;
   uintptr_t device = 0;
 
-  // For `place` itself.
+  // For `assign_storage` itself.
   size_t alignment = 0;
   Placement* next_in_pack = nullptr;
 };
@@ -33,7 +33,7 @@ struct Pack {
 };
 
 // The pack comes from `for_pack`. On failure nothing is kept.
-Result<Pack> place(std::span<Placement> placements, Allocator& allocator, Allocator& for_pack,
-                   MappingTable& table);
+Result<Pack> assign_storage(std::span<Placement> placements, Allocator& allocator,
+                            Allocator& for_pack, MappingTable& table);
 
 }  // namespace gantry

@@ -6,9 +6,10 @@ add_library(gantry_common STATIC
   devices/device_report.cpp
   devices/gpu_presence.cpp
   devices/platform.cpp
-  devices/region_copy.cpp
+  devices/rect_copy.cpp
   devices/runtime_memory.cpp
   devices/staged_arguments.cpp
+  launch/launch.cpp
   launch/launch_environment.cpp
   launch/launch_shape.cpp
   memory/allocator.cpp

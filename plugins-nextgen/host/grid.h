@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "compiler/language/targets/cpu_interface.h"
+#include "device/interface/cpu.h"
 #include "gantry/plugin.h"
 #include "support/bytes.h"
 #include "support/status.h"

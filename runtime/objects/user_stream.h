@@ -9,7 +9,7 @@
 #include "plugins-nextgen/common/devices/staged_arguments.h"
 #include "runtime/objects/external_stream.h"
 #include "runtime/objects/handles.h"
-#include "runtime/observers/activity.h"
+#include "runtime/observers/launch_kernel.h"
 
 namespace gantry {
 

@@ -185,19 +185,6 @@ void Activity::end() {
   }
 }
 
-Status launch_kernel(const Launch& launch, Queue& queue, uint32_t work_flags, Activity* activity,
-                     WorkTimer& timer) {
-  if (activity == nullptr) [[likely]] {
-    return launch.submit(queue, work_flags);
-  }
-  const Operation operation = {.kind = Operation::Kind::kKernel,
-                               .name = launch.kernel.lasting_name,
-                               .to = {&queue.device()},
-                               .teams = launch.shape.block_count(),
-                               .threads = launch.shape.thread_count()};
-  return activity->submit({&operation, 1}, timer, [&] { return launch.submit(queue, work_flags); });
-}
-
 Status observe_slowly(Routine routine, const Operation& operation,
                       const std::function<Status(Operation*)>& work) {
   const std::unique_ptr<Activity> activity =

@@ -9,7 +9,6 @@
 #include <memory>
 #include <span>
 
-#include "plugins-nextgen/common/modules/module.h"
 #include "runtime/observers/construct_kind.h"
 #include "runtime/observers/operation.h"
 
@@ -110,11 +109,6 @@ class Activity {
   std::vector<Batch> batches_;  // whose times have not been read; one with no operation is ahead
   std::optional<WorkSpan> ahead_;
 };
-
-// Every front end's launches come here. `activity` is null if nobody is watching, and the device is
-// given the same launch either way. The timer is that of the queue.
-Status launch_kernel(const Launch& launch, Queue& queue, uint32_t work_flags, Activity* activity,
-                     WorkTimer& timer);
 
 // An exported routine, and where the program called it from.
 struct Routine {

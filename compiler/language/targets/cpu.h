@@ -2,7 +2,7 @@
 // therefore becomes thread-local, and that serves for the block's own state too.
 #pragma once
 
-#include "cpu_interface.h"
+#include "device/interface/cpu.h"
 
 constexpr int warpSize = gantry::cpu::kWarpSize;
 

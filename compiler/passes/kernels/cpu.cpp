@@ -1,11 +1,11 @@
-// Makes of CUDA kernels the functions and records of compiler/language/targets/cpu_interface.h.
+// Makes of CUDA kernels the functions and records of device/interface/cpu.h.
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "compiler/language/targets/cpu_interface.h"
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/kernels/retarget.h"
 #include "compiler/passes/kernels/steps.h"
+#include "device/interface/cpu.h"
 
 namespace gantry::passes {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/SetVector.h>
 
-#include "compiler/language/targets/cpu_interface.h"
 #include "compiler/passes/ir/llvm.h"
+#include "device/interface/cpu.h"
 
 namespace gantry::passes {
 namespace {

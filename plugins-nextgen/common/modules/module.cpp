@@ -36,38 +36,6 @@ Result<uint32_t> kernel_occupancy(DeviceHandle& device, const Kernel& kernel, ui
   return blocks;
 }
 
-Status Launch::submit(Queue& queue, uint32_t work_flags) const {
-  const gantry_launch launch = {
-      .kernel = kernel.handle,
-      .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
-      .threads = {shape.threads[0], shape.threads[1], shape.threads[2]},
-      .dynamic_shared_bytes = shape.dynamic_shared_bytes,
-      .argument_count = static_cast<uint32_t>(sizes.size()),
-      .argument_values = values.data(),
-      .argument_sizes = sizes.data(),
-  };
-  log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
-      queue.device().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  return queue.launch(launch, kernel.lasting_name, work_flags);
-}
-
-Result<Launch> KernelArguments::prepare(Stream& stream, const Kernel& kernel,
-                                        const LaunchShape& shape) {
-  if (hidden_) {
-    GANTRY_ASSIGN(values_.front(), stream.launch_environment.prepare(kernel.traits, shape));
-  }
-  addresses_.clear();
-  for (uintptr_t& value : values_) {
-    addresses_.push_back(&value);
-  }
-  sizes_.assign(values_.size(), sizeof(uintptr_t));
-  if (!packed_.empty()) {
-    addresses_.push_back(const_cast<std::byte*>(packed_.data()));
-    sizes_.push_back(packed_.size());
-  }
-  return Launch{kernel, shape, addresses_, sizes_};
-}
-
 Result<std::unique_ptr<Module>> Module::load(Device& device, Bytes image, int device_count) {
   DeviceHandle& plugin = device.handle();
   gantry_module* handle = nullptr;

@@ -12,7 +12,7 @@ namespace gantry {
 // A null device is the host. No rect is empty. One with a single row may overlap itself.
 // `span` is as for Device::run, and is left alone unless one stream does the whole copy: that of
 // `to`, or else of `from`.
-Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects,
-                    WorkSpan* span = nullptr);
+Status copy_rects(Device* to, Device* from, std::span<const Transfer::Rect> rects,
+                  WorkSpan* span = nullptr);
 
 }  // namespace gantry

@@ -1,4 +1,4 @@
-#include "plugins-nextgen/common/devices/region_copy.h"
+#include "plugins-nextgen/common/devices/rect_copy.h"
 
 #include <algorithm>
 
@@ -74,8 +74,7 @@ Status relay_through_host(Device& to, Device& from, const Transfer::Rect& rect) 
 
 }  // namespace
 
-Status copy_regions(Device* to, Device* from, std::span<const Transfer::Rect> rects,
-                    WorkSpan* span) {
+Status copy_rects(Device* to, Device* from, std::span<const Transfer::Rect> rects, WorkSpan* span) {
   if (rects.empty()) {
     return {};
   }
