@@ -32,10 +32,9 @@ endif()
 add_subdirectory(utils)
 
 # All that building and running a program needs, of which some exist only where their headers do.
-set(GANTRY_PRODUCT "")
-foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-rtc gantry-run
-        gantry_plugin_amdgpu gantry_plugin_cuda gantry_plugin_host gantry_plugin_level_zero
-        gantry-link)
+get_property(GANTRY_PRODUCT GLOBAL PROPERTY GANTRY_PLUGINS)
+foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-link gantry-rtc
+        gantry-run)
   if(TARGET ${target})
     list(APPEND GANTRY_PRODUCT ${target})
   endif()

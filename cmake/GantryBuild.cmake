@@ -63,6 +63,7 @@ function(gantry_add_plugin name)
   add_library(gantry_plugin_${name} MODULE ${ARGN})
   set_target_properties(gantry_plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME "plugin-${name}"
                         LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}")
+  set_property(GLOBAL APPEND PROPERTY GANTRY_PLUGINS gantry_plugin_${name})
   target_link_libraries(gantry_plugin_${name} PRIVATE gantry_support)
   gantry_reuse_precompiled(gantry_plugin_${name} gantry_support)
   gantry_seal_library(gantry_plugin_${name} "${PROJECT_SOURCE_DIR}/cmake/plugin.map")

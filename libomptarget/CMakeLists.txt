@@ -63,10 +63,14 @@ target_link_libraries(omptarget PRIVATE gantry_runtime "${GANTRY_LIBOMP}")
 target_link_options(omptarget PRIVATE "LINKER:-Bsymbolic-functions" "LINKER:-z,now")
 gantry_seal_library(omptarget "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
-# One file answers to the names of both of LLVM's versions, and to one that gantry-run preloads.
-set_target_properties(omptarget PROPERTIES SOVERSION 22.1)
+# One file answers to the name of each version of LLVM's library, and to one that gantry-run preloads.
+set_target_properties(omptarget PROPERTIES SOVERSION ${GANTRY_LLVM_VERSION}.1)
+list(TRANSFORM GANTRY_CLANG_VERSIONS APPEND .1 OUTPUT_VARIABLE names)
+list(POP_FRONT names own_name)
+list(APPEND names gantry)
+list(TRANSFORM names PREPEND "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libomptarget.so.")
+set(GANTRY_LIBRARY_LINKS ${names} PARENT_SCOPE)
 file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
-foreach(name 19.1 gantry)
-  file(CREATE_LINK libomptarget.so.22.1 "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libomptarget.so.${name}"
-       SYMBOLIC)
+foreach(link IN LISTS names)
+  file(CREATE_LINK libomptarget.so.${own_name} "${link}" SYMBOLIC)
 endforeach()

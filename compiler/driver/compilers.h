@@ -33,6 +33,7 @@ struct Compiler {
 };
 
 // The first that is installed, and has the features that a command needs, is the default.
+// gantry-link is built on the first row's LLVM, so that row is the newest that uses it.
 constexpr Compiler kCompilers[] = {
     {22, DeviceLink::kGantryLink, kPtx | kSpirv | kFortran | kRunTimeCompiling | kAmdDefaults},
     {19, DeviceLink::kInsideClang, kStockRuntime},

@@ -23,6 +23,7 @@ struct KnownPlugin {
   std::vector<ImageFormat> formats;
 };
 
+// In the order of their devices' numbers. The earlier of two plugins gets a card that both reach.
 std::vector<KnownPlugin> known_plugins() {
   return {{"amdgpu", {ImageFormat::kAmdgpu}},
           {"level_zero", {ImageFormat::kSpirv}},
@@ -106,9 +107,10 @@ std::vector<Plugin> Plugin::select(const std::string& directory) {
     }
     auto found = std::ranges::find(known, name, &KnownPlugin::name);
     if (!is_path && found == known.end()) {
-      log(GANTRY_LOG_WARN,
-          "GANTRY_PLUGINS: {} is not amdgpu, level_zero, cuda, host or a path, and is ignored",
-          in_quotes(trim(part)));
+      std::vector<std::string_view> names(known.size());
+      std::ranges::transform(known, names.begin(), &KnownPlugin::name);
+      log(GANTRY_LOG_WARN, "GANTRY_PLUGINS: {} is not {} or a path, and is ignored",
+          in_quotes(trim(part)), join(names, ", "));
       continue;
     }
     plugins.push_back(is_path ? Plugin(name, name, {}) : ours(*found));
