@@ -65,8 +65,8 @@ constexpr Row kPipeline[] = {
 
   // Optimise for NVIDIA and AMD. Code for the CPU device is optimised by clang or flang alone.
   {"drop-unused",               kAnyOpenMp, kNvidiaAmd | kHost, "globaldce"},
-  // Without this, the OpenMP pass deletes calls that write only through a shared local. With it,
-  // clang 19 builds a kernel that crashes.
+  // Without this, the OpenMP pass deletes calls that write only through a shared local. Clang 19 is
+  // not given the row, because its link would build a kernel that crashes.
   {"propagate-constants",       kOpenMp,    kNvidiaAmd, "ipsccp"},
   {"optimize-openmp",           kAnyOpenMp, kNvidiaAmd, "openmp-opt-postlink"},
   // The runtime's call of a region's body can be inlined only after the runtime itself has been,

@@ -85,7 +85,7 @@ class Construct {
   bool touches(PendingCopies& pending) const;
   // Whether its data is being copied by work that does not come before that place.
   bool must_await_copies(const Access& access, const QueuePlace& place) const;
-  // Whether, but for that, the construct can be queued there as the table stands.
+  // Whether the construct can be queued there as the table stands. It ignores pending copies.
   bool admits(const Access& access, const QueuePlace& place);
   // For a plan with copies: other constructs wait for them from now on.
   void publish(const Access& access);

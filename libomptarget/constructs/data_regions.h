@@ -31,7 +31,9 @@ class DataRegionStart {
 std::optional<TargetDevice*> end_data_region(const abi::MapArrays& maps);
 
 void restore_bases(const abi::MapArrays& maps);
-// For a caller that is not a compiler, and passes the same arrays to a construct in between.
+// The start of such a construct may mark its arrays, by overwriting the first base. This puts that
+// base back, for a program that calls us by hand and passes the same arrays to a construct in
+// between.
 inline void restore_if_marked(const abi::MapArrays& maps) {
   if (maps.count > 0 && maps.bases[0] == static_cast<void*>(maps.bases)) [[unlikely]] {
     restore_bases(maps);

@@ -139,8 +139,8 @@ void dispatch_data_end(int64_t device_number, ConstructCall call) {
   if (began_on && *began_on == nullptr) {
     return;
   }
-  // The number of a `device` clause is right as it is, and may be another for a caller that is not
-  // a compiler.
+  // Only the default device can have changed since the start. A number that the call gives is
+  // obeyed, since a program that calls us by hand may use one set of arrays for several devices.
   const bool is_remembered = began_on && device_number == abi::kDefaultDevice;
   call.ends_data_region = began_on.has_value();
   run_on(choose_device(call, is_remembered ? (*began_on)->number() : device_number), call);

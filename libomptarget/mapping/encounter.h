@@ -24,8 +24,9 @@ class Encounter {
     return encounter;
   }
 
-  // For the mappings that the construct makes. It is zero within an explicit task, for which an
-  // earlier construct may be waiting.
+  // Its position among the deferred constructs, which the mappings that it makes remember. Within
+  // an explicit task it is zero, and so before them all: an earlier construct may depend on that
+  // task, and mean the very data that it maps.
   uint64_t stamp() const {
     if (order_ != 0) {
       return is_in_task_ ? 0 : order_;

@@ -58,7 +58,7 @@ class MapPlan {
   struct Need {
     AddressRange range;
     MapItem* item;
-    bool for_slot;
+    bool for_slot;  // the range is that of the item's pointer, and not of its data
     size_t placement = 0;
 
     bool is_for_pointers() const { return for_slot || item->only_leads_on; }

@@ -26,7 +26,8 @@ class Copier {
   static bool asks_plugin(size_t bytes) { return bytes >= 64 * kKiB; }
   // Whether a copy of that much pageable memory returns before it is complete.
   bool queues(size_t pageable_bytes) const;
-  // Whether this many bytes would be staged and queued, and so gain from the stager's mirror.
+  // Whether this many bytes would be staged and queued. Only then is it worth reading them ahead,
+  // or keeping them in place, which the stager calls a mirror.
   bool should_mirror(size_t bytes) const;
 
  private:
