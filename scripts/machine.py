@@ -1,8 +1,9 @@
-"""Where things are on this machine, and which cards it has."""
+"""Where things are on this machine, which cards it has, and running a command on it."""
 
 import json
 import os
 import subprocess
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from harness.toolchain import LLVM_TOOLS
@@ -10,6 +11,23 @@ from harness.toolchain import LLVM_TOOLS
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CORES = len(os.sched_getaffinity(0))
+
+Command = Sequence[str | Path]
+
+
+def capture(command: Command, environment: Mapping[str, str] | None = None) -> tuple[int, str]:
+    """A command's exit status, and all that it printed."""
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env={**os.environ, **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    )
+    return done.returncode, done.stdout
 
 
 def cards() -> dict[str, str]:

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import performance_chart
-from bench_results import COLUMNS, Results, ratio, rows_of
+import bench.chart
+from bench.results import COLUMNS, Results, ratio, rows_of
 
 ROOT = Path(__file__).resolve().parent.parent
 CHART = "performance.svg"
@@ -67,7 +67,7 @@ def main() -> None:
         lines += [f"![The table below, as a chart]({CHART})", ""]
     page = with_section(page, "gpu" if on_gpu else "cpu", lines + rows)
     if on_gpu:
-        arguments.page.with_name(CHART).write_text(performance_chart.draw(results))
+        arguments.page.with_name(CHART).write_text(bench.chart.draw(results))
     arguments.page.write_text(page)
 
 

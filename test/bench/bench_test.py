@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bench_results import Results, Target
+from bench.results import Results, Target
 from machine import ROOT
 
 APPS = {"app_cg", "app_stencil", "app_pipeline"}
@@ -29,7 +29,7 @@ class BenchTest(unittest.TestCase):
 
     def test_the_applications_run_on_our_cpu_device(self) -> None:
         options = ["--cpu", "--rounds=1", "--groups=apps", "--columns=gantry"]
-        self.assertEqual(run_script("dev_bench.py", *options, "--save", self.saved), 0)
+        self.assertEqual(run_script("bench/main.py", *options, "--save", self.saved), 0)
         self.assertEqual(set(Results.load(self.saved).figures["gantry"]), APPS)
 
     def test_a_run_replaces_the_table_and_the_chart(self) -> None:

@@ -84,7 +84,7 @@ add_conformance_test(host host x86-64.so)
 add_conformance_test(host-delayed host x86-64.so WRAP delay,staging,twice)
 add_conformance_test(host-minimal host x86-64.so WRAP minimal)
 
-# The plain configurations, with several seeds, are rows of scripts/matrix.py.
+# The plain configurations, with several seeds, are rows of scripts/testing/matrix.py.
 if(TARGET gantry_plugin_amdgpu AND TARGET gantry-sim)
   function(add_simulated_test name image)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "MACHINE;SETTINGS")

@@ -1,4 +1,4 @@
-# Only scripts/fuzz.py links the fuzzer, in a build of its own. Every build compiles its targets.
+# Only scripts/testing/fuzz.py links the fuzzer, in a build of its own. Every build compiles its targets.
 add_library(fuzz_targets OBJECT fuzzer.cpp images.cpp records.cpp)
 target_link_libraries(fuzz_targets PUBLIC gantry_compiler)
 

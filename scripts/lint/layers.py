@@ -65,7 +65,7 @@ def may_include(own: str, other: str | None) -> bool:
 def faults_of(path: Path, text: str) -> Iterator[str]:
     own = layer_of(path)
     if own is None:
-        yield f"{path} is in no layer; add its folder to scripts/layers.py"
+        yield f"{path} is in no layer; add its folder to scripts/lint/layers.py"
         return
     for header in re.findall(r'^#include "(.+)"', text, re.MULTILINE):
         places = [path.parent / header, Path("include") / header, Path(header)]

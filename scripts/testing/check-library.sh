@@ -26,7 +26,7 @@ done
 
 for version in 19 22; do
   ours=$(exports "$build/lib/libomptarget.so.$version.1")
-  stock=$(exports "$("$(dirname "$0")/find-stock.sh" "$version")")
+  stock=$(exports "$("$(dirname "$0")/../find-stock.sh" "$version")")
   if comm -13 <(echo "$ours") <(echo "$stock") | grep -vxE "($left_out)(@.*)?"; then
     echo "stock $version exports the names above, and we do not"
     status=1

@@ -4,10 +4,8 @@ import argparse
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,29 +14,13 @@ from harness.configuration import Configuration
 from harness.launching import plugin_environment, simulator_command
 from harness.sanitizers import Sanitizer
 from harness.toolchain import DEPS, LLVM_TOOLS
-from machine import BUILD, CORES, ROOT
-from matrix import Row
+from machine import BUILD, CORES, ROOT, Command, capture
 from report import Outcome, Step
+from testing.matrix import Row
 
-Command = Sequence[str | Path]
 
 CONFORMANCE_SECONDS = 150
 SOAK_SECONDS = 900
-
-
-def capture(command: Command, environment: Mapping[str, str] | None = None) -> tuple[int, str]:
-    """A command's exit status, and all that it printed."""
-    done = subprocess.run(
-        command,
-        cwd=ROOT,
-        env={**os.environ, **(environment or {})},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        errors="replace",
-    )
-    return done.returncode, done.stdout
 
 
 def without_trace(output: str) -> str:

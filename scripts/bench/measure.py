@@ -13,12 +13,11 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import bench_programs
-from bench_programs import Program
-from bench_results import COLUMNS, Results, ratio, read_targets, rows_of
-from machine import BUILD, CORES
+import bench.programs
+from bench.programs import Program
+from bench.results import COLUMNS, Results, ratio, read_targets, rows_of
+from machine import BUILD, CORES, capture
 from report import Outcome
-from suites import capture
 
 RATIOS = (("drop-in", "stock"), ("gantry", "stock"), ("gantry", "native"))
 
@@ -124,7 +123,7 @@ def compare(target: str, folder: Path, stock: Path, options: argparse.Namespace)
     os.environ["GANTRY_PLUGINS"] = target
     running = [
         (program, column)
-        for program in bench_programs.chosen(target, options.groups)
+        for program in bench.programs.chosen(target, options.groups)
         for column in program.columns
         if column in options.columns and program.binary(folder, column).exists()
     ]

@@ -6,11 +6,10 @@ import sys
 from functools import cache
 from pathlib import Path
 
-import tidy
-from layers import wrong_includes
-from machine import BUILD, ROOT, version
+from lint import tidy
+from lint.layers import wrong_includes
+from machine import BUILD, ROOT, capture, version
 from report import Outcome, Report, Step
-from suites import capture
 
 C_SUFFIXES = (".c", ".cpp", ".cu", ".h")
 

@@ -8,22 +8,19 @@ import sys
 import time
 from functools import partial
 
-import dev_lint
-import fuzz
-import matrix
-import packages
-import sanitized
-import spirv_modules
+import lint.main
 from harness.toolchain import DEPS
-from machine import BUILD, ROOT, cards, intel_cards, version
+from machine import BUILD, ROOT, capture, cards, intel_cards, version
 from report import Outcome, Report, Step
-from suites import add_step_options, capture, chosen_steps, run_ctest, soak_step, steps_of
+from testing import fuzz, matrix, packages, sanitized, spirv_modules
+from testing.suites import add_step_options, chosen_steps, run_ctest, soak_step, steps_of
 
 CACHE_DAYS = 7
 
 
 def check_library() -> Outcome:
-    return Outcome.of("check-library.sh", *capture([ROOT / "scripts/check-library.sh", BUILD]))
+    script = ROOT / "scripts/testing/check-library.sh"
+    return Outcome.of(script.name, *capture([script, BUILD]))
 
 
 def plan(arguments: argparse.Namespace) -> list[Step]:
@@ -38,7 +35,7 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
         sys.exit("dev: --hardware: no card was found by amdgpu-arch, nvptx-arch or gantry-info")
     if not arguments.hardware:
         rows = matrix.ANY_MACHINE + rows
-        steps += dev_lint.steps()
+        steps += lint.main.steps()
         steps += [Step("library", check_library), Step("ctest", partial(run_ctest, []))]
 
     for index, row in enumerate(rows):
@@ -64,7 +61,7 @@ class Progress:
 
     def __init__(self) -> None:
         digest = hashlib.sha256()
-        for path in dev_lint.sources():
+        for path in lint.main.sources():
             if path.suffix != ".md":
                 digest.update(str(path).encode() + (ROOT / path).read_bytes())
         self.sources = digest.hexdigest()

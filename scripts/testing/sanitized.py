@@ -3,12 +3,12 @@
 from functools import partial
 from pathlib import Path
 
-import matrix
 from harness.sanitizers import ASAN, TSAN, Sanitizer
 from harness.toolchain import DEPS
-from machine import CORES
+from machine import CORES, Command, capture
 from report import Outcome, Step
-from suites import Command, build_folder, capture, missing, run_ctest, steps_of
+from testing import matrix
+from testing.suites import build_folder, missing, run_ctest, steps_of
 
 LIBRARIES = ("omptarget", "gantry_plugin_host", "gantry_plugin_wrapper", "conformance")
 # Each exists only where its vendor's headers do.

@@ -7,11 +7,11 @@ import tarfile
 import warnings
 from pathlib import Path
 
-import benchmark
-import matrix
+import bench.measure
 from machine import ROOT
 from report import Outcome, Report, Step
-from suites import add_step_options, chosen_steps, steps_of
+from testing import matrix
+from testing.suites import add_step_options, chosen_steps, steps_of
 
 
 def unpack(archive: Path, folder: Path) -> Path:
@@ -31,7 +31,7 @@ def main() -> int:
     add_step_options(parser)
     parser.add_argument("--timeout", type=int, default=60, help="seconds a test (default: 60)")
     parser.add_argument("--log", default="gantry-failures.log", help="gets failures in full")
-    benchmark.add_options(parser)
+    bench.measure.add_options(parser)
     parser.add_argument("--version", action="version", version=packed["version"])
     arguments = parser.parse_args(sys.argv[2:])
     tests_only = arguments.tests or arguments.only or arguments.filter
@@ -48,7 +48,7 @@ def main() -> int:
         stock = ROOT / "stock"
         if "stock" in arguments.columns:
             unpack(pack / "stock.tar.xz", stock)
-        return benchmark.compare(packed["target"], programs, stock, arguments)
+        return bench.measure.compare(packed["target"], programs, stock, arguments)
 
     if packed["bench"] and (arguments.bench or not tests_only):
         steps.append(Step("benchmark", measure))

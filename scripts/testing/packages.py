@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from machine import BUILD, ROOT
+from machine import BUILD, ROOT, capture
 from report import Outcome, Step
-from suites import capture
 
 QUICK = ("prefix",)
 SLOW = ("deb", "tarball", "fetched", "without-headers")

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Archives LLVM's own libomptarget with the libraries that it needs, in about 30 MiB.
-#   pack-stock.sh 19|22 OUT.tar.xz
+#   stock.sh 19|22 OUT.tar.xz
 set -euo pipefail
 version=${1:?19 or 22}
 out=$(realpath "${2:?the output file}")
-stock=$("$(dirname "$0")/find-stock.sh" "$version")
+stock=$("$(dirname "$0")/../find-stock.sh" "$version")
 system=/usr/lib/$(cc -print-multiarch)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

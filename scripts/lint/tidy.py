@@ -12,9 +12,8 @@ from functools import cache
 from pathlib import Path
 
 from harness.toolchain import DEPS
-from machine import BUILD, CORES, ROOT
+from machine import BUILD, CORES, ROOT, capture
 from report import Outcome
-from suites import capture
 
 TIDY = "clang-tidy-22"
 CLANG = "clang++-22"

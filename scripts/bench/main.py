@@ -9,9 +9,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import bench_programs
-import benchmark
-from bench_programs import Program
+import bench.measure
+import bench.programs
+from bench.programs import Program
 from harness.configuration import Configuration
 from harness.toolchain import DEPS, fingerprint, stock_library_folder
 from machine import BUILD, ROOT, cards, version
@@ -92,7 +92,7 @@ def build_program(
 
 def build(target: str, chip: str, groups: Sequence[str], columns: Sequence[str]) -> Path:
     """Returns the folder that holds the programs and their targets."""
-    programs = bench_programs.chosen(target, groups)
+    programs = bench.programs.chosen(target, groups)
     folder = BUILD / "bench" / chip
     folder.mkdir(parents=True, exist_ok=True)
     for program in programs:
@@ -105,7 +105,7 @@ def build(target: str, chip: str, groups: Sequence[str], columns: Sequence[str])
 def main() -> int:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("--cpu", action="store_true", help="the CPU device, even beside a GPU")
-    benchmark.add_options(parser)
+    bench.measure.add_options(parser)
     parser.add_argument("--version", action="version", version=version())
     options = parser.parse_args()
 
@@ -113,7 +113,7 @@ def main() -> int:
     target, chip = next(iter(present.items()), ("host", "host"))
     folder = build(target, chip, options.groups, options.columns)
     stock = stock_library_folder(stock_version(target))
-    failures = benchmark.compare(target, folder, stock, options).failures
+    failures = bench.measure.compare(target, folder, stock, options).failures
     for name, output in failures.items():
         print(f"FAILED {name}\n{output}")
     return 1 if failures else 0

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from harness.configuration import Configuration
 from harness.toolchain import DEPS, GANTRY_LINK
-from machine import BUILD, CORES
+from machine import BUILD, CORES, Command, capture
 from report import Outcome, Step
-from suites import Command, capture, missing, run_lit
+from testing.suites import missing, run_lit
 
 CONFIGURATION = Configuration.from_parameters({"target": "level_zero-sim"})
 VALIDATOR = DEPS / "spirv-tools/bin/spirv-val"

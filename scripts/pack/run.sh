@@ -14,4 +14,4 @@ work=$(realpath "$work")
 
 export GANTRY_DEPS_DIR="$work/deps" LIT_TOOLS_DIR="$work/tools" PYTHONUNBUFFERED=1
 export LD_LIBRARY_PATH="$work/system${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-PYTHONPATH=$work/test/lit python3 "$work/scripts/packed_run.py" "$pack" "$@"
+PYTHONPATH=$work/scripts:$work/test/lit python3 "$work/scripts/pack/run.py" "$pack" "$@"

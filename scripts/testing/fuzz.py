@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-import sanitized
-from machine import BUILD, ROOT
+from machine import BUILD, ROOT, capture
 from report import Outcome, Step
-from suites import capture, missing
+from testing import sanitized
+from testing.suites import missing
 
 FOLDER = ROOT / "build-fuzz"
 FUZZER = FOLDER / "bin/fuzzer"

@@ -3,7 +3,7 @@
 import math
 from html import escape
 
-from bench_results import Results, ratio, rows_of
+from bench.results import Results, ratio, rows_of
 
 WIDTH = 820
 LEFT, RIGHT = 230, 760  # the ends of the scale

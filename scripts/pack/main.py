@@ -12,14 +12,14 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import dev_bench
-import matrix
-from bench_results import COLUMNS
+import bench.main
+from bench.results import COLUMNS
 from harness.configuration import Configuration
 from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, llvm_library, rtc_fingerprint
 from machine import BUILD, ROOT, version
 from report import shortened
-from suites import regex, run_lit
+from testing import matrix
+from testing.suites import regex, run_lit
 
 PARTS = BUILD / "pack-parts"  # archives that are kept until what they hold changes
 DEFAULT_CHIPS = {"cuda": "sm_90", "amdgpu": "gfx90a", "host": "host"}
@@ -87,7 +87,7 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
 
 def pack_benchmark(target: str, chip: str) -> Path:
-    built = dev_bench.build(target, chip, (), COLUMNS)
+    built = bench.main.build(target, chip, (), COLUMNS)
 
     def fill(folder: Path) -> bool:
         shutil.copytree(built, folder, dirs_exist_ok=True)
@@ -101,7 +101,7 @@ def pack_stock(stock_version: str) -> Path:
     output = DEPS / f"stock-{stock_version}.tar.xz"
     if not output.exists():
         print(f"packing stock {stock_version}, once", file=sys.stderr)
-        subprocess.run([ROOT / "scripts/pack-stock.sh", stock_version, output], check=True)
+        subprocess.run([ROOT / "scripts/pack/stock.sh", stock_version, output], check=True)
     return output
 
 
@@ -160,13 +160,13 @@ def main() -> int:
         parser.error(f"{output} holds something other than a pack")
 
     PARTS.mkdir(exist_ok=True)
-    parts = {"run": ROOT / "scripts/packed-run.sh"}
+    parts = {"run": ROOT / "scripts/pack/run.sh"}
     for name in dict.fromkeys(row.configuration.build_name for row in rows):
         sharing = [row.configuration for row in rows if row.configuration.build_name == name]
         parts[f"programs-{name}.tar.xz"] = pack_programs(sharing)
     if not arguments.no_bench:
         parts["bench.tar.xz"] = pack_benchmark(target, chip)
-        parts["stock.tar.xz"] = pack_stock(dev_bench.stock_version(target))
+        parts["stock.tar.xz"] = pack_stock(bench.main.stock_version(target))
 
     output.mkdir(parents=True, exist_ok=True)
     for stale in output.glob("*.tar.xz"):

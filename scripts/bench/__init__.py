@@ -1,0 +1,1 @@
+"""./dev bench, which starts in main.py."""

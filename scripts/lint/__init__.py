@@ -1,0 +1,1 @@
+"""./dev lint, which starts in main.py."""

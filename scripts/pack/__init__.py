@@ -1,0 +1,1 @@
+"""./dev pack, which starts in main.py."""

@@ -1,0 +1,1 @@
+"""./dev test, which starts in main.py."""
