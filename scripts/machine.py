@@ -34,6 +34,8 @@ def cards() -> dict[str, str]:
     """The chip of the first card of each target that is present."""
     found = {}
     for target, tool in (("amdgpu", "amdgpu-arch"), ("cuda", "nvptx-arch")):
+        if not (LLVM_TOOLS / tool).exists():  # --list installs nothing
+            continue
         listing = subprocess.run([LLVM_TOOLS / tool], capture_output=True, text=True)
         if listing.returncode == 0 and listing.stdout.split():
             found[target] = listing.stdout.split()[0]
