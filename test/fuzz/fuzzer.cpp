@@ -1,4 +1,4 @@
-// libFuzzer's entry point. FUZZ_TARGET names the parser; scripts/testing/fuzz.py has the seeds for each.
+// libFuzzer's entry point. FUZZ_TARGET names the parser; scripts/testing/fuzz.py has its seeds.
 #include <map>
 
 #include "test/fuzz/targets.h"
