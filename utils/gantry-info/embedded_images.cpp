@@ -1,5 +1,7 @@
 #include "utils/gantry-info/embedded_images.h"
 
+#include <algorithm>
+
 #include "libomptarget/abi/decoders.h"
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
