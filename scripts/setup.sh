@@ -10,8 +10,8 @@ product_packages=(
   ccache cmake g++ ninja-build python3
   libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
   libxxhash-dev libze-dev spirv-headers
-  clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19
-  clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev
+  clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19 llvm-19-dev libclang-19-dev
+  clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev libclang-22-dev
 )
 test_packages=(
   git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils

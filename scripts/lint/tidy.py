@@ -18,6 +18,8 @@ from report import Outcome
 TIDY = "clang-tidy-22"
 CLANG = "clang++-22"
 DEVICE_SETTINGS = ROOT / "device/.clang-tidy"
+PLUGIN_UNIT = BUILD / "compiler/plugin/clang-22.cpp"
+PLUGIN_SETTINGS = ROOT / "compiler/plugin/.clang-tidy"
 
 
 def included_files() -> dict[str, list[Path]]:
@@ -99,6 +101,9 @@ def check_all(sources: Iterable[Path]) -> Outcome:
     commands = {Path(entry["file"]): CompileCommand(entry["command"]) for entry in database}
     device_units = device_commands()
     commands |= device_units
+    units = {unit: DEVICE_SETTINGS for unit in device_units}
+    if PLUGIN_UNIT in commands:
+        units[PLUGIN_UNIT] = PLUGIN_SETTINGS
     included = included_files()
     # Ninja's log lacks what a custom command read.
     for unit in device_units.values():
@@ -112,9 +117,9 @@ def check_all(sources: Iterable[Path]) -> Outcome:
         read = included.get(command.output, [])
         settings = [folder / ".clang-tidy" for folder in source.parents]
         arguments: list[str | Path] = [TIDY, "--quiet", source]
-        if source in device_units:
-            settings.append(DEVICE_SETTINGS)
-            arguments.append(f"--config-file={DEVICE_SETTINGS}")
+        if source in units:
+            settings.append(units[source])
+            arguments.append(f"--config-file={units[source]}")
         digest = hashlib.sha256(tool + command.text.replace(str(ROOT), "").encode())
         for path in [source, *read, *settings]:
             digest.update(digest_of(path) if path.exists() else b"")
@@ -131,7 +136,7 @@ def check_all(sources: Iterable[Path]) -> Outcome:
         return Outcome.of(str(source.relative_to(ROOT)), status, output)
 
     total = Outcome()
-    ours = [ROOT / path for path in sources if ROOT / path in commands] + list(device_units)
+    ours = [ROOT / path for path in sources if ROOT / path in commands] + list(units)
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(CORES) as pool:
         headers = PrecompiledHeaders(Path(folder), commands)
         for outcome in pool.map(check, ours):

@@ -1,0 +1,41 @@
+// The corrections. plugin.cpp says which apply where.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclOpenMP.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/IR/Module.h>
+
+namespace gantry::plugin {
+
+// Before parsing.
+void accept_initial_device(clang::Preprocessor& preprocessor);
+void accept_variable_length_arrays(clang::TargetInfo& target);
+
+// On the syntax tree, before clang generates code from it. Templates come only once instantiated.
+void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
+void resolve_initial_device(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+void anchor_declared_variables(clang::CompilerInstance& compiler,
+                               llvm::ArrayRef<clang::VarDecl*> globals);
+// Whether the directive gives its region an allocator with traits.
+bool makes_allocator(const clang::OMPExecutableDirective& directive);
+void refuse_made_allocator(const clang::OMPExecutableDirective& maker,
+                           const clang::DeclRefExpr& use);
+// `bare` says that the variable lies in an ompx_bare kernel.
+void drop_allocator(clang::VarDecl& variable, bool bare);
+void mark_aligned_local(clang::VarDecl& variable);
+void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
+
+// On the module, before any pass has seen it.
+void remove_anchor(llvm::Module& host);
+void register_variables(llvm::Module& host);
+void name_entries_uniquely(llvm::Module& host);
+void follow_host_names(llvm::Module& device, const llvm::Module& host);
+void use_default_memory(llvm::Module& cpu_device);
+void align_shared_locals(llvm::Module& gpu);
+void serialise_runtime_length_reductions(llvm::Module& gpu);
+
+}  // namespace gantry::plugin

@@ -1,0 +1,256 @@
+// Gives each correction its turn in a compilation.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <llvm/ADT/TypeSwitch.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include "compiler/plugin/corrections.h"
+
+namespace gantry::plugin {
+namespace {
+
+using namespace clang;
+
+enum class Side { kHost, kCpuDevice, kGpu };
+
+Side side_of(const CompilerInstance& compiler) {
+  if (!compiler.getLangOpts().OpenMPIsTargetDevice) {
+    return Side::kHost;
+  }
+  const llvm::Triple& triple = compiler.getTarget().getTriple();
+  return triple.isNVPTX() || triple.isAMDGCN() || triple.isSPIRV() ? Side::kGpu : Side::kCpuDevice;
+}
+
+// What the enclosing directives mean for a piece of code.
+struct Place {
+  bool is_bare = false;
+  bool drops_allocators = false;
+  const OMPExecutableDirective* allocator_maker = nullptr;
+};
+
+llvm::SmallVector<Expr*> private_copies(OMPClause* clause) {
+  llvm::SmallVector<Expr*> copies;
+  llvm::TypeSwitch<OMPClause*>(clause)
+      .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
+          [&](auto* each) { llvm::append_range(copies, each->private_copies()); })
+      .Case<OMPLinearClause, OMPReductionClause, OMPTaskReductionClause, OMPInReductionClause>(
+          [&](auto* each) { llvm::append_range(copies, each->privates()); });
+  return copies;
+}
+
+// Clang's RecursiveASTVisitor would double the time that the plugin takes to build.
+class TreeCorrector : public ASTConsumer {
+ public:
+  explicit TreeCorrector(CompilerInstance& compiler)
+      : compiler_(compiler), side_(side_of(compiler)) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl* declaration : group) {
+      visit(declaration, outermost());
+    }
+    return true;
+  }
+  void HandleInlineFunctionDefinition(FunctionDecl* function) override {
+    visit(function, outermost());
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override {
+    visit(variable, outermost());
+  }
+  // Only now is it known which are `declare target`.
+  void HandleTranslationUnit(ASTContext&) override {
+    anchor_declared_variables(compiler_, std::exchange(initialised_globals_, {}));
+  }
+
+ private:
+  Place outermost() const { return {.drops_allocators = side_ == Side::kGpu}; }
+  void visit(Decl* declaration, Place place);
+  void visit_function(FunctionDecl& function, Place place);
+  void visit_variable(VarDecl& variable, Place place);
+  void place_local(Expr* name, Place place) const;
+  void visit_code(Stmt* root, Place place);
+  void visit_directive(OMPExecutableDirective& directive, Place place);
+
+  CompilerInstance& compiler_;
+  const Side side_;
+  llvm::DenseSet<const Decl*> visited_;
+  std::vector<VarDecl*> initialised_globals_;
+};
+
+void TreeCorrector::visit(Decl* declaration, Place place) {
+  // After an error the tree may have holes, and no code is generated.
+  if (declaration == nullptr || declaration->isTemplated() ||
+      compiler_.getDiagnostics().hasErrorOccurred()) {
+    return;
+  }
+  if (auto* function = dyn_cast<FunctionDecl>(declaration)) {
+    visit_function(*function, place);
+  } else if (auto* variable = dyn_cast<VarDecl>(declaration)) {
+    visit_variable(*variable, place);
+  } else if (auto* befriended = dyn_cast<FriendDecl>(declaration)) {
+    visit(befriended->getFriendDecl(), place);
+  } else if (auto* allocate = dyn_cast<OMPAllocateDecl>(declaration)) {
+    for (Expr* item : llvm::make_range(allocate->varlist_begin(), allocate->varlist_end())) {
+      place_local(item, place);
+    }
+  } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, RecordDecl>(declaration)) {
+    for (Decl* member : cast<DeclContext>(declaration)->decls()) {
+      visit(member, place);
+    }
+  }
+}
+
+void TreeCorrector::visit_function(FunctionDecl& function, Place place) {
+  if (!function.doesThisDeclarationHaveABody() || !visited_.insert(&function).second) {
+    return;
+  }
+  if (auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* initialiser : constructor->inits()) {
+      visit_code(initialiser->getInit(), place);
+    }
+  }
+  visit_code(function.getBody(), place);
+}
+
+void TreeCorrector::visit_variable(VarDecl& variable, Place place) {
+  if (side_ == Side::kHost && variable.isFileVarDecl() && variable.hasInit()) {
+    initialised_globals_.push_back(&variable);
+  } else if (side_ == Side::kGpu) {
+    mark_aligned_local(variable);
+  }
+  visit_code(variable.getInit(), place);
+}
+
+void TreeCorrector::place_local(Expr* name, Place place) const {
+  auto* variable =
+      name != nullptr ? dyn_cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()) : nullptr;
+  if (variable != nullptr && place.drops_allocators) {
+    drop_allocator(*variable, place.is_bare);
+  }
+  if (variable != nullptr && side_ == Side::kGpu) {
+    mark_aligned_local(*variable);
+  }
+}
+
+// A long chain of operators is too deep for recursion.
+void TreeCorrector::visit_code(Stmt* root, Place place) {
+  llvm::SmallVector<Stmt*, 32> pending = {root};
+  while (!pending.empty()) {
+    Stmt* statement = pending.pop_back_val();
+    if (statement == nullptr) {
+      continue;
+    }
+    if (auto* directive = dyn_cast<OMPExecutableDirective>(statement)) {
+      visit_directive(*directive, place);
+    } else if (auto* name = dyn_cast<DeclRefExpr>(statement)) {
+      if (place.drops_allocators && place.allocator_maker != nullptr) {
+        refuse_made_allocator(*place.allocator_maker, *name);
+      }
+    } else if (auto* declarations = dyn_cast<DeclStmt>(statement)) {
+      for (Decl* declaration : declarations->decls()) {
+        visit(declaration, place);
+      }
+    } else if (auto* lambda = dyn_cast<LambdaExpr>(statement)) {
+      llvm::append_range(pending, lambda->capture_inits());
+      visit(lambda->getCallOperator(), place);
+    } else if (auto* argument = dyn_cast<CXXDefaultArgExpr>(statement)) {
+      pending.push_back(argument->getExpr());
+    } else if (auto* initialiser = dyn_cast<CXXDefaultInitExpr>(statement)) {
+      pending.push_back(initialiser->getExpr());
+    } else if (auto* captured = dyn_cast<CapturedStmt>(statement)) {
+      pending.push_back(captured->getCapturedStmt());
+    } else {
+      llvm::append_range(pending, statement->children());
+    }
+  }
+}
+
+void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place place) {
+  ASTContext& context = compiler_.getASTContext();
+  const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  place.is_bare |= directive.hasClausesOfKind<OMPXBareClause>();
+  if (makes_allocator(directive)) {
+    place.allocator_maker = &directive;
+  }
+  place.drops_allocators |= place.allocator_maker != nullptr &&
+                            (isOpenMPTeamsDirective(kind) || isOpenMPParallelDirective(kind) ||
+                             isOpenMPTaskingDirective(kind));
+  for (OMPClause* clause : directive.clauses()) {
+    for (Expr* copy : private_copies(clause)) {
+      place_local(copy, place);
+    }
+  }
+  if (side_ == Side::kHost) {
+    describe_strided_sections(context, directive);
+    resolve_initial_device(context, directive);
+    refuse_array_in_task(context, directive);
+  } else if (side_ == Side::kGpu) {
+    mark_runtime_length_reductions(directive);
+  }
+  if (directive.hasAssociatedStmt()) {
+    visit_code(directive.getAssociatedStmt(), place);
+  }
+}
+
+void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
+  if (side == Side::kHost) {
+    remove_anchor(module);
+    register_variables(module);
+    name_entries_uniquely(module);
+    return;
+  }
+  // Clang has read the file already, and has reported any fault in it.
+  llvm::LLVMContext context;
+  llvm::SMDiagnostic unused;
+  const auto host = host_file.empty() ? nullptr : getLazyIRFileModule(host_file, unused, context);
+  if (host != nullptr) {
+    llvm::cantFail(host->materializeMetadata());
+    follow_host_names(module, *host);
+  }
+  if (side == Side::kCpuDevice) {
+    use_default_memory(module);
+  } else {
+    align_shared_locals(module);
+    serialise_runtime_length_reductions(module);
+  }
+}
+
+// A pass of our own would not run under -disable-llvm-passes, and would follow the verifier. But
+// instrumentation sees the module before whichever pass is first, if only the one that writes it.
+void correct_module_before_passes(CompilerInstance& compiler) {
+  auto before_pass = [side = side_of(compiler), host_file = compiler.getLangOpts().OMPHostIRFile,
+                      done = false](llvm::StringRef, const llvm::Any& unit) mutable {
+    const auto* module = llvm::any_cast<const llvm::Module*>(&unit);
+    if (module != nullptr && !std::exchange(done, true)) {
+      correct_module(const_cast<llvm::Module&>(**module), side, host_file);
+    }
+  };
+  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([=](llvm::PassBuilder& builder) {
+    builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(before_pass);
+  });
+}
+
+class Action : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    const LangOptions& language = compiler.getLangOpts();
+    if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDA) {
+      return std::make_unique<ASTConsumer>();
+    }
+    accept_initial_device(compiler.getPreprocessor());
+    if (side_of(compiler) == Side::kGpu) {
+      accept_variable_length_arrays(compiler.getTarget());
+    }
+    correct_module_before_passes(compiler);
+    return std::make_unique<TreeCorrector>(compiler);
+  }
+  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>&) override { return true; }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const FrontendPluginRegistry::Add<Action> kRegistration("gantry", "corrects OpenMP offloading");
+
+}  // namespace
+}  // namespace gantry::plugin
