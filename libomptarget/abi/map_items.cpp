@@ -172,8 +172,12 @@ Status MapItems::read(const abi::MapArrays& arrays) {
     item.returned_base = item.has(abi::kReturnParameter) ? &arrays.bases[i] : nullptr;
     item.only_leads_on = item.role == Role::kMapped && only_leads_on(arrays, i);
     if (item.has(abi::kNonContiguous)) {
+      const size_t first = strided.size();
       GANTRY_TRY(add_strided(arrays, i));
       items.pop_back();
+      if (arrays.mappers != nullptr && arrays.mappers[i] != nullptr) {
+        expand_mapper_for_rows(arrays.mappers[i], first);
+      }
     } else if (arrays.mappers != nullptr && arrays.mappers[i] != nullptr &&
                item.role == Role::kMapped) {
       GANTRY_TRY(validate(item));
@@ -208,6 +212,21 @@ void MapItems::expand_mapper(abi::Mapper mapper, void* base) {
       part.flags |= whole.flags & abi::kPresent;
     }
   }
+}
+
+// Replaces the strided items from `first` on.
+void MapItems::expand_mapper_for_rows(abi::Mapper mapper, size_t first) {
+  for (const StridedItem& section : std::span(strided).subspan(first)) {
+    const Transfer::Rect& rect = section.rect;
+    const uint64_t flags = section.flags & (abi::kTo | abi::kFrom | abi::kPresent);
+    for (size_t row = 0; row < rect.rows; ++row) {
+      void* begin = as_pointer(rect.from + row * rect.from_pitch);
+      add_component(begin, begin, static_cast<int64_t>(rect.row_bytes), static_cast<int64_t>(flags),
+                    section.name);
+      expand_mapper(mapper, begin);
+    }
+  }
+  strided.resize(first);
 }
 
 // For the last item, which is `index` in the compiler's arrays.

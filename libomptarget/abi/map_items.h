@@ -94,6 +94,7 @@ class MapItems {
 
  private:
   void expand_mapper(abi::Mapper mapper, void* base);
+  void expand_mapper_for_rows(abi::Mapper mapper, size_t first);
   Status add_strided(const abi::MapArrays& arrays, int32_t index);
 };
 
