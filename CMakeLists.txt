@@ -33,8 +33,6 @@ add_subdirectory(utils)
 
 # All that building and running a program needs, of which some exist only where their headers do.
 get_property(GANTRY_PRODUCT GLOBAL PROPERTY GANTRY_PLUGINS)
-get_property(clang_plugins GLOBAL PROPERTY GANTRY_CLANG_PLUGINS)
-list(APPEND GANTRY_PRODUCT ${clang_plugins})
 foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-link gantry-rtc
         gantry-run)
   if(TARGET ${target})

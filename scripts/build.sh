@@ -29,8 +29,7 @@ if [[ ! -e build/build.ninja || $deps/last-provided -nt build/configured ]]; the
 fi
 
 # Some targets exist only where their vendor's headers do, so they are chosen from ninja's list.
-runtime='omptarget|gantry-cc|gantry-info|gantry-run|gantry-rtc|gantry-link|gantry_device_runtime'
-runtime+='|gantry_plugin_[a-z_]+|gantry_clang_plugin_[0-9]+'
+runtime='omptarget|gantry-cc|gantry-info|gantry-run|gantry-rtc|gantry-link|gantry_plugin_[a-z_]+|gantry_device_runtime'
 case ${2:-} in
   runtime) wanted=$runtime ;;
   pack) wanted="$runtime|witness|conformance" ;;

@@ -25,5 +25,4 @@ foreach(version IN LISTS GANTRY_CLANG_VERSIONS)
   # Clang has no sanitizer's runtime.
   target_compile_options(${target} PRIVATE -O0 -g0 -fno-sanitize=all)
   target_link_options(${target} PRIVATE -fno-sanitize=all "LINKER:--gc-sections")
-  set_property(GLOBAL APPEND PROPERTY GANTRY_CLANG_PLUGINS ${target})
 endforeach()

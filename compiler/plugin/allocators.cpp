@@ -30,6 +30,16 @@ llvm::SmallVector<const Decl*> made_allocators(const OMPExecutableDirective& dir
   return allocators;
 }
 
+void replace_if_predefined(llvm::Use& allocator) {
+  llvm::IRBuilder<> builder(cast<llvm::Instruction>(allocator.getUser()));
+  llvm::Value* fallback = builder.getInt64(kDefaultMemory);
+  llvm::Value* number = builder.CreateBitOrPointerCast(allocator, builder.getInt64Ty());
+  llvm::Value* is_predefined =
+      builder.CreateICmpULT(builder.CreateSub(number, fallback), builder.getInt64(kLastPredefined));
+  allocator.set(builder.CreateBitOrPointerCast(
+      builder.CreateSelect(is_predefined, fallback, number), allocator->getType()));
+}
+
 }  // namespace
 
 void drop_allocator(VarDecl& variable, bool bare) {
@@ -61,27 +71,22 @@ void refuse_made_allocator(const OMPExecutableDirective& maker, const DeclRefExp
   }
 }
 
-// Without the memkind library, libomp gives a null pointer for some predefined allocators.
+// Without the memkind library, libomp crashes on some predefined allocators.
 void use_default_memory(llvm::Module& cpu_device) {
-  for (const char* name : {"__kmpc_alloc", "__kmpc_aligned_alloc", "omp_alloc", "omp_aligned_alloc",
-                           "omp_calloc", "omp_aligned_calloc"}) {
+  for (const StringRef name :
+       {"__kmpc_alloc", "__kmpc_aligned_alloc", "__kmpc_free", "omp_alloc", "omp_aligned_alloc",
+        "omp_calloc", "omp_aligned_calloc", "omp_realloc", "omp_free"}) {
     llvm::Function* routine = cpu_device.getFunction(name);
-    if (routine == nullptr) {
+    // The allocators are the last arguments.
+    const unsigned allocators = name == "omp_realloc" ? 2 : 1;
+    if (routine == nullptr || routine->arg_size() <= allocators) {
       continue;
     }
     for (llvm::User* user : routine->users()) {
       auto* call = dyn_cast<llvm::CallBase>(user);
-      if (call == nullptr || call->getCalledFunction() != routine || call->arg_empty()) {
-        continue;
+      if (call != nullptr && call->getCalledFunction() == routine) {
+        std::for_each(call->arg_end() - allocators, call->arg_end(), replace_if_predefined);
       }
-      llvm::IRBuilder<> builder(call);
-      llvm::Use& allocator = call->getArgOperandUse(call->arg_size() - 1);
-      llvm::Value* fallback = builder.getInt64(kDefaultMemory);
-      llvm::Value* number = builder.CreateBitOrPointerCast(allocator, builder.getInt64Ty());
-      llvm::Value* is_predefined = builder.CreateICmpULT(builder.CreateSub(number, fallback),
-                                                         builder.getInt64(kLastPredefined));
-      allocator.set(builder.CreateBitOrPointerCast(
-          builder.CreateSelect(is_predefined, fallback, number), allocator->getType()));
     }
   }
 }

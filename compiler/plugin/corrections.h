@@ -26,6 +26,9 @@ void refuse_made_allocator(const clang::OMPExecutableDirective& maker,
                            const clang::DeclRefExpr& use);
 // `bare` says that the variable lies in an ompx_bare kernel.
 void drop_allocator(clang::VarDecl& variable, bool bare);
+void run_conditional_loop_in_order(clang::ASTContext& context,
+                                   clang::OMPExecutableDirective& directive, bool in_target);
+void bind_at_run_time(clang::VarDecl& reference);
 void mark_aligned_local(clang::VarDecl& variable);
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 

@@ -27,6 +27,7 @@ Side side_of(const CompilerInstance& compiler) {
 
 // What the enclosing directives mean for a piece of code.
 struct Place {
+  bool in_target = false;
   bool is_bare = false;
   bool drops_allocators = false;
   const OMPExecutableDirective* allocator_maker = nullptr;
@@ -121,6 +122,9 @@ void TreeCorrector::visit_variable(VarDecl& variable, Place place) {
   } else if (side_ == Side::kGpu) {
     mark_aligned_local(variable);
   }
+  if (place.in_target) {
+    bind_at_run_time(variable);
+  }
   visit_code(variable.getInit(), place);
 }
 
@@ -171,6 +175,7 @@ void TreeCorrector::visit_code(Stmt* root, Place place) {
 void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place place) {
   ASTContext& context = compiler_.getASTContext();
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  place.in_target |= isOpenMPTargetExecutionDirective(kind);
   place.is_bare |= directive.hasClausesOfKind<OMPXBareClause>();
   if (makes_allocator(directive)) {
     place.allocator_maker = &directive;
@@ -189,6 +194,9 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     refuse_array_in_task(context, directive);
   } else if (side_ == Side::kGpu) {
     mark_runtime_length_reductions(directive);
+  }
+  if (side_ != Side::kHost || place.in_target) {
+    run_conditional_loop_in_order(context, directive, place.in_target);
   }
   if (directive.hasAssociatedStmt()) {
     visit_code(directive.getAssociatedStmt(), place);

@@ -1,6 +1,8 @@
 // Clang describes the sections of a `target update` wrongly in many ways, and takes some for
 // contiguous that are not. So the item is replaced with one that clang has only to pass on: it is
 // flagged as non-contiguous, and its "data" is the list of abi::StridedDimension that we compute.
+#include <clang/AST/ExprOpenMP.h>
+
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
 #include "compiler/plugin/refusal.h"

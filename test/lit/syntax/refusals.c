@@ -1,0 +1,40 @@
+// What clang would compile wrongly, or crash on, is refused with its line and a way round.
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTASK=nowait 2>&1 | FileCheck %s --check-prefix=TASK
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTASK=depend(in : n)' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TASK
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTASK=thread_limit(4)' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TASK
+// RUN: not %cc -c %s -o %t -DROWS 2>&1 | FileCheck %s --check-prefix=ROWS
+// RUN: not %cc -c %s -o %t -DTRAITS 2>&1 | FileCheck %s --check-prefix=TRAITS
+// RUN: not %cc -c %s -o %t -DLAST 2>&1 | FileCheck %s --check-prefix=LAST
+// REQUIRES: compiler
+// NO-KERNEL: nothing is built
+
+#include <omp.h>
+
+void refused(int n) {
+#if defined(TASK)
+  int values[n];
+  // TASK: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: the variable-length array 'values'
+#pragma omp target firstprivate(values) TASK
+  values[0] = 1;
+  // TASK-SAME: use map(to: values)
+#elif defined(ROWS)
+  int* rows[4];
+  // ROWS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} update each row by itself
+#pragma omp target update to(rows[0 : n][0 : n])
+#elif defined(TRAITS)
+  const omp_alloctrait_t traits[] = {{omp_atk_alignment, 64}};
+  omp_allocator_handle_t own;
+#pragma omp target teams uses_allocators(own(traits))
+  // TRAITS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} omp_init_allocator
+  omp_alloc(n, own);
+#elif defined(LAST)
+#pragma omp target
+  // LAST: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} use it on a loop
+#pragma omp parallel sections lastprivate(conditional : n)
+  {
+    n = 1;
+  }
+#endif
+}
