@@ -20,6 +20,21 @@ struct TargetFields : clang::TargetInfo {
   static constexpr auto kHasVariableLengthArrays = &TargetFields::VLASupported;
 };
 
+// Clang allocates a team's copy of a reduction item on entry, before it has computed the length,
+// and crashes. It goes by the first declaration there, so that becomes one of a single byte. With a
+// thread's allocator the copy does not take that byte for its storage, but is an ordinary array.
+void allocate_where_declared(clang::VarDecl& copy) {
+  clang::ASTContext& context = copy.getASTContext();
+  if (copy.isFirstDecl()) {
+    copy.setPreviousDecl(clang::VarDecl::Create(context, copy.getDeclContext(), copy.getLocation(),
+                                                copy.getLocation(), copy.getIdentifier(),
+                                                context.CharTy, nullptr, clang::SC_None));
+  }
+  copy.dropAttr<clang::OMPAllocateDeclAttr>();
+  copy.addAttr(clang::OMPAllocateDeclAttr::CreateImplicit(
+      context, clang::OMPAllocateDeclAttr::OMPThreadMemAlloc, nullptr, nullptr));
+}
+
 bool is_reduction(const llvm::CallBase& call) {
   const llvm::StringRef callee = call.getCalledOperand()->getName();
   return callee == "__kmpc_nvptx_parallel_reduce_nowait_v2" ||
@@ -65,9 +80,14 @@ void accept_variable_length_arrays(clang::TargetInfo& target) {
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive) {
   for (const auto* clause : directive.getClausesOfKind<clang::OMPReductionClause>()) {
     for (const clang::Expr* copy : clause->privates()) {
-      if (copy != nullptr && copy->getType()->isVariablyModifiedType()) {
-        const clang::ValueDecl* variable = cast<clang::DeclRefExpr>(copy)->getDecl();
-        mark(*const_cast<clang::VarDecl*>(cast<clang::VarDecl>(variable)), kReductionMark);
+      if (copy == nullptr || !copy->getType()->isVariablyModifiedType()) {
+        continue;
+      }
+      auto* variable = const_cast<clang::VarDecl*>(
+          cast<clang::VarDecl>(cast<clang::DeclRefExpr>(copy)->getDecl()));
+      mark(*variable, kReductionMark);
+      if (isOpenMPTeamsDirective(directive.getDirectiveKind())) {
+        allocate_where_declared(*variable);
       }
     }
   }

@@ -43,6 +43,19 @@ static void a_section_with_no_length(void) {
   EXPECT_EACH(i, 6, counts[i], i >= 2 ? kCount / 4 : 0);
 }
 
+static void a_team_shares_its_copy(void) {
+  const int bins = five;
+  int cells[5] = {0};
+#pragma omp target teams distribute num_teams(3) reduction(+ : cells[0 : bins])
+  for (int row = 0; row < 6; row++) {
+#pragma omp parallel for num_threads(8) reduction(+ : cells[0 : bins])
+    for (int i = 0; i < kCount / 6; i++) {
+      cells[i % bins]++;
+    }
+  }
+  EXPECT_EACH(i, bins, cells[i], kCount / bins);
+}
+
 static void a_worksharing_loop(void) {
   const int bins = five;
   long sums[5] = {0};
@@ -58,6 +71,7 @@ int main(int argc, char** argv) {
   CASE(a_section_across_teams);
   CASE(an_array_within_a_team);
   CASE(a_section_with_no_length);
+  CASE(a_team_shares_its_copy);
   CASE(a_worksharing_loop);
   return finish();
 }

@@ -35,40 +35,45 @@ static bool in(long index, int lower, int count, int step) {
   PRAGMA(omp taskwait)                  \
   EXPECT_EACH(i, kCells, cells[i], (wanted))
 
+// The formatter would join two colons into one token.
+// clang-format off
 static void offsets_with_steps(void) {
   EXPECT_MOVES(PLANE(1, 2, 3) && ROW(2, 2, 2) && COLUMN(1, 3, 2),
-               from(cube [1:2:3] [2:2:2] [1:3:2]));
-  EXPECT_MOVES(PLANE(1, 3, 2), from(cube [1:3:2]));
-  EXPECT_MOVES(PLANE(2, 2, 3) && ROW(1, 2, 3), from(cube [two:two:three] [1:two:three] [0:kSide]));
+               from(cube[1 : 2 : 3][2 : 2 : 2][1 : 3 : 2]));
+  EXPECT_MOVES(PLANE(1, 3, 2), from(cube[1 : 3 : 2]));
+  EXPECT_MOVES(PLANE(2, 2, 3) && ROW(1, 2, 3),
+               from(cube[two : two : three][1 : two : three][0 : kSide]));
 }
 
 static void lengths_that_might_be_whole(void) {
-  EXPECT_MOVES(COLUMN(0, 3, 1), from(cube [0:kSide] [0:kSide] [0:three]));
-  EXPECT_MOVES(PLANE(0, 2, 1) && ROW(0, 3, 1), from(cube [0:two] [0:three]));
-  EXPECT_MOVES(false, from(cube [0:two] [0:three - 3] [0:2]));
+  EXPECT_MOVES(COLUMN(0, 3, 1), from(cube[0 : kSide][0 : kSide][0 : three]));
+  EXPECT_MOVES(PLANE(0, 2, 1) && ROW(0, 3, 1), from(cube[0 : two][0 : three]));
+  EXPECT_MOVES(false, from(cube[0 : two][0 : three - 3][0 : 2]));
 }
 
 static void subscripts_among_sections(void) {
-  EXPECT_MOVES(PLANE(3, 1, 1) && ROW(1, 2, 2) && COLUMN(2, 2, 1), from(cube[three] [1:2:2] [2:2]));
+  EXPECT_MOVES(PLANE(3, 1, 1) && ROW(1, 2, 2) && COLUMN(2, 2, 1),
+               from(cube[three][1 : 2 : 2][2 : 2]));
   EXPECT_MOVES(PLANE(1, 2, 2) && ROW(3, 1, 1) && COLUMN(0, 2, 3),
-               from(cube [1:2:2][three] [0:2:3]));
-  EXPECT_MOVES(PLANE(1, 4, 1) && ROW(2, 1, 1) && COLUMN(5, 1, 1), from(cube [1:4][2][5]));
-  EXPECT_MOVES(PLANE(4, 1, 1) && ROW(2, 1, 1) && COLUMN(1, 3, 2), from(cube[4][2] [1:3:2]));
+               from(cube[1 : 2 : 2][three][0 : 2 : 3]));
+  EXPECT_MOVES(PLANE(1, 4, 1) && ROW(2, 1, 1) && COLUMN(5, 1, 1), from(cube[1 : 4][2][5]));
+  EXPECT_MOVES(PLANE(4, 1, 1) && ROW(2, 1, 1) && COLUMN(1, 3, 2), from(cube[4][2][1 : 3 : 2]));
 }
 
 static void omitted_bounds(void) {
-  EXPECT_MOVES(PLANE(1, 3, 2) && ROW(0, 2, 1) && COLUMN(0, 2, 4), from(cube [1:3:2][:2][ ::4]));
-  EXPECT_MOVES(ROW(2, 4, 1) && COLUMN(3, 3, 1), from(cube [0:kSide] [two:] [three:]));
+  EXPECT_MOVES(PLANE(1, 3, 2) && ROW(0, 2, 1) && COLUMN(0, 2, 4),
+               from(cube[1 : 3 : 2][ : 2][ : : 4]));
+  EXPECT_MOVES(ROW(2, 4, 1) && COLUMN(3, 3, 1), from(cube[0 : kSide][two : ][three : ]));
 }
 
 static void through_pointers(void) {
   int* flat = cells;
   int (*planes)[kSide][kSide] = cube;
   int* halves[2] = {cells, cells + kCells / 2};
-  EXPECT_MOVES(in(i, 5, 20, 7), from(flat [5:20:7]));
-  EXPECT_MOVES(in(i, 7, 3, 2), from((flat + 2)[5:3:2]));
-  EXPECT_MOVES(PLANE(1, 2, 2) && ROW(1, 2, 1), from(planes [1:2:2] [1:2]));
-  EXPECT_MOVES(in(i, kCells / 2 + 1, 4, 3), from(halves[1] [1:4:three]));
+  EXPECT_MOVES(in(i, 5, 20, 7), from(flat[5 : 20 : 7]));
+  EXPECT_MOVES(in(i, 7, 3, 2), from((flat + 2)[5 : 3 : 2]));
+  EXPECT_MOVES(PLANE(1, 2, 2) && ROW(1, 2, 1), from(planes[1 : 2 : 2][1 : 2]));
+  EXPECT_MOVES(in(i, kCells / 2 + 1, 4, 3), from(halves[1][1 : 4 : three]));
   EXPECT_MOVES(i < 6, from(([two][three])flat));
 }
 
@@ -76,25 +81,25 @@ static void variable_length_rows(void) {
   const int side = two * three;
   int (*planes)[side][side] = (void*)cube;
   EXPECT_MOVES(PLANE(1, 2, 2) && ROW(1, 3, 2) && COLUMN(2, 4, 1),
-               from(planes [1:2:2] [1 ::2] [2:]));
+               from(planes[1 : 2 : 2][1 : : 2][2 : ]));
 #pragma omp parallel num_threads(2)
 #pragma omp single
   {
-    EXPECT_MOVES(PLANE(0, 2, 1) && COLUMN(1, 2, 3), from(planes [0:2][:] [1 ::3]));
+    EXPECT_MOVES(PLANE(0, 2, 1) && COLUMN(1, 2, 3), from(planes[0 : 2][ : ][1 : : 3]));
   }
 }
 
 static void several_items_and_clauses(void) {
   int *low = cells, *high = cells + 100, *last = cells + 200;
   EXPECT_MOVES(in(i, 1, 5, 2) || in(i, 100, 4, 1) || in(i, 202, 3, 3),
-               from(low [1:5:2], high [0:4]) from(present : last [2:3:3]));
+               from(low[1 : 5 : 2], high[0 : 4]) from(present : last[2 : 3 : 3]));
   for (int repeat = 0; repeat < 3; repeat++) {
     EXPECT_MOVES(in(i, repeat, 5, 2) || in(i, 100, 3, 3),
-                 from(low [repeat:5:two], high [0:three:3]) nowait depend(out : low));
+                 from(low[repeat : 5 : two], high[0 : three : 3]) nowait depend(out : low));
   }
-  EXPECT_MOVES(in(i, 1, 5, 2), from(low [1:5:2]) device(omp_get_default_device()) if (two));
+  EXPECT_MOVES(in(i, 1, 5, 2), from(low[1 : 5 : 2]) device(omp_get_default_device()) if (two));
   const int* no_length = NULL;
-  EXPECT_MOVES(false, from(low [1:*no_length:2]) if (no_length != NULL));
+  EXPECT_MOVES(false, from(low[1 : *no_length : 2]) if (no_length != NULL));
 }
 
 static int calls;
@@ -106,9 +111,11 @@ static int counted(int value) {
 
 static void each_expression_is_evaluated_once(void) {
   EXPECT_MOVES(PLANE(1, 1, 1) && ROW(1, 2, 3) && COLUMN(2, 2, 2),
-               from(cube[counted(1)] [counted(1):counted(2):counted(3)] [counted(2) ::counted(2)]));
+               from(cube[counted(1)][counted(1) : counted(2) : counted(3)]
+                        [counted(2) : : counted(2)]));
   EXPECT_EQ(calls, 6);
 }
+// clang-format on
 
 static void members(void) {
   struct {

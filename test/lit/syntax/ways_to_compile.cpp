@@ -4,9 +4,12 @@
 // RUN: gantry-c++ --offload-arch=%arch -include header.h -fsyntax-only %s
 // RUN: gantry-c++ --offload-arch=%arch -include header.h --offload-host-only -E %s -o text
 // RUN: gantry-c++ --offload-arch=%arch -include header.h -g -save-temps %s -o saved && %run ./saved
-// RUN: gantry-c++ --offload-arch=%arch --offload-host-only -x c++-header header.h -o header.pch
-// RUN: gantry-c++ --offload-arch=%arch -Xarch_host -include-pch -Xarch_host header.pch \
-// RUN:   -Xarch_device --include=header.h %s -o precompiled && %run ./precompiled
+//
+// With a GPU's architecture, clang makes no precompiled header.
+// RUN: %if host %{ gantry-c++ --offload-arch=host --offload-host-only -x c++-header header.h \
+// RUN:   -o pch %}
+// RUN: %if host %{ gantry-c++ --offload-arch=host -Xarch_host -include-pch -Xarch_host pch \
+// RUN:   -Xarch_device --include=header.h %s -o precompiled && %run ./precompiled %}
 // REQUIRES: compiler, gantry-library, gantry-runtime
 
 static void fill_on_device() {
