@@ -5,7 +5,7 @@
 set(table "${PROJECT_SOURCE_DIR}/compiler/driver/compilers.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${table}")
 file(READ "${table}" text)
-string(REGEX MATCHALL "[0-9]+,[ \n]+DeviceLink::[^}]+" rows "${text}")
+string(REGEX MATCHALL "[0-9]+,[ \n]+k[A-Z][A-Za-z |\n]*}" rows "${text}")
 set(GANTRY_CLANG_VERSIONS "")
 foreach(row IN LISTS rows)
   string(REGEX MATCH "^[0-9]+" version "${row}")

@@ -10,6 +10,6 @@ endif()
 if(TARGET gantry_passes)
   add_subdirectory(gantry-link)
 else()
-  message(WARNING "gantry-link is left out, so clang ${GANTRY_LLVM_VERSION} and flang cannot link "
-                  "device code: llvm-${GANTRY_LLVM_VERSION}-dev was not found")
+  message(WARNING "gantry-link is left out, so gantry-cc cannot link device code: "
+                  "llvm-${GANTRY_LLVM_VERSION}-dev was not found")
 endif()

@@ -4,8 +4,7 @@
 
 #include "compiler/driver/amd_defaults.h"
 #include "compiler/driver/fortran_jobs.h"
-#include "compiler/passes/pipeline.h"
-#include "support/text.h"
+#include "compiler/driver/linker_wrapper.h"
 
 namespace gantry::cc {
 namespace {
@@ -22,6 +21,7 @@ class CommandBuilder {
       : request_(request),
         toolchain_(toolchain),
         stock_(request.device_runtime == DeviceRuntime::kStock),
+        clang_links_(stock_ && toolchain.has(kStockRuntime)),
         files_(toolchain.files()) {}
 
   Result<Command> build() {
@@ -48,6 +48,10 @@ class CommandBuilder {
     return request_.names_triples || request_.targets_vendor(vendor);
   }
 
+  bool may_target_intel() const {
+    return toolchain_.has(kSpirv) && may_target(Vendor::kIntel) && !is_configuration();
+  }
+
   void add(const Arguments& arguments) {
     command_.arguments.insert(command_.arguments.end(), arguments.begin(), arguments.end());
   }
@@ -56,13 +60,7 @@ class CommandBuilder {
     add({"-Xopenmp-target=" + triple_of(vendor), option});
   }
 
-  void add_for_linker(Vendor vendor, const std::string& option) {
-    add({"-Xoffload-linker-" + triple_of(vendor), option});
-  }
-
-  void add_for_link_driver(Vendor vendor, const std::string& option) {
-    add({"-Xlinker", fmt::format("--device-compiler={}={}", triple_of(vendor), option)});
-  }
+  void add_for_wrapper(const std::string& option) { add({"-Xlinker", option}); }
 
   void add_clang_options() {
     if (request_.language == Language::kCxx && request_.action == Action::kCompile) {
@@ -74,9 +72,11 @@ class CommandBuilder {
     add_nvidia_options();
     add_amd_options();
     add_intel_options();
-    if (!stock_) {
-      // Plain -mllvm would reach tools that warn of it.
-      add({"-Xclang", "-mllvm", "-Xclang", std::string(passes::kKeepDefaultChunkOpen)});
+    if (!clang_links_) {
+      add_front_end_options();
+    }
+    if (toolchain_.has_plugin) {
+      add({"-fplugin=" + toolchain_.plugin().string()});
     }
     if (links()) {
       add({"--offload-link"});
@@ -97,14 +97,9 @@ class CommandBuilder {
       return;
     }
     add_link_options();
-    add_for_linker(Vendor::kHost, files_ / "libompdevice-cpu.a");
-    for (Vendor vendor : {Vendor::kNvidia, Vendor::kAmd}) {
-      add_for_link_driver(vendor, "-flto=full");
-    }
+    add({"-Xoffload-linker-" + triple_of(Vendor::kHost), files_ / "libompdevice-cpu.a"});
     if (toolchain_.cuda) {
-      const std::string toolkit = "--cuda-path=" + toolchain_.cuda->string();
-      add({"-Xlinker", toolkit});
-      add_for_link_driver(Vendor::kNvidia, toolkit);
+      add_for_wrapper("--cuda-path=" + toolchain_.cuda->string());
     }
   }
 
@@ -147,7 +142,7 @@ class CommandBuilder {
       return error(GANTRY_ERROR_UNSUPPORTED, "spirv64 needs clang {} and Gantry's device runtime",
                    versions_with(kSpirv));
     }
-    return links() && toolchain_.uses_gantry_link() ? check_gantry_link(toolchain_) : Status();
+    return links() && !clang_links_ ? check_gantry_link(toolchain_) : Status();
   }
 
   // Every triple is named, with its own chips: beside the CPU's triple, a plain --offload-arch
@@ -169,7 +164,7 @@ class CommandBuilder {
     }
     // Device code stays IR until the link: gantry-link takes that, and a GPU's device runtime is
     // fast only once it is inlined into the kernels.
-    if (toolchain_.uses_gantry_link() || may_target(Vendor::kNvidia) || may_target(Vendor::kAmd)) {
+    if (!clang_links_ || may_target(Vendor::kNvidia) || may_target(Vendor::kAmd)) {
       add({"-foffload-lto"});
     }
   }
@@ -214,13 +209,28 @@ class CommandBuilder {
         "rocm-device-libs 6.2 or later, from ROCm or conda-forge, and set ROCM_PATH");
   }
 
-  // Clang's optimiser is unsafe for this target until gantry-link has fixed the code.
+  // gantry-link fixes what the front end gets wrong, which it can do only before any optimisation.
+  void add_front_end_options() {
+    for (Vendor vendor : kVendors) {
+      if (vendor == Vendor::kIntel ? may_target_intel() : may_target(vendor)) {
+        add_for_compiler(vendor, "-Xclang=-disable-llvm-passes");
+      }
+    }
+    // Clang makes this warning an error for want of the __atomic_ calls, which our runtime has.
+    if (may_target(Vendor::kAmd)) {
+      add_for_compiler(Vendor::kAmd, "-Wno-atomic-alignment");
+    }
+    // The linker wrapper would make an image for each label.
+    if (may_target(Vendor::kHost) && !toolchain_.has(kNamesCpuGeneric)) {
+      add_for_compiler(Vendor::kHost, "--offload-arch=generic");
+    }
+  }
+
   void add_intel_options() {
-    if (!toolchain_.has(kSpirv) || !may_target(Vendor::kIntel) || is_configuration()) {
+    if (!may_target_intel()) {
       return;
     }
     add_for_compiler(Vendor::kIntel, "-nogpulib");
-    add_for_compiler(Vendor::kIntel, "-Xclang=-disable-llvm-passes");
     // The IR goes as text: a taskloop's call has operands of the wrong type, which bitcode cannot
     // hold.
     if (std::ranges::none_of(request_.passed_through, stops_before_code)) {
@@ -233,34 +243,32 @@ class CommandBuilder {
   void add_link_options() {
     add({"-L" + toolchain_.library_dir.string()});
     add({"-Xlinker", "-rpath", "-Xlinker", toolchain_.library_dir});
-    if (toolchain_.uses_gantry_link()) {
-      add_gantry_link_options();
-    } else {
+    if (clang_links_) {
       add_options_for_clangs_link();
+    } else {
+      add_gantry_link_options();
     }
   }
 
-  // At least -O2: unless the runtime is inlined, every parallel region looks recursive, and the
-  // kernel gets too small a stack. Functions compiled at -O0 stay unoptimised.
-  int pipeline_level() const { return std::max(request_.link_level, 2); }
-
-  // Clang finds gantry-link in each target's folder, under the name of that target's linker.
   void add_gantry_link_options() {
-    add({"-L" + files_.string()});
-    for (Vendor vendor : kVendors) {
-      add_for_link_driver(vendor, "-B" + (files_ / triple_of(vendor)).string());
-      add_for_linker(vendor, fmt::format("--level={}", pipeline_level()));
-      if (vendor != Vendor::kHost) {
-        add_for_linker(vendor, "--runtime=" + toolchain_.device_runtime(vendor).string());
-      }
-      if (!toolchain_.llvm_tools.empty()) {
-        add_for_linker(vendor, "--tools=" + toolchain_.llvm_tools.string());
-      }
+    add({"-L" + files_.string(), "-B" + toolchain_.linker_wrapper().parent_path().string()});
+    // At least -O2: unless the runtime is inlined, every parallel region looks recursive, and the
+    // kernel gets too small a stack. Functions compiled at -O0 stay unoptimised.
+    add_for_wrapper(fmt::format("{}{}", kWrapperLevel, std::max(request_.link_level, 2)));
+    if (toolchain_.clang_version == kLlvmVersion && !toolchain_.llvm_tools.empty()) {
+      add_for_wrapper(fmt::format("{}{}", kWrapperTools, toolchain_.llvm_tools.string()));
+    }
+    // Otherwise an archive's kernels are lost where no object has device code. Only clang 22 asks
+    // for that by itself, and only for chips.
+    for (const Target& target : request_.targets) {
+      const bool is_chip = target.vendor == Vendor::kNvidia || target.vendor == Vendor::kAmd;
+      add_for_wrapper("--should-extract=" + (is_chip ? target.architecture : "generic"));
     }
     if (request_.ptx) {
-      add_for_linker(Vendor::kNvidia, "--emit-asm");
+      const std::string for_nvidia = "-Xoffload-linker-" + triple_of(Vendor::kNvidia);
+      add({for_nvidia, "--emit-asm"});
       if (!toolchain_.cuda) {
-        add_for_linker(Vendor::kNvidia, "-mllvm=-mattr=+ptx80");
+        add({for_nvidia, "-mllvm=-mattr=+ptx80"});
       }
     }
   }
@@ -273,30 +281,13 @@ class CommandBuilder {
     if (may_be_low && (!nvidia || request_.targets_vendor(Vendor::kAmd))) {
       add({"-Wl,--opt-level=O2"});
     }
-    if (stock_) {
-      // The folder exists only where this clang's libomp-dev had to be unpacked.
-      add({"-L" + (files_ / "stock").string()});
-      return;
-    }
-    add({"-L" + files_.string()});
-    const Vendor vendor = nvidia ? Vendor::kNvidia : Vendor::kAmd;
-    for (const passes::Row& option : passes::kLlvmOptions) {
-      if (option.applies(passes::kOpenMpInClang, vendor)) {
-        add({fmt::format("-Wl,--offload-opt={}", option.name)});
-      }
-    }
-    Arguments pipeline;
-    for (const passes::Row& row : passes::kPipeline) {
-      if (row.applies(passes::kOpenMpInClang, vendor)) {
-        pipeline.push_back(fmt::format(fmt::runtime(row.llvm), pipeline_level()));
-      }
-    }
-    add({"-Xlinker", "--offload-opt=-passes=" + join(pipeline, ",")});
+    // The folder exists only where this clang's libomp-dev had to be unpacked.
+    add({"-L" + (files_ / "stock").string()});
   }
 
   void add_libraries() {
     add({"-lomptarget"});
-    if (!toolchain_.uses_gantry_link()) {
+    if (clang_links_) {
       add({"-lomptarget.devicertl"});
     }
   }
@@ -304,6 +295,7 @@ class CommandBuilder {
   const Request& request_;
   const Toolchain& toolchain_;
   const bool stock_;
+  const bool clang_links_;             // the device code, by itself and with no pass of ours
   const std::filesystem::path files_;  // ours for this version of clang
   Command command_;
 };
@@ -320,7 +312,7 @@ Result<Command> build_command(const Request& request, const Toolchain& toolchain
   return CommandBuilder(request, toolchain).build();
 }
 
-Result<std::string> configuration_file(const Compiler& compiler) {
+Result<std::string> configuration_file(const Compiler& compiler, bool has_plugin) {
   const Request request = {.action = Action::kWriteConfiguration,
                            .names_triples = true,
                            .has_input = true,
@@ -328,7 +320,8 @@ Result<std::string> configuration_file(const Compiler& compiler) {
   // Clang puts the file's own folder for <CFGDIR>, so the prefix can be moved.
   const Toolchain toolchain = {.clang_version = compiler.version,
                                .library_dir = "<CFGDIR>/../../lib",
-                               .amd_math = "<CFGDIR>/amdgcn-bitcode"};
+                               .amd_math = "<CFGDIR>/amdgcn-bitcode",
+                               .has_plugin = has_plugin};
   GANTRY_ASSIGN(const Command command, build_command(request, toolchain));
   std::string text = fmt::format(
       "# Gantry for plain clang: clang-{} --config=THIS_FILE --offload-arch=sm_90 program.c\n",

@@ -41,7 +41,13 @@ void add_options(Arguments& job, const Arguments& options) {
   job.insert(job.begin() + 2, options.begin(), options.end());
 }
 
-// The job writes unoptimised bitcode. It keeps a level, without which the front end leaves array
+// flang has no -disable-llvm-passes.
+Arguments without_llvm_passes(Arguments job) {
+  add_options(job, {"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"});
+  return job;
+}
+
+// The job keeps a level, without which the front end leaves array
 // assignments and intrinsics to a library that no GPU has.
 Arguments front_end_of(Arguments job, const std::string& output) {
   for (auto library = std::ranges::find(job, kLinkLibrary); library != job.end();
@@ -50,7 +56,6 @@ Arguments front_end_of(Arguments job, const std::string& output) {
   }
   std::erase(job, "-O0");
   add_options(job, {"-O1", "-complex-range=improved"});
-  add_options(job, {"-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"});
   set_value(job, "-o", output);
   return job;
 }
@@ -70,7 +75,8 @@ bool has_passes(Vendor vendor) {
   });
 }
 
-Arguments optimiser_of(Arguments job, const std::string& input) {
+// It adds the vendor's maths library.
+Arguments back_end_of(Arguments job, const std::string& input) {
   set_value(job, "-x", "ir");
   job.back() = input;
   return job;
@@ -122,8 +128,12 @@ std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Tool
     if (is_for_cpu) {
       std::ranges::replace(job, std::string("-emit-obj"), "-emit-llvm-bc");
     }
+    const bool writes_device_ir = (is_for_gpu || is_for_cpu) && has(job, "-emit-llvm-bc");
+    if (writes_device_ir) {
+      job = without_llvm_passes(job);
+    }
     const Vendor gpu = is_nvidia ? Vendor::kNvidia : Vendor::kAmd;
-    if (!(is_for_gpu || is_for_cpu) || !has(job, "-emit-llvm-bc") || value_of(job, "-x") == "ir" ||
+    if (!writes_device_ir || value_of(job, "-x") == "ir" ||
         !has_passes(is_for_gpu ? gpu : Vendor::kHost)) {
       adapted.push_back(job);
       continue;
@@ -140,7 +150,7 @@ std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Tool
     adapted.push_back(front_end_of(job, front));
     adapted.push_back({toolchain.gantry_link(), "--source=fortran", "--offload-arch=" + chip,
                        "--emit-bitcode", front, "-o", fixed});
-    adapted.push_back(optimiser_of(job, fixed));
+    adapted.push_back(back_end_of(job, fixed));
   }
   return adapted;
 }

@@ -1,6 +1,6 @@
 // Rewrites the jobs that flang's driver plans, so that device code passes through gantry-link after
-// the front end, and stays bitcode until the link. flang has no options for either. Nothing here
-// touches files or the environment.
+// the front end, and stays unoptimised bitcode until the link. flang has no options for either.
+// Nothing here touches files or the environment.
 #pragma once
 
 #include "compiler/driver/toolchain.h"

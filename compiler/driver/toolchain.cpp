@@ -23,7 +23,7 @@ fs::path resolved(const fs::path& path) {
   return fs::weakly_canonical(path, ignored);
 }
 
-std::optional<fs::path> first_holding(const std::vector<fs::path>& folders, const char* file) {
+std::optional<fs::path> first_holding(const std::vector<fs::path>& folders, std::string_view file) {
   for (const fs::path& folder : folders) {
     std::error_code ignored;
     if (fs::exists(folder / file, ignored)) {
@@ -111,24 +111,28 @@ bool Toolchain::has(unsigned features) const {
   return compiler != nullptr && compiler->has(features);
 }
 
-bool Toolchain::uses_gantry_link() const {
-  const Compiler* compiler = find_compiler(clang_version);
-  return compiler != nullptr && compiler->device_link == DeviceLink::kGantryLink;
-}
-
 fs::path Toolchain::files() const {
   return library_dir / fmt::format("gantry/clang-{}", clang_version);
+}
+
+fs::path Toolchain::plugin() const {
+  return files() / "plugin.so";
 }
 
 fs::path Toolchain::gantry_link() const {
   return library_dir.parent_path() / "bin/gantry-link";
 }
 
+fs::path Toolchain::linker_wrapper() const {
+  return library_dir / "gantry/link" / kLinkerWrapper;
+}
+
+fs::path Toolchain::linker_folder(Vendor vendor) const {
+  return library_dir / fmt::format("gantry/clang-{}", kLlvmVersion) / triple_of(vendor);
+}
+
 fs::path Toolchain::device_runtime(Vendor vendor) const {
-  if (!uses_gantry_link()) {
-    return files() / "libomptarget.devicertl.a";
-  }
-  return files() / triple_of(vendor) / (vendor == Vendor::kIntel ? "runtime.bc" : "libompdevice.a");
+  return linker_folder(vendor) / (vendor == Vendor::kIntel ? "runtime.bc" : "libompdevice.a");
 }
 
 Status check_gantry_link(const Toolchain& toolchain) {
@@ -137,7 +141,7 @@ Status check_gantry_link(const Toolchain& toolchain) {
   }
   return error(GANTRY_ERROR_UNAVAILABLE,
                "this Gantry was built without gantry-link; install llvm-{}-dev and build it again",
-               kCompilers[0].version);
+               kLlvmVersion);
 }
 
 Result<Toolchain> find_toolchain(const Request& request) {
@@ -149,7 +153,26 @@ Result<Toolchain> find_toolchain(const Request& request) {
   toolchain.amd_math = find_amd_math(toolchain.library_dir);
   toolchain.has_gantry_link = find_program(toolchain.gantry_link()).has_value();
   toolchain.llvm_tools = resolved(toolchain.clang).parent_path();
+  std::error_code ignored;
+  toolchain.has_plugin = fs::exists(toolchain.plugin(), ignored);
   return toolchain;
+}
+
+Result<fs::path> find_llvm_tools() {
+  std::vector<fs::path> folders;
+  for (std::string_view tool : {kLinkerWrapper, std::string_view("clang")}) {
+    if (std::optional<fs::path> path = find_program(fmt::format("{}-{}", tool, kLlvmVersion))) {
+      folders.push_back(resolved(*path).parent_path());
+    }
+  }
+  folders.emplace_back(fmt::format("/usr/lib/llvm-{}/bin", kLlvmVersion));
+  if (std::optional<fs::path> folder = first_holding(folders, kLinkerWrapper)) {
+    return *folder;
+  }
+  return error(GANTRY_ERROR_NOT_FOUND,
+               "every link needs the {0} of LLVM {1}; install clang-tools-{1}, and put clang-{1} "
+               "on PATH",
+               kLinkerWrapper, kLlvmVersion);
 }
 
 std::vector<Target> native_targets(const Toolchain& toolchain) {

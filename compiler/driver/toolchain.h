@@ -11,6 +11,8 @@
 
 namespace gantry::cc {
 
+constexpr std::string_view kLinkerWrapper = "clang-linker-wrapper";
+
 struct Toolchain {
   std::filesystem::path clang;  // or flang, for Fortran
   int clang_version = 0;
@@ -19,13 +21,20 @@ struct Toolchain {
   std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
   bool has_gantry_link = true;                    // it is built only where LLVM's headers are
   std::filesystem::path llvm_tools;               // the folder that clang really lies in
+  bool has_plugin = false;  // for this version; it is built only where that clang's headers are
 
   // Whether the version has a row in the table of compilers, with these features.
   bool has(unsigned features) const;
-  bool uses_gantry_link() const;
   // Gantry's folder for this version of clang.
   std::filesystem::path files() const;
+  std::filesystem::path plugin() const;
+
+  // The rest is the same for every version.
   std::filesystem::path gantry_link() const;
+  // gantry-cc, under the name that clang starts for a link.
+  std::filesystem::path linker_wrapper() const;
+  // Holds gantry-link under the name of the vendor's linker.
+  std::filesystem::path linker_folder(Vendor vendor) const;
   // That of a GPU. The CPU device has libomp.
   std::filesystem::path device_runtime(Vendor vendor) const;
 };
@@ -35,6 +44,9 @@ Status check_gantry_link(const Toolchain& toolchain);
 
 // Reads GANTRY_CLANG, GANTRY_FLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
 Result<Toolchain> find_toolchain(const Request& request);
+
+// The folder of the linker wrapper of kLlvmVersion. It reads PATH.
+Result<std::filesystem::path> find_llvm_tools();
 
 // This machine's GPUs, or the CPU if it has none.
 std::vector<Target> native_targets(const Toolchain& toolchain);

@@ -10,10 +10,15 @@ using Entries = std::optional<std::vector<Entry>>;
 
 // Clang 19's `requires` entry starts with a zero word too. But its second word is a pointer to a
 // name, which never reads as version 1, one language and a few flags.
-Entries decode_clang_22(Bytes table) {
+bool is_from_clang_22(Bytes table) {
   const std::optional<Entry22> first = read_at<Entry22>(table, 0);
-  if (!first || table.size() % sizeof(Entry22) != 0 || first->zero != 0 || first->version != 1 ||
-      !std::has_single_bit(first->language) || first->language > 8 || first->flags >= 0x100) {
+  return first && table.size() % sizeof(Entry22) == 0 && first->zero == 0 && first->version == 1 &&
+         std::has_single_bit(first->language) &&
+         (first->language <= 8 || first->language == kLanguageOlderTable) && first->flags < 0x100;
+}
+
+Entries decode_clang_22(Bytes table) {
+  if (!is_from_clang_22(table)) {
     return std::nullopt;
   }
   std::vector<Entry> entries;
@@ -50,6 +55,21 @@ Result<std::vector<Entry>> decode_entries(Bytes table) {
   return error(GANTRY_ERROR_UNSUPPORTED,
                "its offload table of {} bytes has the layout of neither clang 19 nor clang 22",
                table.size());
+}
+
+std::vector<Bytes> tables_of(Bytes table) {
+  std::vector<Bytes> tables = {table};
+  if (!is_from_clang_22(table)) {
+    return tables;
+  }
+  for (size_t at = 0; auto entry = read_at<Entry22>(table, at); at += sizeof *entry) {
+    if (entry->language == kLanguageOlderTable && entry->address != nullptr &&
+        entry->spare > entry->address) {
+      tables.emplace_back(static_cast<const std::byte*>(entry->address),
+                          static_cast<const std::byte*>(entry->spare));
+    }
+  }
+  return tables;
 }
 
 Result<RegionCall> decode_region_call(int32_t teams, int32_t threads,

@@ -28,6 +28,9 @@ constexpr const char* kEntrySections[] = {"omp_offloading_entries", "llvm_offloa
 // OpenMP's entries of a descriptor's table, whose bytes may be anything.
 Result<std::vector<Entry>> decode_entries(Bytes table);
 
+// A descriptor's table, and those of an older layout that it points to.
+std::vector<Bytes> tables_of(Bytes table);
+
 struct RegionCall {
   MapArrays maps;
   LaunchRequest launch;

@@ -53,6 +53,9 @@ struct Entry22 {
 };
 
 constexpr uint16_t kLanguageOpenMp = 1;
+// Ours, which LLVM's runtime skips. The entry's `address` and `spare` are the bounds of a table in
+// clang 19's layout, which lies in a section of its own.
+constexpr uint16_t kLanguageOlderTable = 0x4000;
 
 constexpr uint32_t kEntryIndirect = 0x8;
 constexpr uint32_t kEntryRequires = 0x10;

@@ -43,10 +43,11 @@ Result<Program> Program::read(const abi::Descriptor& descriptor) {
   for (int32_t i = 0; i < descriptor.image_count; ++i) {
     program.images.push_back(between(descriptor.images[i].begin, descriptor.images[i].end));
   }
-  GANTRY_ASSIGN(const std::vector<abi::Entry> entries,
-                abi::decode_entries(between(descriptor.entries_begin, descriptor.entries_end)));
-  for (const abi::Entry& entry : entries) {
-    GANTRY_TRY(add_entry(program, entry));
+  for (Bytes table : abi::tables_of(between(descriptor.entries_begin, descriptor.entries_end))) {
+    GANTRY_ASSIGN(const std::vector<abi::Entry> entries, abi::decode_entries(table));
+    for (const abi::Entry& entry : entries) {
+      GANTRY_TRY(add_entry(program, entry));
+    }
   }
 
   // An inline variable has an entry for each source file that defines it.

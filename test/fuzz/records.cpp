@@ -68,6 +68,9 @@ void entry_table(Bytes input) {
   std::vector<abi::Entry22> entries = array_from<abi::Entry22>(input);
   // Without this beginning the table is clang 19's, with its names in other places.
   entries.insert(entries.begin(), {.version = 1, .language = abi::kLanguageOpenMp});
+  // The bounds of another table are pointers that the linker has filled in.
+  std::erase_if(entries,
+                [](const auto& entry) { return entry.language == abi::kLanguageOlderTable; });
   read_entries(entries);
 }
 

@@ -71,15 +71,7 @@ TEST_F(CommandTest, LinkFindsOurLibraryAtRunTime) {
 TEST_F(CommandTest, LinkOfObjectsServesEveryVendor) {
   Arguments result = command({"a.o"});
   EXPECT_THAT(result, Contains("--offload-link"));
-  for (Vendor vendor : kVendors) {
-    EXPECT_THAT(result,
-                Contains(fmt::format("--device-compiler={0}=-B/my prefix/lib/gantry/clang-22/{0}",
-                                     triple_of(vendor))));
-  }
-  EXPECT_THAT(result,
-              HasRun(Arguments{
-                  "-Xoffload-linker-amdgcn-amd-amdhsa",
-                  "--runtime=/my prefix/lib/gantry/clang-22/amdgcn-amd-amdhsa/libompdevice.a"}));
+  EXPECT_THAT(result, Contains("-B/my prefix/lib/gantry/link"));
 }
 
 TEST_F(CommandTest, OnlyALinkByGantryLinkNeedsIt) {
@@ -87,16 +79,32 @@ TEST_F(CommandTest, OnlyALinkByGantryLinkNeedsIt) {
   EXPECT_THAT(refusal({"--offload-arch=host", "a.c"}), HasSubstr("install llvm-22-dev"));
   EXPECT_THAT(refusal({"--offload-arch=host", "-c", "a.c"}), IsEmpty());
   toolchain_.clang_version = 19;
-  EXPECT_THAT(refusal({"--offload-arch=host", "a.c"}), IsEmpty());
+  EXPECT_THAT(refusal({"--offload-arch=host", "a.c"}), HasSubstr("install llvm-22-dev"));
+  EXPECT_THAT(refusal({"--gantry-device-runtime=stock", "--offload-arch=host", "a.c"}), IsEmpty());
 }
 
-TEST_F(CommandTest, Clang19IsGivenThePipelinesRows) {
+TEST_F(CommandTest, OnlyTheStockRuntimeKeepsClang19sOwnLink) {
   toolchain_.clang_version = 19;
-  const Arguments result = command({"-O3", "--offload-arch=sm_90", "a.c"});
-  EXPECT_THAT(result, Contains("--offload-opt=-passes=globaldce,openmp-opt-postlink,always-inline,"
-                               "function(instcombine<no-verify-fixpoint>),lto<O3>"));
-  EXPECT_THAT(result, Contains("-Wl,--offload-opt=-unroll-count=1"));
-  EXPECT_THAT(command({"--offload-arch=gfx90a", "a.c"}), Not(Contains(HasSubstr("unroll"))));
+  toolchain_.llvm_tools = "/llvm-19/bin";
+  const Arguments ours = command({"--offload-arch=sm_90", "a.c"});
+  EXPECT_THAT(ours, Contains("-B/my prefix/lib/gantry/link"));
+  EXPECT_THAT(ours, Not(Contains(HasSubstr("llvm-19"))));
+  const Arguments stock = command({"--gantry-device-runtime=stock", "--offload-arch=sm_90", "a.c"});
+  EXPECT_THAT(stock, Not(Contains(HasSubstr("gantry/link"))));
+  EXPECT_THAT(stock, Not(Contains("-Xclang=-disable-llvm-passes")));
+  EXPECT_THAT(stock, Contains("-lomptarget.devicertl"));
+}
+
+TEST_F(CommandTest, PluginIsLoadedForCAndCxx) {
+  toolchain_.has_plugin = true;
+  toolchain_.clang_version = 19;
+  const char* plugin = "-fplugin=/my prefix/lib/gantry/clang-19/plugin.so";
+  EXPECT_THAT(command({"-c", "a.c"}), Contains(plugin));
+  EXPECT_THAT(command({"--gantry-device-runtime=stock", "-c", "a.c"}), Contains(plugin));
+  EXPECT_THAT(*configuration_file(kCompilers[0], true), HasSubstr("clang-22/plugin.so"));
+  program_ = "gantry-flang";
+  toolchain_.clang_version = 22;
+  EXPECT_THAT(command({"-c", "a.f90"}), Not(Contains(HasSubstr("plugin"))));
 }
 
 TEST_F(CommandTest, NothingIsLinkedWhenClangWouldNotLink) {
@@ -117,9 +125,12 @@ TEST_F(CommandTest, UserWhoNamesTriplesKeepsTheirTargetOptions) {
   EXPECT_THAT(command(given), HasRun(given));
 }
 
-TEST_F(CommandTest, SpirvIsOptimisedOnlyByOurLinkStep) {
-  EXPECT_THAT(command({"--offload-arch=gfx90a,spirv64", "-O3", "-c", "a.c"}),
-              HasRun(Arguments{"-Xopenmp-target=spirv64-intel", "-Xclang=-disable-llvm-passes"}));
+TEST_F(CommandTest, DeviceCodeIsOptimisedOnlyByOurLinkStep) {
+  const Arguments result = command({"--offload-arch=gfx90a,spirv64,sm_90,host", "-c", "a.c"});
+  for (Vendor vendor : kVendors) {
+    EXPECT_THAT(result, HasRun(Arguments{"-Xopenmp-target=" + triple_of(vendor),
+                                         "-Xclang=-disable-llvm-passes"}));
+  }
 }
 
 TEST_F(CommandTest, SpirvSaysWhatItLacks) {
@@ -129,14 +140,16 @@ TEST_F(CommandTest, SpirvSaysWhatItLacks) {
 
 TEST_F(CommandTest, Clang19LinksAtO2AtLeast) {
   toolchain_.clang_version = 19;
-  EXPECT_THAT(command({"-O3", "-O0", "a.o"}), Contains("-Wl,--opt-level=O2"));
-  EXPECT_THAT(command({"-O0", "-O3", "a.o"}), Not(Contains("-Wl,--opt-level=O2")));
-  EXPECT_THAT(command({"-O0", "--offload-arch=sm_90", "a.c"}), Not(Contains("-Wl,--opt-level=O2")));
+  const char* stock = "--gantry-device-runtime=stock";
+  const auto is_raised = Contains("-Wl,--opt-level=O2");
+  EXPECT_THAT(command({stock, "-O3", "-O0", "a.o"}), is_raised);
+  EXPECT_THAT(command({stock, "-O0", "-O3", "a.o"}), Not(is_raised));
+  EXPECT_THAT(command({stock, "-O0", "--offload-arch=sm_90", "a.c"}), Not(is_raised));
 }
 
-TEST_F(CommandTest, Clang22InlinesTheRuntimeIntoUnoptimizedKernels) {
-  EXPECT_THAT(command({"-O0", "a.o"}), Contains("--level=2"));
-  EXPECT_THAT(command({"-O3", "a.o"}), Contains("--level=3"));
+TEST_F(CommandTest, RuntimeIsInlinedIntoUnoptimizedKernels) {
+  EXPECT_THAT(command({"-O0", "a.o"}), Contains("--gantry-level=2"));
+  EXPECT_THAT(command({"-O3", "a.o"}), Contains("--gantry-level=3"));
 }
 
 TEST_F(CommandTest, DeviceRuntimeCanBeChosenWithClang19) {

@@ -36,14 +36,16 @@ TEST(FortranJobs, CodeForNvidiaIsFixedAndStaysBitcode) {
   EXPECT_THAT(jobs[1], Not(Contains(libdevice)));
   EXPECT_THAT(jobs[2], ElementsAre("/bin/gantry-link", "--source=fortran", "--offload-arch=sm_90",
                                    "--emit-bitcode", "a.o.front.bc", "-o", "a.o.fixed.bc"));
-  EXPECT_THAT(jobs[3], IsSupersetOf(Arguments{libdevice, "ir", "a.o.fixed.bc", "a.o"}));
+  EXPECT_THAT(jobs[3], IsSupersetOf(Arguments{libdevice, "-opt-bisect-limit=0", "ir",
+                                              "a.o.fixed.bc", "a.o"}));
 }
 
 TEST(FortranJobs, CodeForTheCpuDeviceStaysBitcode) {
   const Arguments host = {"flang", "-fc1", "-triple", GANTRY_HOST_TRIPLE, "-emit-obj"};
   Arguments device = host;
   device.emplace_back("-fopenmp-is-target-device");
-  EXPECT_THAT(adapt_for_devices({host, device}, {}), ElementsAre(host, Contains("-emit-llvm-bc")));
+  EXPECT_THAT(adapt_for_devices({host, device}, {}),
+              ElementsAre(host, IsSupersetOf({"-emit-llvm-bc", "-opt-bisect-limit=0"})));
 }
 
 }  // namespace

@@ -41,6 +41,15 @@ TEST(Program, ReadsClang22EntriesAndSkipsOtherLanguages) {
   }));
 }
 
+TEST(Program, ReadsClang19EntriesThatAnEntryOfOursPointsTo) {
+  std::vector<abi::Entry19> older = {
+      {nullptr, "", 0, abi::kEntryRequires, abi::kRequiresUnifiedSharedMemory}, {&key, "kernel"}};
+  expect_contents(read<abi::Entry22>({
+      {0, 1, abi::kLanguageOlderTable, 0, older.data(), "", 0, 0, older.data() + older.size()},
+      {0, 1, 1, 0, &variable, "variable", sizeof variable},
+  }));
+}
+
 TEST(Program, RefusesADamagedTable) {
   EXPECT_TRUE(read<abi::Entry19>({}).ok());
   EXPECT_FALSE(read(std::vector<char>(40, 1)).ok());

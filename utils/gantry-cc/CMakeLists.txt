@@ -16,9 +16,27 @@ target_link_libraries(gantry_write_files PRIVATE gantry_driver)
 set_target_properties(gantry_write_files PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 list(TRANSFORM GANTRY_CLANG_VERSIONS REPLACE ".+" "${GANTRY_PRIVATE_DIR}/clang-\\0.cfg"
      OUTPUT_VARIABLE configurations)
+# A configuration file names the plugin if that has been built.
+file(GLOB plugin_folder "${PROJECT_SOURCE_DIR}/compiler/plugin")
+set(plugins "")
+if(plugin_folder)
+  get_directory_property(plugins DIRECTORY "${plugin_folder}" BUILDSYSTEM_TARGETS)
+endif()
 add_custom_command(OUTPUT ${configurations}
-  COMMAND gantry_write_files "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}" DEPENDS gantry_write_files VERBATIM)
-add_custom_target(gantry_compiler_files DEPENDS ${configurations})
+  COMMAND gantry_write_files "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+  DEPENDS gantry_write_files ${plugins}
+  VERBATIM)
+
+add_library(gantry_older_entries OBJECT older_entries.cpp)
+target_link_libraries(gantry_older_entries PRIVATE gantry_support)
+target_compile_options(gantry_older_entries PRIVATE -fPIC -g0 -fno-lto -fno-sanitize=all)
+set(older_entries "${GANTRY_PRIVATE_DIR}/link/older_entries.o")
+add_custom_command(OUTPUT "${older_entries}"
+  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_OBJECTS:gantry_older_entries> "${older_entries}"
+  DEPENDS gantry_older_entries $<TARGET_OBJECTS:gantry_older_entries>
+  VERBATIM)
+
+add_custom_target(gantry_compiler_files DEPENDS ${configurations} "${older_entries}")
 add_dependencies(gantry-cc gantry_compiler_files)
 
 foreach(version IN LISTS GANTRY_CLANG_VERSIONS)

@@ -1,5 +1,6 @@
 // The build runs this to write what clang is pointed at, for each row of the table of compilers:
-// the configuration files, and gantry-link under the names of the device linkers.
+// the configuration files, and our programs under the names of its linker wrapper and device
+// linkers.
 #include "compiler/driver/amd_defaults.h"
 #include "compiler/driver/command.h"
 #include "compiler/driver/link/link_request.h"
@@ -10,20 +11,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void link_to(const fs::path& program, const fs::path& link) {
+  fs::create_directories(link.parent_path());
+  fs::remove(link);
+  fs::create_symlink(program.lexically_relative(link.parent_path()), link);
+}
+
 Status write_files(const Compiler& compiler, const fs::path& library_dir) {
   const Toolchain toolchain = {.clang_version = compiler.version, .library_dir = library_dir};
-  GANTRY_ASSIGN(const std::string configuration, configuration_file(compiler));
+  GANTRY_ASSIGN(const std::string configuration,
+                configuration_file(compiler, fs::exists(toolchain.plugin())));
   GANTRY_TRY(save_file(toolchain.files().concat(".cfg"), configuration));
   if (compiler.has(kAmdDefaults)) {
     GANTRY_TRY(save_file(amd_defaults_file(toolchain), amd_defaults_text()));
   }
-  if (compiler.device_link == DeviceLink::kGantryLink) {
+  if (compiler.version == kLlvmVersion) {
+    link_to(toolchain.gantry_link().replace_filename("gantry-cc"), toolchain.linker_wrapper());
     for (Vendor vendor : kVendors) {
-      const fs::path folder = toolchain.files() / triple_of(vendor);
-      fs::create_directories(folder);
-      fs::remove(folder / linker_name(vendor));
-      fs::create_symlink(toolchain.gantry_link().lexically_relative(folder),
-                         folder / linker_name(vendor));
+      link_to(toolchain.gantry_link(), toolchain.linker_folder(vendor) / linker_name(vendor));
     }
   }
   return {};

@@ -22,17 +22,19 @@ Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subje
     return {if_absent, subject, std::string(toolchain.status().message())};
   }
   const std::string compiler = toolchain->clang;
-  if (std::error_code ignored; exists(toolchain->device_runtime(cc::Vendor::kAmd), ignored)) {
-    const Status link =
-        toolchain->uses_gantry_link() ? cc::check_gantry_link(*toolchain) : Status();
-    return link.ok() ? Finding{Finding::kFine, subject, compiler}
-                     : Finding{if_absent, subject, std::string(link.message())};
+  if (cc::find_compiler(toolchain->clang_version) == nullptr) {
+    return {if_absent, subject,
+            fmt::format("{} is version {}; use clang {}", compiler, toolchain->clang_version,
+                        cc::versions_with(0))};
   }
-  return {
-      if_absent, subject,
-      fmt::format("{} is version {}, for which this Gantry has no device runtime; use clang {}, "
-                  "installed before Gantry is built",
-                  compiler, toolchain->clang_version, cc::versions_with(0))};
+  if (std::error_code ignored; !exists(toolchain->device_runtime(cc::Vendor::kAmd), ignored)) {
+    return {if_absent, subject,
+            fmt::format("this Gantry has no device runtime; install clang-{} and build it again",
+                        cc::kLlvmVersion)};
+  }
+  const Status link = cc::check_gantry_link(*toolchain);
+  return link.ok() ? Finding{Finding::kFine, subject, compiler}
+                   : Finding{if_absent, subject, std::string(link.message())};
 }
 
 }  // namespace

@@ -52,11 +52,7 @@ class ImageWriter {
     for (const std::string& folder : request_.tool_folders) {
       candidates.push_back(fmt::format("{}/{}", folder, name));
     }
-    for (const Compiler& compiler : kCompilers) {
-      if (compiler.device_link == DeviceLink::kGantryLink) {
-        candidates.push_back(fmt::format("{}-{}", name, compiler.version));
-      }
-    }
+    candidates.push_back(fmt::format("{}-{}", name, kLlvmVersion));
     candidates.emplace_back(name);
     for (const std::string& candidate : candidates) {
       if (const auto path = find_program(candidate)) {

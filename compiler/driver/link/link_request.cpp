@@ -12,21 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 using passes::Format;
 
-// Clang writes one for a very long command, with each argument in double quotes.
-Arguments with_response_files(const Arguments& given) {
-  Arguments expanded;
-  for (const std::string& argument : given) {
-    std::ifstream file(argument.starts_with('@') ? argument.substr(1) : "");
-    if (!file.is_open()) {
-      expanded.push_back(argument);
-    }
-    for (std::string word; file >> std::quoted(word);) {
-      expanded.push_back(word);
-    }
-  }
-  return expanded;
-}
-
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
@@ -254,6 +239,20 @@ class Parser {
 };
 
 }  // namespace
+
+Arguments with_response_files(const Arguments& given) {
+  Arguments expanded;
+  for (const std::string& argument : given) {
+    std::ifstream file(argument.starts_with('@') ? argument.substr(1) : "");
+    if (!file.is_open()) {
+      expanded.push_back(argument);
+    }
+    for (std::string word; file >> std::quoted(word);) {
+      expanded.push_back(word);
+    }
+  }
+  return expanded;
+}
 
 std::string_view linker_name(Vendor vendor) {
   switch (vendor) {

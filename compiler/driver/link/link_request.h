@@ -23,6 +23,9 @@ struct LinkRequest {
   bool keeps_files = false;
 };
 
+// Clang writes one for a very long command, with each argument in double quotes.
+Arguments with_response_files(const Arguments& given);
+
 // The name under which clang seeks the vendor's device linker.
 std::string_view linker_name(Vendor vendor);
 

@@ -40,6 +40,22 @@ void yield_to_earlier_definitions(Module& module, const Module& earlier) {
   }
 }
 
+// LLVM upgrades an older clang's bitcode as it reads it, all but this.
+Status upgrade(Module& module, const Job& job) {
+  GANTRY_TRY(to_status(module.materializeAll()));
+  if ((job.vendor == kNvidia || job.vendor == kAmd) && !module.getDataLayout().isDefault() &&
+      job.source == kOpenMp) {
+    module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  }
+  // Clang 19 annotates AMD's kernels as it does NVIDIA's, and the reader takes them for those.
+  if (module.getTargetTriple().isAMDGCN()) {
+    for (Function* kernel : kernels(module)) {
+      kernel->setCallingConv(CallingConv::AMDGPU_KERNEL);
+    }
+  }
+  return {};
+}
+
 Status list_symbols_of_machine_code(Object& object) {
   auto file = object::SymbolicFile::createSymbolicFile(object.file);
   GANTRY_TRY(to_status(file.takeError()).within(object.file.getBufferIdentifier()));
@@ -134,6 +150,7 @@ class Resolver {
       unit_.required_symbols.insert(object.undefined.begin(), object.undefined.end());
       return {};
     }
+    GANTRY_TRY(upgrade(*object.module, job_));
     if (unit_.module != nullptr) {
       // Of the linkers that clang would have run, only NVIDIA's allows a second definition.
       if (job_.vendor == kNvidia) {
@@ -142,7 +159,7 @@ class Resolver {
       return link_into(*unit_.module, std::move(object.module));
     }
     unit_.module = std::move(object.module);
-    return to_status(unit_.module->materializeAll());
+    return {};
   }
 
   Unit& unit_;

@@ -56,15 +56,15 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     files = build / f"lib/gantry/clang-{configuration.clang}"
     inputs = [Path(__file__).with_name("compile.py"), *sorted(files.parent.glob(f"{files.name}*.cfg"))]
     inputs += sorted(files.glob("include/*.h"))
+    inputs += sorted(files.glob("plugin.so"))
     if "fortran" in configuration.features() and not configuration.is_gpu:
         inputs += sorted(files.glob("*-cpu.a"))
     if configuration.is_gpu and configuration.runtime == "gantry":
-        for pattern in ("*.a", DEVICE_FILES[configuration.plugin]):
-            inputs += sorted(files.glob(pattern))
+        inputs += sorted((files.parent / "clang-22").glob(DEVICE_FILES[configuration.plugin]))
 
     # Only the tools' code counts: their debug information names the checkout.
     code = ["readelf", "--hex-dump=.text", "--hex-dump=.rodata", "bin/gantry-cc"]
-    if any(files.glob("*/ld")):
+    if (build / GANTRY_LINK).exists():
         code.append(GANTRY_LINK)
     digest = hashlib.sha256(subprocess.check_output(code, cwd=build))
     for path in inputs:

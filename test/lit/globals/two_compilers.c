@@ -1,0 +1,54 @@
+// Objects from clang 19 and clang 22 share one image, whichever links them.
+// Clang 19 cannot build for Intel, and stock reads one compiler's entries.
+// UNSUPPORTED: level_zero || stock-runtime || stock-library
+// RUN: env LIT_CLANG=clang-19 %cc -DOLDER -c %s -o %t.19.o
+// RUN: env LIT_CLANG=clang-22 %cc -c %s -o %t.22.o
+// RUN: %cc %t.19.o %t.22.o -Wl,--gc-sections -o %t && %run %t
+// RUN: %cc %t.22.o %t.19.o -o %t.swapped && %run %t.swapped
+
+#include <omp.h>
+
+#pragma omp begin declare target
+extern int step;
+int triple(int value);
+#pragma omp end declare target
+
+int sum_of_steps(int count);
+
+#ifdef OLDER
+
+int step = 2;
+
+int triple(int value) {
+  return 3 * value;
+}
+
+int sum_of_steps(int count) {
+  int sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < count; ++i) {
+    sum += omp_is_initial_device() ? 0 : step;
+  }
+  return sum;
+}
+
+#else
+
+#include "expect.h"
+
+static void each_compilers_kernel_sees_the_variable(void) {
+  step = 5;
+#pragma omp target update to(step)
+  step = 0;
+  EXPECT_EQ(sum_of_steps(10), 50);
+#pragma omp target
+  step = triple(step);
+  EXPECT_EQ(sum_of_steps(10), 150);
+}
+
+int main(int argc, char** argv) {
+  CASE(each_compilers_kernel_sees_the_variable);
+  return finish();
+}
+
+#endif
