@@ -206,6 +206,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
 void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
   if (side == Side::kHost) {
     remove_anchor(module);
+    remove_empty_descriptions(module);
     register_variables(module);
     name_entries_uniquely(module);
     return;

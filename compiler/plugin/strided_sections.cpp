@@ -2,6 +2,7 @@
 // contiguous that are not. So the item is replaced with one that clang has only to pass on: it is
 // flagged as non-contiguous, and its "data" is the list of abi::StridedDimension that we compute.
 #include <clang/AST/ExprOpenMP.h>
+#include <llvm/IR/Instructions.h>
 
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
@@ -194,6 +195,30 @@ void describe_strided_sections(ASTContext& context, OMPExecutableDirective& upda
       clause = with_described_sections(context, *to);
     } else if (auto* from = dyn_cast<OMPFromClause>(clause)) {
       clause = with_described_sections(context, *from);
+    }
+  }
+}
+
+// Beside a non-contiguous item, clang 19 takes a struct's last member for one of no dimensions, and
+// stores an empty description over the member's address.
+void remove_empty_descriptions(llvm::Module& host) {
+  auto is_empty_description = [](const llvm::Type* type) {
+    const auto* record = type->isArrayTy() && type->getArrayNumElements() == 0
+                             ? dyn_cast<llvm::StructType>(type->getArrayElementType())
+                             : nullptr;
+    return record != nullptr && record->hasName() &&
+           record->getName().starts_with("struct.descriptor_dim");
+  };
+  for (llvm::Function& function : host) {
+    if (function.isDeclaration()) {
+      continue;
+    }
+    for (llvm::Instruction& instruction : function.getEntryBlock()) {
+      auto* local = dyn_cast<llvm::AllocaInst>(&instruction);
+      if (local != nullptr && is_empty_description(local->getAllocatedType()) &&
+          local->hasOneUse()) {
+        cast<llvm::StoreInst>(local->user_back())->eraseFromParent();
+      }
     }
   }
 }

@@ -1,26 +1,30 @@
-// Clang copies a firstprivate variable-length array into a task that has no room for it.
-// RUN: %cc %s -o %t -DCLAUSE=nowait
+// Clang copies a firstprivate variable-length array into a task that has no room for it. Our
+// plugin refuses that, so these programs are built without it.
+// REQUIRES: compiler, host
+// DEFINE: %{plain} = %cached %clang -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -nogpulib \
+// DEFINE:   -I%S/../include -idirafter %build/lib/gantry/%clang/include -L%build/lib \
+// DEFINE:   -L%build/lib/gantry/%clang -Wl,-rpath,%build/lib
+// RUN: %{plain} %s -o %t -DCLAUSE=nowait
 // RUN: not --crash %run %t 4 2>&1 | FileCheck %s
 // RUN: not --crash %run %t 2000 2>&1 | FileCheck %s
-// RUN: %cc %s -o %t '-DCLAUSE=depend(inout : result)'
+// RUN: %{plain} %s -o %t '-DCLAUSE=depend(inout : result)'
 // RUN: not --crash %run %t 4 2>&1 | FileCheck %s
 // RUN: not --crash %run %t 2000 2>&1 | FileCheck %s
-// RUN: %cc %s -o %t '-DCLAUSE=thread_limit(4)'
+// RUN: %{plain} %s -o %t '-DCLAUSE=thread_limit(4)'
 // RUN: not --crash %run %t 4 2>&1 | FileCheck %s
 // CHECK: gantry: error: a variable-length array is firstprivate in a region that clang makes a task
 //
 // An array of wider elements comes first in the task, and a short one breaks what follows it.
-// RUN: %cc %s -o %t -DELEMENT=double -DCLAUSE=nowait
+// RUN: %{plain} %s -o %t -DELEMENT=double -DCLAUSE=nowait
 // RUN: not --crash %run %t 3 2>&1 | FileCheck %s --check-prefix=INSIDE
-// RUN: %cc %s -o %t -DELEMENT=double '-DCLAUSE=depend(inout : result)'
+// RUN: %{plain} %s -o %t -DELEMENT=double '-DCLAUSE=depend(inout : result)'
 // RUN: not --crash %run %t 3 2>&1 | FileCheck %s --check-prefix=INSIDE
-// RUN: %cc %s -o %t -DELEMENT=Aligned -DCLAUSE=nowait
+// RUN: %{plain} %s -o %t -DELEMENT=Aligned -DCLAUSE=nowait
 // RUN: not --crash %run %t 1 2>&1 | FileCheck %s --check-prefix=INSIDE
 // INSIDE: gantry: error: {{.*}}a variable-length array is firstprivate
 //
 // Before the runtime is called, clang 19's code crashes and a sanitizer stops clang 22's copy.
-// spirv64 has no such arrays.
-// UNSUPPORTED: stock-library, clang-19, sanitizer, level_zero
+// UNSUPPORTED: stock-library, clang-19, sanitizer
 
 #include <stdlib.h>
 

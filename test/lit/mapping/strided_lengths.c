@@ -1,9 +1,13 @@
 // Strided updates whose lengths are not constants, or that lie in a struct. The compiler describes
-// these differently from the plain ones.
+// these differently from the plain ones, unless our plugin does it instead.
+// REQUIRES: compiler, host
+// DEFINE: %{plain} = %cached %clang -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -nogpulib \
+// DEFINE:   -I%S/../include -idirafter %build/lib/gantry/%clang/include -L%build/lib \
+// DEFINE:   -L%build/lib/gantry/%clang -Wl,-rpath,%build/lib
 // UNSUPPORTED: stock-library
 // Stock takes the size in bytes for a count of dimensions, and the struct's address for the
 // array's.
-// RUN: %cc %s -o %t && %run %t
+// RUN: %{plain} %s -o %t && %run %t
 
 #include "expect.h"
 

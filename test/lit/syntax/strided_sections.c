@@ -115,7 +115,6 @@ static void each_expression_is_evaluated_once(void) {
                         [counted(2) : : counted(2)]));
   EXPECT_EQ(calls, 6);
 }
-// clang-format on
 
 static void members(void) {
   struct {
@@ -126,14 +125,14 @@ static void members(void) {
   } view = {holder.line}, *indirect = &view;
   int* all = (int*)&holder;
   mark_on_device(all, 27);
-#pragma omp target update from(holder.before, holder.grid[1 : 2 : 2][1 : 2], \
-                                   holder.line[1 : 2 : 2])                   \
-    from(holder.after, indirect -> data[4 : 2 : 3])
-  EXPECT_EACH(
-      i, 27, all[i],
-      i == 0 || in(i, 6, 2, 1) || in(i, 14, 2, 1) || in(i, 19, 2, 2) || in(i, 22, 2, 3) || i == 26);
+#pragma omp target update from(holder.before, holder.grid[1 : 2 : 2][1 : 2], holder.after) \
+    from(holder.line[1 : 2 : 2], indirect->data[4 : 2 : 3])
+  EXPECT_EACH(i, 27, all[i],
+              in(i, 0, 2, 26) || in(i, 6, 2, 1) || in(i, 14, 2, 1) || in(i, 19, 2, 2) ||
+                  in(i, 22, 2, 3));
 #pragma omp target exit data map(delete : all[0 : 27])
 }
+// clang-format on
 
 // The number of records equals the bytes of the first dimension here.
 static void bytes_to_the_device(void) {
