@@ -71,7 +71,7 @@ void refuse_made_allocator(const OMPExecutableDirective& maker, const DeclRefExp
   }
 }
 
-// Without the memkind library, libomp crashes on some predefined allocators.
+// libomp gives default memory for the other predefined allocators too, but warns every time.
 void use_default_memory(llvm::Module& cpu_device) {
   for (const StringRef name :
        {"__kmpc_alloc", "__kmpc_aligned_alloc", "__kmpc_free", "omp_alloc", "omp_aligned_alloc",

@@ -105,10 +105,22 @@ Renames choose_names(llvm::Module& host) {
   return renames;
 }
 
+// Clang keeps a static variable alive with a global that points to it. No initialiser can hold an
+// address in a team's memory.
+void clear_keeper(llvm::GlobalVariable& variable) {
+  for (llvm::GlobalVariable& global : variable.getParent()->globals()) {
+    if (global.hasInitializer() && global.getInitializer()->stripPointerCasts() == &variable &&
+        global.hasLocalLinkage() && global.getName().ends_with("ref")) {
+      global.setInitializer(llvm::Constant::getNullValue(global.getValueType()));
+    }
+  }
+}
+
 void export_variable(llvm::GlobalVariable& variable, const std::string& name) {
   llvm::GlobalVariable* exported = &variable;
   // The host cannot reach a team's memory, but it has an entry for the variable all the same.
   if (variable.getAddressSpace() == kTeamAddressSpace) {
+    clear_keeper(variable);
     llvm::Module& module = *variable.getParent();
     exported = new llvm::GlobalVariable(module, variable.getValueType(), false,
                                         llvm::GlobalValue::ExternalLinkage,
