@@ -4,17 +4,15 @@
 // to add a pass.
 #pragma once
 
-#include <algorithm>
-
 #include "compiler/passes/row.h"
 
 namespace gantry::passes {
 
-constexpr unsigned kAnyOpenMp = kOpenMp | kOpenMpInClang;
 constexpr unsigned kAnyLink = kOpenMp | kKernels;
 constexpr unsigned kNvidiaAmd = kNvidia | kAmd;
 constexpr unsigned kGpus = kNvidiaAmd | kIntel;
 
+constexpr std::string_view kInlineRuntime = "globaldce,always-inline,globaldce";
 constexpr std::string_view kSimplify =
     "globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce),"
     "globaldce";
@@ -43,16 +41,38 @@ constexpr Row kPipeline[] = {
   {"link-printf",               kKernels, kNvidia},
 
   // Give SPIR-V the flat form, which is the only one that LLVM's optimiser is safe on.
-  {"check-unoptimized",         kOpenMp,  kIntel},
+  {"check-unoptimized",         kOpenMp,  kGpus},
   {"flatten",                   kAnyLink, kIntel},
 
-  // Work on the program alone, before the device runtime is in it.
-  {"share-lastprivates",        kOpenMp,  kIntel},
+  // Repair and lower OpenMP as the front end wrote it.
+  {"forget-openmp-flags",       kOpenMp,  kGpus | kHost},
+  {"open-kernels",              kOpenMp,  kGpus},
+  {"fix-teams-loops",           kOpenMp,  kGpus},
+  {"saturate-loop-steps",       kOpenMp,  kGpus | kHost},
+  {"distrust-parallel-loops",   kOpenMp,  kGpus | kHost},
+  {"lower-reductions",          kOpenMp,  kGpus},
+  {"lower-regions",             kOpenMp,  kGpus},
+  {"lower-wide-atomics",        kOpenMp,  kGpus},
+  {"internalize-program",       kOpenMp,  kGpus},
+  {"drop-unused",               kOpenMp,  kGpus | kHost, "globaldce"},
+
+  // Optimise the program alone, as the code of one thread.
+  {"gather-serial-code",        kOpenMp,  kGpus},
+  {"optimize-possible-waits",   kOpenMp,  kAmd},
   {"drop-vectorization-hints",  kAnyLink, kIntel},
   {"mark-callbacks",            kOpenMp,  kIntel},
-  {"optimize-program",          kAnyLink, kIntel, "lto-pre-link<O2>"},
-  {"optimize-program",          kKernels, kAmd,   "lto-pre-link<O{}>"},
+  {"optimize-program",          kAnyLink, kIntel,  "lto-pre-link<O2>"},
+  {"optimize-program",          kAnyLink, kAmd,    "lto-pre-link<O{}>"},
+  {"optimize-program",          kOpenMp,  kNvidia, "lto-pre-link<O{}>"},
   {"check-not-emptied",         kAnyLink, kIntel},
+
+  // Decide what each thread does, and where locals lie.
+  {"mark-waits",                kOpenMp,  kAmd | kIntel},
+  {"move-locals-to-heap",       kOpenMp,  kGpus},
+  {"choose-modes",              kOpenMp,  kGpus},
+  {"lower-private-atomics",     kOpenMp,  kGpus},
+  {"guard-recursion",           kOpenMp,  kNvidiaAmd},
+  {"stop-unrolling",            kOpenMp,  kNvidia},
 
   // Add the device runtime.
   {"link-runtime",              kOpenMp,  kNvidia},
@@ -61,30 +81,22 @@ constexpr Row kPipeline[] = {
   {"internalize",               kAnyLink, kAmd},
   {"link-flat-runtime",         kAnyLink, kIntel},
   {"keep-only-exports",         kAnyLink, kIntel},
-  {"end-openmp-optimization",   kAnyLink, kIntel},
 
-  // Optimise for NVIDIA and AMD. Code for the CPU device is optimised by clang or flang alone.
-  {"drop-unused",               kAnyOpenMp, kNvidiaAmd | kHost, "globaldce"},
-  // Without this, the OpenMP pass deletes calls that write only through a shared local. Clang 19 is
-  // not given the row, because its link would build a kernel that crashes.
-  {"propagate-constants",       kOpenMp,    kNvidiaAmd, "ipsccp"},
-  {"optimize-openmp",           kAnyOpenMp, kNvidiaAmd, "openmp-opt-postlink"},
-  // The runtime's call of a region's body can be inlined only after the runtime itself has been,
-  // and instcombine has corrected the call's types. The next row inlines just once.
-  {"inline-runtime",            kAnyOpenMp, kNvidiaAmd,
-                                "always-inline,function(instcombine<no-verify-fixpoint>)"},
-  {"optimize",                  kAnyOpenMp, kNvidiaAmd, "lto<O{}>"},
-  {"optimize",                  kKernels,   kNvidia,    "default<O{}>"},
+  // Optimise the whole. What the first round of folding removes lets the second fold more.
+  {"inline-runtime",            kOpenMp,  kNvidiaAmd, kInlineRuntime},
+  {"inline-runtime",            kAnyLink, kIntel,     kInlineRuntime},
+  {"fold-team-state",           kOpenMp,  kGpus},
+  {"simplify",                  kOpenMp,  kGpus,      kSimplify},
+  {"fold-team-state",           kOpenMp,  kGpus},
+  {"simplify",                  kOpenMp,  kGpus,      kSimplify},
+  {"fold-team-state",           kOpenMp,  kGpus},
+  {"drop-barriers",             kOpenMp,  kGpus},
+  {"optimize",                  kOpenMp,  kNvidiaAmd, "always-inline,lto<O{}>"},
+  {"optimize",                  kAnyLink, kIntel,     "always-inline,lto<O2>"},
+  {"optimize",                  kOpenMp,  kHost,      "default<O{}>"},
+  {"optimize",                  kKernels, kNvidia,    "default<O{}>"},
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
-  {"optimize",                  kKernels,   kAmd,       "lto<O3>"},
-
-  // Optimise for Intel. What the first round of folding removes lets the second fold more.
-  {"inline-runtime",            kAnyLink, kIntel, "always-inline,globaldce"},
-  {"simplify",                  kAnyLink, kIntel, kSimplify},
-  {"fold-team-state",           kAnyLink, kIntel},
-  {"simplify",                  kAnyLink, kIntel, kSimplify},
-  {"fold-team-state",           kAnyLink, kIntel},
-  {"optimize",                  kAnyLink, kIntel, "lto<O2>"},
+  {"optimize",                  kKernels, kAmd,       "lto<O3>"},
 
   // Remove what SPIR-V lacks, still in the flat form.
   {"release-optimizer-records", kAnyLink, kIntel},
@@ -115,39 +127,21 @@ constexpr Row kPipeline[] = {
   {"lower-switches",            kAnyLink, kIntel, "globaldce,function(lower-switch,dce)"},
 };
 
-// The OpenMP pass would fix a loop's default chunk, which the runtime chooses for each launch.
-// Clang's own run of that pass needs the option too.
-constexpr std::string_view kKeepDefaultChunkOpen = "-openmp-opt-disable-folding";
-
 // LLVM's options, which hold for the whole pipeline and for the back end.
 constexpr Row kLlvmOptions[] = {
-  {kKeepDefaultChunkOpen,               kAnyOpenMp, kGpus},
-  // ptxas would unroll the loop over each one-iteration chunk of a `parallel for`, at a great cost
-  // in registers. The program's own loops were unrolled when it was compiled.
-  {"-unroll-count=1",                   kAnyOpenMp, kNvidia},
   // The code object then has the layout that ld.lld's own optimiser would give it.
   {"-function-sections",                kAnyLink,   kAmd},
   {"-data-sections",                    kAnyLink,   kAmd},
   {"-spirv-ext=+SPV_KHR_shader_clock",  kAnyLink,   kIntel},
   // SPIR-V has vectors of only a few shapes, and the driver's compiler takes them apart anyway.
+  {"-vectorize-loops=false",            kAnyLink,   kIntel},
+  {"-interleave-loops=false",           kAnyLink,   kIntel},
+  {"-vectorize-slp=false",              kAnyLink,   kIntel},
   {"-disable-vector-combine",           kAnyLink,   kIntel},
   // The driver's compiler unrolls loops, knowing the hardware.
   {"-unroll-runtime=false",             kAnyLink,   kIntel},
   {"-unroll-allow-partial=false",       kAnyLink,   kIntel},
 };
 // clang-format on
-
-// A clang that links devices by itself cannot run a pass of ours.
-static_assert(std::ranges::none_of(kPipeline, [](const Row& row) {
-  return (row.sources & kOpenMpInClang) != 0 && row.llvm.empty();
-}));
-
-// Where LLVM's two vectorisers run, from -O2 on. These are the choices of LLVM's own linkers.
-constexpr bool vectorizes_loops(Vendor vendor) {
-  return (vendor & kNvidiaAmd) != 0;
-}
-constexpr bool vectorizes_blocks(Source source, Vendor vendor) {
-  return vendor == kAmd || (vendor == kNvidia && source == kKernels);
-}
 
 }  // namespace gantry::passes

@@ -11,10 +11,8 @@ enum Source : unsigned {
   kFortranFile = 1,
   // The OpenMP code of a whole program or library, in C, C++ and Fortran.
   kOpenMp = 2,
-  // The same, from a clang that links devices by itself. It can be given only LLVM's passes.
-  kOpenMpInClang = 4,
   // CUDA or HIP source, in run-time compilation.
-  kKernels = 8,
+  kKernels = 4,
 };
 
 // The kinds of device. kHost is the CPU device.

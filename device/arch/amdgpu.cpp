@@ -87,4 +87,12 @@ void* dynamic_shared_memory() {
   return reinterpret_cast<uintptr_t>(&top) - reinterpret_cast<uintptr_t>(object);
 }
 
+// The low half of a local's address is its place in the stack.
+[[gnu::noinline]] bool stack_has_room(uint32_t bytes, uint32_t size) {
+  constexpr uint32_t kMaxStackBytes = (128 << 10) - 16;
+  char top = 0;
+  const auto used = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(&top));
+  return used + bytes <= (size < kMaxStackBytes ? size : kMaxStackBytes);
+}
+
 }  // namespace gantry::device

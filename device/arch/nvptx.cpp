@@ -38,7 +38,6 @@ bool try_partial_barrier(uint32_t threads) {
   return true;
 }
 
-// LLVM 19 cannot lower its own fence instruction for this target.
 void fence(Scope scope) {
   switch (scope) {
     case Scope::kBlock:
@@ -91,6 +90,11 @@ uint64_t private_extent(const void* object) {
   }
   uint64_t above = kWindowBytes - reinterpret_cast<uintptr_t>(object) % kWindowBytes;
   return above < kMaxStackBytes ? above : kMaxStackBytes;
+}
+
+[[gnu::noinline]] bool stack_has_room(uint32_t bytes, uint32_t size) {
+  char top = 0;
+  return private_extent(&top) + bytes <= size;
 }
 
 }  // namespace gantry::device

@@ -1,7 +1,7 @@
 // All that the runtime needs from a GPU architecture. One file under arch/ defines it.
 //
 // A block is the hardware's group of threads, which runs one OpenMP team. A warp is the part of a
-// block that clang's reduction code takes to exchange values by shuffles; its threads are lanes.
+// block whose threads, called lanes, can exchange values by shuffles.
 #pragma once
 
 #include <stddef.h>
@@ -11,9 +11,7 @@
 
 // A variable with one copy for each block, which starts with no value.
 #define GANTRY_PER_BLOCK __attribute__((address_space(3)))
-// LLVM 19 raises such a variable's alignment on AMDGPU after it has fixed the address, and then
-// stops. So each starts with the most that it would be given.
-#define GANTRY_UNINITIALIZED [[clang::loader_uninitialized, gnu::aligned(16)]]
+#define GANTRY_UNINITIALIZED [[clang::loader_uninitialized]]
 #define GANTRY_CONSTANT __attribute__((address_space(4)))
 #define GANTRY_INLINE [[gnu::always_inline]]
 // What the kernel language forces inline in the *_common.h files are ordinary functions here.
@@ -51,7 +49,7 @@ uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t w
 
 // Barriers order the block's memory accesses, and do not wait for threads that have ended.
 void block_barrier();
-// For a place that every thread reaches through the same instructions. The optimiser may drop it.
+// For a place that every thread reaches through the same instructions.
 void aligned_block_barrier();
 // Among the block's first `threads`, while the others wait at a block barrier. False, at once and
 // for all of them, if the hardware has no such barrier for that number.
@@ -76,6 +74,8 @@ void* dynamic_shared_memory();
 // Zero if other threads can reach `object`. Otherwise it is on the caller's stack, and this is an
 // upper bound on its size.
 uint64_t private_extent(const void* object);
+// Whether `bytes` more would still fit in a stack of `size`.
+bool stack_has_room(uint32_t bytes, uint32_t size);
 
 inline uint64_t shuffle_down_wide(LaneMask lanes, uint64_t value, uint32_t delta, uint32_t width) {
   uint64_t low = shuffle_down(lanes, value, delta, width);

@@ -2,8 +2,8 @@
 //
 // SPIR-V has one barrier, which every thread of a block must reach at the same instruction, and it
 // promises no progress to a thread that spins. So a thread that must wait for any reason says so,
-// and the link step takes it to the kernel's one meeting place. Warps are a fiction kept for clang,
-// whose reductions assume 64 lanes. Nothing depends on the hardware's sub-groups.
+// and the link step takes it to the kernel's one meeting place. Warps are a fiction, of 64 lanes
+// each. Nothing depends on the hardware's sub-groups.
 #include "device/interface/spirv.h"
 
 #include <spirv.hpp>
@@ -202,6 +202,11 @@ uint64_t private_extent(const void* object) {
   uint64_t position =
       reinterpret_cast<uintptr_t>(object) - reinterpret_cast<uintptr_t>(heap.granules);
   return position < heap.words * kBytesPerHeapWord ? 0 : __gantry_largest_local();
+}
+
+// The driver sizes the stack, and does not tell.
+bool stack_has_room(uint32_t /*bytes*/, uint32_t /*size*/) {
+  return true;
 }
 
 }  // namespace gantry::device

@@ -5,11 +5,6 @@
 GANTRY_CONSTANT gantry::device::Environment __gantry_device_environment = {
     gantry::device::kInterfaceVersion};
 
-// The optimiser knows this name, as that of a call which only a generic kernel may make.
-extern "C" [[gnu::noinline]] void __kmpc_push_proc_bind(Ident*, int32_t, int32_t) {
-  asm volatile("");
-}
-
 namespace gantry::device {
 
 uint32_t flat_thread_in_block() {
@@ -19,10 +14,6 @@ uint32_t flat_thread_in_block() {
 
 uint32_t flat_block_in_grid() {
   return (block_in_grid(2) * grid_blocks(1) + block_in_grid(1)) * grid_blocks(0) + block_in_grid(0);
-}
-
-void keep_kernel_generic() {
-  __kmpc_push_proc_bind(nullptr, 0, 0);
 }
 
 }  // namespace gantry::device

@@ -13,12 +13,6 @@ namespace gantry::device {
 uint32_t flat_thread_in_block();
 uint32_t flat_block_in_grid();
 
-// The optimiser converts a generic kernel on the assumption that its serial code does the same in
-// every thread. A function that it does not know by name, and whose stores depend on the thread,
-// must call this. So must one that touches memory only through its arguments: the optimiser deletes
-// a kernel's call of such a function if the argument is a shared local.
-void keep_kernel_generic();
-
 template <class T>
 constexpr T min(T a, T b) {
   return a < b ? a : b;

@@ -91,6 +91,25 @@ struct Environment {
   OutputBuffer* output;
 };
 
+// ---- What the link tells the host about a kernel ------------------------------------------------
+
+// The symbol is the kernel's name and this. A kernel whose figures are all zero has none.
+constexpr const char* kNeedsSuffix = "_gantry_needs";
+
+struct KernelNeeds {
+  // One if its threads wait for one another, which the lanes of a warp in lockstep cannot do. Each
+  // thread then takes a whole warp.
+  uint32_t is_sparse;
+  uint32_t stack_bytes;  // for each thread, if the back end cannot tell
+  // Locals that lie on the heap. Those of variable length count with a guess.
+  uint32_t heap_bytes_per_team;
+  uint32_t heap_bytes_per_thread;
+};
+
+// Before a kernel that recurses is launched, the host stores the stack's true size in this 32-bit
+// variable. It is zero until then.
+constexpr const char* kStackBytesSymbol = "__gantry_stack_bytes";
+
 // ---- What the host passes to a launch -----------------------------------------------------------
 
 // A kernel's hidden first argument. It is a value and not a record, so a launch uploads nothing.

@@ -15,7 +15,6 @@ void copy_text(char (&field)[N], const char* text) {
 [[noreturn, gnu::noinline, gnu::cold]] void report_and_trap(Failure::Kind kind, const char* message,
                                                             const char* file, uint32_t line,
                                                             const char* function) {
-  keep_kernel_generic();
   Failure& failure = __gantry_device_environment.output->failure;
   LaneMask lanes = active_lanes();
   if (atomic_compare_swap<Scope::kSystem, uint32_t, uint32_t>(
@@ -46,6 +45,11 @@ void fail(const char* message) {
 }
 
 extern "C" {
+
+// For the checks that the link adds.
+[[noreturn]] void __gantry_fail(const char* message) {
+  fail(message);
+}
 
 [[gnu::weak]] void __assert_fail(const char* condition, const char* file, uint32_t line,
                                  const char* function) {

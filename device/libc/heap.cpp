@@ -126,7 +126,6 @@ BlockHeader& header_of(void* block) {
 }  // namespace
 
 [[gnu::noinline]] void* allocate(uint64_t bytes) {
-  keep_kernel_generic();
   if (bytes > heap_words() * kBytesPerHeapWord) {
     return nullptr;
   }
@@ -139,14 +138,12 @@ BlockHeader& header_of(void* block) {
 [[gnu::noinline]] void* allocate_or_fail(uint64_t bytes) {
   void* address = allocate(bytes);
   if (address == nullptr) {
-    fail(
-        "the device's heap has no room for a task or a shared local; raise LIBOMPTARGET_HEAP_SIZE");
+    fail("the device's heap has no room for a task; raise LIBOMPTARGET_HEAP_SIZE");
   }
   return address;
 }
 
 [[gnu::noinline]] void release(void* address, uint64_t bytes) {
-  keep_kernel_generic();
   uint64_t granules = granules_for(bytes);
   uint32_t word = granule_number(address) / kGranulesPerWord;
   uint32_t start = granule_number(address) % kGranulesPerWord;
@@ -221,15 +218,6 @@ void* resize_block(void* block, uint64_t bytes, uint64_t alignment) {
   BlockHeader header = header_of(block);
   header_of(block).offset = 0;
   release(static_cast<char*>(block) - header.offset, header.bytes + header.padding);
-}
-
-// Locals whose address another thread may see, unless the optimiser found them a better place.
-extern "C" [[gnu::noinline]] void* __kmpc_alloc_shared(uint64_t bytes) {
-  return allocate_or_fail(bytes);
-}
-
-extern "C" [[gnu::noinline]] void __kmpc_free_shared(void* address, uint64_t bytes) {
-  release(address, bytes);
 }
 
 }  // namespace gantry::device

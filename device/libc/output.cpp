@@ -212,13 +212,9 @@ class Reservation {
 // length.
 template <class Arguments>
 [[gnu::noinline]] int send(uint64_t flags, const char* format, const Arguments& arguments) {
-  keep_kernel_generic();
   if (format == nullptr) {
     return -1;
   }
-  // If a program has one format, the OpenMP pass follows it into the loops that read it. It has
-  // taken those for endless, and deleted all that came after them.
-  format += pin_here(0);
   RecordWords<Arguments> record(format, arguments);
   Reservation reservation(RecordWords<Arguments>(format, arguments).count());
 

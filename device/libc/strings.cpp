@@ -1,28 +1,22 @@
 // The parts of <string.h> that kernels commonly reach. A program may define its own.
 #include "device/base/base.h"
 
-using gantry::device::keep_kernel_generic;
-
 extern "C" {
 
 // No GPU has a library behind these built-ins: they become loops.
 [[gnu::weak]] void* memset(void* to, int value, size_t bytes) {
-  keep_kernel_generic();
   return __builtin_memset(to, value, bytes);
 }
 
 [[gnu::weak]] void* memcpy(void* to, const void* from, size_t bytes) {
-  keep_kernel_generic();
   return __builtin_memcpy(to, from, bytes);
 }
 
 [[gnu::weak]] void* memmove(void* to, const void* from, size_t bytes) {
-  keep_kernel_generic();
   return __builtin_memmove(to, from, bytes);
 }
 
 [[gnu::weak]] int memcmp(const void* left, const void* right, size_t bytes) {
-  keep_kernel_generic();
   for (size_t i = 0; i < bytes; ++i) {
     int difference = static_cast<const uint8_t*>(left)[i] - static_cast<const uint8_t*>(right)[i];
     if (difference != 0) {
@@ -33,7 +27,6 @@ extern "C" {
 }
 
 [[gnu::weak]] size_t strlen(const char* text) {
-  keep_kernel_generic();
   size_t length = 0;
   while (text[length] != '\0') {
     ++length;
@@ -42,7 +35,6 @@ extern "C" {
 }
 
 [[gnu::weak]] int strncmp(const char* left, const char* right, size_t most) {
-  keep_kernel_generic();
   for (size_t i = 0; i < most; ++i) {
     int difference = static_cast<uint8_t>(left[i]) - static_cast<uint8_t>(right[i]);
     if (difference != 0 || left[i] == '\0') {
@@ -57,7 +49,6 @@ extern "C" {
 }
 
 [[gnu::weak]] void* memchr(const void* start, int value, size_t bytes) {
-  keep_kernel_generic();
   auto* each = static_cast<uint8_t*>(const_cast<void*>(start));
   for (size_t i = 0; i < bytes; ++i) {
     if (each[i] == static_cast<uint8_t>(value)) {

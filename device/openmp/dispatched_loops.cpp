@@ -5,6 +5,11 @@
 namespace gantry::device {
 namespace {
 
+// Of a dynamic loop, the first iteration that no thread has claimed.
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint64_t next_iteration;
+// Of an ordered loop, the first that has not finished.
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint64_t next_ordered;
+
 void choose_schedule(DispatchedLoop& loop, int32_t code, int64_t chunk) {
   code &= kWithoutModifiers;
   loop.ordered = code >= kStaticChunked + kOrderedOffset && code <= kAutomatic + kOrderedOffset;
@@ -49,8 +54,8 @@ void choose_schedule(DispatchedLoop& loop, int32_t code, int64_t chunk) {
     // After a nowait loop, others may still be using the counters.
     team_barrier();
     if (team.rank == 0) {
-      exchange.next_iteration = 0;
-      exchange.next_ordered = 0;
+      next_iteration = 0;
+      next_ordered = 0;
     }
     team_barrier();
   }
@@ -65,11 +70,10 @@ Slice<uint64_t> claim_static(const DispatchedLoop& loop, Team team) {
 }
 
 Slice<uint64_t> claim_guided(const DispatchedLoop& loop, Team team) {
-  uint64_t first = atomic_load<Scope::kBlock>(&exchange.next_iteration);
+  uint64_t first = atomic_load<Scope::kBlock>(&next_iteration);
   while (first < loop.count) {
     uint64_t length = max(loop.chunk, (loop.count - first) / team.size);
-    uint64_t found =
-        atomic_compare_swap<Scope::kBlock>(&exchange.next_iteration, first, first + length);
+    uint64_t found = atomic_compare_swap<Scope::kBlock>(&next_iteration, first, first + length);
     if (found == first) {
       return {first, length};
     }
@@ -85,7 +89,7 @@ bool claim_chunk(DispatchedLoop& loop) {
   }
   Slice<uint64_t> slice{};
   if (loop.schedule == Schedule::kDynamic) {
-    slice = {atomic_add<Scope::kBlock>(&exchange.next_iteration, loop.chunk), loop.chunk};
+    slice = {atomic_add<Scope::kBlock>(&next_iteration, loop.chunk), loop.chunk};
   } else if (loop.schedule == Schedule::kGuided) {
     slice = claim_guided(loop, team);
   } else {
@@ -98,7 +102,7 @@ bool claim_chunk(DispatchedLoop& loop) {
 }
 
 bool is_next_in_order(const DispatchedLoop& loop) {
-  return atomic_load<Scope::kBlock>(&exchange.next_ordered) == loop.first;
+  return atomic_load<Scope::kBlock>(&next_ordered) == loop.first;
 }
 
 void wait_for_earlier_iterations(const DispatchedLoop& loop) {
@@ -118,7 +122,7 @@ template <class T>
   // In lockstep, a lane that spun for an earlier iteration would block the lane that runs it. So it
   // gets empty chunks, which bring it back here. If this were inlined, the optimiser would make a
   // spin loop of that.
-  loop.waits_for_earlier = lanes_run_in_lockstep() && loop.ordered && !is_next_in_order(loop);
+  loop.waits_for_earlier = threads_run_in_lockstep() && loop.ordered && !is_next_in_order(loop);
   if (loop.waits_for_earlier) {
     pause();
     *lower = 1;
@@ -136,7 +140,7 @@ template <class T>
   DispatchedLoop& loop = existing_task_state()->loop;
   if (loop.ordered) {
     wait_for_earlier_iterations(loop);
-    atomic_store<Scope::kBlock>(&exchange.next_ordered, ++loop.first);
+    atomic_store<Scope::kBlock>(&next_ordered, ++loop.first);
   }
 }
 

@@ -63,7 +63,7 @@ uint64_t flat_iteration(Doacross& doacross, const uint64_t* indices) {
 
 GANTRY_INLINE Team loop_team() {
   Team team = current_team();
-  if (!lanes_run_in_lockstep() || current_doacross() == nullptr) {
+  if (!threads_run_in_lockstep() || current_doacross() == nullptr) {
     return team;
   }
   // A lane cannot wait for another of its warp, so one lane of each warp takes part.

@@ -22,7 +22,6 @@ uint64_t owner_of(uint64_t value) {
 
 // Gives the value that it found, which is zero if it took the lock.
 uint64_t try_lock(uint64_t* lock) {
-  keep_kernel_generic();
   uint64_t found = atomic_compare_swap<Scope::kDevice>(lock, uint64_t{0}, held_by_caller());
   if (found == 0) {
     fence(Scope::kDevice);
@@ -40,22 +39,20 @@ uint64_t try_lock(uint64_t* lock) {
     }
     if (lanes_run_in_lockstep() && owner_of(found) / warp_size() == self / warp_size()) {
       fail(
-          "a thread would wait for ever for a lock that another thread of its wavefront holds; "
-          "use `omp critical`");
+          "a thread of an ompx_bare kernel would wait for ever for a lock that another thread of "
+          "its wavefront holds");
     }
     pause();
   }
 }
 
 void unlock(uint64_t* lock) {
-  keep_kernel_generic();
   fence(Scope::kDevice);
   atomic_store<Scope::kDevice>(lock, uint64_t{0});
 }
 
 // The new count, or zero if the caller does not hold the lock.
 int32_t set_again(uint64_t* lock) {
-  keep_kernel_generic();
   uint64_t value = atomic_load<Scope::kDevice>(lock);
   if (value == 0 || owner_of(value) != owner_of(held_by_caller())) {
     return 0;
@@ -69,7 +66,6 @@ int32_t set_again(uint64_t* lock) {
 extern "C" {
 
 void omp_init_lock(uint64_t* lock) {
-  keep_kernel_generic();
   atomic_store<Scope::kDevice>(lock, uint64_t{0});
 }
 
@@ -113,7 +109,6 @@ int32_t omp_test_nest_lock(uint64_t* lock) {
 }
 
 void omp_unset_nest_lock(uint64_t* lock) {
-  keep_kernel_generic();
   uint64_t value = atomic_load<Scope::kDevice>(lock);
   if ((value & kCountMask) == 1) {
     omp_unset_lock(lock);
@@ -134,6 +129,11 @@ void __kmpc_critical_with_hint(Ident* location, int32_t thread, uint64_t* name, 
 
 void __kmpc_end_critical(Ident*, int32_t, uint64_t* name) {
   unlock(__builtin_align_up(name, sizeof *name));
+}
+
+// The link puts this in each of the program's loops that waits for another thread.
+GANTRY_INLINE void __gantry_pause() {
+  pause();
 }
 
 LaneMask __kmpc_warp_active_thread_mask() {

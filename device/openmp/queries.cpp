@@ -1,7 +1,7 @@
 // The omp_get_* and omp_set_* routines.
 //
-// Those whose answer depends on the enclosing region are always inlined. The optimiser merges
-// repeated calls within a function, which is wrong once a region's body has been inlined there.
+// Those whose answer depends on the enclosing region are always inlined. In a kernel, the link
+// then knows the region.
 #include "device/openmp/task_state.h"
 #include "device/openmp/team.h"
 
@@ -57,7 +57,7 @@ GANTRY_INLINE int32_t omp_get_thread_limit() {
 }
 
 int32_t omp_get_num_procs() {
-  return block_threads();
+  return thread_count();
 }
 
 // ---- Controls ----

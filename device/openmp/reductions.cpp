@@ -1,45 +1,99 @@
 // Reductions across a team and across all teams.
 //
-// The runtime never sees the values. It has a list of pointers to the caller's private copies, and
-// functions that the compiler wrote to move and combine them. The order of combining depends only
-// on the launch's shape, so a floating-point result is the same on every run.
+// The link packs a thread's items into a record of words, and supplies the function that combines
+// two records. The order of combining depends only on the launch's shape, so a floating-point
+// result is the same on every run. Items that cannot be moved as words take turns instead.
 #include "device/openmp/team.h"
 
 namespace gantry::device {
 namespace {
 
-// Fetches the values of the lane `offset` above, then acts on them as `action` says.
-using ShuffleAndCombine = void (*)(void* list, int16_t lane, int16_t offset, int16_t action);
-// Moves the values of each warp's first lane to the first warp's lanes. It has team barriers.
-using GatherWarps = void (*)(void* list, int32_t warps);
-using AccessRecord = void (*)(void* records, int32_t index, void* list);
+using Combine = void (*)(uint32_t* into, uint32_t* other);
 
-constexpr int16_t kCombine = 0;
-constexpr int16_t kIgnore = 3;
 // Enough for all the teams that a large GPU runs at once.
 constexpr uint32_t kWideFanIn = 4096;
 // The rest of the GPU is idle while the last team reads the records, so it waits for several at
 // once.
 constexpr uint32_t kLoadsInFlight = 4;
+// A record of up to this many words can stay in registers.
+constexpr uint32_t kBatchWords = 16;
+constexpr uint32_t kMaxWarps = 32;
+
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t mailboxes[kBatchWords][kMaxWarps];
+
+struct Batch {
+  uint32_t first;
+  uint32_t length;
+
+  template <class Visit>
+  GANTRY_INLINE void for_each_word(Visit visit) const {
+#pragma clang loop unroll(full)
+    for (uint32_t i = 0; i < kBatchWords; ++i) {
+      if (i < length) {
+        visit(i, first + i);
+      }
+    }
+  }
+};
 
 struct Reduction {
-  void* list;
-  ShuffleAndCombine shuffle;
-  GatherWarps gather;
+  uint32_t* own;
+  uint32_t* other;  // room for a second record
+  uint32_t words;
+  Combine combine;
+
+  template <class Visit>
+  GANTRY_INLINE void for_each_batch(Visit visit) const {
+    if (words <= kBatchWords) {
+      [[clang::always_inline]] visit(Batch{0, words});
+      return;
+    }
+#pragma clang loop unroll(disable)
+    for (uint32_t first = 0; first < words; first += kBatchWords) {
+      [[clang::always_inline]] visit(Batch{first, min(words - first, kBatchWords)});
+    }
+  }
 
   // Leaves the result of the first `count` lanes in lane 0. All of the team's lanes call it.
   GANTRY_INLINE void across_warp(uint32_t lane, uint32_t count) const {
 #pragma clang loop unroll(disable)
     while (count > 1) {
       uint32_t half = divide_up(count, 2U);
-      shuffle(list, lane, half, lane + half < count ? kCombine : kIgnore);
+      LaneMask lanes = team_lanes();
+      for_each_batch([&](Batch batch) {
+        batch.for_each_word([&](uint32_t, uint32_t word) {
+          other[word] = shuffle_down(lanes, own[word], half, warp_size());
+        });
+      });
+      if (lane + half < count) {
+        combine(own, other);
+      }
       count = half;
     }
   }
 
+  // Each thread whose `box` is below `boxes` sends its record to the thread of that number. The
+  // whole team calls it.
+  GANTRY_INLINE void send(uint32_t thread, uint32_t box, uint32_t boxes, uint32_t* into) const {
+    for_each_batch([&](Batch batch) {
+      team_barrier();
+      if (box < boxes) {
+        batch.for_each_word([&](uint32_t i, uint32_t word) { mailboxes[i][box] = own[word]; });
+      }
+      team_barrier();
+      if (thread < boxes) {
+        batch.for_each_word([&](uint32_t i, uint32_t word) { into[word] = mailboxes[i][thread]; });
+      }
+    });
+  }
+
   // Leaves the result of the first `count` threads in thread 0. The whole team calls it.
   GANTRY_INLINE void across_team(uint32_t count) const {
-    uint32_t thread = pin_here(thread_in_block());
+    uint32_t thread = pin_here(thread_number());
+    if (threads_per_warp() == 1) {
+      across_lone_lanes(thread, count);
+      return;
+    }
     uint32_t lane = thread % warp_size();
     uint32_t first_of_warp = thread - lane;
     if (first_of_warp < count) {
@@ -47,27 +101,39 @@ struct Reduction {
     }
     if (count > warp_size()) {
       uint32_t warps = divide_up(count, warp_size());
-      gather(list, warps);
+      send(thread, lane == 0 ? thread / warp_size() : warps, warps, own);
       if (first_of_warp == 0) {
         across_warp(lane, warps);
       }
     }
   }
+
+  GANTRY_INLINE void across_lone_lanes(uint32_t thread, uint32_t count) const {
+#pragma clang loop unroll(disable)
+    while (count > 1) {
+      uint32_t half = divide_up(count, 2U);
+      send(thread, thread - half, count - half, other);
+      if (thread + half < count) {
+        combine(own, other);
+      }
+      count = half;
+    }
+  }
 };
+
+GANTRY_INLINE inline uint32_t* team_records() {
+  return reinterpret_cast<uint32_t*>(launch_word().buffer());
+}
 
 // The teams' results meet in a tree. Each team stores its result and counts itself in at its node.
 // The last to arrive combines the node's results and carries on upwards, so no team ever waits.
 struct TeamsReduction {
   Reduction reduction;
-  void* records;
-  AccessRecord store;
-  AccessRecord load;
-  AccessRecord combine;
 
   // Thread 0 holds the team's result. Gives true in the team that ends up with the total.
   GANTRY_INLINE bool run(Team team) const {
     uint32_t fan_in = team.size == 1 ? LaunchWord::kLeastFanIn : kWideFanIn;
-    auto* counters = static_cast<uint32_t*>(records);
+    uint32_t* counters = team_records();
     uint32_t position = block_in_grid();
     // Results at this level lie `spacing` records apart, each in the first record of its subtree.
     uint32_t spacing = 1;
@@ -89,8 +155,16 @@ struct TeamsReduction {
     return true;
   }
 
-  GANTRY_INLINE bool arrive(uint32_t record, uint32_t* counter, uint32_t children) const {
-    store(records, record, reduction.list);
+  GANTRY_INLINE uint32_t* record(uint32_t number) const {
+    return team_records() + uint64_t{number} * reduction.words;
+  }
+
+  GANTRY_INLINE void copy(uint32_t* to, const uint32_t* from) const {
+    __builtin_memcpy(to, from, reduction.words * sizeof *to);
+  }
+
+  GANTRY_INLINE bool arrive(uint32_t number, uint32_t* counter, uint32_t children) const {
+    copy(record(number), reduction.own);
     fence(Scope::kDevice);
     if (atomic_add<Scope::kDevice>(counter, 1U) != children - 1) {
       return false;
@@ -102,7 +176,7 @@ struct TeamsReduction {
   GANTRY_INLINE void collect(Team team, uint32_t first, uint32_t spacing, uint32_t count) const {
     fence(Scope::kDevice);
     if (team.rank < count) {
-      load(records, first + team.rank * spacing, reduction.list);
+      copy(reduction.own, record(first + team.rank * spacing));
     }
     // Without pin_here the optimiser computes every load's address ahead, which costs the kernel
     // registers.
@@ -111,7 +185,7 @@ struct TeamsReduction {
 #pragma clang loop unroll(full)
       for (uint32_t i = 0; i < kLoadsInFlight; ++i, child = pin_here(child + team.size)) {
         if (child < count) {
-          combine(records, first + child * spacing, reduction.list);
+          reduction.combine(reduction.own, record(first + child * spacing));
         }
       }
     }
@@ -121,64 +195,74 @@ struct TeamsReduction {
   }
 };
 
+// In a kernel that takes turns, no tree uses the counters.
+GANTRY_INLINE inline uint32_t* teams_lock() {
+  return team_records() - 1;
+}
+
 }  // namespace
 
 extern "C" {
 
-// These two give 1 in the thread that holds the result.
-GANTRY_INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(Ident*, uint64_t /*bytes*/, void* list,
-                                                             ShuffleAndCombine shuffle,
-                                                             GatherWarps gather) {
+GANTRY_INLINE Total __gantry_reduce_threads(uint32_t* own, uint32_t* other, uint32_t words,
+                                            Combine combine) {
   Team team = current_team();
   if (team.size > 1) {
-    Reduction{list, shuffle, gather}.across_team(team.size);
+    Reduction{own, other, words, combine}.across_team(team.size);
   }
-  return team.rank == 0 ? 1 : 0;
+  return team.rank == 0 ? Total::kHere : Total::kElsewhere;
 }
 
-GANTRY_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
-    Ident*, void* records, int32_t /*record_count*/, uint64_t /*bytes*/, void* list,
-    ShuffleAndCombine shuffle, GatherWarps gather, AccessRecord store, AccessRecord /*add_to*/,
-    AccessRecord load, AccessRecord combine) {
-  TeamsReduction reduction{{list, shuffle, gather}, records, store, load, combine};
-  if (is_generic()) {
-    return reduction.run({0, 1}) ? 1 : 0;
+// Flang calls this from inside the parallel region.
+GANTRY_INLINE Total __gantry_reduce_teams(uint32_t* own, uint32_t* other, uint32_t words,
+                                          Combine combine) {
+  const Reduction reduction{own, other, words, combine};
+  const uint32_t level = nesting_level();
+  const Mode mode = kernel_mode();
+  const bool whole_block_is_here = level == 0 && (mode == Mode::kConverted || mode == Mode::kSpmd);
+  if (whole_block_is_here) {
+    set_nesting_level(1);
+    set_team_size(kWholeBlock);
+    if (mode == Mode::kSpmd) {
+      reduction.across_team(thread_count());
+    }
   }
-  // The threads of a converted kernel may share one copy of each variable, so only one works on
-  // them. All must then get the same answer, since they go on together.
-  bool is_first = thread_in_block() == 0;
-  bool has_total = is_converted() && is_first && reduction.run({0, 1});
-  form_team_of_whole_block();
-  set_nesting_level(1);
-  if (is_converted()) {
-    has_total = team_broadcast(has_total ? 1 : 0, is_first) != 0;
-  } else {
-    has_total = reduction.run(outermost_team()) && is_first;
+  const Team team = current_team();
+  const bool has_total = TeamsReduction{reduction}.run(team);
+  set_nesting_level(level);
+  if (has_total && team.rank == 0) {
+    return Total::kHere;
   }
-  set_nesting_level(0);
-  return has_total ? 1 : 0;
+  return has_total && level == 0 && mode == Mode::kConverted ? Total::kInStep : Total::kElsewhere;
 }
 
-// The pass fix-flang-kernels makes flang's code call this instead, from inside the parallel region.
-GANTRY_INLINE int32_t __gantry_teams_reduce_in_parallel(
-    Ident*, void* records, int32_t /*record_count*/, uint64_t /*bytes*/, void* list,
-    ShuffleAndCombine shuffle, GatherWarps gather, AccessRecord store, AccessRecord /*add_to*/,
-    AccessRecord load, AccessRecord combine) {
-  Team team = current_team();
-  TeamsReduction reduction{{list, shuffle, gather}, records, store, load, combine};
-  return reduction.run(team) && team.rank == 0 ? 1 : 0;
+// ---- Taking turns: each thread, or team, combines its own copy straight into the variable ----
+
+GANTRY_INLINE uint32_t __gantry_is_threads_turn(uint32_t turn) {
+  return current_team().rank == turn ? 1 : 0;
 }
 
-void* __kmpc_reduction_get_fixed_buffer() {
-  return reinterpret_cast<void*>(launch_word().buffer());
+// Gives 1 if there is another turn.
+GANTRY_INLINE uint32_t __gantry_end_threads_turn(uint32_t turn) {
+  team_barrier();
+  return turn + 1 < current_team().size ? 1 : 0;
 }
 
-GANTRY_INLINE uint32_t __kmpc_shuffle_int32(uint32_t value, int16_t delta, int16_t width) {
-  return shuffle_down(team_lanes(), value, delta, width);
+// Gives 1 to the thread that is to combine the team's copy, and then to end the turn.
+GANTRY_INLINE uint32_t __gantry_begin_teams_turn() {
+  if (current_team().rank != 0) {
+    return 0;
+  }
+  while (atomic_compare_swap<Scope::kDevice>(teams_lock(), 0U, 1U) != 0) {
+    pause();
+  }
+  fence(Scope::kDevice);
+  return 1;
 }
 
-GANTRY_INLINE uint64_t __kmpc_shuffle_int64(uint64_t value, int16_t delta, int16_t width) {
-  return shuffle_down_wide(team_lanes(), value, delta, width);
+GANTRY_INLINE void __gantry_end_teams_turn() {
+  fence(Scope::kDevice);
+  atomic_store<Scope::kDevice>(teams_lock(), 0U);
 }
 
 }  // extern "C"

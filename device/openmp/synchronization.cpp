@@ -1,6 +1,7 @@
 // Barriers, and the constructs that pick one thread of a team.
 #include "device/libc/heap.h"
 #include "device/openmp/team.h"
+#include "device/openmp/unfinished_tasks.h"
 
 namespace gantry::device {
 namespace {
@@ -46,27 +47,23 @@ class VisibleVariables {
 extern "C" {
 
 GANTRY_INLINE void __kmpc_barrier(Ident*, int32_t) {
+  await_all_tasks();
   team_barrier();
-}
-
-// The optimiser puts this round the stores of a converted kernel's serial code.
-[[gnu::noinline]] void __kmpc_barrier_simple_spmd(Ident*, int32_t) {
-  aligned_block_barrier();
 }
 
 void __kmpc_flush(Ident*) {
   fence(Scope::kDevice);
 }
 
-int32_t __kmpc_masked(Ident*, int32_t, int32_t filter) {
+GANTRY_INLINE int32_t __kmpc_masked(Ident*, int32_t, int32_t filter) {
   return current_team().rank == static_cast<uint32_t>(filter) ? 1 : 0;
 }
 
-int32_t __kmpc_master(Ident* location, int32_t thread) {
+GANTRY_INLINE int32_t __kmpc_master(Ident* location, int32_t thread) {
   return __kmpc_masked(location, thread, 0);
 }
 
-int32_t __kmpc_single(Ident* location, int32_t thread) {
+GANTRY_INLINE int32_t __kmpc_single(Ident* location, int32_t thread) {
   return __kmpc_masked(location, thread, 0);
 }
 
@@ -106,8 +103,8 @@ int32_t __kmpc_cancellationpoint(Ident*, int32_t, int32_t /*construct*/) {
   return 0;
 }
 
-int32_t __kmpc_cancel_barrier(Ident*, int32_t) {
-  team_barrier();
+GANTRY_INLINE int32_t __kmpc_cancel_barrier(Ident* location, int32_t thread) {
+  __kmpc_barrier(location, thread);
   return 0;
 }
 

@@ -1,5 +1,4 @@
-// The flag is read and set inline, where the optimiser can tell which kernels never set it. The
-// rest stays out of line: the time that analysis takes grows with the square of a kernel's size.
+// The flag is read and set inline, where the link can tell which kernels never set it.
 #include "device/openmp/task_state.h"
 
 #include "device/libc/heap.h"
@@ -19,7 +18,7 @@ TaskState* decode_state(uint32_t code) {
 }
 
 TaskState* top_state() {
-  return decode_state(top_task_states[thread_in_block()]);
+  return decode_state(top_task_states[thread_number()]);
 }
 
 [[gnu::noinline]] const TaskState* find_inherited_state() {
@@ -45,9 +44,9 @@ TaskState* top_state() {
 
 }  // namespace
 
-void reset_task_states() {
+GANTRY_INLINE void reset_task_states() {
   block_has_task_states = false;
-  top_task_states[thread_in_block()] = kNoState;
+  top_task_states[thread_number()] = kNoState;
 }
 
 GANTRY_INLINE void allow_task_states() {
@@ -82,19 +81,18 @@ const TaskState* outer_task_state(const TaskState& state) {
 
 [[gnu::noinline]] TaskState& push_task_state() {
   auto* state = static_cast<TaskState*>(allocate_or_fail(sizeof(TaskState)));
-  *state = {.outer = top_task_states[thread_in_block()],
+  *state = {.outer = top_task_states[thread_number()],
             .level = static_cast<uint16_t>(nesting_level())};
   if (const TaskState* outer = find_inherited_state()) {
     state->controls = outer->controls;
-    state->hidden_from_optimizer = outer->hidden_from_optimizer;
   }
-  top_task_states[thread_in_block()] = granule_number(state) + 1;
+  top_task_states[thread_number()] = granule_number(state) + 1;
   return *state;
 }
 
 void pop_task_state() {
   TaskState* state = top_state();
-  top_task_states[thread_in_block()] = state->outer;
+  top_task_states[thread_number()] = state->outer;
   release(state, sizeof(TaskState));
 }
 

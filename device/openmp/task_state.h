@@ -36,19 +36,20 @@ struct DispatchedLoop {
 
 struct Doacross;
 struct TaskReduction;
+struct UnfinishedTask;
 
 struct TaskState {
   uint32_t outer;  // the next in the stack, as `task_state.cpp` encodes it
   uint16_t level;  // of nesting
   bool is_explicit = false;
   bool is_final = false;
-  // The optimiser is blind to a parallel region here, so no worker would know how to run it.
-  bool hidden_from_optimizer = false;
   Controls controls;
   DispatchedLoop loop;
   Doacross* doacross = nullptr;
   const TaskReduction* reductions = nullptr;  // those with the `task` modifier
   uint32_t reduction_count = 0;
+  uint32_t family = 0;  // the mark of its children in `unfinished`, once it has any
+  UnfinishedTask* unfinished = nullptr;  // its descendants, oldest first
 };
 
 // For every thread when a kernel starts. A block barrier must follow.

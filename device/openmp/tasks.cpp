@@ -1,7 +1,6 @@
-// Explicit tasks. Each runs at once, on the thread that makes it. So its dependences are already
-// met, and there is never anything to wait for.
-#include "device/libc/heap.h"
-#include "device/openmp/task_state.h"
+// What compiled code calls for explicit tasks. Each runs at once, on the thread that makes it,
+// unless it depends on one that is unfinished. That takes a detached task.
+#include "device/openmp/unfinished_tasks.h"
 
 namespace gantry::device {
 
@@ -16,67 +15,7 @@ struct TaskReduction {
 
 namespace {
 
-struct Task;
-using TaskFunction = int32_t (*)(int32_t thread, Task* task);
 using DuplicateTask = void (*)(Task* copy, Task* pattern, int32_t is_last);
-
-// How the compiler's record begins. The task's private variables follow.
-struct Task {
-  void* shared_variables;
-  TaskFunction body;
-  int32_t part;
-  TaskFunction destroy_privates;
-};
-
-// Ours, just before the compiler's record.
-struct alignas(kGranuleBytes) TaskHeader {
-  static constexpr uint32_t kFinal = 0x2;
-  static constexpr uint32_t kHasDestructors = 0x8;
-
-  uint64_t bytes;  // with this header
-  uint32_t flags;
-  bool is_running;
-  bool has_more_parts;
-};
-
-TaskHeader& header_of(Task* task) {
-  return reinterpret_cast<TaskHeader*>(task)[-1];
-}
-
-Task* allocate_task(uint32_t flags, uint64_t bytes) {
-  bytes += sizeof(TaskHeader);
-  auto* header = static_cast<TaskHeader*>(allocate_or_fail(bytes));
-  *header = {bytes, flags};
-  return reinterpret_cast<Task*>(header + 1);
-}
-
-void destroy_task(Task* task) {
-  TaskHeader& header = header_of(task);
-  if ((header.flags & TaskHeader::kHasDestructors) != 0) {
-    task->destroy_privates(thread_in_block(), task);
-  }
-  release(&header, header.bytes);
-}
-
-[[gnu::noinline]] TaskState& begin_task(Task* task) {
-  const TaskState* parent = existing_task_state();
-  TaskState& state = push_task_state();
-  state.is_explicit = true;
-  state.is_final =
-      (header_of(task).flags & TaskHeader::kFinal) != 0 || (parent != nullptr && parent->is_final);
-  header_of(task).is_running = true;
-  return state;
-}
-
-// An untied task's body runs in parts, and asks for the next by submitting the task again.
-[[gnu::noinline]] void finish_task(Task* task) {
-  while (header_of(task).has_more_parts) {
-    header_of(task).has_more_parts = false;
-    task->body(thread_in_block(), task);
-  }
-  pop_task_state();
-  destroy_task(task);
-}
 
 enum class TaskloopClause : int32_t { kNone, kGrainsize, kNumTasks };
 
@@ -97,9 +36,7 @@ struct Taskloop {
     if (duplicate != nullptr) {
       duplicate(task, pattern, first + length - 1 == *upper ? 1 : 0);
     }
-    begin_task(task).hidden_from_optimizer = true;
-    header_of(task).has_more_parts = true;
-    finish_task(task);
+    submit_task(task, {});
   }
 
   // Each task has its own firstprivate variables, so a program can tell how the loop was divided.
@@ -141,20 +78,19 @@ GANTRY_INLINE Task* __kmpc_omp_task_alloc(Ident*, int32_t, int32_t flags, uint64
   return task;
 }
 
+// An untied task's body runs in parts, and asks for the next by submitting the task again.
 int32_t __kmpc_omp_task(Ident*, int32_t, Task* task) {
-  header_of(task).has_more_parts = true;
-  if (!header_of(task).is_running) {
-    begin_task(task);
-    finish_task(task);
+  if (header_of(task).is_running) {
+    header_of(task).has_more_parts = true;
+  } else {
+    submit_task(task, {});
   }
   return 0;
 }
 
-int32_t __kmpc_omp_task_with_deps(Ident*, int32_t, Task* task, int32_t, void*, int32_t, void*) {
-  // As with a taskloop, the optimiser does not expect a parallel region behind this call.
-  begin_task(task).hidden_from_optimizer = true;
-  header_of(task).has_more_parts = true;
-  finish_task(task);
+int32_t __kmpc_omp_task_with_deps(Ident*, int32_t, Task* task, int32_t count,
+                                  const Dependence* dependences, int32_t, void*) {
+  submit_task(task, {dependences, count});
   return 0;
 }
 
@@ -164,7 +100,7 @@ void __kmpc_omp_task_begin_if0(Ident*, int32_t, Task* task) {
 }
 
 void __kmpc_omp_task_complete_if0(Ident*, int32_t, Task* task) {
-  finish_task(task);
+  end_undeferred_task(task);
 }
 
 void __kmpc_taskloop_5(Ident*, int32_t, Task* pattern, int32_t /*condition*/, uint64_t* lower,
@@ -180,16 +116,31 @@ void __kmpc_taskloop(Ident*, int32_t, Task* pattern, int32_t /*condition*/, uint
   Taskloop{pattern, lower, upper, duplicate}.run(clause, value, false);
 }
 
-void __kmpc_taskgroup(Ident*, int32_t) {}
-void __kmpc_end_taskgroup(Ident*, int32_t) {}
-void __kmpc_omp_wait_deps(Ident*, int32_t, int32_t, void*, int32_t, void*) {}
-void __kmpc_omp_taskwait_deps_51(Ident*, int32_t, int32_t, void*, int32_t, void*, int32_t) {}
+void __kmpc_taskgroup(Ident*, int32_t) {
+  begin_task_group();
+}
+
+void __kmpc_end_taskgroup(Ident*, int32_t) {
+  end_task_group();
+}
+
+void __kmpc_omp_wait_deps(Ident*, int32_t, int32_t count, const Dependence* dependences, int32_t,
+                          void*) {
+  await_predecessors({dependences, count});
+}
+
+void __kmpc_omp_taskwait_deps_51(Ident*, int32_t, int32_t count, const Dependence* dependences,
+                                 int32_t, void*, int32_t) {
+  await_predecessors({dependences, count});
+}
 
 int32_t __kmpc_omp_taskwait(Ident*, int32_t) {
+  await_children();
   return 0;
 }
 
 int32_t __kmpc_omp_taskyield(Ident*, int32_t, int32_t) {
+  run_ready_tasks();
   return 0;
 }
 
@@ -197,12 +148,14 @@ int32_t __kmpc_omp_reg_task_with_affinity(Ident*, int32_t, Task*, int32_t, void*
   return 0;
 }
 
-// A detached task counts as complete when its body ends.
-void* __kmpc_task_allow_completion_event(Ident*, int32_t, Task* task) {
+GANTRY_INLINE Task* __kmpc_task_allow_completion_event(Ident*, int32_t, Task* task) {
+  detach_task(task);
   return task;
 }
 
-void omp_fulfill_event(uintptr_t /*event*/) {}
+void omp_fulfill_event(Task* task) {
+  fulfill_event(task);
+}
 
 // The tasks of a group run one after another, so they accumulate straight into the variable.
 void* __kmpc_taskred_init(int32_t, int32_t /*count*/, TaskReduction* variables) {

@@ -2,21 +2,17 @@
 
 namespace gantry::device {
 
-[[gnu::used]] GANTRY_UNINITIALIZED GANTRY_PER_BLOCK Exchange exchange;
+namespace known {
+// A thread touches only its own.
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint16_t nesting_levels[kMaxBlockThreads];
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t team_size;
+}  // namespace known
 
 namespace {
 
-constexpr uint32_t kWholeBlock = 0;
-
-// A thread touches only its own level, so no barrier guards it, and a load folds into the store
-// before it.
-GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint16_t nesting_levels[kMaxBlockThreads];
-// Not for generic kernels. It folds to a constant in a kernel that never asks for fewer threads.
-GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t spmd_team_size;
-
-bool team_is_whole_block() {
-  return !is_generic() && spmd_team_size == kWholeBlock;
-}
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint64_t broadcast_value;
+// At a barrier that the hardware cannot serve.
+GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t arrivals;
 
 // The additions of one round sum to the top bit, so it flips when the last thread arrives. No
 // thread has a branch of its own, which lanes in lockstep could be left waiting for.
@@ -24,8 +20,8 @@ bool team_is_whole_block() {
   constexpr uint32_t kTopBit = uint32_t{1} << 31;
   fence(Scope::kBlock);
   uint32_t share = team.rank == 0 ? kTopBit - (team.size - 1) : 1;
-  uint32_t before = atomic_add<Scope::kBlock>(&exchange.arrivals, share);
-  while (((before ^ atomic_load<Scope::kBlock>(&exchange.arrivals)) & kTopBit) == 0) {
+  uint32_t before = atomic_add<Scope::kBlock>(&arrivals, share);
+  while (((before ^ atomic_load<Scope::kBlock>(&arrivals)) & kTopBit) == 0) {
     pause();
   }
   fence(Scope::kBlock);
@@ -34,52 +30,44 @@ bool team_is_whole_block() {
 
 }  // namespace
 
-uint32_t nesting_level() {
-  return nesting_levels[thread_in_block()];
+GANTRY_INLINE void reset_team() {
+  set_nesting_level(0);
+  arrivals = 0;
 }
 
-void set_nesting_level(uint32_t level) {
-  nesting_levels[thread_in_block()] = level;
+GANTRY_INLINE uint32_t nesting_level() {
+  return known::nesting_levels[thread_in_block()];
 }
 
-void form_team(uint32_t size) {
-  if (is_generic()) {
-    exchange.team_size = size;
-  } else {
-    spmd_team_size = size;
-  }
-  exchange.arrivals = 0;
+GANTRY_INLINE void set_nesting_level(uint32_t level) {
+  known::nesting_levels[thread_in_block()] = level;
 }
 
-void form_team_of_whole_block() {
-  spmd_team_size = kWholeBlock;
+GANTRY_INLINE void set_team_size(uint32_t size) {
+  known::team_size = size;
 }
 
-Team outermost_team() {
-  if (is_generic()) {
-    return {thread_in_block() == main_thread() ? 0 : thread_in_block(), exchange.team_size};
-  }
-  return {thread_in_block(), spmd_team_size == kWholeBlock ? block_threads() : spmd_team_size};
+GANTRY_INLINE Team outermost_team() {
+  return {thread_number(), known::team_size == kWholeBlock ? thread_count() : known::team_size};
 }
 
-Team current_team() {
+GANTRY_INLINE Team current_team() {
   return nesting_level() == 1 ? outermost_team() : Team{0, 1};
 }
 
-LaneMask team_lanes() {
-  if (team_is_whole_block()) {
+GANTRY_INLINE LaneMask team_lanes() {
+  if (known::team_size == kWholeBlock) {
     return kAllLanes;
   }
-  Team team = outermost_team();
-  uint32_t lanes = team.size - (team.rank & ~(warp_size() - 1));
-  return lanes >= warp_size() ? kAllLanes : (LaneMask{1} << lanes) - 1;
+  uint32_t lanes = known::team_size - (thread_number() & ~(threads_per_warp() - 1));
+  return lanes >= threads_per_warp() ? kAllLanes : (LaneMask{1} << lanes) - 1;
 }
 
 GANTRY_INLINE void team_barrier() {
   if (nesting_level() != 1) {
     return;
   }
-  if (team_is_whole_block()) {
+  if (known::team_size == kWholeBlock) {
     block_barrier();
     return;
   }
@@ -95,10 +83,10 @@ GANTRY_INLINE uint64_t team_broadcast(uint64_t value, bool is_root) {
   }
   team_barrier();
   if (is_root) {
-    exchange.broadcast = value;
+    broadcast_value = value;
   }
   team_barrier();
-  return exchange.broadcast;
+  return broadcast_value;
 }
 
 }  // namespace gantry::device

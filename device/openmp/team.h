@@ -8,41 +8,22 @@
 
 namespace gantry::device {
 
-// What the threads of a block tell one another.
-//
-// Given a variable whose every use it can see, the optimiser may replace a load with the loading
-// thread's own value of what another thread stored, or delete a store whose reader it has yet to
-// generate. This one is kept visible outside the program, which rules out both.
-struct Exchange {
-  static constexpr uint32_t kInlineArguments = 16;
-
-  uint64_t broadcast;
-  uint64_t next_iteration;  // of a dynamic loop: the first that no thread has claimed
-  uint64_t next_ordered;    // of an ordered loop: the first that has not finished
-  uint32_t arrivals;        // at a barrier that the hardware cannot serve
-
-  // From a generic kernel's main thread to its workers.
-  uint32_t team_size;
-  void* work;
-  void** arguments;
-  void* inline_arguments[kInlineArguments];
-};
-
-extern GANTRY_PER_BLOCK Exchange exchange;
-
 struct Team {
   uint32_t rank;
   uint32_t size;
 };
 
+// As a team's size, it folds to a constant in a kernel that never asks for fewer threads.
+constexpr uint32_t kWholeBlock = 0;
+
+// For every thread when a kernel starts. A block barrier must follow.
+void reset_team();
+
 // How many parallel regions enclose the caller.
 uint32_t nesting_level();
 void set_nesting_level(uint32_t level);
-
-// Sets the size of the next outermost region. In a generic kernel the main thread calls this, and
-// otherwise all do. A block barrier must follow, unless the team is the whole block.
-void form_team(uint32_t size);
-void form_team_of_whole_block();
+// For each thread that enters an outermost region.
+void set_team_size(uint32_t size);
 
 // For a caller at any level above 0.
 Team outermost_team();

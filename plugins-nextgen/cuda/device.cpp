@@ -140,7 +140,12 @@ Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value) {
   ContextScope scope(*device);
   CUlimit which =
       limit == GANTRY_LIMIT_STACK_BYTES ? CU_LIMIT_STACK_SIZE : CU_LIMIT_MALLOC_HEAP_SIZE;
-  return CUDA_CALL(cuCtxSetLimit, which, value);
+  // The application's own kernels may depend on a larger stack that it has asked for.
+  size_t least = 0;
+  if (limit == GANTRY_LIMIT_STACK_BYTES) {
+    GANTRY_TRY(CUDA_CALL(cuCtxGetLimit, &least, which));
+  }
+  return CUDA_CALL(cuCtxSetLimit, which, std::max(value, least));
 }
 
 }  // namespace gantry::cuda

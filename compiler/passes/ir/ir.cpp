@@ -1,6 +1,9 @@
 #include "compiler/passes/ir/ir.h"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -53,16 +56,113 @@ FunctionSet reachable_from(Function& root) {
   return found;
 }
 
+bool may_be_called_indirectly(const Function& function) {
+  return !is_kernel(function) &&
+         function.hasAddressTaken(nullptr, /*IgnoreCallbackUses=*/false,
+                                  /*IgnoreAssumeLikeCalls=*/true, /*IngoreLLVMUsed=*/true);
+}
+
+FunctionSet runnable_from(Function& root, function_ref<bool(const Function&)> stops) {
+  SetVector<Function*> found;
+  found.insert(&root);
+  bool has_indirect_call = false;
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (stops && stops(*found[i])) {
+      continue;
+    }
+    for (Instruction& instruction : instructions(found[i])) {
+      for (Value* operand : instruction.operands()) {
+        if (auto* next = dyn_cast<Function>(operand)) {
+          found.insert(next);
+        }
+      }
+      auto* call = dyn_cast<CallInst>(&instruction);
+      if (call != nullptr && call->isIndirectCall() && !std::exchange(has_indirect_call, true)) {
+        found.insert_range(
+            make_pointer_range(make_filter_range(*root.getParent(), may_be_called_indirectly)));
+      }
+    }
+  }
+  return {from_range, found};
+}
+
+FunctionSet leading_to(Module& module, function_ref<bool(Function&)> is_wanted) {
+  SetVector<Function*> found;
+  found.insert_range(make_pointer_range(make_filter_range(module, is_wanted)));
+  bool has_indirect_callers = false;
+  for (size_t i = 0; i < found.size(); ++i) {
+    for (User* user : found[i]->users()) {
+      if (auto* instruction = dyn_cast<Instruction>(user)) {
+        found.insert(instruction->getFunction());
+      }
+    }
+    if (may_be_called_indirectly(*found[i]) && !std::exchange(has_indirect_callers, true)) {
+      for (CallInst* call : all<CallInst>(module)) {
+        if (call->isIndirectCall()) {
+          found.insert(call->getFunction());
+        }
+      }
+    }
+  }
+  return {from_range, found};
+}
+
+StringRef callee_name(const Value& value) {
+  const auto* call = dyn_cast<CallInst>(&value);
+  const auto* callee = call != nullptr ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
+  return callee != nullptr ? callee->getName() : "";
+}
+
+std::vector<CallInst*> calls_named(Module& module, StringRef prefix) {
+  std::vector<CallInst*> calls;
+  for (Function& function : module) {
+    if (function.getName().starts_with(prefix)) {
+      append_range(calls, calls_of(&function));
+    }
+  }
+  return calls;
+}
+
+bool is_on_stack(const Value* pointer) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  return all_of(objects, [](const Value* object) {
+    const auto* parameter = dyn_cast<Argument>(object);
+    return isa<AllocaInst>(object) || (parameter != nullptr && parameter->hasByValAttr());
+  });
+}
+
 bool is_recursive(Function& function) {
   const FunctionSet below = reachable_from(function);
   return any_of(calls_of(&function),
                 [&](CallInst* call) { return below.contains(call->getFunction()); });
 }
 
+void allow_optimization(Function& function) {
+  if (function.hasOptNone()) {
+    function.removeFnAttr(Attribute::OptimizeNone);
+    function.removeFnAttr(Attribute::NoInline);
+  }
+}
+
 void inline_always(Function& function) {
   function.removeFnAttr(Attribute::OptimizeNone);
   function.removeFnAttr(Attribute::NoInline);
   function.addFnAttr(Attribute::AlwaysInline);
+}
+
+void forget_inferred_effects(Function& function) {
+  for (Function* caller :
+       leading_to(*function.getParent(), [&](Function& each) { return &each == &function; })) {
+    for (auto kind : {Attribute::Memory, Attribute::NoSync, Attribute::NoFree,
+                      Attribute::WillReturn, Attribute::Speculatable}) {
+      caller->removeFnAttr(kind);
+      for (CallInst* call : calls_of(caller)) {
+        call->removeFnAttr(kind);
+      }
+    }
+    caller->setConvergent();
+  }
 }
 
 void spill_undominated_values(Function& function) {
@@ -84,6 +184,45 @@ void replace(Instruction* instruction, Value* value) {
 AllocaInst* make_local(IRBuilder<>& builder, Type* type) {
   BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+Function* make_function(Function& model, const Twine& name, Type* result,
+                        ArrayRef<Type*> parameters) {
+  Function* function = Function::Create(FunctionType::get(result, parameters, false),
+                                        Function::InternalLinkage, name, model.getParent());
+  for (const char* kind : {"target-cpu", "target-features", "denormal-fp-math",
+                           "denormal-fp-math-f32", "no-builtins"}) {
+    if (model.hasFnAttribute(kind)) {
+      function->addFnAttr(model.getFnAttribute(kind));
+    }
+  }
+  if (model.nullPointerIsDefined()) {
+    function->addFnAttr(Attribute::NullPointerIsValid);
+  }
+  function->setConvergent();
+  function->setDoesNotThrow();
+  BasicBlock::Create(model.getContext(), "", function);
+  return function;
+}
+
+CallInst* call_runtime(IRBuilder<>& builder, StringRef name, Type* result,
+                       ArrayRef<Value*> arguments) {
+  const SmallVector<Type*> types(map_range(arguments, std::mem_fn(&Value::getType)));
+  FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      name, FunctionType::get(result, types, false));
+  auto* function = cast<Function>(callee.getCallee());
+  function->setConvergent();
+  function->setDoesNotThrow();
+  // In a function with debug information, a call that may be inlined must have a place.
+  DISubprogram* scope = builder.GetInsertBlock()->getParent()->getSubprogram();
+  if (scope != nullptr && !builder.getCurrentDebugLocation()) {
+    builder.SetCurrentDebugLocation(DILocation::get(builder.getContext(), 0, 0, scope));
+  }
+  return builder.CreateCall(callee, arguments);
+}
+
+Value* ask_runtime(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments) {
+  return builder.CreateIsNotNull(call_runtime(builder, name, builder.getInt32Ty(), arguments));
 }
 
 Function* append_parameter(Function& function, Type* type) {

@@ -51,10 +51,30 @@ std::vector<llvm::CallInst*> calls_of(llvm::Function* function);
 // The functions that `root` calls or takes the address of, at any depth, and `root` itself.
 FunctionSet reachable_from(llvm::Function& root);
 
+// Those that a call of `root` may run: all that are reachable, and behind an indirect call any
+// whose address is taken. A function that `stops` accepts is included, but not entered.
+FunctionSet runnable_from(llvm::Function& root,
+                          llvm::function_ref<bool(const llvm::Function&)> stops = nullptr);
+// The functions that may run one which `is_wanted` accepts, and those themselves.
+FunctionSet leading_to(llvm::Module& module, llvm::function_ref<bool(llvm::Function&)> is_wanted);
+bool may_be_called_indirectly(const llvm::Function& function);
+
+// Empty if it is no direct call.
+llvm::StringRef callee_name(const llvm::Value& value);
+// The calls of the functions whose names start so.
+std::vector<llvm::CallInst*> calls_named(llvm::Module& module, llvm::StringRef prefix);
+// Whether the pointer is sure to point into the thread's own stack.
+bool is_on_stack(const llvm::Value* pointer);
+
 bool is_recursive(llvm::Function& function);
 
+// Has a function that was compiled at -O0 optimised like any other.
+void allow_optimization(llvm::Function& function);
 // Has LLVM's always-inline pass inline the function, even if it was compiled at -O0.
 void inline_always(llvm::Function& function);
+
+// For a function that has been given a call of the runtime after the optimiser studied it.
+void forget_inferred_effects(llvm::Function& function);
 
 // After a change of control flow, moves to the stack each value that no longer dominates its uses.
 void spill_undominated_values(llvm::Function& function);
@@ -64,6 +84,17 @@ void replace(llvm::Instruction* instruction, llvm::Value* value);
 
 // A variable of the function that `builder` is in.
 llvm::AllocaInst* make_local(llvm::IRBuilder<>& builder, llvm::Type* type);
+
+// An internal function with an empty first block, for the same chip as `model`.
+llvm::Function* make_function(llvm::Function& model, const llvm::Twine& name, llvm::Type* result,
+                              llvm::ArrayRef<llvm::Type*> parameters);
+
+// Declares the device runtime's function, by the types that are given, and calls it.
+llvm::CallInst* call_runtime(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
+                             llvm::ArrayRef<llvm::Value*> arguments = {});
+// The same for one that gives 0 or 1. The result is an i1.
+llvm::Value* ask_runtime(llvm::IRBuilder<>& builder, llvm::StringRef name,
+                         llvm::ArrayRef<llvm::Value*> arguments = {});
 
 // Moves the body, name and uses of `function` to a new one with a further parameter.
 llvm::Function* append_parameter(llvm::Function& function, llvm::Type* type);

@@ -62,5 +62,19 @@ void internalize(Unit& unit) {
 }
 GANTRY_PASS("internalize", internalize);
 
+// The same before the runtime is linked, so that no time is spent on what no kernel uses. A
+// program's own `malloc`, for one, stays visible to the runtime.
+Status internalize_program(Unit& unit) {
+  GANTRY_ASSIGN(const std::unique_ptr<Module> runtime,
+                read_runtime(unit.job, unit.module->getContext()));
+  for (GlobalValue* symbol : unexported_symbols(*unit.module, unit)) {
+    if (runtime->getNamedValue(symbol->getName()) == nullptr) {
+      symbol->setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
+  return {};
+}
+GANTRY_PASS("internalize-program", internalize_program);
+
 }  // namespace
 }  // namespace gantry::passes

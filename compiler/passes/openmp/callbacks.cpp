@@ -8,15 +8,12 @@ using namespace llvm;
 
 constexpr const char* kCallbackAttribute = "gantry-callback";
 
-// Without the marks, every kernel would seem to run every region, and all tasks would seem
-// recursive.
+// Without the marks, all tasks would seem recursive.
 void mark_callbacks(Module& program) {
-  for (const char* name : {"__kmpc_parallel_60", "__kmpc_omp_task_alloc"}) {
-    for (CallInst* call : calls_of(program.getFunction(name))) {
-      for (Value* argument : call->args()) {
-        if (auto* callback = dyn_cast<Function>(argument)) {
-          callback->addFnAttr(kCallbackAttribute);
-        }
+  for (CallInst* call : calls_of(program.getFunction("__kmpc_omp_task_alloc"))) {
+    for (Value* argument : call->args()) {
+      if (auto* callback = dyn_cast<Function>(argument)) {
+        callback->addFnAttr(kCallbackAttribute);
       }
     }
   }

@@ -1,17 +1,19 @@
 // Limits what LLVM's optimiser does to OpenMP code.
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/callbacks.h"
+#include "compiler/passes/openmp/kernel.h"
+#include "compiler/passes/openmp/regions.h"
 
 namespace gantry::passes {
 namespace {
 
 using namespace llvm;
 
-// `omp simd` turns the vectoriser on for its loop, with widths that the target may not have.
-void drop_vectorization_hints(Module& module) {
+void drop_loop_hints(Module& module, StringRef prefix) {
   // A loop's latches must go on sharing one node.
   DenseMap<MDNode*, MDNode*> replacements;
   for (Function& function : module) {
@@ -20,27 +22,39 @@ void drop_vectorization_hints(Module& module) {
       if (MDNode* hints = branch->getMetadata(LLVMContext::MD_loop)) {
         MDNode*& others = replacements[hints];
         if (others == nullptr) {
-          others = makePostTransformationMetadata(module.getContext(), hints,
-                                                  {"llvm.loop.vectorize."}, {});
+          others = makePostTransformationMetadata(module.getContext(), hints, {prefix}, {});
         }
         branch->setMetadata(LLVMContext::MD_loop, others);
       }
     }
   }
 }
+
+// Clang says that the iterations of a `simd` or a dynamic loop touch different memory. That is
+// untrue of a private array, and of whatever one thread's iterations may rightly share.
+void distrust_parallel_loops(Module& module) {
+  drop_loop_hints(module, "llvm.loop.parallel_accesses");
+}
+GANTRY_PASS("distrust-parallel-loops", distrust_parallel_loops);
+
+// `omp simd` turns the vectoriser on for its loop, with widths that the target may not have.
+void drop_vectorization_hints(Module& module) {
+  drop_loop_hints(module, "llvm.loop.vectorize.");
+}
 GANTRY_PASS("drop-vectorization-hints", drop_vectorization_hints);
 
 bool is_emptied(Function& function) {
-  if (function.isDeclaration() || !(is_kernel(function) || is_callback(function))) {
+  if (function.isDeclaration() ||
+      !(is_kernel(function) || is_callback(function) || is_region(function))) {
     return false;
   }
-  // A kernel that starts the runtime goes on to stop it, to fail, or to loop for ever.
-  bool starts = false;
+  // A kernel or a region goes on to tell the runtime of its end, to fail, or to loop for ever.
+  const bool starts = is_region(function) || KernelRecord::of(function).has_value();
   bool ends = false;
   for (CallInst* call : all<CallInst>(function)) {
     const StringRef callee = call->getCalledOperand()->getName();
-    starts = starts || callee == "__kmpc_target_init";
-    ends = ends || callee == "__kmpc_target_deinit" || call->doesNotReturn();
+    ends = ends || is_contained({"__kmpc_target_deinit", "__gantry_leave_region"}, callee) ||
+           call->doesNotReturn();
   }
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
   FindFunctionBackedges(function, loops);
@@ -61,17 +75,21 @@ Status check_not_emptied(Module& program) {
 }
 GANTRY_PASS("check-not-emptied", check_not_emptied);
 
-// Keeps LLVM's OpenMP pass from running again, and lets the entry points that it had to recognise
-// be inlined.
-void end_openmp_optimization(Module& module) {
-  module.eraseNamedMetadata(module.getOrInsertModuleFlagsMetadata());
+// The program's loops have been unrolled as far as they should be. ptxas would go on to unroll the
+// loop over each one-iteration chunk of a `parallel for`, at a great cost in registers.
+void stop_unrolling(Module& module) {
   for (Function& function : module) {
-    if (function.getName().starts_with("__kmpc_")) {
-      function.removeFnAttr(Attribute::NoInline);
+    if (function.isDeclaration()) {
+      continue;
+    }
+    const DominatorTree tree(function);
+    const LoopInfo loops(tree);
+    for (Loop* loop : loops.getLoopsInPreorder()) {
+      loop->setLoopAlreadyUnrolled();
     }
   }
 }
-GANTRY_PASS("end-openmp-optimization", end_openmp_optimization);
+GANTRY_PASS("stop-unrolling", stop_unrolling);
 
 }  // namespace
 }  // namespace gantry::passes

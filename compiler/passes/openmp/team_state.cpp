@@ -1,119 +1,132 @@
-// What a team keeps in shared memory.
-#include <llvm/Transforms/Utils/ModuleUtils.h>
+// Folds away what the device runtime keeps in a block's memory, so that a kernel is left with the
+// code for its own mode, and for only the features that it uses.
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/passes/ir/pass.h"
-#include "compiler/passes/openmp/callbacks.h"
+#include "device/interface/openmp.h"
 
 namespace gantry::passes {
 namespace {
 
 using namespace llvm;
 
-// False if the variable is used in any other way than by loading or storing the whole of it.
-bool gather_accesses(Value& address, Type* type, std::vector<Instruction*>& accesses) {
-  for (Use& use : address.uses()) {
+// False if the variable is used in any other way than by loading or storing within it.
+bool gather_accesses(Value& address, std::vector<Instruction*>& accesses) {
+  return all_of(address.uses(), [&](Use& use) {
     User* user = use.getUser();
-    if (isa<AddrSpaceCastOperator>(user)) {
-      if (!gather_accesses(*user, type, accesses)) {
-        return false;
-      }
-      continue;
+    if (isa<AddrSpaceCastOperator, GEPOperator>(user)) {
+      return gather_accesses(*user, accesses);
     }
-    const auto* store = dyn_cast<StoreInst>(user);
-    const bool is_access = isa<LoadInst>(user) || (store && store->getValueOperand() != &address);
-    if (!is_access || getLoadStoreType(user) != type) {
-      return false;
+    const bool is_access = isa<LoadInst>(user) ||
+                           (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
+                           (isa<AtomicRMWInst, AtomicCmpXchgInst>(user) && use.getOperandNo() == 0);
+    if (is_access) {
+      accesses.push_back(cast<Instruction>(user));
     }
-    accesses.push_back(cast<Instruction>(user));
-  }
-  return true;
+    return is_access;
+  });
 }
 
-// Null unless the functions store one constant, and nothing else.
-Constant* only_value(ArrayRef<Instruction*> accesses, const FunctionSet& functions) {
+// Null unless the accesses store one constant, and nothing else.
+Constant* only_value(ArrayRef<Instruction*> accesses) {
   SmallPtrSet<Value*, 2> values;
   for (Instruction* access : accesses) {
-    if (isa<StoreInst>(access) && functions.contains(access->getFunction())) {
-      values.insert(cast<StoreInst>(access)->getValueOperand());
+    if (!isa<LoadInst>(access)) {
+      values.insert(isa<StoreInst>(access) ? access->getOperand(0) : access);
     }
   }
   return values.size() == 1 ? dyn_cast<Constant>(*values.begin()) : nullptr;
 }
 
-void fold(GlobalVariable& variable, Function& kernel, const FunctionSet& runnable) {
-  std::vector<Instruction*> accesses;
-  variable.removeDeadConstantUsers();
-  if (!gather_accesses(variable, variable.getValueType(), accesses)) {
-    return;
-  }
-  Constant* value = only_value(accesses, runnable);
-  for (Instruction* access : accesses) {
-    if (value != nullptr && isa<LoadInst>(access) && access->getFunction() == &kernel) {
-      replace(access, value);
-    }
-  }
-}
-
-// A parallel region lacks a wrapper for the workers only in a kernel that clang has made SPMD.
-bool is_team_level_of_spmd_loop(Function& function) {
-  constexpr unsigned kWrapperOperand = 6;
-  bool distributes = false;
-  bool forks = false;
-  for (CallInst* call : all<CallInst>(function)) {
-    const StringRef callee = call->getCalledOperand()->getName();
-    distributes = distributes || callee.starts_with("__kmpc_distribute_static_init");
-    forks = forks || (callee == "__kmpc_parallel_60" &&
-                      isa<ConstantPointerNull>(call->getArgOperand(kWrapperOperand)));
-  }
-  return distributes && forks;
-}
-
-// In a combined `teams distribute parallel for`, clang gives each thread its own copy of the team's
-// lastprivate variables, and then has them all write theirs back. This makes it one for each team.
-// It must come before the optimiser.
-void share_lastprivates(Module& program) {
-  for (CallInst* allocation : calls_of(program.getFunction("__kmpc_alloc_shared"))) {
-    auto* bytes = dyn_cast<ConstantInt>(allocation->getArgOperand(0));
-    if (bytes == nullptr || !is_team_level_of_spmd_loop(*allocation->getFunction())) {
-      continue;
-    }
-    for (CallInst* release : calls_of(program.getFunction("__kmpc_free_shared"))) {
-      if (release->getArgOperand(0) == allocation) {
-        release->eraseFromParent();
+class Folder {
+ public:
+  explicit Folder(Function& kernel) : kernel_(kernel), runnable_(runnable_from(kernel)) {
+    // Machine code in the link may call any function that is left visible to it.
+    if (any_of(runnable_, [](Function* function) {
+          return function->isDeclaration() && !function->isIntrinsic();
+        })) {
+      for (Function& function : *kernel.getParent()) {
+        if (!function.hasLocalLinkage() && !function.isDeclaration() && !is_kernel(function)) {
+          runnable_.insert_range(runnable_from(function));
+        }
       }
     }
-    Type* type = ArrayType::get(Type::getInt8Ty(program.getContext()), bytes->getZExtValue());
-    auto* shared = new GlobalVariable(program, type, false, GlobalValue::InternalLinkage,
-                                      UndefValue::get(type), "lastprivate", nullptr,
-                                      GlobalValue::NotThreadLocal, kSharedSpace);
-    shared->setAlignment(allocation->getRetAlign());
-    // Otherwise the OpenMP pass may forward each thread's own store to its load.
-    appendToCompilerUsed(program, shared);
-    replace(allocation, ConstantExpr::getAddrSpaceCast(shared, allocation->getType()));
   }
-}
-GANTRY_PASS("share-lastprivates", share_lastprivates);
 
-// Where all that a kernel can store in a shared variable is one constant, its loads become that
-// constant, and the code for other modes falls away. LLVM's OpenMP pass does this too once the
-// runtime is linked, but for SPIR-V it also deletes stores that other threads need.
-void fold_team_state(Module& module) {
-  FunctionSet through_pointers;
-  for (Function& function : module) {
-    if (function.hasAddressTaken() && !is_callback(function)) {
-      through_pointers.insert_range(reachable_from(function));
+  void fold(GlobalVariable& variable) {
+    std::vector<Instruction*> accesses;
+    variable.removeDeadConstantUsers();
+    if (!gather_accesses(variable, accesses)) {
+      return;
+    }
+    std::erase_if(accesses,
+                  [&](Instruction* access) { return !runnable_.contains(access->getFunction()); });
+    auto is_own = [&](Instruction* access) { return access->getFunction() == &kernel_; };
+    auto is_own_load = [&](Instruction* access) { return is_own(access) && isa<LoadInst>(access); };
+    if (any_of(accesses, is_own_load) &&
+        all_equal(map_range(accesses, std::mem_fn(&Instruction::getAccessType)))) {
+      Constant* value = variable.getValueType()->isArrayTy() ? nullptr : only_value(accesses);
+      if (value != nullptr || variable.getName().starts_with(device::kKnownPrefix)) {
+        const SmallVector<Instruction*> own(make_filter_range(accesses, is_own));
+        std::erase_if(accesses, is_own_load);
+        value != nullptr ? replace_loads(own, value) : forward_stores(own);
+      }
+    }
+    if (all_of(accesses, IsaPred<StoreInst>)) {
+      for (Instruction* store : make_filter_range(accesses, is_own)) {
+        store->eraseFromParent();
+      }
     }
   }
+
+  void finish() {
+    if (!copies_.empty()) {
+      DominatorTree tree(kernel_);
+      PromoteMemToReg(copies_, tree);
+    }
+  }
+
+ private:
+  static void replace_loads(ArrayRef<Instruction*> accesses, Value* value) {
+    for (Instruction* access : accesses) {
+      if (isa<LoadInst>(access)) {
+        replace(access, value);
+      }
+    }
+  }
+
+  void forward_stores(ArrayRef<Instruction*> accesses) {
+    IRBuilder<> builder(accesses.front());
+    AllocaInst* copy = copies_.emplace_back(make_local(builder, accesses.front()->getAccessType()));
+    for (Instruction* access : accesses) {
+      builder.SetInsertPoint(access);
+      if (auto* store = dyn_cast<StoreInst>(access)) {
+        builder.CreateStore(store->getValueOperand(), copy);
+      } else {
+        replace(access, builder.CreateLoad(access->getType(), copy));
+      }
+    }
+  }
+
+  Function& kernel_;
+  FunctionSet runnable_;
+  SmallVector<AllocaInst*> copies_;
+};
+
+// A kernel's load of a variable becomes the one constant that it can store there, or for a `known`
+// variable its own last store. Its stores go once nothing that it can run loads them.
+void fold_team_state(Module& module) {
   for (Function* kernel : kernels(module)) {
-    FunctionSet runnable = reachable_from(*kernel);
-    runnable.insert_range(through_pointers);
+    Folder folder(*kernel);
     for (GlobalVariable& variable : module.globals()) {
       // Only the runtime's variables are sure to be stored before any thread loads them.
       if (variable.getAddressSpace() == kSharedSpace &&
           variable.getName().starts_with("_ZN6gantry6device")) {
-        fold(variable, *kernel, runnable);
+        folder.fold(variable);
       }
     }
+    folder.finish();
   }
 }
 GANTRY_PASS("fold-team-state", fold_team_state);

@@ -7,7 +7,7 @@ namespace {
 
 using namespace llvm;
 
-// The optimiser takes the flat form for this GPU's, whose conventions its OpenMP pass knows.
+// The optimiser takes the flat form for this GPU's, which also has one kind of pointer.
 constexpr const char* kFlatTriple = "nvptx64-nvidia-cuda";
 // From version 1.4 the back end emits OpPtrEqual, which Intel's older compilers refuse.
 constexpr const char* kSpirvTriple = "spirv64v1.3-intel";
@@ -38,7 +38,6 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
   std::unique_ptr<Module> convert() {
     result_->setTargetTriple(Triple(form_.triple));
     result_->setDataLayout(kLayout);
-    copy_module_flags();
     for (GlobalVariable& variable : source_.globals()) {
       declare(variable);
     }
@@ -97,14 +96,6 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
   }
 
   Constant* map(Constant* constant) { return MapValue(constant, values_, RF_None, this, this); }
-
-  void copy_module_flags() {
-    for (const char* name : {"openmp", "openmp-device"}) {
-      if (Metadata* value = source_.getModuleFlag(name)) {
-        result_->addModuleFlag(Module::Max, name, value);
-      }
-    }
-  }
 
   void declare(GlobalVariable& variable) {
     const bool shared = variable.getAddressSpace() == kSharedSpace;

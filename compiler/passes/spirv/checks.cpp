@@ -57,28 +57,6 @@ Status check_instruction(const Instruction& instruction) {
   return {};
 }
 
-// Clang 22's optimiser deletes the code of OpenMP kernels for this target, so it must not have run.
-Status check_unoptimized(Module& program) {
-  // As clang writes a kernel, it begins by copying its parameters to locals.
-  for (Function* kernel : kernels(program)) {
-    auto is_saved = [](const Argument& parameter) {
-      return any_of(parameter.users(), [](const User* user) {
-        const auto* store = dyn_cast<StoreInst>(user);
-        return store != nullptr && isa<AllocaInst>(store->getPointerOperand()->stripPointerCasts());
-      });
-    };
-    if (!all_of(kernel->args(), is_saved)) {
-      return error(
-          GANTRY_ERROR_INVALID_IMAGE,
-          "{} has been through clang's optimiser, which can empty a spirv64 kernel; compile "
-          "its file with gantry-cc",
-          describe(*kernel));
-    }
-  }
-  return {};
-}
-GANTRY_PASS("check-unoptimized", check_unoptimized);
-
 // This is for the whole program, once it is optimised and what is unused has gone.
 Status check_supported(Module& module) {
   for (GlobalObject& symbol : module.global_objects()) {

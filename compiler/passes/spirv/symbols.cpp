@@ -66,13 +66,14 @@ GANTRY_PASS("keep-only-exports", keep_only_exports);
 
 // Removes the lists, aliases and pointers that were kept only for the optimiser's sake.
 void release_optimizer_records(Module& module) {
-  removeFromUsedLists(module, [](Constant*) { return true; });
-  // Later passes add calls of these functions, so they must survive until then.
-  for (Function& function : module) {
-    if (function.getName().starts_with("__gantry_")) {
-      function.setLinkage(GlobalValue::ExternalLinkage);
+  removeFromUsedLists(module, [](Constant* used) {
+    // Later passes add calls of these functions, so they must survive until then.
+    if (auto* function = dyn_cast<Function>(used);
+        function != nullptr && function->getName().starts_with("__gantry_")) {
+      function->setLinkage(GlobalValue::ExternalLinkage);
     }
-  }
+    return true;
+  });
   for (Function* kernel : kernels(module)) {
     if (GlobalVariable* environment =
             module.getNamedGlobal((kernel->getName() + "_kernel_environment").str())) {
@@ -120,10 +121,7 @@ void prepare_functions(Module& module) {
     if (function.isIntrinsic()) {
       continue;
     }
-    if (function.hasOptNone()) {
-      function.removeFnAttr(Attribute::OptimizeNone);
-      function.removeFnAttr(Attribute::NoInline);
-    }
+    allow_optimization(function);
     if (function.doesNotAccessMemory()) {
       function.setNotConvergent();
     } else {

@@ -55,6 +55,25 @@ Status Device::adopt(void* context) {
   return open();
 }
 
+uint32_t Device::grow_stack(uint32_t bytes) {
+  if (handle_.table().device_limit == nullptr) {
+    return 0;
+  }
+  if (settings().is_set(Setting::kStackSize)) {
+    return std::min<uint64_t>(settings().number(Setting::kStackSize), UINT32_MAX);
+  }
+  // A device whose memory is nearly full may still have room for less.
+  constexpr uint32_t kLeastBytes = 1 * kKiB;
+  std::scoped_lock lock(mutex_);
+  for (uint32_t tried = bytes; tried > stack_bytes_ && tried >= kLeastBytes; tried /= 2) {
+    if (handle_.check(handle_.table().device_limit(handle_.get(), GANTRY_LIMIT_STACK_BYTES, tried))
+            .ok()) {
+      stack_bytes_ = tried;
+    }
+  }
+  return std::min(bytes, stack_bytes_);
+}
+
 Status Device::apply_limits() {
   auto apply = [&](Setting setting, gantry_limit limit) -> Status {
     if (!settings().is_set(setting) || handle_.table().device_limit == nullptr) {

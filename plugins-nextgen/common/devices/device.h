@@ -55,6 +55,10 @@ class Device {
   Status upload(void* device, const void* host, size_t bytes);
   Status download(void* host, const void* device, size_t bytes);
 
+  // Asks for a stack of that size for each thread, unless LIBOMPTARGET_STACK_SIZE has chosen one.
+  // Gives how much of it there is from now on, or zero if the device does not say.
+  uint32_t grow_stack(uint32_t bytes);
+
   // Whether this device's queues can copy from the memory of `source`, another open device.
   bool can_copy_from(Device& source);
 
@@ -73,7 +77,8 @@ class Device {
 
   std::atomic<bool> is_open_ = false;
   std::mutex opening_;
-  std::mutex mutex_;  // held while an opened device is set up, and guards `peers_`
+  std::mutex mutex_;  // held while an opened device is set up, and guards the next two
+  uint32_t stack_bytes_ = 0;
   std::map<const Device*, bool> peers_;
 };
 

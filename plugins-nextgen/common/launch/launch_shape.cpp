@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "device/interface/records.h"
 #include "support/bytes.h"
 #include "support/settings.h"
 
@@ -17,21 +16,47 @@ constexpr uint64_t kMostTeamsWithOneChunk = 1 << 15;
 constexpr uint64_t kChunksPerTeam = 4;
 constexpr uint64_t kMostTeamsForALoop = 1 << 17;
 
+uint32_t lanes_per_thread(const KernelTraits& kernel) {
+  return kernel.needs.is_sparse != 0 ? kernel.attributes.warp_size : 1;
+}
+
+// The main thread of a generic kernel has a warp to itself.
+uint32_t threads_beside_team(const KernelTraits& kernel) {
+  return kernel.environment.mode == KernelEnvironment::kGeneric
+             ? kernel.attributes.warp_size / lanes_per_thread(kernel)
+             : 0;
+}
+
+// Locals may take half of the heap. Its allocator wastes some, and the program may want the rest.
+uint64_t room_for_locals(const KernelTraits& kernel) {
+  return kernel.heap_bytes / 2;
+}
+
 uint32_t thread_limit(const KernelTraits& kernel) {
-  const uint32_t limit = kernel.attributes.max_threads_per_block;
-  const int32_t compiled = kernel.environment.max_threads;
-  return compiled > 0 ? std::min<uint32_t>(limit, compiled) : limit;
+  uint64_t limit = kernel.attributes.max_threads_per_block / lanes_per_thread(kernel);
+  if (kernel.environment.max_threads > 0) {
+    limit = std::min<uint64_t>(limit, kernel.environment.max_threads);
+  }
+  if (const uint32_t bytes = kernel.needs.heap_bytes_per_thread; bytes > 0) {
+    limit = std::min(limit, std::max<uint64_t>(room_for_locals(kernel) / bytes, 1) +
+                                threads_beside_team(kernel));
+  }
+  return limit;
+}
+
+// Further teams could only wait for room.
+uint64_t teams_that_fit_heap(const KernelTraits& kernel, uint32_t threads) {
+  const uint64_t bytes =
+      kernel.needs.heap_bytes_per_team + uint64_t{threads} * kernel.needs.heap_bytes_per_thread;
+  const uint64_t teams = bytes > 0 ? std::max<uint64_t>(room_for_locals(kernel) / bytes, 1) : 0;
+  return bytes > 0 && teams < kernel.resident_teams ? teams : UINT64_MAX;
 }
 
 uint32_t choose_threads(const KernelTraits& kernel, uint64_t asked) {
   if (asked == 0) {
     return default_threads(kernel);
   }
-  // The main thread of a generic kernel has a warp to itself.
-  if (kernel.environment.mode == KernelEnvironment::kGeneric) {
-    asked += kernel.attributes.warp_size;
-  }
-  return std::min<uint64_t>(asked, thread_limit(kernel));
+  return std::min<uint64_t>(asked + threads_beside_team(kernel), thread_limit(kernel));
 }
 
 bool iterates_by_thread(const KernelEnvironment& environment) {
@@ -92,13 +117,12 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
   if (settings().is_set(Setting::kTeamLimit)) {
     teams = std::min(teams, settings().number(Setting::kTeamLimit));
   }
-  return teams;
+  return std::min(teams, teams_that_fit_heap(kernel, threads));
 }
 
 // Each chunk ends in a reduction across its team, so chunks are as few as may be, and equal.
-uint32_t choose_iterations_per_thread(const LaunchShape& shape, uint64_t trip_count) {
-  const uint64_t in_all =
-      std::max<uint64_t>(divide_up(trip_count, uint64_t{shape.blocks[0]} * shape.threads[0]), 1);
+uint32_t choose_iterations_per_thread(uint64_t all_threads, uint64_t trip_count) {
+  const uint64_t in_all = std::max<uint64_t>(divide_up(trip_count, all_threads), 1);
   return divide_up(in_all, divide_up(in_all, device::LaunchWord::kMaxIterationsPerThread));
 }
 
@@ -186,10 +210,11 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
     }
     teams = choose_teams(device, kernel, threads, request.trip_count);
   }
-  shape.threads[0] = threads;
-  shape.blocks[0] = std::min(teams, most_blocks(device, 0, threads));
+  shape.threads[0] = threads * lanes_per_thread(kernel);
+  shape.blocks[0] = std::min(teams, most_blocks(device, 0, shape.threads[0]));
   if (kernel.environment.has_teams_reduction() && iterates_by_thread(kernel.environment)) {
-    shape.iterations_per_thread = choose_iterations_per_thread(shape, request.trip_count);
+    shape.iterations_per_thread =
+        choose_iterations_per_thread(uint64_t{shape.blocks[0]} * threads, request.trip_count);
   }
   return shape;
 }

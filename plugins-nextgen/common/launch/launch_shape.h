@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "device/interface/records.h"
 #include "gantry/plugin.h"
 #include "support/status.h"
 
@@ -30,7 +31,9 @@ struct KernelEnvironment {
 struct KernelTraits {
   gantry_kernel_attributes attributes{};
   KernelEnvironment environment{};  // all zero, and so bare, if the image has none
-  uint32_t resident_teams = 1;      // how many of the default size the device holds at once
+  device::KernelNeeds needs{};
+  uint64_t heap_bytes = 0;      // the device's, for a kernel that keeps locals there
+  uint32_t resident_teams = 1;  // how many of the default size the device holds at once
   bool has_gantry_runtime = false;
 };
 

@@ -76,6 +76,16 @@ Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_c
   return device_.upload(variable.address, &environment, sizeof environment);
 }
 
+Status DeviceRuntime::provide_stack(uint32_t bytes) {
+  if (bytes == 0) {
+    return {};
+  }
+  GANTRY_ASSIGN(const DeviceVariable variable,
+                find_variable(device_.handle(), module_, device::kStackBytesSymbol));
+  const uint32_t given = device_.grow_stack(bytes);
+  return device_.upload(variable.address, &given, sizeof given);
+}
+
 Status DeviceRuntime::refuse_rpc() {
   for (const char* name : {"__llvm_libc_rpc_client", "__llvm_rpc_client"}) {
     GANTRY_ASSIGN(std::optional<DeviceVariable> client, find(name));

@@ -24,6 +24,9 @@ class DeviceRuntime {
   // Before any of the module's kernels runs. `device_count` is what omp_get_num_devices() gives.
   Status start(int device_count);
 
+  // For a kernel that recurses, unless `bytes` is zero. All of an image's ask for the same.
+  Status provide_stack(uint32_t bytes);
+
   bool is_gantrys() const { return is_gantrys_; }
 
  private:

@@ -77,24 +77,31 @@ Result<const Kernel*> Module::kernel(const std::string& name) {
   return &std::as_const(kernels_.try_emplace(name, std::move(kernel)).first->second);
 }
 
+// It is read back from the device, because PTX holds it only as text.
+template <class Record>
+Status Module::read_record(const std::string& name, Record& record) {
+  Result<DeviceVariable> found = variable(name.c_str());
+  if (!found.ok()) {
+    return found.status().is(GANTRY_ERROR_NOT_FOUND) ? Status() : found.take_status();
+  }
+  return device_.download(&record, found->address, std::min(found->bytes, sizeof record));
+}
+
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
   Kernel kernel = {.name = name, .lasting_name = keep_for_good(name)};
   kernel.traits.has_gantry_runtime = runtime_.is_gantrys();
+  // A plugin may size a kernel's stack when it is first asked for the kernel.
+  if (runtime_.is_gantrys()) {
+    GANTRY_TRY(read_record(name + device::kNeedsSuffix, kernel.traits.needs));
+    GANTRY_TRY(runtime_.provide_stack(kernel.traits.needs.stack_bytes));
+    kernel.traits.heap_bytes = heap_bytes();
+  }
   GANTRY_TRY(plugin.check_or_retry([&] {
     return plugin.table().kernel_get(handle_, name.c_str(), &kernel.handle,
                                      &kernel.traits.attributes);
   }));
-
-  // It is read back from the device, because PTX holds it only as text.
-  KernelEnvironment& environment = kernel.traits.environment;
-  Result<DeviceVariable> record = variable((name + "_kernel_environment").c_str());
-  if (record.ok()) {
-    GANTRY_TRY(device_.download(&environment, record->address,
-                                std::min(record->bytes, sizeof environment)));
-  } else if (!record.status().is(GANTRY_ERROR_NOT_FOUND)) {
-    return record.take_status();
-  }
+  GANTRY_TRY(read_record(name + "_kernel_environment", kernel.traits.environment));
   GANTRY_ASSIGN(kernel.traits.resident_teams, resident_teams(plugin, kernel));
   return kernel;
 }

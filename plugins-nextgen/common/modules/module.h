@@ -31,6 +31,9 @@ class Module {
   Module(Device& device, gantry_module* handle)
       : device_(device), handle_(handle), runtime_(device, handle) {}
   Result<Kernel> examine(const std::string& name);
+  // Leaves it as it is if the image has none.
+  template <class Record>
+  Status read_record(const std::string& name, Record& record);
 
   Device& device_;
   gantry_module* const handle_;

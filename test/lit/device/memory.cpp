@@ -7,7 +7,7 @@
 //
 // RUN: env LIBOMPTARGET_HEAP_SIZE=1K not --crash %run %t shared_locals_spill 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=FULL
-// FULL: the device's heap has no room for a task or a shared local; raise LIBOMPTARGET_HEAP_SIZE
+// FULL: the device's heap has no room for a local {{.*}}; raise LIBOMPTARGET_HEAP_SIZE
 //
 // RUN: not --crash %run %t double_free 2>&1 | FileCheck %s --check-prefix=TWICE
 // TWICE: was freed twice

@@ -1,0 +1,119 @@
+// Takes from the front end's code all that is there for LLVM's own OpenMP pass and runtime.
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/kernel.h"
+
+namespace gantry::passes {
+namespace {
+
+using namespace llvm;
+
+// As clang writes a kernel, it begins by copying its parameters to locals.
+bool is_as_clang_wrote_it(const Function& kernel) {
+  return all_of(kernel.args(), [](const Argument& parameter) {
+    return any_of(parameter.users(), [](const User* user) {
+      const auto* store = dyn_cast<StoreInst>(user);
+      return store != nullptr && isa<AllocaInst>(store->getPointerOperand()->stripPointerCasts());
+    });
+  });
+}
+
+// What clang gets wrong can no longer be repaired once its optimiser has run.
+Status check_unoptimized(Unit& unit) {
+  for (Function* kernel : kernels(*unit.module)) {
+    const bool matters = unit.job.vendor == kIntel || KernelRecord::of(*kernel).has_value();
+    if (matters && !kernel->hasFnAttribute(kFortranAttribute) && !is_as_clang_wrote_it(*kernel)) {
+      return error(GANTRY_ERROR_INVALID_IMAGE,
+                   "{} has been through the compiler's own optimiser, which can break a kernel; "
+                   "compile its file with this Gantry's gantry-cc",
+                   describe(*kernel));
+    }
+  }
+  return {};
+}
+GANTRY_PASS("check-unoptimized", check_unoptimized);
+
+// LLVM's OpenMP pass applies a model of LLVM's own runtime, and runs wherever it finds these flags.
+void forget_openmp_flags(Module& module) {
+  SmallVector<Module::ModuleFlagEntry> flags;
+  module.getModuleFlagsMetadata(flags);
+  module.eraseNamedMetadata(module.getOrInsertModuleFlagsMetadata());
+  for (const Module::ModuleFlagEntry& flag : flags) {
+    if (!flag.Key->getString().starts_with("openmp")) {
+      module.addModuleFlag(flag.Behavior, flag.Key->getString(), flag.Val);
+    }
+  }
+}
+GANTRY_PASS("forget-openmp-flags", forget_openmp_flags);
+
+// Clang puts on the heap each local whose address is taken. Few of them are seen by other threads,
+// and choose-modes finds those.
+void return_to_stack(CallInst& allocation) {
+  IRBuilder<> builder(&allocation);
+  Value* bytes = allocation.getArgOperand(0);
+  AllocaInst* local = nullptr;
+  Value* stack = nullptr;
+  if (auto* fixed = dyn_cast<ConstantInt>(bytes)) {
+    local = make_local(builder, ArrayType::get(builder.getInt8Ty(), fixed->getZExtValue()));
+  } else {
+    stack = builder.CreateStackSave();
+    local = builder.CreateAlloca(builder.getInt8Ty(), bytes);
+  }
+  local->setAlignment(allocation.getRetAlign().value_or(Align(device::kGranuleBytes)));
+  for (User* user : to_vector(allocation.users())) {
+    if (callee_name(*user) == "__kmpc_free_shared") {
+      auto* release = cast<Instruction>(user);
+      if (stack != nullptr) {
+        IRBuilder<>(release).CreateStackRestore(stack);
+      }
+      release->eraseFromParent();
+    }
+  }
+  replace(&allocation, builder.CreateAddrSpaceCast(local, allocation.getType()));
+}
+
+void correct_attributes(Function& function) {
+  const StringRef name = function.getName();
+  // Clang says so of every outlined function, even one in a function that recurses.
+  function.removeFnAttr(Attribute::NoRecurse);
+  if (function.isDeclaration() && name.starts_with("__kmpc_")) {
+    function.setConvergent();
+    function.removeFnAttr(Attribute::AlwaysInline);
+  }
+  for (Argument& parameter : function.args()) {
+    // With -g, clang promises that no other thread uses a region's shared variables.
+    if (name.contains("_debug__")) {
+      parameter.removeAttr(Attribute::NoAlias);
+    }
+    if (name.contains("_static_init_") && function.isDeclaration() &&
+        parameter.getType()->isPointerTy()) {
+      parameter.addAttr(Attribute::getWithCaptureInfo(function.getContext(), CaptureInfo::none()));
+    }
+  }
+}
+
+// Leaves each kernel as the code of one thread, with its locals on the stack. The optimiser may
+// take it so, until choose-modes decides what the other threads do.
+void open_kernels(Module& module) {
+  for (Function& function : module) {
+    if (!function.isIntrinsic()) {
+      correct_attributes(function);
+    }
+  }
+  for (auto [kernel, record] : openmp_kernels(module)) {
+    allow_optimization(*kernel);
+  }
+  for (CallInst* start : calls_of(module.getFunction("__kmpc_target_init"))) {
+    replace(start, ConstantInt::getSigned(start->getType(), -1));
+  }
+  // Calls only pass this number back to the runtime, which has no use for it.
+  for (CallInst* query : calls_of(module.getFunction("__kmpc_global_thread_num"))) {
+    replace(query, Constant::getNullValue(query->getType()));
+  }
+  for (CallInst* allocation : calls_of(module.getFunction("__kmpc_alloc_shared"))) {
+    return_to_stack(*allocation);
+  }
+}
+GANTRY_PASS("open-kernels", open_kernels);
+
+}  // namespace
+}  // namespace gantry::passes

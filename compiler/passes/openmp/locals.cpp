@@ -1,0 +1,321 @@
+#include "compiler/passes/openmp/locals.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "compiler/passes/ir/pass.h"
+
+namespace gantry::passes {
+namespace {
+
+using namespace llvm;
+
+constexpr const char* kHeapBytesAttribute = "gantry-heap-bytes";
+constexpr const char* kCopyName = "gantry.copy";
+// A thread's whole stack has at most 128 KiB on AMD's GPUs.
+constexpr uint64_t kMostFrameBytes = 96 << 10;
+// Of the 48 KiB that every GPU gives a block, the rest is for the runtime.
+constexpr uint64_t kMostSharedBytes = 38 << 10;
+constexpr uint64_t kGuessedVariableBytes = 1 << 10;
+
+// Empty for one of variable length.
+std::optional<uint64_t> bytes_of(const AllocaInst& local) {
+  const std::optional<TypeSize> size = local.getAllocationSize(local.getDataLayout());
+  return size && local.isStaticAlloca() ? std::optional(size->getFixedValue()) : std::nullopt;
+}
+
+bool derives_address(const User* user) {
+  return isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(user);
+}
+
+// A function's result, or an argument that it takes by value, lies on the stack by convention.
+void pass_through_stack(CallInst& call, Use& argument, Type* type) {
+  IRBuilder<> builder(&call);
+  const unsigned index = call.getArgOperandNo(&argument);
+  Value* object = argument.get();
+  AllocaInst* copy = make_local(builder, type);
+  copy->setName(kCopyName);
+  copy->setAlignment(std::max(copy->getAlign(), call.getParamAlign(index).valueOrOne()));
+  const uint64_t bytes = call.getDataLayout().getTypeAllocSize(type);
+  builder.CreateMemCpy(copy, {}, object, {}, bytes);
+  argument.set(copy);
+  if (call.paramHasAttr(index, Attribute::StructRet)) {
+    builder.SetInsertPoint(call.getNextNode());
+    builder.CreateMemCpy(object, {}, copy, {}, bytes);
+  }
+}
+
+// Makes an instruction valid again, now that this operand of it is a generic pointer.
+void accept_generic(Use& use, Type* old_type) {
+  auto* user = cast<Instruction>(use.getUser());
+  auto* call = dyn_cast<CallInst>(user);
+  if (isa<AddrSpaceCastInst>(user)) {
+    replace(user, IRBuilder<>(user).CreateAddrSpaceCast(use.get(), user->getType()));
+  } else if (auto* transfer = dyn_cast<MemIntrinsic>(user)) {
+    SmallVector<Type*> types = {transfer->getRawDest()->getType()};
+    if (isa<MemTransferInst>(transfer)) {
+      types.push_back(transfer->getArgOperand(1)->getType());
+    }
+    types.push_back(transfer->getLength()->getType());
+    transfer->setCalledFunction(
+        Intrinsic::getOrInsertDeclaration(user->getModule(), transfer->getIntrinsicID(), types));
+  } else if (call != nullptr) {
+    const AttributeSet attributes = call->getAttributes().getParamAttrs(use.getOperandNo());
+    Type* type = attributes.getStructRetType();
+    type = type != nullptr ? type : attributes.getByRefType();
+    type = type != nullptr ? type : attributes.getByValType();
+    if (type != nullptr) {
+      pass_through_stack(*call, use, type);
+    } else {
+      use.set(IRBuilder<>(user).CreateAddrSpaceCast(use.get(), old_type));
+    }
+  }
+}
+
+// On AMD's GPUs the stack has an address space of its own, which every address within the local has
+// too.
+void redirect(AllocaInst& local, Value* generic) {
+  for (User* user : to_vector(local.users())) {
+    if (isa<LifetimeIntrinsic>(user)) {
+      cast<Instruction>(user)->eraseFromParent();
+    }
+  }
+  Type* old_type = local.getType();
+  SetVector<Value*> addresses;
+  addresses.insert(&local);
+  SmallVector<Use*> last_uses;
+  for (size_t i = 0; old_type != generic->getType() && i < addresses.size(); ++i) {
+    for (Use& use : addresses[i]->uses()) {
+      if (derives_address(use.getUser()) || isa<ICmpInst>(use.getUser())) {
+        addresses.insert(use.getUser());
+      } else if (addresses[i]->getType() == old_type) {
+        last_uses.push_back(&use);
+      }
+    }
+    // What uses a comparison is no address.
+    while (i + 1 < addresses.size() && isa<ICmpInst>(addresses[i + 1])) {
+      ++i;
+    }
+  }
+  for (Value* address : addresses) {
+    if (address->getType() == old_type) {
+      address->mutateType(generic->getType());
+    }
+  }
+  for (Value* address : drop_begin(addresses)) {
+    for (Use& operand : cast<Instruction>(address)->operands()) {
+      if (operand->getType() == old_type) {
+        auto* phi = dyn_cast<PHINode>(address);
+        IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(operand)->getTerminator()
+                                           : cast<Instruction>(address));
+        operand.set(builder.CreateAddrSpaceCast(operand.get(), generic->getType()));
+      }
+    }
+  }
+  local.replaceAllUsesWith(generic);
+  local.eraseFromParent();
+  for (Use* use : last_uses) {
+    accept_generic(*use, old_type);
+  }
+}
+
+// The locals that one call of a function keeps on the heap, which end when it returns.
+class HeapFrame {
+ public:
+  explicit HeapFrame(Function& function)
+      : function_(function), builder_(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()) {
+    AllocaInst* head = make_local(builder_, builder_.getPtrTy());
+    newest_ = builder_.CreateAddrSpaceCast(head, builder_.getPtrTy());
+    start_ = builder_.CreateStore(ConstantPointerNull::get(builder_.getPtrTy()), newest_);
+    // A local of variable length can stand among the first ones, so the list begins before all.
+    if (auto* cast = dyn_cast<AddrSpaceCastInst>(newest_)) {
+      cast->moveAfter(head);
+    }
+    start_->moveAfter(cast<Instruction>(newest_));
+    for (ReturnInst* end : all<ReturnInst>(function)) {
+      builder_.SetInsertPoint(end);
+      call("__gantry_pop_locals", builder_.getVoidTy(), {builder_.getInt32(0)});
+    }
+  }
+
+  void take(AllocaInst& local) {
+    const uint64_t expected = bytes_of(local).value_or(kGuessedVariableBytes);
+    function_.addFnAttr(kHeapBytesAttribute, std::to_string(heap_bytes_of(function_) + expected));
+    builder_.SetInsertPoint(local.isStaticAlloca() ? start_->getNextNode() : &local);
+    Value* bytes = builder_.CreateMul(
+        builder_.CreateZExt(local.getArraySize(), builder_.getInt64Ty()),
+        builder_.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
+    CallInst* address = call("__gantry_push_local", builder_.getPtrTy(),
+                             {bytes, builder_.getInt64(local.getAlign().value())});
+    redirect(local, address);
+  }
+
+  // A scope then ends by dropping the locals that it has added. Their number stands for the stack.
+  void take_over_scopes() {
+    for (IntrinsicInst* scope : all<IntrinsicInst>(function_)) {
+      builder_.SetInsertPoint(scope);
+      if (scope->getIntrinsicID() == Intrinsic::stacksave) {
+        Value* count = call("__gantry_count_locals", builder_.getInt32Ty(), {});
+        replace(scope, builder_.CreateIntToPtr(count, scope->getType()));
+      } else if (scope->getIntrinsicID() == Intrinsic::stackrestore) {
+        call("__gantry_pop_locals", builder_.getVoidTy(),
+             {builder_.CreatePtrToInt(scope->getArgOperand(0), builder_.getInt32Ty())});
+        scope->eraseFromParent();
+      }
+    }
+  }
+
+ private:
+  CallInst* call(StringRef name, Type* result, SmallVector<Value*> arguments) {
+    arguments.insert(arguments.begin(), newest_);
+    CallInst* made = call_runtime(builder_, name, result, arguments);
+    made->addParamAttr(0, Attribute::getWithCaptureInfo(made->getContext(), CaptureInfo::none()));
+    return made;
+  }
+
+  Function& function_;
+  IRBuilder<> builder_;
+  Value* newest_;
+  Instruction* start_;
+};
+
+// Whether its address is left where other threads can find it, in a function that waits for them.
+// A task's shared variables do not count, since the thread that makes a task runs it.
+bool is_published(AllocaInst& local, ArrayRef<StoreInst*> stores) {
+  return any_of(stores, [&](StoreInst* store) {
+    const Value* place = getUnderlyingObject(store->getPointerOperand());
+    const auto* load = dyn_cast<LoadInst>(place);
+    const Value* holder = load != nullptr ? getUnderlyingObject(load->getPointerOperand()) : place;
+    return getUnderlyingObject(store->getValueOperand()) == &local && !isa<AllocaInst>(place) &&
+           callee_name(*holder) != "__kmpc_omp_task_alloc";
+  });
+}
+
+std::vector<AllocaInst*> locals_for_heap(Function& function) {
+  std::vector<StoreInst*> stores;
+  if (any_of(instructions(function), [](const Instruction& instruction) {
+        return is_contained({"__kmpc_barrier", "__kmpc_flush"}, callee_name(instruction));
+      })) {
+    stores = all<StoreInst>(function);
+    std::erase_if(stores, [](StoreInst* store) {
+      return !store->getValueOperand()->getType()->isPointerTy();
+    });
+  }
+  std::vector<AllocaInst*> locals = all<AllocaInst>(function);
+  stable_sort(locals, [](AllocaInst* a, AllocaInst* b) { return bytes_of(*a) < bytes_of(*b); });
+  uint64_t frame_bytes = 0;
+  std::erase_if(locals, [&](AllocaInst* local) {
+    frame_bytes += bytes_of(*local).value_or(0);
+    return bytes_of(*local) && frame_bytes <= kMostFrameBytes && !is_published(*local, stores);
+  });
+  return locals;
+}
+
+// Those of variable length, since no GPU's stack can grow, and those that would fill it.
+void move_locals_to_heap(Module& module) {
+  for (Function& function : module) {
+    const std::vector<AllocaInst*> locals = locals_for_heap(function);
+    if (locals.empty()) {
+      continue;
+    }
+    HeapFrame frame(function);
+    frame.take_over_scopes();
+    for (AllocaInst* local : locals) {
+      frame.take(*local);
+    }
+    forget_inferred_effects(function);
+  }
+}
+GANTRY_PASS("move-locals-to-heap", move_locals_to_heap);
+
+// Counts what the function's kernel has so far. Other kernels' variables lie at the same addresses.
+uint64_t shared_bytes_beside(Function& function) {
+  FunctionSet together;
+  for (Function* root :
+       leading_to(*function.getParent(), [&](Function& each) { return &each == &function; })) {
+    if (is_kernel(*root)) {
+      together.insert_range(runnable_from(*root));
+    }
+  }
+  const std::function<bool(const Value*)> is_used = [&](const Value* value) {
+    return any_of(value->users(), [&](const User* user) {
+      const auto* instruction = dyn_cast<Instruction>(user);
+      return instruction != nullptr ? together.contains(instruction->getFunction())
+                                    : isa<ConstantExpr>(user) && is_used(user);
+    });
+  };
+  uint64_t bytes = 0;
+  for (const GlobalVariable& variable : function.getParent()->globals()) {
+    if (variable.getAddressSpace() == kSharedSpace && is_used(&variable)) {
+      bytes += function.getDataLayout().getTypeAllocSize(variable.getValueType());
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+bool is_confined(AllocaInst& local, function_ref<bool(Instruction&, const Use&)> allows) {
+  SetVector<Value*> addresses;
+  addresses.insert(&local);
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    for (const Use& use : addresses[i]->uses()) {
+      auto* user = cast<Instruction>(use.getUser());
+      auto* call = dyn_cast<CallInst>(user);
+      if (derives_address(user) || isa<AddrSpaceCastInst>(user)) {
+        addresses.insert(user);
+        continue;
+      }
+      const bool is_access =
+          isa<LoadInst, ICmpInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
+          (isa<AtomicRMWInst, AtomicCmpXchgInst>(user) && use.getOperandNo() == 0);
+      const bool is_lent = call != nullptr && call->isDataOperand(&use) &&
+                           !capturesAnyProvenance(call->getCaptureInfo(use.getOperandNo()));
+      if (!isa<LifetimeIntrinsic>(user) && (!(is_access || is_lent) || !allows(*user, use))) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+void share_locals(Function& function, ArrayRef<AllocaInst*> locals, bool is_run_once_at_a_time) {
+  if (locals.empty()) {
+    return;
+  }
+  SmallVector<AllocaInst*> by_size(locals);
+  stable_sort(by_size, [](AllocaInst* a, AllocaInst* b) { return bytes_of(*a) < bytes_of(*b); });
+  uint64_t shared_bytes = shared_bytes_beside(function);
+  std::optional<HeapFrame> frame;
+  for (AllocaInst* local : by_size) {
+    const uint64_t bytes = bytes_of(*local).value_or(UINT32_MAX);
+    shared_bytes += alignTo(bytes, std::max(local->getAlign(), Align(4)));
+    if (is_run_once_at_a_time && shared_bytes <= kMostSharedBytes) {
+      Constant* variable = make_shared(*function.getParent(), bytes, local->getAlign(), "local");
+      redirect(*local, ConstantExpr::getAddrSpaceCast(
+                           variable, PointerType::getUnqual(function.getContext())));
+    } else {
+      (frame ? *frame : frame.emplace(function)).take(*local);
+    }
+  }
+}
+
+bool is_copy_for_call(const AllocaInst& local) {
+  return local.getName().starts_with(kCopyName);
+}
+
+// In whole words, since an atomic on a byte may be one on the word round it.
+GlobalVariable* make_shared(Module& module, uint64_t bytes, Align alignment, const Twine& name) {
+  Type* type = ArrayType::get(Type::getInt32Ty(module.getContext()), divideCeil(bytes, 4));
+  auto* variable =
+      new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+                         "gantry_" + name, nullptr, GlobalValue::NotThreadLocal, kSharedSpace);
+  variable->setAlignment(std::max(alignment, Align(4)));
+  return variable;
+}
+
+uint64_t heap_bytes_of(const Function& function) {
+  return function.getFnAttributeAsParsedInteger(kHeapBytesAttribute);
+}
+
+}  // namespace gantry::passes

@@ -1,0 +1,73 @@
+// Repairs the loops that clang writes round the runtime's static schedules.
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/kernel.h"
+
+namespace gantry::passes {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned kStrideOperand = 6;
+constexpr unsigned kChunkOperand = 8;
+
+// The additions of the stride to the loop's index and to its chunk's bounds.
+std::vector<BinaryOperator*> steps_of(CallInst& start) {
+  std::vector<BinaryOperator*> steps;
+  const Value* stride = start.getArgOperand(kStrideOperand)->stripPointerCasts();
+  for (BinaryOperator* sum : all<BinaryOperator>(*start.getFunction())) {
+    const auto* load = dyn_cast<LoadInst>(sum->getOperand(1));
+    if (sum->getOpcode() == Instruction::Add && load != nullptr &&
+        load->getPointerOperand()->stripPointerCasts() == stride) {
+      steps.push_back(sum);
+    }
+  }
+  return steps;
+}
+
+// A step past the loop's end must not wrap round to its start. No iteration has the number at the
+// limit of the loop's type, so a step that stops there ends the loop.
+void saturate_loop_steps(Module& module) {
+  for (const char* prefix : {"__kmpc_for_static_init_4", "__kmpc_distribute_static_init_4"}) {
+    for (CallInst* start : calls_named(module, prefix)) {
+      for (BinaryOperator* step : steps_of(*start)) {
+        IRBuilder<> builder(step);
+        Value* from = step->getOperand(0);
+        Value* stride = step->getOperand(1);
+        // Neither operand of a signed step is negative.
+        replace(step, callee_name(*start).ends_with("u")
+                          ? builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, from, stride)
+                          : builder.CreateBinaryIntrinsic(Intrinsic::umin,
+                                                          builder.CreateAdd(from, stride),
+                                                          builder.getInt32(INT32_MAX)));
+      }
+    }
+  }
+}
+GANTRY_PASS("saturate-loop-steps", saturate_loop_steps);
+
+// For `teams loop` under `target`, clang asks for chunks as long as a team is wide, as if a
+// parallel region were to share them out, and then runs only the first iteration of each. Such a
+// loop never adds the stride to its index.
+void fix_teams_loops(Module& module) {
+  FunctionSet fixed;
+  for (CallInst* start : calls_named(module, "__kmpc_distribute_static_init_")) {
+    Value* chunk = start->getArgOperand(kChunkOperand);
+    const Value* source = isa<CastInst>(chunk) ? cast<CastInst>(chunk)->getOperand(0) : chunk;
+    if (callee_name(*source) == "__kmpc_get_hardware_num_threads_in_block" &&
+        steps_of(*start).size() == 2) {
+      start->setArgOperand(kChunkOperand, ConstantInt::get(chunk->getType(), 1));
+      fixed.insert(start->getFunction());
+    }
+  }
+  for (Function* function : leading_to(module, [&](Function& f) { return fixed.contains(&f); })) {
+    if (is_kernel(*function)) {
+      function->addFnAttr(kMaySpreadAttribute);
+    }
+  }
+}
+GANTRY_PASS("fix-teams-loops", fix_teams_loops);
+
+}  // namespace
+}  // namespace gantry::passes

@@ -1,0 +1,216 @@
+// Finds the loops in which a thread waits for another. Lanes in lockstep would never leave one, and
+// SPIR-V promises no progress to the thread that is waited for.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/regions.h"
+
+namespace gantry::passes {
+namespace {
+
+using namespace llvm;
+using namespace PatternMatch;
+
+// After one of these, even a plain load may find what another thread has stored.
+bool flushes(const Instruction& instruction) {
+  const StringRef name = callee_name(instruction);
+  return isa<FenceInst>(instruction) || name.starts_with("__kmpc_critical") ||
+         is_contained({"__kmpc_flush", "omp_set_lock", "omp_set_nest_lock"}, name);
+}
+
+// Null unless it looks at an address for what another thread does there. Adding to a counter is
+// not looking, since the thread changes the answer by itself.
+Value* watched_address(Instruction& instruction) {
+  if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+    return load->isSimple() ? nullptr : load->getPointerOperand();
+  }
+  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    const bool counts =
+        is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
+        !match(update->getValOperand(), m_Zero());
+    return counts ? nullptr : update->getPointerOperand();
+  }
+  const StringRef name = callee_name(instruction);
+  if (name == "__atomic_load") {
+    return instruction.getOperand(1);
+  }
+  return isa<AtomicCmpXchgInst>(instruction) || name.starts_with("omp_test_")
+             ? instruction.getOperand(0)
+             : nullptr;
+}
+
+FunctionSet watching_functions(Module& module) {
+  return leading_to(module, [](Function& function) {
+    return any_of(instructions(function), [](Instruction& instruction) {
+      const Value* address = watched_address(instruction);
+      return flushes(instruction) || (address != nullptr && !is_on_stack(address));
+    });
+  });
+}
+
+class LoopStudy {
+ public:
+  LoopStudy(const Loop& loop, const FunctionSet& watching) : loop_(loop), watching_(watching) {
+    for (BasicBlock* block : loop.blocks()) {
+      append_range(body_, make_pointer_range(*block));
+    }
+    has_flush_ = any_of(body_, [](Instruction* each) {
+      return flushes(*each) || callee_name(*each) == "__atomic_load";
+    });
+  }
+
+  // A loop that can also end by itself is a search that stops early, unless it does nothing else.
+  bool waits() const {
+    if (none_of(body_, [&](Instruction* each) { return watches(*each); }) ||
+        any_of(body_, [&](Instruction* each) { return shows_progress(*each); })) {
+      return false;
+    }
+    const SmallVector<Value*> exits = exit_conditions();
+    const auto waiting = count_if(exits, [&](Value* exit) { return is_up_to_others(exit); });
+    return waiting > 0 && (waiting == std::ssize(exits) ||
+                           none_of(body_, [&](Instruction* each) { return does_work(*each); }));
+  }
+
+ private:
+  // Whether the value comes from such an instruction of the loop, by data or by a branch.
+  bool comes_from(Value* value, function_ref<bool(Instruction&)> is_source) const {
+    SmallPtrSet<Instruction*, 32> seen;
+    for (SmallVector<Value*> pending = {value}; !pending.empty();) {
+      auto* next = dyn_cast<Instruction>(pending.pop_back_val());
+      if (next == nullptr || !loop_.contains(next) || !seen.insert(next).second) {
+        continue;
+      }
+      if (is_source(*next)) {
+        return true;
+      }
+      append_range(pending, next->operand_values());
+      if (isa<PHINode>(next) && next->getParent() != loop_.getHeader()) {
+        for (BasicBlock* block : predecessors(next->getParent())) {
+          pending.push_back(block->getTerminator());
+        }
+      }
+      // What a call has left in a local.
+      if (isa<LoadInst>(next) && is_on_stack(next->getOperand(0))) {
+        for (Instruction* other : make_filter_range(body_, IsaPred<CallInst>)) {
+          if (is_contained(other->operands(), next->getOperand(0))) {
+            pending.push_back(other);
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  bool is_carried(Instruction& instruction) const {
+    return isa<PHINode>(instruction) && instruction.getParent() == loop_.getHeader();
+  }
+
+  bool is_counter(Instruction& instruction) const {
+    return is_carried(instruction) && any_of(instruction.operands(), [&](Value* next) {
+             return match(next, m_c_Add(m_Specific(&instruction), m_Value())) ||
+                    (isa<GetElementPtrInst>(next) &&
+                     cast<User>(next)->getOperand(0) == &instruction);
+           });
+  }
+
+  bool watches(Instruction& instruction) const {
+    if (auto* call = dyn_cast<CallInst>(&instruction);
+        call != nullptr && watching_.contains(call->getCalledFunction())) {
+      return none_of(call->args(), [&](Value* argument) { return varies(argument); });
+    }
+    Value* address = has_flush_ && isa<LoadInst>(instruction) ? instruction.getOperand(0)
+                                                              : watched_address(instruction);
+    return address != nullptr && !is_on_stack(address) && !varies(address);
+  }
+
+  bool varies(Value* value) const {
+    return comes_from(value, [&](Instruction& each) { return is_carried(each); });
+  }
+
+  // The whole team goes through a barrier. A compare-and-swap of what was just seen fails only when
+  // another thread's has succeeded.
+  bool shows_progress(Instruction& instruction) const {
+    if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
+      return comes_from(swap->getCompareOperand(),
+                        [&](Instruction& each) { return watches(each); });
+    }
+    auto* call = dyn_cast<CallInst>(&instruction);
+    return call != nullptr && call->getCalledFunction() != nullptr &&
+           (is_collective(*call->getCalledFunction()) ||
+            is_contained({"__kmpc_barrier", "__gantry_try_atomic_update"}, callee_name(*call)));
+  }
+
+  bool does_work(Instruction& instruction) const {
+    Value* address = getLoadStorePointerOperand(&instruction);
+    return address != nullptr && varies(address);
+  }
+
+  bool is_up_to_others(Value* condition) const {
+    return comes_from(condition, [&](Instruction& each) { return watches(each); }) &&
+           !comes_from(condition, [&](Instruction& each) { return is_counter(each); });
+  }
+
+  // Each is enough by itself to end the loop. A way out that ends the program does not count.
+  SmallVector<Value*> exit_conditions() const {
+    SmallVector<Loop::Edge> edges;
+    loop_.getExitEdges(edges);
+    SmallVector<Value*> conditions;
+    for (auto [from, to] : edges) {
+      if (isa<UnreachableInst>(to->getTerminator())) {
+        continue;
+      }
+      const Instruction* branch = from->getTerminator();
+      const bool ends_if_true = branch->getSuccessor(0) == to;
+      for (SmallVector<Value*> pending = {branch->getOperand(0)}; !pending.empty();) {
+        Value* condition = pending.pop_back_val();
+        Value* left = nullptr;
+        Value* right = nullptr;
+        if (ends_if_true ? match(condition, m_LogicalOr(m_Value(left), m_Value(right)))
+                         : match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))) {
+          pending.append({left, right});
+        } else {
+          conditions.push_back(condition);
+        }
+      }
+    }
+    return conditions;
+  }
+
+  const Loop& loop_;
+  const FunctionSet& watching_;
+  SmallVector<Instruction*> body_;
+  bool has_flush_ = false;
+};
+
+// A wait can be told only in optimised code.
+void optimize_possible_waits(Module& module) {
+  for (Function* function : watching_functions(module)) {
+    allow_optimization(*function);
+  }
+}
+GANTRY_PASS("optimize-possible-waits", optimize_possible_waits);
+
+// Each round of such a loop then tells the runtime, and choose-modes, that its thread is waiting.
+void mark_waits(Module& module) {
+  const FunctionSet watching = watching_functions(module);
+  for (Function& function : module) {
+    if (!watching.contains(&function) || function.isDeclaration()) {
+      continue;
+    }
+    const DominatorTree tree(function);
+    const LoopInfo loops(tree);
+    for (const Loop* loop : loops.getLoopsInPreorder()) {
+      if (LoopStudy(*loop, watching).waits()) {
+        IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
+        call_runtime(builder, "__gantry_pause", builder.getVoidTy());
+        forget_inferred_effects(function);
+      }
+    }
+  }
+}
+GANTRY_PASS("mark-waits", mark_waits);
+
+}  // namespace
+}  // namespace gantry::passes
