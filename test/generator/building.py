@@ -1,0 +1,73 @@
+"""Compiles a program: serially for its reference, and with gantry-cc for the devices."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from generator.model import Program
+from generator.running import Failure, execute
+from generator.text import TWICE, sources_of
+
+WITNESS_SOURCE = Path(__file__).resolve().parents[1] / "lit/harness/witness.c"
+BUILD_SECONDS = 120
+
+
+def build_witness(folder: Path) -> Path:
+    library = folder / "witness.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-s", WITNESS_SOURCE, "-o", library], check=True)
+    return library
+
+
+def write_sources(program: Program, folder: Path) -> list[str]:
+    sources = sources_of(program)
+    for name, text in sources.items():
+        (folder / name).write_text(text)
+    return list(sources)
+
+
+def commands(compiler: list[str], sources: Sequence[str], output: str) -> list[list[str]]:
+    copies = (1, 2) if TWICE in sources else ()
+    compiles = [[*compiler, f"-DCOPY={n}", "-c", TWICE, "-o", f"copy{n}.o"] for n in copies]
+    inputs = [name for name in sources if name != TWICE] + [f"copy{n}.o" for n in copies]
+    return [*compiles, [*compiler, *inputs, "-o", output]]
+
+
+def run_commands(steps: list[list[str]], folder: Path) -> Failure | None:
+    for command in steps:
+        status, _, errors = execute(command, folder, BUILD_SECONDS, {})
+        if status is None:
+            return Failure("build hangs")
+        if status:
+            telling = re.findall(r"(?im)^.*(?:error|undefined).*$", errors)
+            return Failure("build fails", "\n".join(telling[:4]) or errors)
+    return None
+
+
+def reference(sources: Sequence[str], folder: Path) -> str | Failure:
+    """What the program prints without OpenMP."""
+    steps = commands(["cc", "-O0", "-w"], sources, "serial")
+    if failure := run_commands(steps, folder):
+        return Failure("the reference does not build", failure.detail)
+    status, output, errors = execute([folder / "serial"], folder, BUILD_SECONDS, {})
+    return output if status == 0 else Failure("the reference fails", errors)
+
+
+@dataclass(frozen=True)
+class Compiler:
+    build: Path
+    clang: str
+
+    def commands(self, program: Program, archs: Sequence[str], output: str) -> list[list[str]]:
+        driver = ["env", f"GANTRY_CLANG=clang-{self.clang}", str(self.build / "bin/gantry-cc")]
+        driver += [f"--offload-arch={','.join(archs)}", f"-O{program.level}", "-w"]
+        sources = sources_of(program)
+        steps = commands(driver, list(sources), output)
+        if any("_Complex" in text for text in sources.values()):
+            # The host's atomics on these are calls, and a GPU machine may lack the shared library.
+            steps[-1].append("-l:libatomic.a")
+        return steps
+
+    def compile(self, program: Program, archs: Sequence[str], output: Path) -> Failure | None:
+        return run_commands(self.commands(program, archs, output.name), output.parent)
