@@ -1,6 +1,7 @@
 // Finds the loops in which a thread waits for another. Lanes in lockstep would never leave one, and
 // SPIR-V promises no progress to the thread that is waited for.
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -52,7 +53,8 @@ FunctionSet watching_functions(Module& module) {
 
 class LoopStudy {
  public:
-  LoopStudy(const Loop& loop, const FunctionSet& watching) : loop_(loop), watching_(watching) {
+  LoopStudy(const Loop& loop, const DominatorTree& tree, const FunctionSet& watching)
+      : loop_(loop), tree_(tree), watching_(watching) {
     for (BasicBlock* block : loop.blocks()) {
       append_range(body_, make_pointer_range(*block));
     }
@@ -86,18 +88,20 @@ class LoopStudy {
         return true;
       }
       append_range(pending, next->operand_values());
-      if (isa<PHINode>(next) && next->getParent() != loop_.getHeader()) {
+      if (isa<PHINode, StoreInst>(next) && next->getParent() != loop_.getHeader()) {
+        pending.push_back(tree_.getNode(next->getParent())->getIDom()->getBlock()->getTerminator());
         for (BasicBlock* block : predecessors(next->getParent())) {
           pending.push_back(block->getTerminator());
         }
       }
-      // What a call has left in a local.
+      // What a store or a call has left in a local.
       if (isa<LoadInst>(next) && is_on_stack(next->getOperand(0))) {
-        for (Instruction* other : make_filter_range(body_, IsaPred<CallInst>)) {
-          if (is_contained(other->operands(), next->getOperand(0))) {
-            pending.push_back(other);
-          }
-        }
+        const Value* local = getUnderlyingObject(next->getOperand(0));
+        copy_if(body_, std::back_inserter(pending), [&](Instruction* other) {
+          return other->mayWriteToMemory() && any_of(other->operands(), [&](Value* operand) {
+                   return getUnderlyingObject(operand) == local;
+                 });
+        });
       }
     }
     return false;
@@ -179,6 +183,7 @@ class LoopStudy {
   }
 
   const Loop& loop_;
+  const DominatorTree& tree_;
   const FunctionSet& watching_;
   SmallVector<Instruction*> body_;
   bool has_flush_ = false;
@@ -202,7 +207,7 @@ void mark_waits(Module& module) {
     const DominatorTree tree(function);
     const LoopInfo loops(tree);
     for (const Loop* loop : loops.getLoopsInPreorder()) {
-      if (LoopStudy(*loop, watching).waits()) {
+      if (LoopStudy(*loop, tree, watching).waits()) {
         IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
         call_runtime(builder, "__gantry_pause", builder.getVoidTy());
         forget_inferred_effects(function);

@@ -1,10 +1,6 @@
 // Barriers, single, masked, critical and locks.
 //
 // RUN: %cxx %s -o %t && %run %t
-//
-// Lanes in lockstep cannot wait for one another, and are told so.
-// RUN: %if amdgpu %{ not --crash %run %t lanes_contend_for_a_lock 2>&1 | FileCheck %s %}
-// CHECK: a thread would wait for ever for a lock that another thread of its wavefront holds
 
 #include "inputs/modes.h"
 
@@ -97,7 +93,7 @@ static void locks_exclude_teams_and_warps() {
     omp_init_lock(&lock);
 #pragma omp target teams num_teams(9) thread_limit(200) map(lock, count)
 #pragma omp parallel
-    for (int i = 0; i < 3 && omp_get_thread_num() % 64 == 0; i++) {
+    for (int i = 0; i < 3 && omp_get_thread_num() % 4 == 0 && omp_get_thread_num() < 16; i++) {
       omp_set_lock(&lock);
       increment(count);
       omp_unset_lock(&lock);
@@ -108,7 +104,11 @@ static void locks_exclude_teams_and_warps() {
   EXPECT_EQ(count, 9 * 4 * 3);
 }
 
-// Without `volatile` the optimiser moves the release out of the loop.
+// Where lanes run in lockstep, a kernel that waits gives each thread a whole warp.
+static long team_that_waits() {
+  return has_feature("amdgpu") ? 16 : 70;
+}
+
 static void lanes_take_turns_with_test_lock() {
   long count = 0;
 #pragma omp target map(count)
@@ -116,7 +116,7 @@ static void lanes_take_turns_with_test_lock() {
     omp_lock_t lock;
     omp_init_lock(&lock);
 #pragma omp parallel num_threads(70)
-    for (volatile bool done = false; !done;) {
+    for (bool done = false; !done;) {
       if (omp_test_lock(&lock)) {
         increment(count);
         omp_unset_lock(&lock);
@@ -124,7 +124,7 @@ static void lanes_take_turns_with_test_lock() {
       }
     }
   }
-  EXPECT_EQ(count, 70);
+  EXPECT_EQ(count, team_that_waits());
 }
 
 static void lanes_contend_for_a_lock() {
@@ -140,7 +140,7 @@ static void lanes_contend_for_a_lock() {
       omp_unset_lock(&lock);
     }
   }
-  EXPECT_EQ(count, 70);
+  EXPECT_EQ(count, team_that_waits());
 }
 
 static void nested_locks_count() {
@@ -185,9 +185,7 @@ int main(int argc, char** argv) {
   CASE(critical_regions_exclude);
   CASE(locks_exclude_teams_and_warps);
   CASE(lanes_take_turns_with_test_lock);
-  if (argc > 1 || !has_feature("amdgpu")) {
-    CASE(lanes_contend_for_a_lock);
-  }
+  CASE(lanes_contend_for_a_lock);
   CASE(nested_locks_count);
   return finish();
 }
