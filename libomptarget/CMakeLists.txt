@@ -24,8 +24,11 @@ add_library(omptarget SHARED
   devices/program_symbols.cpp
   devices/registry.cpp
   diagnostics/stop_program.cpp
+  images/address_record.cpp
+  images/callee_table.cpp
   images/declared_variables.cpp
   images/device_images.cpp
+  images/image_links.cpp
   images/image_mismatch.cpp
   images/program.cpp
   mapping/data_environment.cpp

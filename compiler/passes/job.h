@@ -31,6 +31,10 @@ struct Job {
   std::set<std::string> required_symbols;  // defined and left visible, though no IR may use them
   bool keeps_all_symbols = false;
 
+  bool is_library = false;    // the image is a shared library's
+  std::string export_folder;  // takes the code that other links may import, if there is any
+  std::vector<std::string> libraries;  // shared ones that the link names, to import code from
+
   char level = '2';  // of optimisation: 0 to 3, s or z
   int codegen_level = 2;
   Format format = Format::kObject;

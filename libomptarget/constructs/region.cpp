@@ -108,7 +108,7 @@ Status Region::enter(const Access& access, bool shares_variables, bool in_place)
   moved_variables_.clear();
   if (shares_variables) {
     GANTRY_TRY(
-        DeclaredVariables::claim(access, *kernel_->variables, variable_moves_, moved_variables_));
+        images_.variables().claim(access, *kernel_->variables, variable_moves_, moved_variables_));
   }
   Allocator* const for_pack = in_place ? &device_.memory(GANTRY_MEMORY_PINNED) : nullptr;
   GANTRY_TRY(plan_.enter(access, items_, call_.where, for_pack));

@@ -57,6 +57,7 @@ void Registry::register_program(const abi::Descriptor& descriptor) {
     return;
   }
   read->extent = find_host_object(as_address(&descriptor)).extent;
+  read->is_executable = belongs_to_executable(descriptor);
   Registration registration = {std::make_shared<const Program>(std::move(*read)),
                                belongs_to_executable(descriptor) || is_called_at_startup()};
   DeviceList::get().add_devices_for_program(registration.program->images,

@@ -47,6 +47,8 @@ bool DeviceImages::add(const std::shared_ptr<const Program>& program) {
   update_unloaded(*program);
   images_.push_back(std::move(image));
   ever_matched_ = true;
+  // It may have a library's kernels, or functions that other images' kernels will call.
+  ++generation_;
   return true;
 }
 
@@ -128,8 +130,11 @@ void DeviceImages::run_destructors(const Program& program) {
   if (device.is_lost()) {
     return;
   }
-  if (const std::shared_ptr<Image> image = image_of(program)) {
-    warn_of(image->loaded.run_destructors(), device);
+  const std::shared_ptr<Image> image = image_of(program);
+  if (image != nullptr && image->loaded.is_loaded()) {
+    auto run = [&] { return image->loaded.run_destructors(); };
+    warn_of(image->has_destructors ? variables_.with_own_copies(image->variables, run) : run(),
+            device);
   }
 }
 
@@ -154,6 +159,11 @@ Status DeviceImages::remove(const Program& program) {
       warn_of(load_variables(variable.host), device);
     }
     outcome = variables_.remove(image->variables);
+    callees_.remove(image.get());
+    // An image that follows this one keeps it, and two may follow each other.
+    image->variables.followed.clear();
+    std::scoped_lock lock(image->linking);
+    image->imported.clear();
   }
   std::scoped_lock lock(mutex_);
   for (const auto& [key, name] : program.kernels) {
@@ -166,25 +176,45 @@ Status DeviceImages::remove(const Program& program) {
   return outcome;
 }
 
+// Of several objects that define the key, the loader has bound it to the one in which it lies.
+std::shared_ptr<DeviceImages::Image> DeviceImages::image_with_kernel(const void* key) {
+  auto rank = [&](const auto& each) {
+    const Image& image = *each.second;
+    return std::pair(!image.program->extent.contains(AddressRange::of(as_address(key), 1)),
+                     image.serial);
+  };
+  std::scoped_lock lock(mutex_);
+  const auto [first, last] = by_kernel_.equal_range(key);
+  return first != last ? std::ranges::min_element(first, last, {}, rank)->second : nullptr;
+}
+
 Result<std::optional<ReadyKernel>> DeviceImages::kernel(const void* key) {
-  std::shared_ptr<Image> image;
-  {
-    std::scoped_lock lock(mutex_);
-    // The loader binds a key that several objects define to the oldest of them.
-    for (auto [next, last] = by_kernel_.equal_range(key); next != last; ++next) {
-      image = image == nullptr || next->second->serial < image->serial ? next->second : image;
-    }
-  }
-  if (image == nullptr) {
+  const std::shared_ptr<Image> defining = image_with_kernel(key);
+  if (defining == nullptr) {
     return std::optional<ReadyKernel>();
   }
-  GANTRY_TRY(load(*image));
-  GANTRY_ASSIGN(const Kernel* kernel,
-                image->loaded.module().kernel(image->program->kernels.at(key)));
+  const std::string& name = defining->program->kernels.at(key);
+  GANTRY_ASSIGN(const std::shared_ptr<Image> image, image_to_run(defining, name));
+  GANTRY_ASSIGN(const Kernel* kernel, image->loaded.module().kernel(name));
   return std::optional(ReadyKernel{kernel, &image->variables});
 }
 
 Status DeviceImages::load(Image& image) {
+  std::set<const Image*> begun;
+  return load_after_leaders(image, begun);
+}
+
+// A variable stays in the image that is loaded first, so that is the one that is first in rank.
+Status DeviceImages::load_after_leaders(Image& image, std::set<const Image*>& begun) {
+  if (!image.loaded.is_loaded()) {
+    begun.insert(&image);
+    for (const Program::Variable& variable : image.program->variables) {
+      const std::shared_ptr<Image> leader = find_unloaded(variable.host);
+      if (leader != nullptr && !begun.contains(leader.get())) {
+        GANTRY_TRY(load_after_leaders(*leader, begun));
+      }
+    }
+  }
   GANTRY_TRY(image.loaded.load("its image cannot be loaded",
                                [&](Module& module) { return start(image, module); }));
   std::scoped_lock lock(mutex_);
@@ -195,14 +225,16 @@ Status DeviceImages::load(Image& image) {
 }
 
 Status DeviceImages::start(Image& image, Module& module) {
-  GANTRY_TRY(locate_variables(image, module));
+  Copies copies;
+  GANTRY_TRY(locate_variables(image, module, copies));
+  // They build the image's own copies. They also store the addresses in a SPIR-V module.
   GANTRY_TRY(module.run_phase(GANTRY_MODULE_CONSTRUCT));
-  GANTRY_TRY(locate_indirect_functions(image, module));
-  return variables_.add(image.variables);
+  GANTRY_TRY(locate_indirect_functions(image, module, copies));
+  GANTRY_TRY(read_links(image, module));
+  return variables_.add(image.variables, copies);
 }
 
-Status DeviceImages::locate_variables(Image& image, const Module& module) {
-  image.variables.copies.clear();
+Status DeviceImages::locate_variables(Image& image, const Module& module, Copies& copies) {
   for (const Program::Variable& variable : image.program->variables) {
     Result<DeviceVariable> found = module.variable(variable.name.c_str());
     GANTRY_TRY(found.status().within("a declare target variable is missing from the image"));
@@ -215,25 +247,14 @@ Status DeviceImages::locate_variables(Image& image, const Module& module) {
       GANTRY_TRY(environment_.device().upload(found->address, as_pointer(variable.host.begin),
                                               variable.host.bytes()));
     }
-    image.variables.copies.push_back({variable.host, as_address(found->address),
-                                      variable.name.c_str(),
-                                      find_host_object(variable.host.begin).address_is_constant});
-  }
-  return {};
-}
-
-// Each becomes a constant of one byte, so that a region's function pointer is translated as any
-// other is. It follows the constructors, which is when a SPIR-V module stores its addresses.
-Status DeviceImages::locate_indirect_functions(Image& image, const Module& module) {
-  for (const auto& [host, name] : image.program->indirect_functions) {
-    Result<DeviceVariable> pointer = module.variable(name.c_str());
-    if (pointer.status().is(GANTRY_ERROR_NOT_FOUND)) {
-      continue;
-    }
-    GANTRY_TRY(pointer.take_status());
-    uintptr_t device = 0;
-    GANTRY_TRY(environment_.device().download(&device, pointer->address, sizeof device));
-    image.variables.copies.push_back({AddressRange::of(host, 1), device, name.c_str(), true});
+    GANTRY_ASSIGN(const auto record, find_address_record(module, variable.name));
+    copies.push_back({.host = variable.host,
+                      .device = as_address(found->address),
+                      .symbol = variable.name.c_str(),
+                      .is_constant = find_host_object(variable.host.begin).address_is_constant,
+                      .record = record,
+                      .own = as_address(found->address),
+                      .storage = image.weak_from_this()});
   }
   return {};
 }

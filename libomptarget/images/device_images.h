@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "libomptarget/abi/map_items.h"
+#include "libomptarget/images/callee_table.h"
 #include "libomptarget/images/declared_variables.h"
 #include "libomptarget/images/program.h"
 #include "runtime/objects/loaded_module.h"
@@ -52,7 +53,9 @@ class DeviceImages {
   }
 
  private:
-  struct Image {
+  using Copies = std::vector<DeclaredVariables::Copy>;
+
+  struct Image : std::enable_shared_from_this<Image> {
     Image(std::shared_ptr<const Program> of, Device& device, Bytes bytes)
         : program(std::move(of)), loaded(device, bytes) {}
 
@@ -61,6 +64,16 @@ class DeviceImages {
     uint64_t serial = 0;
     bool has_its_variables_mapped = false;  // guarded by `mutex_`
     DeclaredVariables::Owner variables;
+
+    // These are set as it is loaded.
+    bool has_destructors = false;  // that must not see a variable that it follows
+    bool calls_any_image = false;
+    std::optional<DeviceVariable> exports;
+    std::string import_list;
+
+    std::mutex linking;  // guards the next two
+    bool is_linked = false;
+    std::vector<std::shared_ptr<Image>> imported;  // the libraries whose code it has
   };
 
   // Of the images that define a variable, the first in this order is loaded when the variable is
@@ -84,13 +97,25 @@ class DeviceImages {
   std::shared_ptr<Image> find_unloaded(AddressRange range);
   void update_unloaded(const Program& program);
   std::shared_ptr<Image> image_of(const Program& program);
+  std::shared_ptr<Image> image_with_kernel(const void* key);
   Status load(Image& image);
+  Status load_after_leaders(Image& image, std::set<const Image*>& begun);
   Status start(Image& image, Module& module);
-  Status locate_variables(Image& image, const Module& module);
-  Status locate_indirect_functions(Image& image, const Module& module);
+  Status locate_variables(Image& image, const Module& module, Copies& copies);
+
+  // What lets a kernel call the `indirect` functions of any image. It is in image_links.cpp.
+  Status locate_indirect_functions(Image& image, const Module& module, Copies& copies);
+  Status read_links(Image& image, const Module& module);
+  std::vector<std::shared_ptr<Image>> all_images();
+  Status link(Image& image);
+  Result<std::shared_ptr<Image>> find_library(std::string_view identity, std::string_view entry);
+  Status import(Image& image, Image& library, std::string_view identity);
+  Result<std::shared_ptr<Image>> image_to_run(std::shared_ptr<Image> image,
+                                              const std::string& kernel);
 
   DataEnvironment& environment_;
   DeclaredVariables variables_;
+  CalleeTable callees_;
 
   std::mutex mutex_;  // guards the next five
   uint64_t images_added_ = 0;

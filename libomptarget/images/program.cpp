@@ -14,15 +14,17 @@ Status add_entry(Program& program, const abi::Entry& entry) {
     program.requirements |= entry.data;
     return {};
   }
-  // Neither compiler emits the look-up that would translate a virtual table's address.
-  if ((entry.flags & abi::kEntryIndirectVtable) != 0 || entry.address == nullptr) {
+  if (entry.address == nullptr) {
     return {};
   }
   if (entry.name == nullptr || entry.bytes > UINTPTR_MAX - as_address(entry.address)) {
     return {GANTRY_ERROR_INVALID_IMAGE, "an entry of its offload table is damaged"};
   }
   if ((entry.flags & abi::kEntryIndirect) != 0) {
-    program.indirect_functions.emplace(as_address(entry.address), entry.name);
+    program.indirect_functions.emplace(entry.name, as_address(entry.address));
+  } else if ((entry.flags & abi::kEntryIndirectVtable) != 0) {
+    program.indirect_tables.push_back(
+        {AddressRange::of(as_address(entry.address), entry.bytes), entry.name});
   } else if (entry.bytes == 0) {
     program.kernels.emplace(entry.address, entry.name);
   } else {

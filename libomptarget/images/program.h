@@ -37,11 +37,14 @@ struct Program {
 
   const abi::Descriptor* descriptor;
   AddressRange extent;  // of the object in memory
+  bool is_executable = false;
   std::vector<Bytes> images;
   std::unordered_map<const void*, std::string> kernels;  // by the key that a launch passes
   std::vector<Variable> variables;                       // by address
-  // By the function's address: the name of the image's variable that points to its device version.
-  std::unordered_map<uintptr_t, std::string> indirect_functions;
+  // The host's address, by the name of the image's variable that points to the device's version.
+  std::unordered_map<std::string, uintptr_t> indirect_functions;
+  // Tables of functions, each under the name of the image's pointer to the device's table.
+  std::vector<Variable> indirect_tables;
   uint64_t requirements = 0;
 };
 

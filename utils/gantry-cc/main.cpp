@@ -7,8 +7,8 @@
 #include "compiler/driver/command.h"
 #include "compiler/driver/fortran.h"
 #include "compiler/driver/fortran_jobs.h"
+#include "compiler/driver/link/host_link.h"
 #include "compiler/driver/link/link_request.h"
-#include "compiler/driver/linker_wrapper.h"
 #include "compiler/driver/request.h"
 #include "compiler/driver/toolchain.h"
 #include "support/system/process.h"
@@ -83,19 +83,11 @@ Result<int> compile(const std::string& program, Request request, const Toolchain
   return status;
 }
 
-Result<int> wrap_link(const Arguments& arguments) {
-  // Any other response file is the user's, in the syntax of their linker.
-  WrappedLink link =
-      read_wrapped_link(arguments.size() == 1 ? with_response_files(arguments) : arguments);
-  if (link.llvm_tools.empty() || !find_program(link.llvm_tools / kLinkerWrapper)) {
-    GANTRY_ASSIGN(link.llvm_tools, find_llvm_tools());
-  }
-  return become(wrapper_command(link, own_library_dir()));
-}
-
 Result<int> drive(const std::string& program, const Arguments& arguments) {
   if (program == kLinkerWrapper) {
-    return wrap_link(arguments);
+    // Any other response file is the user's, in the syntax of their linker.
+    return run_link(
+        read_wrapped_link(arguments.size() == 1 ? with_response_files(arguments) : arguments));
   }
   const char* setting = std::getenv("GANTRY_OFFLOAD_ARCH");
   const std::string_view targets = trim(setting != nullptr ? setting : "");

@@ -17,6 +17,9 @@ gantry-cc runs this. To pass it an option, use -Xoffload-linker OPTION.
                          front end; kernels: CUDA or HIP, for run-time compilation.
   --level=0|1|2|3|s|z    How much to optimise. The default is 2.
   --runtime=FILE         The device runtime.
+  --for-library          The image is a shared library's, whose variables another may define too.
+  --export-to=FOLDER     Where to leave the code that a link which names the library may need.
+  --import-from=FILE     A shared library that may hold such code. It may be repeated.
   --manifest=FILE        Where to write what run-time compilation needs to know of the kernels.
   --tools=FOLDER         Where to look first for ptxas and the target's linker.
   -o FILE                The output. IR and assembly go to standard output by default.

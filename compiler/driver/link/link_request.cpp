@@ -93,6 +93,12 @@ class Parser {
       request_.prints_pipeline = true;
     } else if (is_joined("--runtime=")) {
       job_.runtime = value_;
+    } else if (is("--for-library")) {
+      job_.is_library = true;
+    } else if (is_joined("--export-to=")) {
+      job_.export_folder = value_;
+    } else if (is_joined("--import-from=")) {
+      job_.libraries.push_back(value_);
     } else if (is_joined("--manifest=")) {
       request_.manifest = value_;
     } else if (is_joined("--tools=")) {

@@ -3,6 +3,8 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/SymbolicFile.h>
 
+#include <deque>
+
 #include "compiler/passes/ir/llvm.h"
 
 namespace gantry::passes {
@@ -54,6 +56,35 @@ Status upgrade(Module& module, const Job& job) {
     }
   }
   return {};
+}
+
+// Clang 22 converts between SPIR-V's pointers to functions and to data with a cast that the reader
+// refuses. The result lives until the process ends.
+MemoryBufferRef with_valid_casts(MemoryBufferRef file) {
+  static std::deque<std::string> texts;
+  if (identify_magic(file.getBuffer()) == file_magic::bitcode) {
+    return file;
+  }
+  std::string& text = texts.emplace_back();
+  StringRef rest = file.getBuffer();
+  constexpr StringLiteral kCast = "bitcast ";
+  for (size_t at = rest.find(kCast); at != StringRef::npos; at = rest.find(kCast)) {
+    text += rest.take_front(at);
+    rest = rest.drop_front(at + kCast.size());
+    text += rest.ltrim('(').starts_with("ptr addrspace(") ? "addrspacecast " : kCast.data();
+  }
+  text += rest;
+  return {text, file.getBufferIdentifier()};
+}
+
+// Each file that defines an inline `indirect` function also defines its offload entry's pointer.
+void weaken_entries(Module& module) {
+  for (GlobalVariable& variable : module.globals()) {
+    if (variable.hasExternalLinkage() && variable.hasInitializer() &&
+        variable.getName().starts_with("__omp_offloading_")) {
+      variable.setLinkage(GlobalValue::WeakODRLinkage);
+    }
+  }
 }
 
 Status list_symbols_of_machine_code(Object& object) {
@@ -120,7 +151,8 @@ class Resolver {
       }
       Object object = {file};
       if (is_ir) {
-        GANTRY_ASSIGN(object.module, read_ir(file, context_));
+        GANTRY_ASSIGN(object.module,
+                      read_ir(job_.vendor == kIntel ? with_valid_casts(file) : file, context_));
         list_symbols_of_ir(object);
       } else {
         GANTRY_TRY(list_symbols_of_machine_code(object));
@@ -151,6 +183,7 @@ class Resolver {
       return {};
     }
     GANTRY_TRY(upgrade(*object.module, job_));
+    weaken_entries(*object.module);
     if (unit_.module != nullptr) {
       // Of the linkers that clang would have run, only NVIDIA's allows a second definition.
       if (job_.vendor == kNvidia) {

@@ -1,8 +1,11 @@
-// A variable that two images share moves to the copy of whichever runs a kernel. Once the program
-// has its device address, that would go stale, and the program stops instead.
-// Stock binds the variable to one image only. A delayed kernel on the CPU runs inside a poll.
-// UNSUPPORTED: stock-library || (host && wrap-delay)
-// RUN: %cc -shared -fPIC -pthread -DLIBRARY %s -o %t.so
+// A library that gantry-link has not linked uses only its own copy of a variable, so the variable
+// moves to whichever image runs a kernel. Once the program has its device address, that would go
+// stale, and the program stops instead.
+// Stock binds the variable to one image only. A delayed kernel on the CPU runs inside a poll. Only
+// gantry-link can link for Intel.
+// UNSUPPORTED: stock-library || (host && wrap-delay) || level_zero
+// RUN: env LIT_CLANG=clang-19 %cc --gantry-device-runtime=stock -shared -fPIC -pthread -DLIBRARY \
+// RUN:   %s -o %t.so
 // RUN: %cc -pthread %s %t.so -o %t && %run %t
 // RUN: not --crash %run %t attached 2>&1 | FileCheck %s --check-prefixes=CHECK,ATTACHED
 // RUN: not --crash %run %t asked_for 2>&1 | FileCheck %s --check-prefixes=CHECK,GIVEN
