@@ -40,6 +40,13 @@ constexpr Row kPipeline[] = {
   {"lower-large-parameters",    kKernels, kGpus},
   {"link-printf",               kKernels, kNvidia},
 
+  // Join the image to those of the program's other libraries.
+  {"export-code",               kOpenMp,  kGpus},
+  {"import-code",               kOpenMp,  kGpus},
+  {"define-indirect-lookup",    kOpenMp,  kGpus | kHost},
+  {"translate-function-pointers", kOpenMp, kGpus | kHost},
+  {"share-variables",           kOpenMp,  kGpus | kHost},
+
   // Give SPIR-V the flat form, which is the only one that LLVM's optimiser is safe on.
   {"check-unoptimized",         kOpenMp,  kGpus},
   {"flatten",                   kAnyLink, kIntel},
