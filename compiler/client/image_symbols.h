@@ -8,7 +8,7 @@ namespace gantry::compiler {
 
 // Followed by the name of an offload entry: an address record. Its first word is the address that
 // the image's code uses for that variable or `indirect` function, at first that of the image's own.
-// Each further word is the address of a place in an initialiser that was computed from the first.
+// Each further word is the address of a pointer that an initialiser may have computed from it.
 constexpr std::string_view kAddressRecord = "__gantry_address_";
 // Only in a library that has both such variables and destructors.
 constexpr const char* kHasDestructors = "__gantry_has_destructors";

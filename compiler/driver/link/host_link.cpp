@@ -101,7 +101,10 @@ Result<int> link_library(const WrappedLink& link) {
 
 // The object has an image of its own, so its entries must stay apart from those of a later link.
 // LLVM's wrapper sees to that for all but clang 19's.
-Result<int> link_relocatable(const WrappedLink& link) {
+Result<int> link_relocatable(WrappedLink link) {
+  // Such a link takes no shared library.
+  std::erase_if(link.arguments,
+                [](const auto& each) { return is_one_of(each, {"-lomp", "-lomptarget"}); });
   GANTRY_ASSIGN(const int status, run_program(wrapper_command(link, own_library_dir())));
   const std::string section = "omp_offloading_entries";
   std::error_code ignored;

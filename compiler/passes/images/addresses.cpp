@@ -43,7 +43,28 @@ bool needs_own_address(const Use& use) {
          (callee != nullptr && callee->isDeclaration() && !callee->isVarArg());
 }
 
+void add_offsets_of_pointers(const DataLayout& layout, Type* type, uint64_t at,
+                             std::vector<uint64_t>& offsets) {
+  if (type->isPointerTy()) {
+    offsets.push_back(at);
+  } else if (auto* structure = dyn_cast<StructType>(type)) {
+    for (auto [index, field] : enumerate(structure->elements())) {
+      add_offsets_of_pointers(
+          layout, field, at + layout.getStructLayout(structure)->getElementOffset(index), offsets);
+    }
+  } else if (type->isArrayTy() && has_pointer(type)) {
+    Type* element = type->getArrayElementType();
+    for (uint64_t i = 0; i < type->getArrayNumElements(); ++i) {
+      add_offsets_of_pointers(layout, element, at + layout.getTypeAllocSize(element) * i, offsets);
+    }
+  }
+}
+
 }  // namespace
+
+bool has_pointer(Type* type) {
+  return type->isPointerTy() || any_of(type->subtypes(), has_pointer);
+}
 
 PointerType* generic_pointer(const Module& module) {
   return PointerType::get(module.getContext(),
@@ -97,6 +118,42 @@ AddressRecords::AddressRecords(const Unit& unit) {
         !holder->isThreadLocal() && !is_virtual_table(*holder) &&
         !name.starts_with(kOffloadingPrefix) && !name.starts_with(compiler::kAddressRecord)) {
       find_places(*holder->getInitializer(), {holder, 0});
+    }
+  }
+  for (Function& function : *unit.module) {
+    if (function.getName().starts_with("__cxx_global_var_init")) {
+      guess_places(reach({&function}));
+    }
+  }
+}
+
+// A variable's constructor runs before the host changes any address, and may leave one in any
+// pointer that it can reach. The host changes only those that do hold it.
+void AddressRecords::guess_places(const SymbolSet& used) {
+  SymbolSet targets;
+  for (GlobalValue* symbol : used) {
+    auto* variable = dyn_cast<GlobalVariable>(symbol);
+    if (variable != nullptr && is_exported(*variable) && is_program_state(*variable)) {
+      targets.insert(variable);
+    }
+  }
+  for (GlobalVariable* entry : indirect_entries(*used.front()->getParent())) {
+    if (Function* function = indirect_function_of(*entry); used.contains(function)) {
+      targets.insert(function);
+    }
+  }
+  for (GlobalValue* symbol : used) {
+    auto* holder = dyn_cast<GlobalVariable>(symbol);
+    std::vector<uint64_t> offsets;
+    if (holder != nullptr && is_program_state(*holder) && targets.size() > targets.count(holder)) {
+      add_offsets_of_pointers(holder->getDataLayout(), holder->getValueType(), 0, offsets);
+    }
+    for (const uint64_t offset : offsets) {
+      for (GlobalValue* target : targets) {
+        if (target != holder) {
+          places_[target->getAliaseeObject()].push_back({holder, offset});
+        }
+      }
     }
   }
 }

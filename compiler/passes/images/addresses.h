@@ -8,6 +8,8 @@ namespace gantry::passes {
 // An imported `indirect` function has this metadata, whose operand is the address of its word.
 constexpr const char* kImportedWord = "gantry.word";
 
+bool has_pointer(llvm::Type* type);
+
 // The type of a pointer to anything.
 llvm::PointerType* generic_pointer(const llvm::Module& module);
 
@@ -35,6 +37,7 @@ class AddressRecords {
   };
 
   void find_places(llvm::Constant& value, Place place);
+  void guess_places(const SymbolSet& used);
 
   llvm::DenseMap<const llvm::GlobalObject*, std::vector<Place>> places_;
 };

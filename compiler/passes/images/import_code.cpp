@@ -36,10 +36,6 @@ Result<std::unique_ptr<Module>> read_code(const std::string& path, const Unit& u
   return std::unique_ptr<Module>();
 }
 
-bool has_pointer(Type* type) {
-  return type->isPointerTy() || any_of(type->subtypes(), has_pointer);
-}
-
 class Library {
  public:
   Library(std::string path, std::unique_ptr<Module> code)

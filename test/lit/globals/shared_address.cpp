@@ -39,6 +39,7 @@ int among_libraries = 10;
 struct Seen {
   uintptr_t table;
   uintptr_t through_initialiser;
+  uintptr_t through_constructor;
   int counter;
   int among_libraries;
 };
@@ -50,13 +51,18 @@ static struct {
   char tag;
   int* third;
 } view = {'v', &table[2]};
+
+static struct Cursor {
+  int* at;
+  explicit Cursor(int* data) { *(int* volatile*)&at = data + 1; }
+} cursor(table);
 #pragma omp end declare target
 
 extern "C" Seen LIBRARY() {
   Seen seen = {};
 #pragma omp target map(seen)
   {
-    seen = {(uintptr_t)table, (uintptr_t)view.third, ++counter.value};
+    seen = {(uintptr_t)table, (uintptr_t)view.third, (uintptr_t)cursor.at, ++counter.value};
 #ifdef OPENED
     seen.among_libraries = ++among_libraries;
 #endif
@@ -105,6 +111,7 @@ static void every_image_has_the_address_that_the_host_gives() {
   const Seen seen = linked();
   EXPECT_EQ(seen.table, address);
   EXPECT_EQ(seen.through_initialiser, address + 2 * sizeof(int));
+  EXPECT_EQ(seen.through_constructor, address + sizeof(int));
   uintptr_t own = 0;
 #pragma omp target map(from : own)
   own = (uintptr_t)table;

@@ -5,6 +5,11 @@
 // RUN: env LIT_CLANG=clang-22 %cc -c %s -o %t.22.o
 // RUN: %cc %t.19.o %t.22.o -Wl,--gc-sections -o %t && %run %t
 // RUN: %cc %t.22.o %t.19.o -o %t.swapped && %run %t.swapped
+//
+// A relocatable link makes an image of its own, whose entries the next link must leave alone.
+// RUN: %if gpu %{ env LIT_CLANG=clang-19 %cc -DAPART -c %s -o %t.apart.o %}
+// RUN: %if gpu %{ %cc -r %t.apart.o -o %t.linked.o %}
+// RUN: %if gpu %{ %cc %t.19.o %t.22.o %t.linked.o -o %t.joined && %run %t.joined %}
 
 #include <omp.h>
 
@@ -15,7 +20,18 @@ int triple(int value);
 
 int sum_of_steps(int count);
 
-#ifdef OLDER
+__attribute__((weak)) int runs_on_device_apart(void);
+
+#if defined APART
+
+int runs_on_device_apart(void) {
+  int on_host = 1;
+#pragma omp target map(on_host)
+  on_host = omp_is_initial_device();
+  return !on_host;
+}
+
+#elif defined OLDER
 
 int step = 2;
 
@@ -48,6 +64,7 @@ static void each_compilers_kernel_sees_the_variable(void) {
 
 int main(int argc, char** argv) {
   CASE(each_compilers_kernel_sees_the_variable);
+  EXPECT(runs_on_device_apart == NULL || runs_on_device_apart());
   return finish();
 }
 

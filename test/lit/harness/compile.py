@@ -60,7 +60,7 @@ def key_of(arguments: list[str], output: Path) -> str:
 def build(command: list[str], output: Path, entry: Path) -> int:
     # File names reach messages and debug information, which must not name one checkout.
     command = [argument.replace(f"{SUITE}/", "") for argument in command]
-    if "-c" not in command:
+    if "-c" not in command and "-r" not in command:
         # LD_LIBRARY_PATH must win over the rpath, and a test's own libraries lie beside it.
         command += ["-Wl,--enable-new-dtags,-rpath,$ORIGIN"]
     if "-shared" in command:
