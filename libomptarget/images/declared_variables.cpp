@@ -83,7 +83,7 @@ Status DeclaredVariables::follow(const Definition& follower, const Mapping& mapp
   Copy& copy = *follower.copy;
   const auto live = std::ranges::find(definitions_.at(copy.host.begin), mapping.device,
                                       [](const Definition& each) { return each.copy->device; });
-  GANTRY_TRY(redirect(environment_.device(), *copy.record, mapping.device, copy.host.bytes()));
+  GANTRY_TRY(redirect(environment_.device(), copy.record, mapping.device, copy.host.bytes()));
   copy.device = mapping.device;
   copy.storage = live->copy->storage;
   follower.owner->followed.insert(copy.storage.lock());
@@ -96,7 +96,8 @@ Status DeclaredVariables::take_over(const Definition& leader, Mapping& mapping,
                                     const MappingTable& table) {
   const std::vector<Definition>& definitions = definitions_.at(mapping.host.begin);
   auto can_follow = [&](const Definition& each) {
-    return each.copy == leader.copy || (each.copy->record && each.copy->device == mapping.device);
+    return each.copy == leader.copy ||
+           (each.copy->can_follow() && each.copy->device == mapping.device);
   };
   if (!std::ranges::all_of(definitions, can_follow) || is_in_use(mapping) ||
       table.is_attached_to(mapping) || mapping.address_was_given) {
@@ -135,7 +136,7 @@ Status DeclaredVariables::add(Owner& owner, const std::vector<Copy>& copies) {
                              .name = copy.symbol,
                              .kind = Mapping::Kind::kVariable});
     } else if (!copy.is_constant) {
-      if (!copy.record) {
+      if (!copy.can_follow()) {
         leaders.push_back(definitions.back());
       } else {
         std::ignore = follow(definitions.back(), *access.table().find_overlap(copy.host));
@@ -199,8 +200,8 @@ Status DeclaredVariables::with_own_copies(Owner& owner, const std::function<Stat
   auto use = [&](uintptr_t Copy::* address) -> Status {
     const Access access = environment_.lock();
     for (const Copy& copy : owner.copies) {
-      if (copy.record && copy.own != 0 && copy.own != copy.device) {
-        GANTRY_TRY(redirect(environment_.device(), *copy.record, copy.*address, copy.host.bytes()));
+      if (copy.can_follow() && copy.own != 0 && copy.own != copy.device) {
+        GANTRY_TRY(redirect(environment_.device(), copy.record, copy.*address, copy.host.bytes()));
       }
     }
     return {};
@@ -218,7 +219,7 @@ DeclaredVariables::ClaimState DeclaredVariables::claim_state(const Access& acces
     if (mapping.device == copy->device) {
       continue;
     }
-    if (!copy->record && is_in_use(mapping)) {
+    if (!copy->can_follow() && is_in_use(mapping)) {
       return ClaimState::kInUse;
     }
     state = ClaimState::kClaimable;
@@ -232,7 +233,7 @@ Status DeclaredVariables::claim(const Access& access, Owner& owner,
   std::vector<uintptr_t> followed;
   for (Copy* copy : owner.shared) {
     Mapping& mapping = *access.table().find_overlap(copy->host);
-    if (mapping.device != copy->device && copy->record) {
+    if (mapping.device != copy->device && copy->can_follow()) {
       GANTRY_TRY(follow({&owner, copy}, mapping));
       followed.push_back(copy->host.begin);
     } else if (mapping.device != copy->device) {

@@ -26,12 +26,14 @@ class DeclaredVariables {
 
   struct Copy {
     AddressRange host;
-    uintptr_t device;    // that the image's code uses
-    const char* symbol;  // the program's, which outlasts the owner
-    bool is_constant;    // and so the same in every image, where it may be read-only too
-    std::optional<DeviceVariable> record;  // through which the image can follow
-    uintptr_t own = 0;                     // the image's own copy, if it has one
-    std::weak_ptr<const void> storage;     // the image in which `device` lies
+    uintptr_t device;            // that the image's code uses
+    const char* symbol;          // the program's, which outlasts the owner
+    bool is_constant;            // and so the same in every image, where it may be read-only too
+    DeviceVariable record = {};  // its address record, if it has one
+    uintptr_t own = 0;           // the image's own copy, if it has one
+    std::weak_ptr<const void> storage;  // the image in which `device` lies
+
+    bool can_follow() const { return record.bytes != 0; }
   };
 
   // One image's variables.

@@ -252,7 +252,7 @@ Status DeviceImages::locate_variables(Image& image, const Module& module, Copies
                       .device = as_address(found->address),
                       .symbol = variable.name.c_str(),
                       .is_constant = find_host_object(variable.host.begin).address_is_constant,
-                      .record = record,
+                      .record = record.value_or(DeviceVariable()),
                       .own = as_address(found->address),
                       .storage = image.weak_from_this()});
   }

@@ -68,7 +68,7 @@ class DeviceImages {
     // These are set as it is loaded.
     bool has_destructors = false;  // that must not see a variable that it follows
     bool calls_any_image = false;
-    std::optional<DeviceVariable> exports;
+    DeviceVariable exports = {};  // of no size unless other images may import its code
     std::string import_list;
 
     std::mutex linking;  // guards the next two

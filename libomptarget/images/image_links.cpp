@@ -46,7 +46,8 @@ Status DeviceImages::read_links(Image& image, const Module& module) {
   Device& device = environment_.device();
   GANTRY_ASSIGN(const auto mark, find_optional(module, compiler::kHasDestructors));
   image.has_destructors = mark.has_value();
-  GANTRY_ASSIGN(image.exports, find_optional(module, compiler::kExports));
+  GANTRY_ASSIGN(const auto exports, find_optional(module, compiler::kExports));
+  image.exports = exports.value_or(DeviceVariable());
   GANTRY_ASSIGN(const auto list, find_optional(module, compiler::kImportList));
   if (list) {
     image.import_list.resize(list->bytes);
@@ -72,8 +73,8 @@ Result<std::shared_ptr<DeviceImages::Image>> DeviceImages::find_library(std::str
       continue;
     }
     GANTRY_TRY(load(*library));
-    if (library->exports) {
-      GANTRY_ASSIGN(const auto words, download_words(environment_.device(), *library->exports));
+    if (library->exports.bytes != 0) {
+      GANTRY_ASSIGN(const auto words, download_words(environment_.device(), library->exports));
       if (fmt::format("{:x}", words.front()) == identity) {
         return library;
       }
@@ -86,18 +87,18 @@ Status DeviceImages::import(Image& image, Image& library, std::string_view ident
   Device& device = environment_.device();
   const std::string name = fmt::format("{}{}", compiler::kImported, identity);
   GANTRY_ASSIGN(const DeviceVariable room, image.loaded.module().variable(name.c_str()));
-  if (room.bytes != library.exports->bytes) {
+  if (room.bytes != library.exports.bytes) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "{} does not fit the library's exports", name);
   }
   // A variable that the host knows may have to move, so the importer becomes one of its followers.
   Copies copies;
   {
     const DataEnvironment::Access access = environment_.lock();
-    GANTRY_ASSIGN(const auto words, download_words(device, *library.exports));
+    GANTRY_ASSIGN(const auto words, download_words(device, library.exports));
     GANTRY_TRY(device.upload(room.address, words.data(), room.bytes));
     for (DeclaredVariables::Copy copy : library.variables.copies) {
       const auto word = std::ranges::find(words, copy.device);
-      if (word != words.end() && copy.own != 0 && copy.record) {
+      if (word != words.end() && copy.own != 0 && copy.can_follow()) {
         copy.record = {static_cast<uintptr_t*>(room.address) + (word - words.begin()),
                        sizeof *word};
         copy.own = 0;
@@ -142,7 +143,7 @@ Result<std::shared_ptr<DeviceImages::Image>> DeviceImages::image_to_run(
     std::shared_ptr<Image> image, const std::string& kernel) {
   GANTRY_TRY(load(*image));
   GANTRY_TRY(link(*image));
-  if (!image->exports) {
+  if (image->exports.bytes == 0) {
     return image;
   }
   for (const std::shared_ptr<Image>& other : all_images()) {

@@ -43,7 +43,7 @@ void share_variables(Unit& unit) {
     }
   }
   AddressRecords records(unit);
-  std::vector<GlobalVariable*> added;
+  SmallVector<GlobalVariable*> added;
   for (GlobalVariable* variable : shared) {
     added.push_back(records.add(*variable, variable->getName()));
   }
