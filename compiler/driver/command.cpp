@@ -142,6 +142,9 @@ class CommandBuilder {
       return error(GANTRY_ERROR_UNSUPPORTED, "spirv64 needs clang {} and Gantry's device runtime",
                    versions_with(kSpirv));
     }
+    if (request_.language != Language::kFortran && request_.has_input && !is_configuration()) {
+      GANTRY_TRY(check_plugin(toolchain_));
+    }
     return links() && !clang_links_ ? check_gantry_link(toolchain_) : Status();
   }
 

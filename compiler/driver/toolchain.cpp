@@ -144,6 +144,16 @@ Status check_gantry_link(const Toolchain& toolchain) {
                kLlvmVersion);
 }
 
+Status check_plugin(const Toolchain& toolchain) {
+  if (toolchain.has_plugin) {
+    return {};
+  }
+  return error(GANTRY_ERROR_UNAVAILABLE,
+               "this Gantry was built without its plugin for clang {0}; install libclang-{0}-dev "
+               "and llvm-{0}-dev, and build it again",
+               toolchain.clang_version);
+}
+
 Result<Toolchain> find_toolchain(const Request& request) {
   Toolchain toolchain;
   GANTRY_ASSIGN(toolchain.clang, find_clang(request));

@@ -21,7 +21,7 @@ struct Toolchain {
   std::optional<std::filesystem::path> amd_math;  // the folder of ocml.bc
   bool has_gantry_link = true;                    // it is built only where LLVM's headers are
   std::filesystem::path llvm_tools;               // the folder that clang really lies in
-  bool has_plugin = false;  // for this version; it is built only where that clang's headers are
+  bool has_plugin = true;  // for this version; it is built only where that clang's headers are
 
   // Whether the version has a row in the table of compilers, with these features.
   bool has(unsigned features) const;
@@ -41,6 +41,8 @@ struct Toolchain {
 
 // Fails, and says what to install, if this Gantry was built without gantry-link.
 Status check_gantry_link(const Toolchain& toolchain);
+// The same for the plugin of this version of clang.
+Status check_plugin(const Toolchain& toolchain);
 
 // Reads GANTRY_CLANG, GANTRY_FLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
 Result<Toolchain> find_toolchain(const Request& request);

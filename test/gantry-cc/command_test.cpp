@@ -96,7 +96,6 @@ TEST_F(CommandTest, OnlyTheStockRuntimeKeepsClang19sOwnLink) {
 }
 
 TEST_F(CommandTest, PluginIsLoadedForCAndCxx) {
-  toolchain_.has_plugin = true;
   toolchain_.clang_version = 19;
   const char* plugin = "-fplugin=/my prefix/lib/gantry/clang-19/plugin.so";
   EXPECT_THAT(command({"-c", "a.c"}), Contains(plugin));
@@ -105,6 +104,13 @@ TEST_F(CommandTest, PluginIsLoadedForCAndCxx) {
   program_ = "gantry-flang";
   toolchain_.clang_version = 22;
   EXPECT_THAT(command({"-c", "a.f90"}), Not(Contains(HasSubstr("plugin"))));
+}
+
+TEST_F(CommandTest, OnlyFortranDoesWithoutThePlugin) {
+  toolchain_.has_plugin = false;
+  EXPECT_THAT(refusal({"-c", "a.c"}), HasSubstr("install libclang-22-dev"));
+  program_ = "gantry-flang";
+  EXPECT_THAT(refusal({"-c", "a.f90"}), IsEmpty());
 }
 
 TEST_F(CommandTest, NothingIsLinkedWhenClangWouldNotLink) {

@@ -16,8 +16,10 @@ bool has_device_of(Platform& platform, cc::Vendor vendor) {
   return false;
 }
 
-Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subject,
-                       Finding::Verdict if_absent) {
+Finding check_compiler(const Result<cc::Toolchain>& toolchain, cc::Language language) {
+  const bool is_fortran = language == cc::Language::kFortran;
+  const char* subject = is_fortran ? "Fortran" : "C and C++";
+  const Finding::Verdict if_absent = is_fortran ? Finding::kNote : Finding::kProblem;
   if (!toolchain.ok()) {
     return {if_absent, subject, std::string(toolchain.status().message())};
   }
@@ -32,9 +34,12 @@ Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subje
             fmt::format("this Gantry has no device runtime; install clang-{} and build it again",
                         cc::kLlvmVersion)};
   }
-  const Status link = cc::check_gantry_link(*toolchain);
-  return link.ok() ? Finding{Finding::kFine, subject, compiler}
-                   : Finding{if_absent, subject, std::string(link.message())};
+  Status built = cc::check_gantry_link(*toolchain);
+  if (built.ok() && !is_fortran) {
+    built = cc::check_plugin(*toolchain);
+  }
+  return built.ok() ? Finding{Finding::kFine, subject, compiler}
+                    : Finding{if_absent, subject, std::string(built.message())};
 }
 
 }  // namespace
@@ -42,9 +47,9 @@ Finding check_compiler(const Result<cc::Toolchain>& toolchain, const char* subje
 Findings check_compilers(Platform& platform) {
   const Result<cc::Toolchain> toolchain = cc::find_toolchain({});
   Findings findings = {
-      check_compiler(toolchain, "C and C++", Finding::kProblem),
-      check_compiler(cc::find_toolchain({.language = cc::Language::kFortran}), "Fortran",
-                     Finding::kNote),
+      check_compiler(toolchain, cc::Language::kC),
+      check_compiler(cc::find_toolchain({.language = cc::Language::kFortran}),
+                     cc::Language::kFortran),
   };
   if (!toolchain.ok()) {
     return findings;
