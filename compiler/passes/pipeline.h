@@ -64,6 +64,7 @@ constexpr Row kPipeline[] = {
   {"drop-unused",               kOpenMp,  kGpus | kHost, "globaldce"},
 
   // Optimise the program alone, as the code of one thread.
+  {"generalize-stack-parameters", kOpenMp, kAmd},
   {"gather-serial-code",        kOpenMp,  kGpus},
   {"optimize-possible-waits",   kOpenMp,  kAmd},
   {"drop-vectorization-hints",  kAnyLink, kIntel},
@@ -75,6 +76,7 @@ constexpr Row kPipeline[] = {
 
   // Decide what each thread does, and where locals lie.
   {"mark-waits",                kOpenMp,  kAmd | kIntel},
+  {"generalize-stack-parameters", kOpenMp, kAmd},
   {"move-locals-to-heap",       kOpenMp,  kGpus},
   {"choose-modes",              kOpenMp,  kGpus},
   {"lower-private-atomics",     kOpenMp,  kGpus},

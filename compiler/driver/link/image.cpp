@@ -73,11 +73,13 @@ class ImageWriter {
     const bool is_whole = !output_.needs_machine_code && !request_.has_linker_options &&
                           is_self_contained(output_.code);
     // ptxas refuses to optimise code that has debug information.
-    const bool debugs = std::ranges::count(request_.for_linker, "-g") > 0;
+    const bool debugs = output_.code.find(", debug\n") != std::string::npos;
     const int level = debugs ? 0 : request_.ptxas_level.value_or(3);
     const std::string cubin = is_whole ? request_.output : temporary_file(".cubin");
     Arguments command = {"-m64", "-arch", request_.job.chip, fmt::format("-O{}", level), ptx,
                          "-o",   cubin};
+    // The host sizes the stack of such a kernel.
+    command.emplace_back("--suppress-stack-size-warning");
     if (!is_whole) {
       command.emplace_back("-c");
     }
@@ -98,7 +100,7 @@ class ImageWriter {
     std::erase_if(command, is_used_up);
     command.insert(command.end(), {"-o", request_.output});
     if (request_.job.vendor == Vendor::kNvidia) {
-      command.insert(command.end(), {"-arch", request_.job.chip});
+      command.insert(command.end(), {"-arch", request_.job.chip, "--suppress-stack-size-warning"});
     }
     return run_tool(linker_name(request_.job.vendor), command);
   }

@@ -41,7 +41,8 @@ Status check_reported() {
 void report(const DiagnosticInfo* diagnostic, void*) {
   // A loop that could not be vectorised as asked. No option of the compiler's could silence it
   // here.
-  if (diagnostic->getKind() == DK_OptimizationFailure) {
+  const auto* reason = dyn_cast<OptimizationRemarkAnalysis>(diagnostic);
+  if (diagnostic->getKind() == DK_OptimizationFailure || (reason && reason->shouldAlwaysPrint())) {
     return;
   }
   std::string text;

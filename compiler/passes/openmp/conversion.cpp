@@ -8,6 +8,7 @@
 
 #include "compiler/passes/openmp/locals.h"
 #include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/stack_addresses.h"
 
 namespace gantry::passes {
 namespace {

@@ -4,6 +4,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/stack_addresses.h"
 
 namespace gantry::passes {
 namespace {
@@ -11,7 +13,6 @@ namespace {
 using namespace llvm;
 
 constexpr const char* kHeapBytesAttribute = "gantry-heap-bytes";
-constexpr const char* kCopyName = "gantry.copy";
 // A thread's whole stack has at most 128 KiB on AMD's GPUs.
 constexpr uint64_t kMostFrameBytes = 96 << 10;
 // Of the 48 KiB that every GPU gives a block, the rest is for the runtime.
@@ -22,101 +23,6 @@ constexpr uint64_t kGuessedVariableBytes = 1 << 10;
 std::optional<uint64_t> bytes_of(const AllocaInst& local) {
   const std::optional<TypeSize> size = local.getAllocationSize(local.getDataLayout());
   return size && local.isStaticAlloca() ? std::optional(size->getFixedValue()) : std::nullopt;
-}
-
-bool derives_address(const User* user) {
-  return isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst>(user);
-}
-
-// A function's result, or an argument that it takes by value, lies on the stack by convention.
-void pass_through_stack(CallInst& call, Use& argument, Type* type) {
-  IRBuilder<> builder(&call);
-  const unsigned index = call.getArgOperandNo(&argument);
-  Value* object = argument.get();
-  AllocaInst* copy = make_local(builder, type);
-  copy->setName(kCopyName);
-  copy->setAlignment(std::max(copy->getAlign(), call.getParamAlign(index).valueOrOne()));
-  const uint64_t bytes = call.getDataLayout().getTypeAllocSize(type);
-  builder.CreateMemCpy(copy, {}, object, {}, bytes);
-  argument.set(copy);
-  if (call.paramHasAttr(index, Attribute::StructRet)) {
-    builder.SetInsertPoint(call.getNextNode());
-    builder.CreateMemCpy(object, {}, copy, {}, bytes);
-  }
-}
-
-// Makes an instruction valid again, now that this operand of it is a generic pointer.
-void accept_generic(Use& use, Type* old_type) {
-  auto* user = cast<Instruction>(use.getUser());
-  auto* call = dyn_cast<CallInst>(user);
-  if (isa<AddrSpaceCastInst>(user)) {
-    replace(user, IRBuilder<>(user).CreateAddrSpaceCast(use.get(), user->getType()));
-  } else if (auto* transfer = dyn_cast<MemIntrinsic>(user)) {
-    SmallVector<Type*> types = {transfer->getRawDest()->getType()};
-    if (isa<MemTransferInst>(transfer)) {
-      types.push_back(transfer->getArgOperand(1)->getType());
-    }
-    types.push_back(transfer->getLength()->getType());
-    transfer->setCalledFunction(
-        Intrinsic::getOrInsertDeclaration(user->getModule(), transfer->getIntrinsicID(), types));
-  } else if (call != nullptr) {
-    const AttributeSet attributes = call->getAttributes().getParamAttrs(use.getOperandNo());
-    Type* type = attributes.getStructRetType();
-    type = type != nullptr ? type : attributes.getByRefType();
-    type = type != nullptr ? type : attributes.getByValType();
-    if (type != nullptr) {
-      pass_through_stack(*call, use, type);
-    } else {
-      use.set(IRBuilder<>(user).CreateAddrSpaceCast(use.get(), old_type));
-    }
-  }
-}
-
-// On AMD's GPUs the stack has an address space of its own, which every address within the local has
-// too.
-void redirect(AllocaInst& local, Value* generic) {
-  for (User* user : to_vector(local.users())) {
-    if (isa<LifetimeIntrinsic>(user)) {
-      cast<Instruction>(user)->eraseFromParent();
-    }
-  }
-  Type* old_type = local.getType();
-  SetVector<Value*> addresses;
-  addresses.insert(&local);
-  SmallVector<Use*> last_uses;
-  for (size_t i = 0; old_type != generic->getType() && i < addresses.size(); ++i) {
-    for (Use& use : addresses[i]->uses()) {
-      if (derives_address(use.getUser()) || isa<ICmpInst>(use.getUser())) {
-        addresses.insert(use.getUser());
-      } else if (addresses[i]->getType() == old_type) {
-        last_uses.push_back(&use);
-      }
-    }
-    // What uses a comparison is no address.
-    while (i + 1 < addresses.size() && isa<ICmpInst>(addresses[i + 1])) {
-      ++i;
-    }
-  }
-  for (Value* address : addresses) {
-    if (address->getType() == old_type) {
-      address->mutateType(generic->getType());
-    }
-  }
-  for (Value* address : drop_begin(addresses)) {
-    for (Use& operand : cast<Instruction>(address)->operands()) {
-      if (operand->getType() == old_type) {
-        auto* phi = dyn_cast<PHINode>(address);
-        IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(operand)->getTerminator()
-                                           : cast<Instruction>(address));
-        operand.set(builder.CreateAddrSpaceCast(operand.get(), generic->getType()));
-      }
-    }
-  }
-  local.replaceAllUsesWith(generic);
-  local.eraseFromParent();
-  for (Use* use : last_uses) {
-    accept_generic(*use, old_type);
-  }
 }
 
 // The locals that one call of a function keeps on the heap, which end when it returns.
@@ -147,7 +53,7 @@ class HeapFrame {
         builder_.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
     CallInst* address = call("__gantry_push_local", builder_.getPtrTy(),
                              {bytes, builder_.getInt64(local.getAlign().value())});
-    redirect(local, address);
+    move_local(local, address);
   }
 
   // A scope then ends by dropping the locals that it has added. Their number stands for the stack.
@@ -179,42 +85,34 @@ class HeapFrame {
   Instruction* start_;
 };
 
-// Whether its address is left where other threads can find it, in a function that waits for them.
-// A task's shared variables do not count, since the thread that makes a task runs it.
-bool is_published(AllocaInst& local, ArrayRef<StoreInst*> stores) {
-  return any_of(stores, [&](StoreInst* store) {
-    const Value* place = getUnderlyingObject(store->getPointerOperand());
-    const auto* load = dyn_cast<LoadInst>(place);
-    const Value* holder = load != nullptr ? getUnderlyingObject(load->getPointerOperand()) : place;
-    return getUnderlyingObject(store->getValueOperand()) == &local && !isa<AllocaInst>(place) &&
-           callee_name(*holder) != "__kmpc_omp_task_alloc";
-  });
+// Whether its address may be left where another thread can find it.
+bool may_be_published(AllocaInst& local) {
+  return !is_confined(local, [](Instruction&, const Use&) { return true; });
 }
 
-std::vector<AllocaInst*> locals_for_heap(Function& function) {
-  std::vector<StoreInst*> stores;
-  if (any_of(instructions(function), [](const Instruction& instruction) {
-        return is_contained({"__kmpc_barrier", "__kmpc_flush"}, callee_name(instruction));
-      })) {
-    stores = all<StoreInst>(function);
-    std::erase_if(stores, [](StoreInst* store) {
-      return !store->getValueOperand()->getType()->isPointerTy();
-    });
-  }
+std::vector<AllocaInst*> locals_for_heap(Function& function, bool meets_other_threads) {
   std::vector<AllocaInst*> locals = all<AllocaInst>(function);
   stable_sort(locals, [](AllocaInst* a, AllocaInst* b) { return bytes_of(*a) < bytes_of(*b); });
   uint64_t frame_bytes = 0;
   std::erase_if(locals, [&](AllocaInst* local) {
     frame_bytes += bytes_of(*local).value_or(0);
-    return bytes_of(*local) && frame_bytes <= kMostFrameBytes && !is_published(*local, stores);
+    return bytes_of(*local) && frame_bytes <= kMostFrameBytes &&
+           !(meets_other_threads && may_be_published(*local));
   });
   return locals;
 }
 
-// Those of variable length, since no GPU's stack can grow, and those that would fill it.
+// Those of variable length, since no GPU's stack can grow; those that would fill it; and those that
+// a thread may show to the others of its region. choose-modes sees to those of serial code.
 void move_locals_to_heap(Module& module) {
+  const FunctionSet forking = leading_to(module, is_collective);
+  const FunctionSet meeting = leading_to(module, [](Function& function) {
+    return is_contained({"__kmpc_barrier", "__kmpc_flush"}, function.getName());
+  });
   for (Function& function : module) {
-    const std::vector<AllocaInst*> locals = locals_for_heap(function);
+    const std::vector<AllocaInst*> locals =
+        locals_for_heap(function, meeting.contains(&function) &&
+                                      (is_region(function) || !forking.contains(&function)));
     if (locals.empty()) {
       continue;
     }
@@ -253,6 +151,14 @@ uint64_t shared_bytes_beside(Function& function) {
   return bytes;
 }
 
+// The runtime keeps no address beyond a call, but for a task reduction's. It may give one back.
+bool is_runtime_call(const CallInst& call) {
+  const Function* callee = call.getCalledFunction();
+  return callee != nullptr && callee->isDeclaration() && !callee->isIntrinsic() &&
+         (!call.getType()->isPointerTy() || call.use_empty()) &&
+         !callee->getName().starts_with("__kmpc_taskred");
+}
+
 }  // namespace
 
 bool is_confined(AllocaInst& local, function_ref<bool(Instruction&, const Use&)> allows) {
@@ -270,7 +176,8 @@ bool is_confined(AllocaInst& local, function_ref<bool(Instruction&, const Use&)>
           isa<LoadInst, ICmpInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
           (isa<AtomicRMWInst, AtomicCmpXchgInst>(user) && use.getOperandNo() == 0);
       const bool is_lent = call != nullptr && call->isDataOperand(&use) &&
-                           !capturesAnyProvenance(call->getCaptureInfo(use.getOperandNo()));
+                           (!capturesAnyProvenance(call->getCaptureInfo(use.getOperandNo())) ||
+                            is_runtime_call(*call));
       if (!isa<LifetimeIntrinsic>(user) && (!(is_access || is_lent) || !allows(*user, use))) {
         return false;
       }
@@ -292,16 +199,12 @@ void share_locals(Function& function, ArrayRef<AllocaInst*> locals, bool is_run_
     shared_bytes += alignTo(bytes, std::max(local->getAlign(), Align(4)));
     if (is_run_once_at_a_time && shared_bytes <= kMostSharedBytes) {
       Constant* variable = make_shared(*function.getParent(), bytes, local->getAlign(), "local");
-      redirect(*local, ConstantExpr::getAddrSpaceCast(
-                           variable, PointerType::getUnqual(function.getContext())));
+      move_local(*local, ConstantExpr::getAddrSpaceCast(
+                             variable, PointerType::getUnqual(function.getContext())));
     } else {
       (frame ? *frame : frame.emplace(function)).take(*local);
     }
   }
-}
-
-bool is_copy_for_call(const AllocaInst& local) {
-  return local.getName().starts_with(kCopyName);
 }
 
 // In whole words, since an atomic on a byte may be one on the word round it.

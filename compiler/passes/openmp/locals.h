@@ -15,9 +15,6 @@ bool is_confined(llvm::AllocaInst& local,
 void share_locals(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> locals,
                   bool is_run_once_at_a_time);
 
-// Whether `share_locals` made it, for a call that needs its result or its argument on the stack.
-bool is_copy_for_call(const llvm::AllocaInst& local);
-
 // A new variable in the block's own memory.
 llvm::GlobalVariable* make_shared(llvm::Module& module, uint64_t bytes, llvm::Align alignment,
                                   const llvm::Twine& name);

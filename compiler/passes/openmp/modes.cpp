@@ -26,6 +26,26 @@ ConstantInt* constant(IRBuilder<>& builder, Enumeration value) {
   return builder.getInt32(static_cast<uint32_t>(value));
 }
 
+// Iterations can share a local only by atomics, and threads that spread them out have a copy each.
+bool may_share_a_local(Function& kernel, const FunctionSet& code) {
+  auto is_atomic = [](const Instruction& instruction) {
+    return instruction.isAtomic() || callee_name(instruction).contains("_atomic_");
+  };
+  auto is_plain = [&](Instruction& user, const Use&) {
+    const auto* call = dyn_cast<CallInst>(&user);
+    const Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    return !is_atomic(user) &&
+           (call == nullptr || (callee && (callee->isDeclaration() || is_collective(*callee))));
+  };
+  return any_of(code,
+                [&](Function* function) { return any_of(instructions(function), is_atomic); }) &&
+         any_of(code, [&](Function* function) {
+           return function->getName().starts_with(kernel.getName()) && !is_collective(*function) &&
+                  !all_of(all<AllocaInst>(*function),
+                          [&](AllocaInst* local) { return is_confined(*local, is_plain); });
+         });
+}
+
 // What is known of a kernel before any is changed.
 struct Plan {
   Plan(Function& of, KernelRecord its_record, Vendor vendor, const FunctionSet& forking)
@@ -46,7 +66,8 @@ struct Plan {
     }
     if (none_of(serial_code, [](Function* function) { return is_region(*function); })) {
       const bool spreads = kernel.hasFnAttribute(kMaySpreadAttribute) &&
-                           !has_any(serial_code, {"__gantry_begin_teams_turn"});
+                           !has_any(serial_code, {"__gantry_begin_teams_turn"}) &&
+                           !may_share_a_local(kernel, serial_code);
       return spreads ? Mode::kSpmd : Mode::kSerial;
     }
     return can_convert(kernel, serial_code, forking) ? Mode::kConverted : Mode::kGeneric;

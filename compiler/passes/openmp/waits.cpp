@@ -51,6 +51,16 @@ FunctionSet watching_functions(Module& module) {
   });
 }
 
+// Whether it is just what a load or a compare-and-swap has found in memory.
+bool is_as_seen(Value* value, SmallPtrSetImpl<Value*>& visited) {
+  if (isa<PHINode, BitCastInst, ExtractValueInst, FreezeInst>(value)) {
+    return !visited.insert(value).second ||
+           all_of(cast<User>(value)->operands(),
+                  [&](Value* source) { return is_as_seen(source, visited); });
+  }
+  return isa<LoadInst, AtomicCmpXchgInst>(value);
+}
+
 class LoopStudy {
  public:
   LoopStudy(const Loop& loop, const DominatorTree& tree, const FunctionSet& watching)
@@ -137,8 +147,13 @@ class LoopStudy {
   // another thread's has succeeded.
   bool shows_progress(Instruction& instruction) const {
     if (auto* swap = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-      return comes_from(swap->getCompareOperand(),
-                        [&](Instruction& each) { return watches(each); });
+      SmallVector<BasicBlock*> latches;
+      loop_.getLoopLatches(latches);
+      SmallPtrSet<Value*, 8> seen;
+      return !loop_.isLoopInvariant(swap->getCompareOperand()) &&
+             is_as_seen(swap->getCompareOperand(), seen) && all_of(latches, [&](BasicBlock* latch) {
+               return tree_.dominates(swap->getParent(), latch);
+             });
     }
     auto* call = dyn_cast<CallInst>(&instruction);
     return call != nullptr && call->getCalledFunction() != nullptr &&

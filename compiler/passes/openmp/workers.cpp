@@ -52,7 +52,9 @@ void Workers::share_what_regions_see(Function& function) const {
   auto stays_in_thread = [&](Instruction& user, const Use&) {
     auto* call = dyn_cast<CallInst>(&user);
     return call == nullptr ||
-           (!call->isIndirectCall() && !forking_.contains(call->getCalledFunction()));
+           (!call->isIndirectCall() && none_of(call->operands(), [&](Value* operand) {
+             return forking_.contains(dyn_cast<Function>(operand));
+           }));
   };
   std::vector<AllocaInst*> locals = all<AllocaInst>(function);
   std::erase_if(locals, [&](AllocaInst* local) { return is_confined(*local, stays_in_thread); });

@@ -47,9 +47,9 @@ ArrayType* plain_storage(LLVMContext& context, uint64_t bytes, Align alignment) 
   return ArrayType::get(IntegerType::get(context, width * CHAR_BIT), bytes / width);
 }
 
-Status refuse(const GlobalValue& culprit, std::string_view deed) {
-  return error(GANTRY_ERROR_UNSUPPORTED, "{} {}, which spirv64 does not support", describe(culprit),
-               deed);
+Status refuse(const GlobalValue& culprit, std::string_view deed, std::string_view way_round) {
+  return error(GANTRY_ERROR_UNSUPPORTED, "{} {}, which spirv64 does not support{}{}",
+               describe(culprit), deed, way_round.empty() ? "" : "; ", way_round);
 }
 
 }  // namespace gantry::passes

@@ -33,6 +33,7 @@ llvm::CallInst* call_builtin(llvm::IRBuilder<>& builder, llvm::StringRef name, l
 llvm::ArrayType* plain_storage(llvm::LLVMContext& context, uint64_t bytes, llvm::Align alignment);
 
 // What the program does that this target cannot, as in refuse(f, "uses inline assembly").
-Status refuse(const llvm::GlobalValue& culprit, std::string_view deed);
+Status refuse(const llvm::GlobalValue& culprit, std::string_view deed,
+              std::string_view way_round = {});
 
 }  // namespace gantry::passes

@@ -133,7 +133,8 @@ class Inliner {
     drop_waits(function, [](const CallInst& call) { return waits_for(call, Wait::kPause); });
     for (CallInst* call : all<CallInst>(function)) {
       if (calls(*call, kWait)) {
-        return refuse(function, "is recursive and holds a parallel region or a barrier");
+        return refuse(function, "is recursive and holds a parallel region or a barrier",
+                      "put the recursion inside the region, and the barriers outside it");
       }
       if (calls(*call, kDynamicShared)) {
         return refuse(function, "is recursive and asks for dynamic shared memory");
