@@ -8,9 +8,9 @@ define void @body() {
 
 ; CHECK: define void @starter() {
 define void @starter() {
-  call void @__kmpc_parallel_60(ptr @body)
+  call void @__kmpc_omp_task_alloc(ptr @body)
   ret void
 }
 
 ; CHECK: attributes #[[MARK]] = { "gantry-callback" }
-declare void @__kmpc_parallel_60(ptr)
+declare void @__kmpc_omp_task_alloc(ptr)

@@ -1,6 +1,6 @@
 ; RUN: gantry-link --offload-arch=sm_90 --level=3 --print-pipeline | FileCheck %s --check-prefix=LIST
 ; LIST: {{^}}link-runtime{{$}}
-; LIST: optimize: lto<O3>
+; LIST: optimize: always-inline,lto<O3>
 
 ; RUN: gantry-link --offload-arch=sm_90 --passes=internalize,drop-unused --print-after=internalize \
 ; RUN:   %s -o %t 2>&1 | FileCheck %s --check-prefix=AFTER
