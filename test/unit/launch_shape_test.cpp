@@ -26,5 +26,90 @@ TEST(LaunchShape, ACpuThatRunsGridsGetsOne) {
   EXPECT_EQ(shape_on_cpu_with(GANTRY_FEATURE_RUNS_GRIDS).thread_count(), 4U);
 }
 
+constexpr uint32_t kKiB = 1 << 10;
+constexpr uint32_t kWarp = 64;
+
+// Locals may take half of its heap, which is 1,000 KiB.
+KernelTraits kernel_that_needs(device::KernelNeeds needs,
+                               KernelEnvironment::Mode mode = KernelEnvironment::kSpmd) {
+  KernelTraits kernel = {.environment = {.mode = mode},
+                         .needs = needs,
+                         .heap_bytes = 2000 * kKiB,
+                         .resident_teams = 50,
+                         .has_gantry_runtime = true};
+  kernel.attributes.max_threads_per_block = 1024;
+  kernel.attributes.warp_size = kWarp;
+  return kernel;
+}
+
+LaunchShape shape_on_gpu(const KernelTraits& kernel, const LaunchRequest& request = {}) {
+  gantry_device_info gpu = {.features = GANTRY_FEATURE_RUNS_GRIDS,
+                            .max_blocks = {1 << 20, 1, 1},
+                            .max_grid_threads = 1 << 30};
+  gpu.compute_units = 10;
+  const Result<LaunchShape> shape = choose_shape(gpu, kernel, request);
+  EXPECT_TRUE(shape.ok());
+  return shape.ok() ? *shape : LaunchShape();
+}
+
+TEST(LaunchShape, EachThreadOfASparseKernelTakesAWarp) {
+  const KernelTraits kernel = kernel_that_needs({.is_sparse = 1});
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {3}}).thread_count(), 3 * kWarp);
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {100}}).thread_count(), 16 * kWarp);
+  EXPECT_EQ(shape_on_gpu(kernel).thread_count(), 16 * kWarp);
+}
+
+TEST(LaunchShape, ASparseKernelsOwnLimitCountsThreads) {
+  KernelTraits kernel = kernel_that_needs({.is_sparse = 1});
+  kernel.environment.max_threads = 5;
+  EXPECT_EQ(shape_on_gpu(kernel).thread_count(), 5 * kWarp);
+}
+
+TEST(LaunchShape, ASparseKernelsMainThreadTakesOneWarp) {
+  const KernelTraits kernel = kernel_that_needs({.is_sparse = 1}, KernelEnvironment::kGeneric);
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {3}}).thread_count(), 4 * kWarp);
+}
+
+TEST(LaunchShape, ASparseLoopHasTeamsForItsThreadsAndNotItsLanes) {
+  EXPECT_EQ(shape_on_gpu(kernel_that_needs({.is_sparse = 1}), {.trip_count = 1600}).block_count(),
+            100U);
+}
+
+TEST(LaunchShape, ATeamHasOnlyThreadsWhoseLocalsFitTheHeap) {
+  const KernelTraits kernel = kernel_that_needs({.heap_bytes_per_thread = 100 * kKiB});
+  EXPECT_EQ(shape_on_gpu(kernel).thread_count(), 10U);
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {64}}).thread_count(), 10U);
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}}).thread_count(), 4U);
+}
+
+TEST(LaunchShape, TheMainWarpComesOnTopOfThreadsThatFitTheHeap) {
+  const KernelTraits kernel =
+      kernel_that_needs({.heap_bytes_per_thread = 100 * kKiB}, KernelEnvironment::kGeneric);
+  EXPECT_EQ(shape_on_gpu(kernel).thread_count(), 10 + kWarp);
+}
+
+TEST(LaunchShape, LocalsLargerThanTheHeapStillGetOneThread) {
+  const LaunchShape shape = shape_on_gpu(kernel_that_needs({.heap_bytes_per_thread = 5000 * kKiB}));
+  EXPECT_EQ(shape.thread_count(), 1U);
+  EXPECT_EQ(shape.block_count(), 1U);
+}
+
+TEST(LaunchShape, ThereAreOnlyTeamsWhoseLocalsFitTheHeap) {
+  const KernelTraits kernel =
+      kernel_that_needs({.heap_bytes_per_team = 60 * kKiB, .heap_bytes_per_thread = 10 * kKiB});
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}, .trip_count = 4000}).block_count(), 10U);
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}, .trip_count = 12}).block_count(), 3U);
+}
+
+TEST(LaunchShape, TheHeapLimitsNoTeamsIfAllThatAreResidentFit) {
+  const KernelTraits kernel = kernel_that_needs({.heap_bytes_per_team = 20 * kKiB});
+  EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}, .trip_count = 4000}).block_count(), 1000U);
+}
+
+TEST(LaunchShape, TheHeapDoesNotOverruleNumTeams) {
+  const KernelTraits kernel = kernel_that_needs({.heap_bytes_per_team = 500 * kKiB});
+  EXPECT_EQ(shape_on_gpu(kernel, {.teams = {7}}).block_count(), 7U);
+}
+
 }  // namespace
 }  // namespace gantry
