@@ -1,7 +1,5 @@
-// The optimiser, left to itself, deletes this kernel's call into the other file.
+// A call into another file is made, though it only fills a local. Keep this the only kernel.
 //
-// REQUIRES: clang-22
-// Clang 19 cannot take the pass that prevents it.
 // RUN: %cc %s %S/inputs/set_to_seven.c -o %t && %run %t
 
 #include "expect.h"

@@ -1,0 +1,106 @@
+// Atomics on any scalar, in any memory.
+// RUN: %cc %if level_zero %{ -DNO_INT128 %} %s -o %t -latomic && %run %t
+
+#include <complex.h>
+
+#include "expect.h"
+
+enum { kCount = 128, kSum = kCount * (kCount - 1) / 2 };
+
+static void complex_numbers(void) {
+  double complex wide = 0;
+  float complex narrow = 0;
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(64) map(wide, narrow)
+  for (int i = 0; i < kCount; i++) {
+#pragma omp atomic
+    wide += 1 + i * I;
+#pragma omp atomic
+    narrow += 1 + i * I;
+  }
+  EXPECT(wide == kCount + kSum * I);
+  EXPECT(narrow == kCount + kSum * I);
+}
+
+static void wide_integers(void) {
+#ifdef NO_INT128
+  SKIP_IF(true, "clang has no __int128 for Intel");
+#else
+  __int128 sum = 0;
+  int tickets[kCount] = {0};
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(64) map(sum, tickets)
+  for (int i = 0; i < kCount; i++) {
+    __int128 before;
+#pragma omp atomic capture
+    {
+      before = sum;
+      sum += (__int128)1 << 63;
+    }
+    tickets[before >> 63] += 1;
+  }
+  EXPECT_EQ(sum >> 64, kCount / 2);
+  EXPECT_EACH(i, kCount, tickets[i], 1);
+#endif
+}
+
+static void in_a_teams_memory(void) {
+  int got[4] = {0};
+#pragma omp target teams num_teams(1) thread_limit(64) map(got)
+  {
+    unsigned char bytes[3] = {9, 0, 9};
+    short half = 0;
+    double complex wide = 0;
+#pragma omp parallel for
+    for (int i = 0; i < kCount; i++) {
+#pragma omp atomic
+      bytes[1] += 1;
+#pragma omp atomic
+      half -= 2;
+#pragma omp atomic
+      wide += I;
+    }
+    got[0] = bytes[0] + bytes[2];
+    got[1] = bytes[1];
+    got[2] = half;
+    got[3] = (int)__imag__ wide;
+  }
+  EXPECT_EQ(got[0], 18);
+  EXPECT_EQ(got[1], kCount);
+  EXPECT_EQ(got[2], -2 * kCount);
+  EXPECT_EQ(got[3], kCount);
+}
+
+__attribute__((noinline)) static void accumulate(float* sum, unsigned char* product) {
+#pragma omp atomic
+  *sum += 0.5;
+#pragma omp atomic
+  *product *= 3;
+}
+
+static void private_or_mapped(void) {
+  float sums[4], shared_sum = 0;
+  unsigned char products[4], shared_product = 1;
+#pragma omp target teams distribute parallel for map(sums, products, shared_sum, shared_product)
+  for (int i = 0; i < 4; i++) {
+    float sum = 0;
+    unsigned char product = 1;
+    for (int step = 0; step < i; step++) {
+      accumulate(&sum, &product);
+    }
+    accumulate(&shared_sum, &shared_product);
+    sums[i] = sum;
+    products[i] = product;
+  }
+  const int powers[] = {1, 3, 9, 27};
+  EXPECT_EACH(i, 4, 2 * sums[i], i);
+  EXPECT_EACH(i, 4, products[i], powers[i]);
+  EXPECT_EQ(shared_sum, 2);
+  EXPECT_EQ(shared_product, 81);
+}
+
+int main(int argc, char** argv) {
+  CASE(complex_numbers);
+  CASE(wide_integers);
+  CASE(in_a_teams_memory);
+  CASE(private_or_mapped);
+  return finish();
+}

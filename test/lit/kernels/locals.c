@@ -1,0 +1,199 @@
+// Locals that a GPU's stack cannot hold, and recursion.
+// RUN: %cc %s -o %t && %run %t
+// RUN: %if amdgpu || cuda %{ env DEPTH=100000 not --crash %run %t recursion 2>&1 | FileCheck %s %}
+// RUN: %cc -g %s -o %t.g && %run %t.g
+// CHECK: stack is too small for its recursion; raise LIBOMPTARGET_STACK_SIZE
+
+#include "expect.h"
+#include "inputs/pragma.h"
+
+enum { kRows = 96 };
+
+static void variable_length_array_in_a_loop(void) {
+  int width = 10, sums[kRows];
+#pragma omp target teams distribute parallel for num_teams(2) thread_limit(32) map(from : sums)
+  for (int row = 0; row < kRows; row++) {
+    double work[width];
+    for (int i = 0; i < width; i++) {
+      work[i] = row + i;
+    }
+    sums[row] = 0;
+    for (int i = 0; i < width; i++) {
+      sums[row] += (int)work[i * 7 % width];
+    }
+  }
+  EXPECT_EACH(i, kRows, sums[i], 10 * i + 45);
+}
+
+// Together the arrays are larger than the heap.
+static void variable_length_array_ends_with_its_scope(void) {
+  int length = 1 << 18, sum = 0;
+#pragma omp target map(sum)
+  for (int round = 0; round < 300; round++) {
+    volatile char work[length + round + 1];
+    work[length] = 1;
+    work[round] = 2;
+    sum += work[round] - work[length];
+  }
+  EXPECT_EQ(sum, 300);
+}
+
+static void alloca_lasts_until_the_function_returns(void) {
+  int length = 5, sums[kRows];
+#pragma omp target parallel for num_threads(8) map(from : sums)
+  for (int row = 0; row < kRows; row++) {
+    int* parts[3];
+    for (int i = 0; i < 3; i++) {
+      parts[i] = __builtin_alloca(length * sizeof(int));
+      parts[i][length - 1] = row + i;
+    }
+    sums[row] = parts[0][4] + parts[1][4] + parts[2][4];
+  }
+  EXPECT_EACH(i, kRows, sums[i], 3 * i + 3);
+}
+
+static void large_private_array(void) {
+  enum { kLength = 50000 };
+  int step = 5000, sums[kRows];
+#pragma omp target teams distribute parallel for map(from : sums)
+  for (int row = 0; row < kRows; row++) {
+    int work[kLength];
+    for (int i = 0; i < kLength; i += step) {
+      work[i] = row;
+    }
+    sums[row] = 0;
+    for (int i = kLength - step; i >= 0; i -= step) {
+      sums[row] += work[i];
+    }
+  }
+  EXPECT_EACH(i, kRows, sums[i], 10 * i);
+}
+
+static void large_and_variable_team_arrays(void) {
+  int length = 20, step = 1000, sums[6];
+#pragma omp target teams distribute map(from : sums)
+  for (int row = 0; row < 6; row++) {
+    int large[20000], medium[5000], other[5000], variable[length];
+#pragma omp parallel for
+    for (int i = 0; i < length; i++) {
+      large[i * step] = medium[i * step / 4] = other[i * step / 4] = row;
+      variable[i] = i;
+    }
+    sums[row] = 0;
+    for (int i = 0; i < length; i++) {
+      sums[row] += large[i * step] + medium[i * step / 4] + other[i * step / 4] + variable[i];
+    }
+  }
+  EXPECT_EACH(i, 6, sums[i], 60 * i + 190);
+}
+
+__attribute__((noinline)) static unsigned walk(int depth, unsigned seed) {
+  return depth == 0 ? seed : (walk(depth - 1, seed * 3 + 1) ^ seed) * 5 + depth;
+}
+
+static void recursion(void) {
+  const char* asked = getenv("DEPTH");
+  int depth = asked != NULL ? (int)strtol(asked, NULL, 10) : 100;
+  unsigned results[kRows];
+#pragma omp target teams distribute parallel for map(from : results)
+  for (int i = 0; i < kRows; i++) {
+    results[i] = walk(depth, i);
+  }
+  EXPECT_EACH(i, kRows, results[i], walk(depth, i));
+}
+
+struct Table {
+  int cells[50000];
+};
+
+__attribute__((noinline)) static struct Table make_table(int row, int at) {
+  struct Table table;
+  table.cells[at] = row;
+  return table;
+}
+
+static void large_result(void) {
+  int at = 49999, got[2];
+#pragma omp target parallel for num_threads(2) map(from : got)
+  for (int row = 0; row < 2; row++) {
+    const struct Table table = make_table(row + 1, at);
+    got[row] = table.cells[at];
+  }
+  EXPECT_EACH(i, 2, got[i], i + 1);
+}
+
+static int sum_with_scratch(int depth) {
+  volatile int scratch[depth + 1];
+  scratch[depth] = depth;
+  const int below = depth > 0 ? sum_with_scratch(depth - 1) : 0;
+  return below + scratch[depth];
+}
+
+static void recursion_with_variable_length_arrays(void) {
+  int sums[4];
+#pragma omp target parallel for map(from : sums)
+  for (int i = 0; i < 4; i++) {
+    sums[i] = sum_with_scratch(20 + i);
+  }
+  EXPECT_EACH(i, 4, sums[i], (20 + i) * (21 + i) / 2);
+}
+
+__attribute__((noinline)) static void publish(int** board, int* local) {
+  board[omp_get_thread_num()] = local;
+}
+
+#define EXPECT_NEIGHBOURS_VALUE(publication)                                 \
+  int *board[4], got[4] = {0}, threads = 0;                                  \
+  OMP(target parallel num_threads(4) map(alloc : board) map(got, threads)) { \
+    const int thread = omp_get_thread_num();                                 \
+    int own = 10 + thread;                                                   \
+    publication;                                                             \
+    OMP(barrier)                                                             \
+    got[thread] = *board[(thread + 1) % omp_get_num_threads()];              \
+    OMP(barrier)                                                             \
+    OMP(master)                                                              \
+    threads = omp_get_num_threads();                                         \
+  }                                                                          \
+  EXPECT_EACH(i, threads, got[i], 10 + (i + 1) % threads)
+
+static void thread_shows_its_local(void) {
+  EXPECT_NEIGHBOURS_VALUE(board[thread] = &own);
+}
+
+static void thread_shows_its_local_through_a_call(void) {
+  EXPECT_NEIGHBOURS_VALUE(publish(board, &own));
+}
+
+static int fibonacci(int n) {
+  if (n < 2) {
+    return n;
+  }
+  int first, second;
+#pragma omp task shared(first)
+  first = fibonacci(n - 1);
+  second = fibonacci(n - 2);
+#pragma omp taskwait
+  return first + second;
+}
+
+static void recursion_through_tasks(void) {
+  int n = 9, got = 0;
+#pragma omp target map(got)
+  got = fibonacci(n);
+  EXPECT_EQ(got, 34);
+}
+
+int main(int argc, char** argv) {
+  CASE(variable_length_array_in_a_loop);
+  CASE(variable_length_array_ends_with_its_scope);
+  CASE(alloca_lasts_until_the_function_returns);
+  CASE(large_private_array);
+  CASE(large_and_variable_team_arrays);
+  CASE(recursion);
+  CASE(large_result);
+  CASE(recursion_with_variable_length_arrays);
+  CASE(thread_shows_its_local);
+  CASE(thread_shows_its_local_through_a_call);
+  CASE(recursion_through_tasks);
+  return finish();
+}

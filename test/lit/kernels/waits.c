@@ -1,0 +1,212 @@
+// A thread can wait for its neighbour, though the two would be lanes of one wavefront.
+// RUN: %cc %s -o %t && %run %t
+
+#include "expect.h"
+#include "inputs/pragma.h"
+
+enum { kBins = 4, kSamples = 64 };
+
+static void lock_for_each_bin(void) {
+  int counts[kBins] = {0};
+#pragma omp target map(counts)
+  {
+    omp_lock_t locks[kBins];
+    for (int bin = 0; bin < kBins; bin++) {
+      omp_init_lock(&locks[bin]);
+    }
+#pragma omp parallel for
+    for (int i = 0; i < kSamples; i++) {
+      omp_set_lock(&locks[i % kBins]);
+      counts[i % kBins] += 1;
+      omp_unset_lock(&locks[i % kBins]);
+    }
+  }
+  EXPECT_EACH(i, kBins, counts[i], kSamples / kBins);
+}
+
+static void test_lock_beside_a_reduction(void) {
+  int count = 0, sum = 0;
+  omp_lock_t lock;
+#pragma omp target data map(alloc : lock)
+  {
+#pragma omp target
+    omp_init_lock(&lock);
+#pragma omp target teams distribute parallel for num_teams(1) map(count) reduction(+ : sum)
+    for (int i = 0; i < kSamples; i++) {
+      while (!omp_test_lock(&lock)) {
+      }
+      count += 1;
+      omp_unset_lock(&lock);
+      sum += i;
+    }
+  }
+  EXPECT_EQ(count, kSamples);
+  EXPECT_EQ(sum, kSamples * (kSamples - 1) / 2);
+}
+
+// Either thread may be the one that waits.
+#define EXPECT_MESSAGE(publish, look)                                                 \
+  for (int producer = 0; producer < 2; producer++) {                                  \
+    int ready = 0, message = 0, received = 0;                                         \
+    OMP(target parallel num_threads(2) map(ready, message) reduction(+ : received)) { \
+      if (omp_get_thread_num() == producer) {                                         \
+        message = 42;                                                                 \
+        OMP(flush)                                                                    \
+        publish;                                                                      \
+      } else {                                                                        \
+        for (int seen = 0; !seen;) {                                                  \
+          look;                                                                       \
+        }                                                                             \
+        OMP(flush)                                                                    \
+        received = message;                                                           \
+      }                                                                               \
+    }                                                                                 \
+    EXPECT_EQ(received, 42);                                                          \
+  }
+
+static void flag_by_atomic(void) {
+  for (int producer = 0; producer < 2; producer++) {
+    int ready = 0, message = 0, received = 0;
+#pragma omp target parallel num_threads(2) map(ready, message, received)
+    if (omp_get_thread_num() == producer) {
+      message = 42;
+#pragma omp atomic write release
+      ready = 1;
+    } else {
+      for (int seen = 0; !seen;) {
+#pragma omp atomic read acquire
+        seen = ready;
+      }
+      received = message;
+    }
+    EXPECT_EQ(received, 42);
+  }
+}
+
+static void flag_by_volatile(void) {
+  EXPECT_MESSAGE(*(volatile int*)& ready = 1, seen = *(volatile int*)&ready);
+}
+
+static void flag_by_flush(void) {
+  EXPECT_MESSAGE(ready = 1; OMP(flush), OMP(flush) seen = ready);
+}
+
+static void flag_by_critical(void) {
+  EXPECT_MESSAGE(OMP(critical) ready = 1, OMP(critical) seen = ready);
+}
+
+static void threads_pass_a_turn_backwards(void) {
+  int turn = 0, threads = 0;
+#pragma omp target parallel num_threads(6) map(turn, threads)
+  {
+    const int own = omp_get_num_threads() - 1 - omp_get_thread_num();
+    while (__atomic_load_n(&turn, __ATOMIC_ACQUIRE) != own) {
+    }
+    threads = omp_get_num_threads();
+    __atomic_store_n(&turn, own + 1, __ATOMIC_RELEASE);
+  }
+  EXPECT_EQ(turn, threads);
+}
+
+// The body runs once in each thread, and must exclude the others.
+#define EXPECT_EXCLUSION(first_state, enter, leave)                \
+  int state[2] = {first_state, 0}, count = 0, threads = 0;         \
+  OMP(target parallel num_threads(4) map(state, count, threads)) { \
+    enter;                                                         \
+    count += 1;                                                    \
+    threads = omp_get_num_threads();                               \
+    leave;                                                         \
+  }                                                                \
+  EXPECT_EQ(count, threads)
+
+static bool swap_if(int* word, int expected, int wanted) {
+  return __atomic_compare_exchange_n(word, &expected, wanted, false, __ATOMIC_ACQUIRE,
+                                     __ATOMIC_RELAXED);
+}
+
+static void lock_by_compare_and_swap(void) {
+  EXPECT_EXCLUSION(0, while (!swap_if(state, 0, 1)){},
+                   __atomic_store_n(state, 0, __ATOMIC_RELEASE));
+}
+
+static void take_ticket(int* state) {
+  const int ticket = __atomic_fetch_add(&state[1], 1, __ATOMIC_RELAXED);
+  while (__atomic_load_n(state, __ATOMIC_ACQUIRE) != ticket) {
+  }
+}
+
+static void lock_by_ticket(void) {
+  EXPECT_EXCLUSION(0, take_ticket(state), __atomic_fetch_add(state, 1, __ATOMIC_RELEASE));
+}
+
+static void take_permit(int* permits) {
+  int seen;
+  do {
+    seen = __atomic_load_n(permits, __ATOMIC_RELAXED);
+  } while (seen == 0 || !swap_if(permits, seen, seen - 1));
+}
+
+static void semaphore(void) {
+  EXPECT_EXCLUSION(1, take_permit(state), __atomic_fetch_add(state, 1, __ATOMIC_RELEASE));
+}
+
+static void set_lock_bit(int* word) {
+  int seen;
+  do {
+    seen = __atomic_load_n(word, __ATOMIC_RELAXED) & ~1;
+  } while (!swap_if(word, seen, seen | 1));
+}
+
+static void lock_in_one_bit(void) {
+  EXPECT_EXCLUSION(8, set_lock_bit(state), __atomic_fetch_and(state, ~1, __ATOMIC_RELEASE));
+}
+
+static void one_thread_polls_the_others(void) {
+  int done[4] = {0}, threads = 0, sum = 0;
+#pragma omp target parallel num_threads(4) map(done, threads, sum)
+  if (omp_get_thread_num() == 0) {
+    threads = omp_get_num_threads();
+    for (int i = 1; i < threads;) {
+      const int seen = __atomic_load_n(&done[i], __ATOMIC_ACQUIRE);
+      sum += seen;
+      i += seen != 0;
+    }
+  } else {
+    __atomic_store_n(&done[omp_get_thread_num()], 5, __ATOMIC_RELEASE);
+  }
+  EXPECT_EQ(sum, 5 * (threads - 1));
+}
+
+static void thread_waits_for_all_flags(void) {
+  int done[4] = {0}, threads = 0, arrived = 0;
+#pragma omp target parallel num_threads(4) map(done, threads, arrived)
+  if (omp_get_thread_num() == 0) {
+    threads = omp_get_num_threads();
+    while (arrived < threads - 1) {
+      arrived = 0;
+      for (int i = 1; i < threads; i++) {
+        arrived += __atomic_load_n(&done[i], __ATOMIC_ACQUIRE);
+      }
+    }
+  } else {
+    __atomic_store_n(&done[omp_get_thread_num()], 1, __ATOMIC_RELEASE);
+  }
+  EXPECT_EQ(arrived, threads - 1);
+}
+
+int main(int argc, char** argv) {
+  CASE(lock_for_each_bin);
+  CASE(test_lock_beside_a_reduction);
+  CASE(flag_by_atomic);
+  CASE(flag_by_volatile);
+  CASE(flag_by_flush);
+  CASE(flag_by_critical);
+  CASE(threads_pass_a_turn_backwards);
+  CASE(lock_by_compare_and_swap);
+  CASE(lock_by_ticket);
+  CASE(semaphore);
+  CASE(lock_in_one_bit);
+  CASE(one_thread_polls_the_others);
+  CASE(thread_waits_for_all_flags);
+  return finish();
+}
