@@ -55,6 +55,7 @@ constexpr Row kPipeline[] = {
   {"forget-openmp-flags",       kOpenMp,  kGpus | kHost},
   {"open-kernels",              kOpenMp,  kGpus},
   {"fix-teams-loops",           kOpenMp,  kGpus},
+  {"join-chunk-bounds",         kOpenMp,  kGpus},
   {"saturate-loop-steps",       kOpenMp,  kGpus | kHost},
   {"distrust-parallel-loops",   kOpenMp,  kGpus | kHost},
   {"lower-reductions",          kOpenMp,  kGpus},
@@ -106,6 +107,7 @@ constexpr Row kPipeline[] = {
   {"optimize",                  kKernels, kNvidia,    "default<O{}>"},
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
   {"optimize",                  kKernels, kAmd,       "lto<O3>"},
+  {"instrument",                kOpenMp,  kNvidiaAmd | kHost},
 
   // Remove what SPIR-V lacks, still in the flat form.
   {"release-optimizer-records", kAnyLink, kIntel},

@@ -22,7 +22,10 @@ uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t w
   return __nvvm_shfl_sync_down_i32(lanes, value, delta, segment_and_clamp);
 }
 
+// The warp's lanes should need no bringing together first. But with ptxas -O0 the barrier lets
+// threads through early, or hangs, if a loop has left their warp divided.
 void block_barrier() {
+  sync_lanes(kAllLanes);
   __nvvm_barrier_sync(0);
 }
 
@@ -34,6 +37,7 @@ bool try_partial_barrier(uint32_t threads) {
   if (threads % kWarpSize != 0) {
     return false;
   }
+  sync_lanes(kAllLanes);
   __nvvm_barrier_sync_cnt(1, threads);
   return true;
 }

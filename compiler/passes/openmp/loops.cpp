@@ -9,6 +9,10 @@ namespace {
 
 using namespace llvm;
 
+constexpr uint64_t kStaticChunked = 33;
+constexpr unsigned kScheduleOperand = 2;
+constexpr unsigned kLowerOperand = 4;
+constexpr unsigned kUpperOperand = 5;
 constexpr unsigned kStrideOperand = 6;
 constexpr unsigned kChunkOperand = 8;
 
@@ -68,6 +72,25 @@ void fix_teams_loops(Module& module) {
   }
 }
 GANTRY_PASS("fix-teams-loops", fix_teams_loops);
+
+// Where each chunk is one iteration, its last is its first. The optimiser cannot tell that from two
+// bounds that step apart from each other, and would keep and unroll a loop over the chunk.
+void join_chunk_bounds(Module& module) {
+  for (CallInst* start : calls_named(module, "__kmpc_for_static_init_")) {
+    const auto* schedule = dyn_cast<ConstantInt>(start->getArgOperand(kScheduleOperand));
+    const auto* chunk = dyn_cast<ConstantInt>(start->getArgOperand(kChunkOperand));
+    const std::vector<BinaryOperator*> steps = steps_of(*start);
+    if (schedule == nullptr || !schedule->equalsInt(kStaticChunked) || chunk == nullptr ||
+        !chunk->isOne() || steps.size() != 2) {
+      continue;
+    }
+    IRBuilder<> builder(start->getNextNode());
+    builder.CreateStore(builder.CreateLoad(chunk->getType(), start->getArgOperand(kLowerOperand)),
+                        start->getArgOperand(kUpperOperand));
+    replace(steps[1], steps[0]);
+  }
+}
+GANTRY_PASS("join-chunk-bounds", join_chunk_bounds);
 
 }  // namespace
 }  // namespace gantry::passes

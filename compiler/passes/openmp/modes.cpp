@@ -81,6 +81,36 @@ struct Plan {
   bool is_sparse = false;
 };
 
+Value* start_runtime(IRBuilder<>& builder, Mode mode, bool is_sparse, bool reduces, Value* launch) {
+  return call_runtime(
+      builder, "__gantry_start_kernel", builder.getInt32Ty(),
+      {constant(builder, mode), constant(builder, is_sparse), constant(builder, reduces), launch});
+}
+
+// An ompx_bare kernel or a constructor may call OpenMP's routines too. Each of its threads is then
+// a team of one.
+void start_outside_target_regions(Module& module) {
+  const FunctionSet users = leading_to(module, [](Function& function) {
+    return function.isDeclaration() &&
+           (function.getName().starts_with("omp_") || function.getName().starts_with("__kmpc_"));
+  });
+  std::vector<Function*> starts = kernels(module);
+  std::erase_if(starts, [](Function* kernel) { return KernelRecord::of(*kernel).has_value(); });
+  for (const char* name : {"llvm.global_ctors", "llvm.global_dtors"}) {
+    if (const GlobalVariable* list = module.getNamedGlobal(name)) {
+      for (Value* entry : list->getInitializer()->operands()) {
+        starts.push_back(dyn_cast<Function>(cast<User>(entry)->getOperand(1)));
+      }
+    }
+  }
+  for (Function* start : starts) {
+    if (users.contains(start)) {
+      IRBuilder<> builder(&*start->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      start_runtime(builder, Mode::kSpmd, false, false, builder.getInt64(0));
+    }
+  }
+}
+
 void start_threads(const Plan& plan, BasicBlock* worker_loop) {
   Function& kernel = plan.kernel;
   BasicBlock* entry = &kernel.getEntryBlock();
@@ -97,10 +127,8 @@ void start_threads(const Plan& plan, BasicBlock* worker_loop) {
   Argument* launch = kernel.getArg(0);
   launch->removeAttr(Attribute::Captures);
   const bool reduces = plan.record.get(KernelRecord::kReductionRecordBytes) != 0;
-  Value* role = call_runtime(
-      builder, "__gantry_start_kernel", builder.getInt32Ty(),
-      {constant(builder, plan.mode), constant(builder, plan.is_sparse), constant(builder, reduces),
-       builder.CreatePtrToInt(launch, builder.getInt64Ty())});
+  Value* role = start_runtime(builder, plan.mode, plan.is_sparse, reduces,
+                              builder.CreatePtrToInt(launch, builder.getInt64Ty()));
   SwitchInst* choice = builder.CreateSwitch(role, leave);
   choice->addCase(constant(builder, Role::kSerialCode), serial);
   if (worker_loop != nullptr) {
@@ -176,6 +204,7 @@ void choose_modes(Unit& unit) {
     widen_block(plan, unit.job.vendor);
     tell_host(plan);
   }
+  start_outside_target_regions(module);
   for (Function& function : module) {
     if (is_collective(function)) {
       inline_always(function);

@@ -15,9 +15,13 @@ using device::Total;
 
 constexpr uint64_t kWordBytes = sizeof(uint32_t);
 
-// Such an item may point into itself, or to memory that its thread is about to free.
+// Such an item may point into itself, or to memory that its thread is about to free. A union's type
+// shows only one of its members.
 bool holds_pointer(Type* type) {
-  return type->isPointerTy() || any_of(type->subtypes(), holds_pointer);
+  const auto* record = dyn_cast<StructType>(type);
+  const bool is_union =
+      record != nullptr && record->hasName() && record->getName().starts_with("union.");
+  return type->isPointerTy() || is_union || any_of(type->subtypes(), holds_pointer);
 }
 
 // The call gives 1 to the thread that has the total, which then combines it into the variables.
