@@ -5,6 +5,7 @@ gantry_add_plugin(host
   grid.cpp
   image_bindings.cpp
   initial_thread.cpp
+  league_tasks.cpp
   loaded_image.cpp
   plugin.cpp
   queue.cpp

@@ -2,18 +2,7 @@
 
 #include <optional>
 
-// Weak, because a process that only drives the plugin's table has no libomp.
-#define GANTRY_IN_LIBOMP extern "C" [[gnu::weak, gnu::visibility("default")]]
-GANTRY_IN_LIBOMP int omp_get_level();
-GANTRY_IN_LIBOMP int omp_get_max_threads();
-GANTRY_IN_LIBOMP void omp_set_num_threads(int threads);
-GANTRY_IN_LIBOMP int omp_get_dynamic();
-GANTRY_IN_LIBOMP void omp_set_dynamic(int dynamic);
-GANTRY_IN_LIBOMP int omp_get_max_active_levels();
-GANTRY_IN_LIBOMP void omp_set_max_active_levels(int levels);
-GANTRY_IN_LIBOMP void omp_set_nested(int nested);
-GANTRY_IN_LIBOMP void omp_get_schedule(uint32_t* kind, int* chunk);
-GANTRY_IN_LIBOMP void omp_set_schedule(uint32_t kind, int chunk);
+#include "plugins-nextgen/host/libomp.h"
 
 namespace gantry::host {
 namespace {

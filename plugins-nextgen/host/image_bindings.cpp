@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "plugins-nextgen/host/controls.h"
+#include "plugins-nextgen/host/league_tasks.h"
 #include "support/plugin/exit_handlers.h"
 
 namespace gantry::host {
@@ -33,7 +34,8 @@ uintptr_t replacement(std::string_view name, int32_t device_number) {
   if (name == "__cxa_atexit") {
     return reinterpret_cast<uintptr_t>(&keep_exit_handler);
   }
-  return guarded_setter(name);
+  const uintptr_t setter = guarded_setter(name);
+  return setter != 0 ? setter : guarded_task_maker(name);
 }
 
 }  // namespace

@@ -2,11 +2,9 @@
 
 #include <cstring>
 
+#include "plugins-nextgen/host/libomp.h"
 #include "plugins-nextgen/host/region_stack.h"
 #include "support/system/signal_mask.h"
-
-// Weak, because a process that only drives the plugin's table has no libomp.
-extern "C" [[gnu::weak, gnu::visibility("default")]] uint64_t __kmpc_get_parent_taskid();
 
 namespace gantry::host {
 
