@@ -12,6 +12,7 @@ add_library(omptarget SHARED
   api/gantry_calls.cpp
   api/interop_construct.cpp
   api/interop_properties.cpp
+  api/older_entry_points.cpp
   constructs/construct.cpp
   constructs/data_construct.cpp
   constructs/data_regions.cpp

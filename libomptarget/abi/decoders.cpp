@@ -9,10 +9,11 @@ namespace {
 using Entries = std::optional<std::vector<Entry>>;
 
 // Clang 19's `requires` entry starts with a zero word too. But its second word is a pointer to a
-// name, which never reads as version 1, one language and a few flags.
+// name, which never reads as a version, one language and a few flags. LLVM ignores the version, so
+// tables that are written by hand may leave it zero.
 bool is_from_clang_22(Bytes table) {
   const std::optional<Entry22> first = read_at<Entry22>(table, 0);
-  return first && table.size() % sizeof(Entry22) == 0 && first->zero == 0 && first->version == 1 &&
+  return first && table.size() % sizeof(Entry22) == 0 && first->zero == 0 && first->version <= 1 &&
          std::has_single_bit(first->language) &&
          (first->language <= 8 || first->language == kLanguageOlderTable) && first->flags < 0x100;
 }
