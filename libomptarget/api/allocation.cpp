@@ -1,5 +1,6 @@
 // Routines that allocate, pin and associate memory, and that ask where it is.
 #include "libomptarget/api/routine.h"
+#include "libomptarget/diagnostics/stop_program.h"
 #include "runtime/process/runtime_entry.h"
 
 namespace gantry {
@@ -88,8 +89,13 @@ Result<TargetDevice*> open_to_look_up(const void* host, int number) {
   if (target == nullptr || host == nullptr) {
     return static_cast<TargetDevice*>(nullptr);
   }
-  GANTRY_TRY(
-      on_device(target, target->images.load_variables(AddressRange::of(as_address(host), 1))));
+  Status loaded =
+      on_device(target, target->images.load_variables(AddressRange::of(as_address(host), 1)));
+  // The program's own constructors have crashed, and a failure here would read as "not mapped".
+  if (!loaded.ok() && target->device.handle().is_lost()) {
+    stop_program(nullptr, loaded.message());
+  }
+  GANTRY_TRY(std::move(loaded));
   return target;
 }
 
