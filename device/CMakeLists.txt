@@ -6,11 +6,13 @@ set(sources
   libc/atomics.cpp
   libc/failure.cpp
   libc/heap.cpp
+  libc/host_call.cpp
   libc/libc.cpp
   libc/locals.cpp
   libc/output.cpp
   libc/strings.cpp
   openmp/allocators.cpp
+  openmp/device_uids.cpp
   openmp/dispatched_loops.cpp
   openmp/doacross.cpp
   openmp/error_directive.cpp

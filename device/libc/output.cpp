@@ -151,6 +151,31 @@ class RecordWords {
   bool is_over_ = false;
 };
 
+class CallWords {
+ public:
+  CallWords(const HostCall& call, const void* argument)
+      : call_(call), argument_(static_cast<const uint8_t*>(argument)) {}
+
+  uint64_t count() const { return divide_up<uint64_t>(bytes(), sizeof(uint64_t)); }
+
+  uint64_t next() {
+    uint64_t word = 0;
+    for (uint32_t i = 0; i < sizeof word && offset_ < bytes(); ++i, ++offset_) {
+      uint64_t byte = offset_ < sizeof call_ ? reinterpret_cast<const uint8_t*>(&call_)[offset_]
+                                             : argument_[offset_ - sizeof call_];
+      word |= byte << (i * 8);
+    }
+    return word;
+  }
+
+ private:
+  uint64_t bytes() const { return sizeof call_ + call_.argument_bytes; }
+
+  HostCall call_;
+  const uint8_t* argument_;
+  uint64_t offset_ = 0;
+};
+
 // The words of the ring that one record has reserved and not yet written.
 class Reservation {
  public:
@@ -208,15 +233,9 @@ class Reservation {
   uint64_t end_;
 };
 
-// Like CUDA's printf it gives the number of arguments, since only the host learns the text's
-// length.
-template <class Arguments>
-[[gnu::noinline]] int send(uint64_t flags, const char* format, const Arguments& arguments) {
-  if (format == nullptr) {
-    return -1;
-  }
-  RecordWords<Arguments> record(format, arguments);
-  Reservation reservation(RecordWords<Arguments>(format, arguments).count());
+template <class Words>
+void write_record(uint64_t flags, Words& record, uint64_t count) {
+  Reservation reservation(count);
 
   // Lanes in lockstep leave a loop together, and the room that one waits for may come only after
   // its neighbour has written. So waiting and writing must stay in one loop, which the compiler
@@ -226,6 +245,17 @@ template <class Arguments>
     reservation.advance(flags, record);
     is_written = reservation.is_written();
   }
+}
+
+// Like CUDA's printf it gives the number of arguments, since only the host learns the text's
+// length.
+template <class Arguments>
+[[gnu::noinline]] int send(uint64_t flags, const char* format, const Arguments& arguments) {
+  if (format == nullptr) {
+    return -1;
+  }
+  RecordWords<Arguments> record(format, arguments);
+  write_record(flags, record, RecordWords<Arguments>(format, arguments).count());
   return record.converted();
 }
 
@@ -241,6 +271,11 @@ uint64_t flags_for(const void* stream) {
 
 void warn(const char* message) {
   send(OutputBuffer::kToStderr, "warning: %s\n", PackedArguments(static_cast<void*>(&message)));
+}
+
+void send_call(const HostCall& call, const void* argument) {
+  CallWords record(call, argument);
+  write_record(0, record, record.count());
 }
 
 extern "C" {
@@ -276,6 +311,34 @@ int __llvm_omp_vprintf(const char* format, void* arguments, uint32_t /*bytes*/) 
 
 [[gnu::weak]] int putchar(int letter) {
   return putc(letter, kStandardOutput);
+}
+
+[[gnu::weak]] int fputc(int letter, void* stream) {
+  return putc(letter, stream);
+}
+
+[[gnu::weak]] int fputs(const char* text, void* stream) {
+  return send(flags_for(stream), "%s", PackedArguments(static_cast<void*>(&text)));
+}
+
+// A string cannot carry a NUL, so each goes as a letter of its own.
+[[gnu::weak]] size_t fwrite(const void* items, size_t size, size_t count, void* stream) {
+  const char* at = static_cast<const char*>(items);
+  for (const char* end = at + size * count; at != end;) {
+    struct {
+      int32_t length;
+      const char* text;
+    } piece = {0, at};
+    for (; at != end && *at != '\0' && piece.length < INT32_MAX; ++at) {
+      ++piece.length;
+    }
+    if (piece.length != 0) {
+      send(flags_for(stream), "%.*s", PackedArguments(static_cast<void*>(&piece)));
+    } else {
+      putc(*at++, stream);
+    }
+  }
+  return size != 0 ? count : 0;
 }
 
 [[gnu::weak]] int fprintf(void* stream, const char* format, ...) {

@@ -21,6 +21,7 @@ add_library(gantry_common STATIC
   modules/image_advice.cpp
   modules/module.cpp
   modules/module_cache.cpp
+  output/host_call.cpp
   output/kernel_output.cpp
   output/output_ring.cpp
   output/output_service.cpp

@@ -108,6 +108,7 @@ void printf_ring(Bytes input) {
   struct {
     device::OutputBuffer buffer;
     uint64_t ring[kRingWords];
+    device::HostAnswers answers;
   } memory;
   OutputRing ring(&memory, kRingWords);
   // The ring comes first, since the buffer's head is mostly the texts of a failure.

@@ -46,6 +46,7 @@ class KernelOutputTest : public testing::Test {
   struct Memory {
     OutputBuffer header;
     uint64_t ring[kRingWords];
+    device::HostAnswers answers;
   };
 
   void send(const Words& words, uint64_t flags = OutputBuffer::kComplete) {

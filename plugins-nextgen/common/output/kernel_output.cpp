@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "plugins-nextgen/common/output/host_call.h"
 #include "plugins-nextgen/common/output/printf_record.h"
 #include "support/log.h"
 #include "support/spin.h"
@@ -65,7 +66,13 @@ bool KernelOutput::write_locked(bool faulted) {
   }
   const uint64_t start = ring_.position();
   ring_.read(faulted, [&](std::span<const uint64_t> record, bool is_for_stderr) {
-    backlog_.add(is_for_stderr ? stderr : stdout, format_printf_record(record));
+    if (is_host_call(record)) {
+      // What the kernel printed before the call comes before what the function prints.
+      backlog_.try_write();
+      answer_host_call(record, ring_.answers());
+    } else {
+      backlog_.add(is_for_stderr ? stderr : stdout, format_printf_record(record));
+    }
   });
   if (backlog_.try_write()) {
     written_ = ring_.position();

@@ -1,4 +1,5 @@
-// The host's end of one buffer that carries kernels' printf, and the reason for a kernel's trap.
+// The host's end of one buffer that carries kernels' printf, their calls of host functions, and the
+// reason for a trap.
 //
 // Any thread may call anything here, while kernels write. The memory belongs to the caller. With
 // nothing to write, `poll` and `flush` take no lock.

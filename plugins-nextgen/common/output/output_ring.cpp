@@ -10,7 +10,7 @@ using device::Failure;
 using device::OutputBuffer;
 
 size_t OutputRing::bytes_for(uint64_t ring_words) {
-  return sizeof(OutputBuffer) + ring_words * sizeof(uint64_t);
+  return sizeof(OutputBuffer) + ring_words * sizeof(uint64_t) + sizeof(device::HostAnswers);
 }
 
 OutputRing::OutputRing(void* memory, uint64_t ring_words)
@@ -21,6 +21,10 @@ OutputRing::OutputRing(void* memory, uint64_t ring_words)
 
 const Failure* OutputRing::failure() const {
   return load(buffer_->failure.state) == Failure::kWritten ? &buffer_->failure : nullptr;
+}
+
+device::HostAnswers& OutputRing::answers() {
+  return *reinterpret_cast<device::HostAnswers*>(&word_at(0) + ring_words_);
 }
 
 uint64_t OutputRing::end() const {

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "device/interface/host_calls.h"
 #include "device/interface/records.h"
 
 namespace gantry {
@@ -25,6 +26,7 @@ class OutputRing {
   uint64_t dropped() const { return load(buffer_->dropped); }
   // Null until a kernel has failed.
   const device::Failure* failure() const;
+  device::HostAnswers& answers();
 
   // How far it has been read.
   uint64_t position() const { return position_; }
