@@ -37,16 +37,15 @@ bool can_run_in_order(const OMPExecutableDirective& directive) {
 }  // namespace
 
 void run_conditional_loop_in_order(ASTContext& context, OMPExecutableDirective& directive,
-                                   bool in_target) {
+                                   FunctionDecl* orphan_of) {
   if (llvm::none_of(directive.clauses(), is_conditional)) {
     return;
   }
   if (!can_run_in_order(directive)) {
-    if (in_target) {
-      refuse(context, directive.getBeginLoc(),
-             "clang miscompiles lastprivate(conditional:) on `sections`, and of a member, a loop's "
-             "counter or a firstprivate variable; use it on a loop, with a plain local variable");
-    }
+    refuse_on_device(
+        context, orphan_of, directive.getBeginLoc(),
+        "clang miscompiles lastprivate(conditional:) on `sections`, and of a member, a loop's "
+        "counter or a firstprivate variable; use it on a loop, with a plain local variable");
     return;
   }
   // A `simd` loop has one thread, and ignores the schedule.

@@ -26,9 +26,14 @@ void refuse_made_allocator(const clang::OMPExecutableDirective& maker,
                            const clang::DeclRefExpr& use);
 // `bare` says that the variable lies in an ompx_bare kernel.
 void drop_allocator(clang::VarDecl& variable, bool bare);
+// `orphan_of` is as for refuse_on_device.
 void run_conditional_loop_in_order(clang::ASTContext& context,
-                                   clang::OMPExecutableDirective& directive, bool in_target);
-void bind_at_run_time(clang::VarDecl& reference);
+                                   clang::OMPExecutableDirective& directive,
+                                   clang::FunctionDecl* orphan_of);
+void bind_at_run_time(clang::VarDecl& reference,
+                      llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing,
+                      clang::FunctionDecl* orphan_of);
+void tie_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void mark_aligned_local(clang::VarDecl& variable);
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 

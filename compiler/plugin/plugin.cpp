@@ -9,6 +9,7 @@
 #include <llvm/Support/SourceMgr.h>
 
 #include "compiler/plugin/corrections.h"
+#include "compiler/plugin/refusal.h"
 
 namespace gantry::plugin {
 namespace {
@@ -31,6 +32,7 @@ struct Place {
   bool is_bare = false;
   bool drops_allocators = false;
   const OMPExecutableDirective* allocator_maker = nullptr;
+  FunctionDecl* orphan_of = nullptr;  // outside target regions, the enclosing function
 };
 
 llvm::SmallVector<Expr*> private_copies(OMPClause* clause) {
@@ -78,6 +80,7 @@ class TreeCorrector : public ASTConsumer {
   CompilerInstance& compiler_;
   const Side side_;
   llvm::DenseSet<const Decl*> visited_;
+  std::vector<OMPExecutableDirective*> enclosing_;
   std::vector<VarDecl*> initialised_globals_;
 };
 
@@ -108,6 +111,7 @@ void TreeCorrector::visit_function(FunctionDecl& function, Place place) {
   if (!function.doesThisDeclarationHaveABody() || !visited_.insert(&function).second) {
     return;
   }
+  place.orphan_of = place.in_target ? nullptr : &function;
   if (auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
     for (const CXXCtorInitializer* initialiser : constructor->inits()) {
       visit_code(initialiser->getInit(), place);
@@ -122,8 +126,8 @@ void TreeCorrector::visit_variable(VarDecl& variable, Place place) {
   } else if (side_ == Side::kGpu) {
     mark_aligned_local(variable);
   }
-  if (place.in_target) {
-    bind_at_run_time(variable);
+  if (place.in_target || (side_ != Side::kHost && !enclosing_.empty())) {
+    bind_at_run_time(variable, enclosing_, place.orphan_of);
   }
   visit_code(variable.getInit(), place);
 }
@@ -175,7 +179,10 @@ void TreeCorrector::visit_code(Stmt* root, Place place) {
 void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place place) {
   ASTContext& context = compiler_.getASTContext();
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
-  place.in_target |= isOpenMPTargetExecutionDirective(kind);
+  if (isOpenMPTargetExecutionDirective(kind)) {
+    place.in_target = true;
+    place.orphan_of = nullptr;
+  }
   place.is_bare |= directive.hasClausesOfKind<OMPXBareClause>();
   if (makes_allocator(directive)) {
     place.allocator_maker = &directive;
@@ -194,12 +201,16 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     refuse_array_in_task(context, directive);
   } else if (side_ == Side::kGpu) {
     mark_runtime_length_reductions(directive);
+  } else {
+    tie_task(context, directive);
   }
   if (side_ != Side::kHost || place.in_target) {
-    run_conditional_loop_in_order(context, directive, place.in_target);
+    run_conditional_loop_in_order(context, directive, place.orphan_of);
   }
   if (directive.hasAssociatedStmt()) {
+    enclosing_.push_back(&directive);
     visit_code(directive.getAssociatedStmt(), place);
+    enclosing_.pop_back();
   }
 }
 
@@ -211,6 +222,7 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
     name_entries_uniquely(module);
     return;
   }
+  report_refused_functions(module);
   // Clang has read the file already, and has reported any fault in it.
   llvm::LLVMContext context;
   llvm::SMDiagnostic unused;

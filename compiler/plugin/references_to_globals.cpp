@@ -3,25 +3,52 @@
 // range-based `for` has such a reference.
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
+#include "compiler/plugin/refusal.h"
 
 namespace gantry::plugin {
 namespace {
 
 using namespace clang;
 
-bool is_bound_to_variable_global(VarDecl& reference) {
+// Null unless clang would bind the reference to a global that may change.
+const VarDecl* variable_global_of(VarDecl& reference) {
   if (!reference.hasLocalStorage() || !reference.getType()->isReferenceType() ||
       !reference.hasInit() || reference.isConstexpr() || isa<OMPCapturedExprDecl>(reference)) {
-    return false;
+    return nullptr;
   }
   const APValue* object = reference.evaluateValue();
   if (object == nullptr || !object->isLValue()) {
-    return false;
+    return nullptr;
   }
   const auto* global =
       dyn_cast_or_null<VarDecl>(object->getLValueBase().dyn_cast<const ValueDecl*>());
-  return global != nullptr && global->hasGlobalStorage() &&
-         !global->getType().isConstant(global->getASTContext());
+  const bool is_variable = global != nullptr && global->hasGlobalStorage() &&
+                           !global->getType().isConstant(global->getASTContext());
+  return is_variable ? global->getCanonicalDecl() : nullptr;
+}
+
+// Whether a list item is the variable, or a part of it.
+bool is_item_of(const Stmt* item, const VarDecl* variable) {
+  while (item != nullptr && !item->children().empty()) {
+    item = *item->child_begin();
+  }
+  const auto* name = dyn_cast_or_null<DeclRefExpr>(item);
+  return name != nullptr && name->getDecl()->getCanonicalDecl() == variable;
+}
+
+bool has_own_copy(const OMPExecutableDirective& directive, const VarDecl* global) {
+  auto names_it = [&](const Stmt* item) { return is_item_of(item, global); };
+  // A region maps what it uses, with a clause that clang adds if the program has none.
+  const bool is_mapped_apart = !OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(global) &&
+                               isOpenMPTargetExecutionDirective(directive.getDirectiveKind());
+  auto copies_it = [&](const OMPClause* clause) {
+    return (isOpenMPPrivate(clause->getClauseKind()) ||
+            (is_mapped_apart && isa<OMPMapClause>(clause))) &&
+           llvm::any_of(clause->children(), names_it);
+  };
+  const auto* loop = dyn_cast<OMPLoopDirective>(&directive);
+  return llvm::any_of(directive.clauses(), copies_it) ||
+         (loop != nullptr && llvm::any_of(loop->counters(), names_it));
 }
 
 // False if an inner region or a lambda uses the reference, which it has then not captured.
@@ -53,16 +80,24 @@ bool find_uses(Stmt*& code, const VarDecl& reference, bool is_inner,
 
 }  // namespace
 
-void bind_at_run_time(VarDecl& reference) {
-  if (!is_bound_to_variable_global(reference)) {
-    return;
-  }
-  Stmt* scope = Decl::castFromDeclContext(reference.getDeclContext())->getBody();
-  llvm::SmallVector<Stmt**> uses;
-  if (scope == nullptr || !find_uses(scope, reference, false, uses)) {
+void bind_at_run_time(VarDecl& reference, llvm::ArrayRef<OMPExecutableDirective*> enclosing,
+                      FunctionDecl* orphan_of) {
+  const VarDecl* global = variable_global_of(reference);
+  if (global == nullptr) {
     return;
   }
   ASTContext& context = reference.getASTContext();
+  Stmt* scope = Decl::castFromDeclContext(reference.getDeclContext())->getBody();
+  llvm::SmallVector<Stmt**> uses;
+  if (scope == nullptr || !find_uses(scope, reference, false, uses)) {
+    if (llvm::any_of(enclosing, [&](const auto* each) { return has_own_copy(*each, global); })) {
+      refuse_on_device(context, orphan_of, reference.getLocation(),
+                       "in an inner construct or a lambda, clang binds the reference '" +
+                           reference.getName() + "' to the original '" + global->getName() +
+                           "', and not to this region's copy; use a pointer");
+    }
+    return;
+  }
   const ExpressionBuilder make(context, reference.getLocation());
   for (Stmt** use : uses) {
     *use = make.name(&reference);

@@ -45,9 +45,28 @@ static void a_private_copy() {
   EXPECT_EQ(outside, 1);
 }
 
+static int change_a_private_copy() {
+  int inside = 0;
+#pragma omp parallel num_threads(1) firstprivate(declared)
+  {
+    int& own = declared;
+    own = 3;
+    inside = declared;
+  }
+  return inside * 10 + declared;
+}
+
+static void in_a_function_that_a_region_calls() {
+  int seen = 0;
+#pragma omp target map(seen)
+  seen = change_a_private_copy();
+  EXPECT_EQ(seen, 31);
+}
+
 int main(int argc, char** argv) {
   CASE(a_range_based_for);
   CASE(a_member);
   CASE(a_private_copy);
+  CASE(in_a_function_that_a_region_calls);
   return finish();
 }
