@@ -40,6 +40,7 @@ void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 // On the module, before any pass has seen it.
 void remove_anchor(llvm::Module& host);
 void remove_empty_descriptions(llvm::Module& host);
+void restore_section_names(llvm::Module& host);
 void register_variables(llvm::Module& host);
 void name_entries_uniquely(llvm::Module& host);
 void follow_host_names(llvm::Module& device, const llvm::Module& host);

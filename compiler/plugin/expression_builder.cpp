@@ -67,10 +67,11 @@ Expr* ExpressionBuilder::once(Expr* integer) {
                                      convert(integer, CK_IntegralCast, context_.LongTy)));
 }
 
-Expr* ExpressionBuilder::with_values(Expr* result) {
+Expr* ExpressionBuilder::with_values(Expr* result, Expr* shown) {
   llvm::SmallVector<Expr*> steps = std::exchange(values_, {});
   steps.push_back(result);
-  return PseudoObjectExpr::Create(context_, number(0), steps, steps.size() - 1);
+  return PseudoObjectExpr::Create(context_, shown != nullptr ? shown : number(0), steps,
+                                  steps.size() - 1);
 }
 
 }  // namespace gantry::plugin

@@ -28,7 +28,8 @@ class ExpressionBuilder {
 
   // Stands for `integer` any number of times, in the argument of the next `with_values`.
   Expr* once(Expr* integer);
-  Expr* with_values(Expr* result);
+  // Clang prints it as `shown`, which is not evaluated.
+  Expr* with_values(Expr* result, Expr* shown = nullptr);
 
  private:
   clang::ASTContext& context_;

@@ -218,6 +218,7 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
   if (side == Side::kHost) {
     remove_anchor(module);
     remove_empty_descriptions(module);
+    restore_section_names(module);
     register_variables(module);
     name_entries_uniquely(module);
     return;

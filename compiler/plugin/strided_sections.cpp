@@ -86,7 +86,8 @@ Components described_item(ASTContext& context, const Sections& sections) {
   const QualType bytes = context.getPointerType(context.CharTy);
 
   const llvm::SmallVector<Expr*> words = records_of(context, make, sections);
-  Expr* records = make.with_values(make.convert(make.array(words), CK_BitCast, bytes));
+  Expr* records =
+      make.with_values(make.convert(make.array(words), CK_BitCast, bytes), sections.back());
   // Clang would replace a constant size with its own count of dimensions.
   Expr* stored_count = make.array({make.number(static_cast<int64_t>(words.size() / 3))});
   Expr* count = make.convert(make.unary(UO_Deref, stored_count, context.LongTy), CK_LValueToRValue,
@@ -195,6 +196,23 @@ void describe_strided_sections(ASTContext& context, OMPExecutableDirective& upda
       clause = with_described_sections(context, *to);
     } else if (auto* from = dyn_cast<OMPFromClause>(clause)) {
       clause = with_described_sections(context, *from);
+    }
+  }
+}
+
+// Messages name an item as clang has printed it, which puts our count before what the program
+// wrote.
+void restore_section_names(llvm::Module& host) {
+  for (llvm::GlobalVariable& global : host.globals()) {
+    const auto* string = global.hasInitializer()
+                             ? dyn_cast<llvm::ConstantDataArray>(global.getInitializer())
+                             : nullptr;
+    if (string != nullptr && string->isString() &&
+        string->getAsString().starts_with(";([*(long[1]){")) {
+      std::string name = ";" + string->getAsString().split("}])").second.str();
+      name.resize(string->getNumElements());
+      global.setInitializer(
+          llvm::ConstantDataArray::getString(host.getContext(), name, /*AddNull=*/false));
     }
   }
 }
