@@ -4,12 +4,6 @@
 // REQUIRES: gpu, gantry-runtime
 
 #include <stdint.h>
-#include <stdio.h>
-
-// Clang 19's headers give a kernel no `stdout`.
-#if __clang_major__ >= 22
-#pragma omp declare target(stdout)
-#endif
 
 #include "captured_output.h"
 
@@ -65,6 +59,7 @@ static void a_long_argument_between_prints(void) {
   free(seen);
 }
 
+// Clang 19's headers give a kernel no `stdout`.
 #if __clang_major__ >= 22
 static void writes_to_a_stream(void) {
   static const char kExpected[] = "100%!a\0\0b%s";
