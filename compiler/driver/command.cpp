@@ -78,6 +78,9 @@ class CommandBuilder {
     if (toolchain_.has_plugin) {
       add({"-fplugin=" + toolchain_.plugin().string()});
     }
+    if (stock_) {
+      add({"-fplugin-arg-gantry-stock"});
+    }
     if (links()) {
       add({"--offload-link"});
       add_link_options();
@@ -315,7 +318,7 @@ Result<Command> build_command(const Request& request, const Toolchain& toolchain
   return CommandBuilder(request, toolchain).build();
 }
 
-Result<std::string> configuration_file(const Compiler& compiler, bool has_plugin) {
+Result<std::string> configuration_file(const Compiler& compiler) {
   const Request request = {.action = Action::kWriteConfiguration,
                            .names_triples = true,
                            .has_input = true,
@@ -323,8 +326,7 @@ Result<std::string> configuration_file(const Compiler& compiler, bool has_plugin
   // Clang puts the file's own folder for <CFGDIR>, so the prefix can be moved.
   const Toolchain toolchain = {.clang_version = compiler.version,
                                .library_dir = "<CFGDIR>/../../lib",
-                               .amd_math = "<CFGDIR>/amdgcn-bitcode",
-                               .has_plugin = has_plugin};
+                               .amd_math = "<CFGDIR>/amdgcn-bitcode"};
   GANTRY_ASSIGN(const Command command, build_command(request, toolchain));
   std::string text = fmt::format(
       "# Gantry for plain clang: clang-{} --config=THIS_FILE --offload-arch=sm_90 program.c\n",

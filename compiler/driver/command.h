@@ -21,6 +21,6 @@ struct Command {
 Result<Command> build_command(const Request& request, const Toolchain& toolchain);
 
 // The text of the compiler's file for `clang --config=`: the same options, for any target.
-Result<std::string> configuration_file(const Compiler& compiler, bool has_plugin);
+Result<std::string> configuration_file(const Compiler& compiler);
 
 }  // namespace gantry::cc

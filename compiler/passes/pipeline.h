@@ -57,6 +57,7 @@ constexpr Row kPipeline[] = {
   {"fix-teams-loops",           kOpenMp,  kGpus},
   {"join-chunk-bounds",         kOpenMp,  kGpus},
   {"saturate-loop-steps",       kOpenMp,  kGpus | kHost},
+  {"keep-last-iteration-last",  kOpenMp,  kHost},
   {"distrust-parallel-loops",   kOpenMp,  kGpus | kHost},
   {"lower-reductions",          kOpenMp,  kGpus},
   {"lower-regions",             kOpenMp,  kGpus},

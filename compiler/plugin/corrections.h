@@ -34,7 +34,6 @@ void bind_at_run_time(clang::VarDecl& reference,
                       llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing,
                       clang::FunctionDecl* orphan_of);
 void tie_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
-void mark_aligned_local(clang::VarDecl& variable);
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 
 // On the module, before any pass has seen it.
@@ -45,7 +44,6 @@ void register_variables(llvm::Module& host);
 void name_entries_uniquely(llvm::Module& host);
 void follow_host_names(llvm::Module& device, const llvm::Module& host);
 void use_default_memory(llvm::Module& cpu_device);
-void align_shared_locals(llvm::Module& gpu);
 void serialise_runtime_length_reductions(llvm::Module& gpu);
 
 }  // namespace gantry::plugin

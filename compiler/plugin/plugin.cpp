@@ -3,6 +3,7 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Sema/SemaConsumer.h>
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -16,14 +17,18 @@ namespace {
 
 using namespace clang;
 
-enum class Side { kHost, kCpuDevice, kGpu };
+// With the stock device runtime, GPU code never reaches gantry-link, which most corrections need.
+enum class Side { kHost, kCpuDevice, kGpu, kStockGpu };
 
-Side side_of(const CompilerInstance& compiler) {
+Side side_of(const CompilerInstance& compiler, bool is_stock) {
   if (!compiler.getLangOpts().OpenMPIsTargetDevice) {
     return Side::kHost;
   }
   const llvm::Triple& triple = compiler.getTarget().getTriple();
-  return triple.isNVPTX() || triple.isAMDGCN() || triple.isSPIRV() ? Side::kGpu : Side::kCpuDevice;
+  if (!triple.isNVPTX() && !triple.isAMDGCN() && !triple.isSPIRV()) {
+    return Side::kCpuDevice;
+  }
+  return is_stock ? Side::kStockGpu : Side::kGpu;
 }
 
 // What the enclosing directives mean for a piece of code.
@@ -45,11 +50,32 @@ llvm::SmallVector<Expr*> private_copies(OMPClause* clause) {
   return copies;
 }
 
+void place_local(Expr* name, Place place) {
+  auto* variable =
+      name != nullptr ? dyn_cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()) : nullptr;
+  if (variable != nullptr && place.drops_allocators) {
+    drop_allocator(*variable, place.is_bare);
+  }
+}
+
 // Clang's RecursiveASTVisitor would double the time that the plugin takes to build.
-class TreeCorrector : public ASTConsumer {
+class TreeCorrector : public SemaConsumer {
  public:
-  explicit TreeCorrector(CompilerInstance& compiler)
-      : compiler_(compiler), side_(side_of(compiler)) {}
+  TreeCorrector(CompilerInstance& compiler, Side side)
+      : compiler_(compiler),
+        side_(side),
+        asks_for_cuda_mode_(compiler.getLangOpts().OpenMPCUDAMode) {}
+
+  // In this mode clang leaves every local on the stack, for gantry-link to place. Otherwise it
+  // moves many to the heap, loses their alignment, and crashes on some of variable length. The
+  // generator of code reads the option between these two calls. Sema must not see it, or variables
+  // would be shared by other rules.
+  void Initialize(ASTContext&) override {
+    compiler_.getLangOpts().OpenMPCUDAMode = asks_for_cuda_mode_ || side_ == Side::kGpu;
+  }
+  void InitializeSema(Sema&) override {
+    compiler_.getLangOpts().OpenMPCUDAMode = asks_for_cuda_mode_;
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl* declaration : group) {
@@ -73,12 +99,12 @@ class TreeCorrector : public ASTConsumer {
   void visit(Decl* declaration, Place place);
   void visit_function(FunctionDecl& function, Place place);
   void visit_variable(VarDecl& variable, Place place);
-  void place_local(Expr* name, Place place) const;
   void visit_code(Stmt* root, Place place);
   void visit_directive(OMPExecutableDirective& directive, Place place);
 
   CompilerInstance& compiler_;
   const Side side_;
+  const bool asks_for_cuda_mode_;
   llvm::DenseSet<const Decl*> visited_;
   std::vector<OMPExecutableDirective*> enclosing_;
   std::vector<VarDecl*> initialised_globals_;
@@ -123,24 +149,11 @@ void TreeCorrector::visit_function(FunctionDecl& function, Place place) {
 void TreeCorrector::visit_variable(VarDecl& variable, Place place) {
   if (side_ == Side::kHost && variable.isFileVarDecl() && variable.hasInit()) {
     initialised_globals_.push_back(&variable);
-  } else if (side_ == Side::kGpu) {
-    mark_aligned_local(variable);
   }
   if (place.in_target || (side_ != Side::kHost && !enclosing_.empty())) {
     bind_at_run_time(variable, enclosing_, place.orphan_of);
   }
   visit_code(variable.getInit(), place);
-}
-
-void TreeCorrector::place_local(Expr* name, Place place) const {
-  auto* variable =
-      name != nullptr ? dyn_cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()) : nullptr;
-  if (variable != nullptr && place.drops_allocators) {
-    drop_allocator(*variable, place.is_bare);
-  }
-  if (variable != nullptr && side_ == Side::kGpu) {
-    mark_aligned_local(*variable);
-  }
 }
 
 // A long chain of operators is too deep for recursion.
@@ -204,7 +217,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   } else {
     tie_task(context, directive);
   }
-  if (side_ != Side::kHost || place.in_target) {
+  if (side_ == Side::kHost ? place.in_target : side_ != Side::kStockGpu) {
     run_conditional_loop_in_order(context, directive, place.orphan_of);
   }
   if (directive.hasAssociatedStmt()) {
@@ -234,17 +247,16 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
   }
   if (side == Side::kCpuDevice) {
     use_default_memory(module);
-  } else {
-    align_shared_locals(module);
+  } else if (side == Side::kGpu) {
     serialise_runtime_length_reductions(module);
   }
 }
 
 // A pass of our own would not run under -disable-llvm-passes, and would follow the verifier. But
 // instrumentation sees the module before whichever pass is first, if only the one that writes it.
-void correct_module_before_passes(CompilerInstance& compiler) {
-  auto before_pass = [side = side_of(compiler), host_file = compiler.getLangOpts().OMPHostIRFile,
-                      done = false](llvm::StringRef, const llvm::Any& unit) mutable {
+void correct_module_before_passes(CompilerInstance& compiler, Side side) {
+  auto before_pass = [side, host_file = compiler.getLangOpts().OMPHostIRFile, done = false](
+                         llvm::StringRef, const llvm::Any& unit) mutable {
     const auto* module = llvm::any_cast<const llvm::Module*>(&unit);
     if (module != nullptr && !std::exchange(done, true)) {
       correct_module(const_cast<llvm::Module&>(**module), side, host_file);
@@ -262,14 +274,20 @@ class Action : public PluginASTAction {
       return std::make_unique<ASTConsumer>();
     }
     accept_initial_device(compiler.getPreprocessor());
-    if (side_of(compiler) == Side::kGpu) {
+    const Side side = side_of(compiler, is_stock_);
+    if (side == Side::kGpu) {
       accept_variable_length_arrays(compiler.getTarget());
     }
-    correct_module_before_passes(compiler);
-    return std::make_unique<TreeCorrector>(compiler);
+    correct_module_before_passes(compiler, side);
+    return std::make_unique<TreeCorrector>(compiler, side);
   }
-  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>&) override { return true; }
+  bool ParseArgs(const CompilerInstance&, const std::vector<std::string>& arguments) override {
+    is_stock_ = llvm::is_contained(arguments, "stock");
+    return true;
+  }
   ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool is_stock_ = false;
 };
 
 const FrontendPluginRegistry::Add<Action> kRegistration("gantry", "corrects OpenMP offloading");

@@ -4,15 +4,17 @@
 // function that they serve. The block that combines a thread's copy into the original is right,
 // and gantry-link has each thread run it in turn where the helpers are null.
 #include <clang/Basic/TargetInfo.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/plugin/corrections.h"
-#include "compiler/plugin/marks.h"
 
 namespace gantry::plugin {
 namespace {
 
+// An annotation, which carries the fact from the syntax tree to the module.
 constexpr llvm::StringLiteral kReductionMark = "gantry.runtime-length";
 
 // The field is protected, and has no setter.
@@ -20,19 +22,23 @@ struct TargetFields : clang::TargetInfo {
   static constexpr auto kHasVariableLengthArrays = &TargetFields::VLASupported;
 };
 
-// Clang allocates a team's copy of a reduction item on entry, before it has computed the length,
-// and crashes. It goes by the first declaration there, so that becomes one of a single byte. With a
-// thread's allocator the copy does not take that byte for its storage, but is an ordinary array.
-void allocate_where_declared(clang::VarDecl& copy) {
-  clang::ASTContext& context = copy.getASTContext();
-  if (copy.isFirstDecl()) {
-    copy.setPreviousDecl(clang::VarDecl::Create(context, copy.getDeclContext(), copy.getLocation(),
-                                                copy.getLocation(), copy.getIdentifier(),
-                                                context.CharTy, nullptr, clang::SC_None));
+// Gives the functions that had any.
+llvm::SetVector<llvm::Function*> take_marks(llvm::Module& module) {
+  llvm::SetVector<llvm::Function*> marked;
+  for (llvm::Function& intrinsic : module) {
+    if (intrinsic.getIntrinsicID() != llvm::Intrinsic::var_annotation) {
+      continue;
+    }
+    for (llvm::User* user : llvm::make_early_inc_range(intrinsic.users())) {
+      auto* call = llvm::cast<llvm::CallInst>(user);
+      llvm::StringRef text;
+      if (getConstantStringInfo(call->getArgOperand(1), text) && text == kReductionMark) {
+        marked.insert(call->getFunction());
+        call->eraseFromParent();
+      }
+    }
   }
-  copy.dropAttr<clang::OMPAllocateDeclAttr>();
-  copy.addAttr(clang::OMPAllocateDeclAttr::CreateImplicit(
-      context, clang::OMPAllocateDeclAttr::OMPThreadMemAlloc, nullptr, nullptr));
+  return marked;
 }
 
 bool is_reduction(const llvm::CallBase& call) {
@@ -85,18 +91,16 @@ void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive) {
       }
       auto* variable = const_cast<clang::VarDecl*>(
           cast<clang::VarDecl>(cast<clang::DeclRefExpr>(copy)->getDecl()));
-      mark(*variable, kReductionMark);
-      if (isOpenMPTeamsDirective(directive.getDirectiveKind())) {
-        allocate_where_declared(*variable);
-      }
+      variable->addAttr(clang::AnnotateAttr::CreateImplicit(variable->getASTContext(),
+                                                            kReductionMark, nullptr, 0));
     }
   }
 }
 
 // Any other reduction in the same function goes the same way, which is slower but as right.
 void serialise_runtime_length_reductions(llvm::Module& gpu) {
-  for (const Mark& copy : take_marks(gpu, kReductionMark)) {
-    for (llvm::Instruction& instruction : instructions(*copy.function)) {
+  for (llvm::Function* function : take_marks(gpu)) {
+    for (llvm::Instruction& instruction : instructions(*function)) {
       auto* call = dyn_cast<llvm::CallBase>(&instruction);
       if (call != nullptr && is_reduction(*call)) {
         remove_helpers(*call);

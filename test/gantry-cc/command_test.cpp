@@ -100,7 +100,7 @@ TEST_F(CommandTest, PluginIsLoadedForCAndCxx) {
   const char* plugin = "-fplugin=/my prefix/lib/gantry/clang-19/plugin.so";
   EXPECT_THAT(command({"-c", "a.c"}), Contains(plugin));
   EXPECT_THAT(command({"--gantry-device-runtime=stock", "-c", "a.c"}), Contains(plugin));
-  EXPECT_THAT(*configuration_file(kCompilers[0], true), HasSubstr("clang-22/plugin.so"));
+  EXPECT_THAT(*configuration_file(kCompilers[0]), HasSubstr("clang-22/plugin.so"));
   program_ = "gantry-flang";
   toolchain_.clang_version = 22;
   EXPECT_THAT(command({"-c", "a.f90"}), Not(Contains(HasSubstr("plugin"))));

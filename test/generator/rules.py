@@ -202,8 +202,6 @@ def enter_construct(scope: Scope, construct: Construct) -> Scope:
     vectorised = is_vectorised(scope, construct) or (scope.vectorised and "parallel" not in leaves)
     for leaf in leaves:
         require(leaf in next_leaves(scope))
-        # libomp 19 crashes on a task of a league's only team, also with no target construct.
-        require(not (scope.league and leaf in ("task", "taskloop")))
         scope = replace(
             scope.changing(CHANGES[leaf]),
             parent=leaf,

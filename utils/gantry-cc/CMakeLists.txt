@@ -16,15 +16,9 @@ target_link_libraries(gantry_write_files PRIVATE gantry_driver)
 set_target_properties(gantry_write_files PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 list(TRANSFORM GANTRY_CLANG_VERSIONS REPLACE ".+" "${GANTRY_PRIVATE_DIR}/clang-\\0.cfg"
      OUTPUT_VARIABLE configurations)
-# A configuration file names the plugin if that has been built.
-file(GLOB plugin_folder "${PROJECT_SOURCE_DIR}/compiler/plugin")
-set(plugins "")
-if(plugin_folder)
-  get_directory_property(plugins DIRECTORY "${plugin_folder}" BUILDSYSTEM_TARGETS)
-endif()
 add_custom_command(OUTPUT ${configurations}
   COMMAND gantry_write_files "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
-  DEPENDS gantry_write_files ${plugins}
+  DEPENDS gantry_write_files
   VERBATIM)
 
 add_library(gantry_older_entries OBJECT older_entries.cpp)

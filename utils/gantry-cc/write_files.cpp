@@ -19,8 +19,7 @@ void link_to(const fs::path& program, const fs::path& link) {
 
 Status write_files(const Compiler& compiler, const fs::path& library_dir) {
   const Toolchain toolchain = {.clang_version = compiler.version, .library_dir = library_dir};
-  GANTRY_ASSIGN(const std::string configuration,
-                configuration_file(compiler, fs::exists(toolchain.plugin())));
+  GANTRY_ASSIGN(const std::string configuration, configuration_file(compiler));
   GANTRY_TRY(save_file(toolchain.files().concat(".cfg"), configuration));
   if (compiler.has(kAmdDefaults)) {
     GANTRY_TRY(save_file(amd_defaults_file(toolchain), amd_defaults_text()));

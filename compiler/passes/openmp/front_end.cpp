@@ -45,32 +45,6 @@ void forget_openmp_flags(Module& module) {
 }
 GANTRY_PASS("forget-openmp-flags", forget_openmp_flags);
 
-// Clang puts on the heap each local whose address is taken. Few of them are seen by other threads,
-// and choose-modes finds those.
-void return_to_stack(CallInst& allocation) {
-  IRBuilder<> builder(&allocation);
-  Value* bytes = allocation.getArgOperand(0);
-  AllocaInst* local = nullptr;
-  Value* stack = nullptr;
-  if (auto* fixed = dyn_cast<ConstantInt>(bytes)) {
-    local = make_local(builder, ArrayType::get(builder.getInt8Ty(), fixed->getZExtValue()));
-  } else {
-    stack = builder.CreateStackSave();
-    local = builder.CreateAlloca(builder.getInt8Ty(), bytes);
-  }
-  local->setAlignment(allocation.getRetAlign().value_or(Align(device::kGranuleBytes)));
-  for (User* user : to_vector(allocation.users())) {
-    if (callee_name(*user) == "__kmpc_free_shared") {
-      auto* release = cast<Instruction>(user);
-      if (stack != nullptr) {
-        IRBuilder<>(release).CreateStackRestore(stack);
-      }
-      release->eraseFromParent();
-    }
-  }
-  replace(&allocation, builder.CreateAddrSpaceCast(local, allocation.getType()));
-}
-
 void correct_attributes(Function& function) {
   const StringRef name = function.getName();
   // Clang says so of every outlined function, even one in a function that recurses.
@@ -91,8 +65,8 @@ void correct_attributes(Function& function) {
   }
 }
 
-// Leaves each kernel as the code of one thread, with its locals on the stack. The optimiser may
-// take it so, until choose-modes decides what the other threads do.
+// Leaves each kernel as the code of one thread. The optimiser may take it so, until choose-modes
+// decides what the other threads do.
 void open_kernels(Module& module) {
   for (Function& function : module) {
     if (!function.isIntrinsic()) {
@@ -108,9 +82,6 @@ void open_kernels(Module& module) {
   // Calls only pass this number back to the runtime, which has no use for it.
   for (CallInst* query : calls_of(module.getFunction("__kmpc_global_thread_num"))) {
     replace(query, Constant::getNullValue(query->getType()));
-  }
-  for (CallInst* allocation : calls_of(module.getFunction("__kmpc_alloc_shared"))) {
-    return_to_stack(*allocation);
   }
 }
 GANTRY_PASS("open-kernels", open_kernels);

@@ -1,4 +1,4 @@
-// Repairs the loops that clang writes round the runtime's static schedules.
+// Repairs the loops that clang writes round the runtime's schedules.
 #include <llvm/Analysis/ValueTracking.h>
 
 #include "compiler/passes/ir/pass.h"
@@ -91,6 +91,28 @@ void join_chunk_bounds(Module& module) {
   }
 }
 GANTRY_PASS("join-chunk-bounds", join_chunk_bounds);
+
+// In a loop that need not be monotonic, libomp's threads steal from one another. The thread that
+// ran the last iteration may then go on to earlier ones, and forgets its lastprivate values.
+void keep_last_iteration_last(Module& module) {
+  constexpr uint64_t kMonotonic = 1 << 29;
+  constexpr uint64_t kNonmonotonic = 1 << 30;
+  constexpr unsigned kIsLastOperand = 2;
+  FunctionSet ask_for_last;
+  for (CallInst* next : calls_named(module, "__kmpc_dispatch_next_")) {
+    if (any_of(next->getArgOperand(kIsLastOperand)->users(), IsaPred<LoadInst>)) {
+      ask_for_last.insert(next->getFunction());
+    }
+  }
+  for (CallInst* start : calls_named(module, "__kmpc_dispatch_init_")) {
+    auto* schedule = dyn_cast<ConstantInt>(start->getArgOperand(kScheduleOperand));
+    if (schedule != nullptr && ask_for_last.contains(start->getFunction())) {
+      const uint64_t code = (schedule->getZExtValue() & ~kNonmonotonic) | kMonotonic;
+      start->setArgOperand(kScheduleOperand, ConstantInt::get(schedule->getType(), code));
+    }
+  }
+}
+GANTRY_PASS("keep-last-iteration-last", keep_last_iteration_last);
 
 }  // namespace
 }  // namespace gantry::passes

@@ -51,8 +51,9 @@
 // ENGINES: stats: hsa_amd_memory_async_copy_on_engine
 // ONE-ENGINE-NOT: on_engine
 
-// RUN: not %run %t deep_recursion 2>&1 | FileCheck %s --check-prefix=OVERFLOW
-// OVERFLOW: stack-overflow
+// RUN: not %if gantry-runtime %{ --crash %} %run %t deep_recursion 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=OVERFLOW
+// OVERFLOW: {{stack-overflow|stack is too small for its recursion}}
 // RUN: env LIBOMPTARGET_STACK_SIZE=100K %run %t deep_recursion
 // RUN: env LIBOMPTARGET_STACK_SIZE=1G %run %t deep_recursion 2>&1 | FileCheck %s --check-prefix=CAP
 // CAP: a thread's stack cannot have 1073741824 bytes; it gets 131056

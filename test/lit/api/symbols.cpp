@@ -122,7 +122,7 @@ static void a_later_library_starts_from_the_live_value() {
 static void copies_stay_right_while_images_take_turns() {
   gantry_symbol_handle symbol = symbol_at(&everywhere);
   set(symbol, 0);
-  // No kernel touches this one, but it moves with the other.
+  // No kernel touches this one, but where the other moves between images, it does too.
   gantry_symbol_handle bystander = symbol_at(&carried_along);
   auto count_up = [&] {
     const int before = value_of<int>(bystander);
@@ -133,7 +133,13 @@ static void copies_stay_right_while_images_take_turns() {
 #pragma omp parallel for num_threads(3) schedule(static, 1)
   for (int thread = 0; thread < 3; thread++) {
     for (int round = 0, last = -1; round < rounds; round++) {
-      int seen = thread == 0 ? count_up() : thread == 1 ? add_in_program(1) : add_in_linked(1);
+      int seen = 0;
+      if (thread == 0) {
+        seen = count_up();
+      } else {
+#pragma omp critical
+        seen = thread == 1 ? add_in_program(1) : add_in_linked(1);
+      }
       EXPECT(seen > last);
       last = seen;
     }
