@@ -18,6 +18,8 @@ void accept_variable_length_arrays(clang::TargetInfo& target);
 void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
 void resolve_initial_device(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+void refuse_unmapped_counter(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                             llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
 void anchor_declared_variables(clang::CompilerInstance& compiler,
                                llvm::ArrayRef<clang::VarDecl*> globals);
 // Whether the directive gives its region an allocator with traits.

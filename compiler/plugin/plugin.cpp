@@ -212,6 +212,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     describe_strided_sections(context, directive);
     resolve_initial_device(context, directive);
     refuse_array_in_task(context, directive);
+    refuse_unmapped_counter(context, directive, enclosing_);
   } else if (side_ == Side::kGpu) {
     mark_runtime_length_reductions(directive);
   } else {

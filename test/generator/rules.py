@@ -49,7 +49,6 @@ class Scope:
     concurrent: bool = False  # inside a loop construct, which bars most directives and routines
     simd: bool = False
     vectorised: bool = False  # in a loop that clang treats as simd
-    league: bool = False  # inside a teams region, but in no parallel region
     direct: bool = False  # no declaration or call has come between the parent and this code
     alone: bool = False  # this is the parent's only statement
 
@@ -208,7 +207,6 @@ def enter_construct(scope: Scope, construct: Construct) -> Scope:
             replicated=leaf in ("teams", "parallel"),
             concurrent=scope.concurrent or leaf == "loop",
             simd=scope.simd or leaf == "simd",
-            league=leaf == "teams" or (scope.league and leaf != "parallel"),
             alone=True,
         )
     scope = scope.adding(*inside)

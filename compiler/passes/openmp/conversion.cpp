@@ -66,6 +66,16 @@ bool has_effect(const Instruction& instruction) {
   return destination == nullptr || !is_on_stack(destination);
 }
 
+// The locals into which the instruction may give an address. Thread 0's would be no use to others.
+SmallVector<const Value*> locals_behind(const Instruction& instruction) {
+  SmallVector<const Value*> objects;
+  if (instruction.getType()->isPointerTy()) {
+    getUnderlyingObjects(&instruction, objects, nullptr, /*MaxLookup=*/0);
+  }
+  erase_if(objects, [](const Value* object) { return !isa<AllocaInst>(object); });
+  return objects;
+}
+
 class Converter {
  public:
   explicit Converter(Function& kernel) : kernel_(kernel), builder_(kernel.getContext()) {}
@@ -113,8 +123,18 @@ class Converter {
   // Sharing one turns its stores into effects, which can bring a loop and more locals with them.
   bool share_more_locals() {
     SmallPtrSet<BasicBlock*, 32> guarded;
+    SmallPtrSet<const Value*, 8> found_by_loops;
     for (const SmallVector<BasicBlock*>& loop : loops_with_effects()) {
       guarded.insert_range(loop);
+      for (BasicBlock* block : loop) {
+        for (Instruction& result : *block) {
+          if (any_of(result.users(), [&](User* user) {
+                return !is_contained(loop, cast<Instruction>(user)->getParent());
+              })) {
+            found_by_loops.insert_range(locals_behind(result));
+          }
+        }
+      }
     }
     auto keeps_copies_alike = [&](Instruction& user, const Use& use) {
       auto* call = dyn_cast<CallInst>(&user);
@@ -125,7 +145,8 @@ class Converter {
     };
     std::vector<AllocaInst*> locals = all<AllocaInst>(kernel_);
     std::erase_if(locals, [&](AllocaInst* local) {
-      return is_copy_for_call(*local) || is_confined(*local, keeps_copies_alike);
+      return is_copy_for_call(*local) ||
+             (!found_by_loops.contains(local) && is_confined(*local, keeps_copies_alike));
     });
     share_locals(kernel_, locals, true);
     return !locals.empty();
@@ -174,7 +195,7 @@ class Converter {
         }
         runs.back().push_back(&instruction);
         between.clear();
-      } else if (!instruction.mayHaveSideEffects() && !isa<AllocaInst>(instruction) &&
+      } else if (!instruction.mayHaveSideEffects() && locals_behind(instruction).empty() &&
                  !is_collective_call(instruction)) {
         between.push_back(&instruction);
       } else if (!runs.back().empty()) {

@@ -183,6 +183,25 @@ static void recursion_through_tasks(void) {
   EXPECT_EQ(got, 34);
 }
 
+// Threads leave the allocator at different times, so a warp comes to the barrier divided.
+static void barrier_after_an_allocation(void) {
+  int length = 5, order[64], turns = 0, threads = 0;
+#pragma omp target parallel num_threads(64) map(order, turns, threads)
+  {
+    volatile int own[length];
+    own[0] = omp_get_thread_num();
+    for (int turn = 0; turn < omp_get_num_threads(); turn++) {
+      if (turn == own[0]) {
+        order[turns++] = turn;
+        threads = omp_get_num_threads();
+      }
+#pragma omp barrier
+    }
+  }
+  EXPECT_EQ(turns, threads);
+  EXPECT_EACH(i, turns, order[i], i);
+}
+
 int main(int argc, char** argv) {
   CASE(variable_length_array_in_a_loop);
   CASE(variable_length_array_ends_with_its_scope);
@@ -195,5 +214,6 @@ int main(int argc, char** argv) {
   CASE(thread_shows_its_local);
   CASE(thread_shows_its_local_through_a_call);
   CASE(recursion_through_tasks);
+  CASE(barrier_after_an_allocation);
   return finish();
 }

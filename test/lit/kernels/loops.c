@@ -86,6 +86,20 @@ static void lastprivate_under_any_schedule(void) {
   EXPECT_LAST(if (parallel : count < 100));
 }
 
+// The threads that finish first would take the slow one's iterations, after the last.
+static void lastprivate_of_an_uneven_dynamic_loop(void) {
+  for (int round = 0; round < scaled(40, 1); round++) {
+    int last = -1;
+#pragma omp target parallel for lastprivate(last) map(last) schedule(dynamic)
+    for (int i = 0; i < kCount; i++) {
+      last = i;
+      for (volatile int delay = 0; i < kCount / 3 && delay < 100; delay++) {
+      }
+    }
+    EXPECT_EQ(last, kCount - 1);
+  }
+}
+
 static void huge_chunks(void) {
   int visits[kCount] = {0}, chunk = INT_MAX - 1;
 #pragma omp target teams distribute parallel for num_teams(3) dist_schedule(static, chunk) \
@@ -181,6 +195,7 @@ int main(int argc, char** argv) {
   CASE(teams_loop_with_a_call_or_a_region);
   CASE(teams_loop_with_a_team_variable);
   CASE(lastprivate_under_any_schedule);
+  CASE(lastprivate_of_an_uneven_dynamic_loop);
   CASE(huge_chunks);
   CASE(counts_near_the_limit_of_a_type);
   CASE(search_over_bytes);

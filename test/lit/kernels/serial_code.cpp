@@ -388,6 +388,45 @@ static void one_thread_copies_to_the_others() {
   EXPECT_EQ(wrong, 0);
 }
 
+static void address_in_a_local_is_found_between_effects() {
+  int choices[2] = {3, 1}, log[2], seen[8];
+  int *choice = choices, *logged = log;
+#pragma omp target map(choice[ : 2], logged[ : 2], seen)
+  {
+    int table[8] = {};
+    logged[0] = 1;
+    const int place = choice[0];
+    logged[1] = table[place];
+    if (choice[1] != 0) {
+      table[place] = 77;
+    }
+#pragma omp parallel for num_threads(8)
+    for (int i = 0; i < 8; i++) {
+      seen[i] = table[i];
+    }
+  }
+  EXPECT_EACH(i, 8, seen[i], i == 3 ? 77 : 0);
+}
+
+static void address_in_a_local_is_found_by_a_loop() {
+  int text[8] = {1, 2, 3, 0, 5, 6, 7, 8}, doubled[8], seen[8];
+#pragma omp target map(text, doubled, seen)
+  {
+    int copy[8];
+    memcpy(copy, text, sizeof copy);
+    int* end = copy;
+    for (int* to = doubled; *end != 0; end++) {
+      *to++ = 2 * *end;
+    }
+    *end = 4;
+#pragma omp parallel for num_threads(8)
+    for (int i = 0; i < 8; i++) {
+      seen[i] = copy[i];
+    }
+  }
+  EXPECT_EACH(i, 8, seen[i], i + 1);
+}
+
 int main(int argc, char** argv) {
   CASE(regions_write_the_teams_variables);
   CASE(combined_loop_shares_a_firstprivate);
@@ -407,5 +446,7 @@ int main(int argc, char** argv) {
   CASE(function_shares_a_result_and_passes_it_on);
   CASE(region_reads_through_a_pointer_to_either_local);
   CASE(one_thread_copies_to_the_others);
+  CASE(address_in_a_local_is_found_between_effects);
+  CASE(address_in_a_local_is_found_by_a_loop);
   return finish();
 }

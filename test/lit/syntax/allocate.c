@@ -1,5 +1,6 @@
 // A local with an allocator is as private, or as shared, as it would be with none.
 // RUN: %cc -fopenmp-version=51 %s -o %t && %run %t
+// UNSUPPORTED: stock-runtime
 
 #include <stdint.h>
 

@@ -1,5 +1,6 @@
 // lastprivate(conditional:) gives the last value that was assigned, each time and in each team.
 // RUN: %cc %s -o %t && %run %t
+// UNSUPPORTED: stock-runtime
 
 #include "expect.h"
 

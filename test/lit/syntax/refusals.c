@@ -7,6 +7,7 @@
 // RUN: not %cc -c %s -o %t -DROWS 2>&1 | FileCheck %s --check-prefix=ROWS
 // RUN: not %cc -c %s -o %t -DTRAITS 2>&1 | FileCheck %s --check-prefix=TRAITS
 // RUN: not %cc -c %s -o %t -DLAST 2>&1 | FileCheck %s --check-prefix=LAST
+// RUN: not %cc -c %s -o %t -DCOUNTER 2>&1 | FileCheck %s --check-prefix=COUNTER
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -35,6 +36,14 @@ void refused(int n) {
 #pragma omp parallel sections lastprivate(conditional : n)
   {
     n = 1;
+  }
+#elif defined(COUNTER)
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 8; i++) {
+    int ticket;
+    // COUNTER: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+2]]: {{.*}} add map(to: n)
+#pragma omp atomic capture
+    ticket = n++;
   }
 #endif
 }
