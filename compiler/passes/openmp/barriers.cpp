@@ -70,6 +70,8 @@ ModRefInfo effects_beside(Instruction& barrier, bool is_after) {
 void drop_barriers(Module& module) {
   Function* barrier = module.getFunction(kBarrier);
   for (CallInst* call : calls_of(barrier)) {
+    // One that was inlined beside a `restrict` pointer may come to stand for its neighbours.
+    call->setMetadata(LLVMContext::MD_noalias, nullptr);
     if (!is_kernel(*call->getFunction())) {
       continue;
     }

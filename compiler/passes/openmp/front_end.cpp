@@ -65,12 +65,35 @@ void correct_attributes(Function& function) {
   }
 }
 
+// The host looks up every `declare target` variable, but one in a team's memory has no address that
+// it could be given. It gets a stand-in, which no kernel uses.
+void hide_team_variable(GlobalVariable& variable) {
+  Module& module = *variable.getParent();
+  auto* stand_in =
+      new GlobalVariable(module, variable.getValueType(), false, GlobalValue::ExternalLinkage,
+                         Constant::getNullValue(variable.getValueType()));
+  stand_in->setVisibility(GlobalValue::ProtectedVisibility);
+  stand_in->takeName(&variable);
+  variable.setName(stand_in->getName() + ".team");
+  variable.setLinkage(GlobalValue::InternalLinkage);
+  // Nor can such memory start with a value.
+  variable.setInitializer(UndefValue::get(variable.getValueType()));
+}
+
 // Leaves each kernel as the code of one thread. The optimiser may take it so, until choose-modes
 // decides what the other threads do.
 void open_kernels(Module& module) {
   for (Function& function : module) {
     if (!function.isIntrinsic()) {
       correct_attributes(function);
+    }
+  }
+  for (GlobalVariable* variable : to_vector(make_pointer_range(module.globals()))) {
+    if (variable->getAddressSpace() == kSharedSpace && !variable->isDeclaration() &&
+        variable->hasProtectedVisibility() &&
+        (variable->getInitializer()->isNullValue() ||
+         isa<UndefValue>(variable->getInitializer()))) {
+      hide_team_variable(*variable);
     }
   }
   for (auto [kernel, record] : openmp_kernels(module)) {

@@ -1,5 +1,6 @@
 #include "compiler/passes/openmp/locals.h"
 
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -105,14 +106,16 @@ std::vector<AllocaInst*> locals_for_heap(Function& function, bool meets_other_th
 // Those of variable length, since no GPU's stack can grow; those that would fill it; and those that
 // a thread may show to the others of its region. choose-modes sees to those of serial code.
 void move_locals_to_heap(Module& module) {
-  const FunctionSet forking = leading_to(module, is_collective);
-  const FunctionSet meeting = leading_to(module, [](Function& function) {
-    return is_contained({"__kmpc_barrier", "__kmpc_flush"}, function.getName());
+  FunctionSet meeting = leading_to(module, [](Function& function) {
+    return function.getName() == "__kmpc_barrier" || is_flush(function.getName());
   });
+  FunctionSet in_regions;
+  for (Function& region : make_filter_range(module, is_region)) {
+    in_regions.insert_range(runnable_from(region));
+  }
+  set_intersect(meeting, in_regions);
   for (Function& function : module) {
-    const std::vector<AllocaInst*> locals =
-        locals_for_heap(function, meeting.contains(&function) &&
-                                      (is_region(function) || !forking.contains(&function)));
+    const std::vector<AllocaInst*> locals = locals_for_heap(function, meeting.contains(&function));
     if (locals.empty()) {
       continue;
     }
@@ -197,7 +200,8 @@ void share_locals(Function& function, ArrayRef<AllocaInst*> locals, bool is_run_
   for (AllocaInst* local : by_size) {
     const uint64_t bytes = bytes_of(*local).value_or(UINT32_MAX);
     shared_bytes += alignTo(bytes, std::max(local->getAlign(), Align(4)));
-    if (is_run_once_at_a_time && shared_bytes <= kMostSharedBytes) {
+    // A word always fits, as the head of a heap frame must: it may have to be shared in its turn.
+    if (is_run_once_at_a_time && (shared_bytes <= kMostSharedBytes || bytes <= sizeof(uint64_t))) {
       Constant* variable = make_shared(*function.getParent(), bytes, local->getAlign(), "local");
       move_local(*local, ConstantExpr::getAddrSpaceCast(
                              variable, PointerType::getUnqual(function.getContext())));

@@ -202,8 +202,8 @@ void choose_modes(Unit& unit) {
                             ? workers.add_loop(plan.kernel, plan.serial_code)
                             : nullptr);
     widen_block(plan, unit.job.vendor);
-    tell_host(plan);
   }
+  for_each(plans, tell_host);
   start_outside_target_regions(module);
   for (Function& function : module) {
     if (is_collective(function)) {

@@ -20,6 +20,13 @@ inline bool is_collective(const llvm::Function& function) {
   return is_region(function) || function.hasFnAttribute(kTeamsReductionAttribute);
 }
 
+// Whether a thread that calls the runtime's function of that name then sees what others have
+// stored.
+inline bool is_flush(llvm::StringRef name) {
+  return name.starts_with("__kmpc_critical") ||
+         llvm::is_contained({"__kmpc_flush", "omp_set_lock", "omp_set_nest_lock"}, name);
+}
+
 // What a kernel may run outside its parallel regions, and the regions that it may start.
 inline FunctionSet serial_code_of(llvm::Function& kernel) {
   return runnable_from(kernel, is_collective);

@@ -84,7 +84,9 @@ void redirect(Value& old, Value* generic) {
         auto* phi = dyn_cast<PHINode>(address);
         IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(operand)->getTerminator()
                                            : cast<Instruction>(address));
-        operand.set(builder.CreateAddrSpaceCast(operand.get(), generic->getType()));
+        Value* converted = builder.CreateAddrSpaceCast(operand.get(), generic->getType());
+        phi != nullptr ? phi->setIncomingValueForBlock(phi->getIncomingBlock(operand), converted)
+                       : operand.set(converted);
       }
     }
   }

@@ -16,21 +16,29 @@ using namespace PatternMatch;
 
 // After one of these, even a plain load may find what another thread has stored.
 bool flushes(const Instruction& instruction) {
-  const StringRef name = callee_name(instruction);
-  return isa<FenceInst>(instruction) || name.starts_with("__kmpc_critical") ||
-         is_contained({"__kmpc_flush", "omp_set_lock", "omp_set_nest_lock"}, name);
+  return isa<FenceInst>(instruction) || is_flush(callee_name(instruction));
 }
 
 // Null unless it looks at an address for what another thread does there. Adding to a counter is
-// not looking, since the thread changes the answer by itself.
+// not looking, since the thread changes the answer by itself, unless it takes that back.
 Value* watched_address(Instruction& instruction) {
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
     return load->isSimple() ? nullptr : load->getPointerOperand();
   }
   if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
+    auto counts_there = [&](const User* user) {
+      const auto* other = dyn_cast<AtomicRMWInst>(user);
+      return other != nullptr && other->getFunction() == update->getFunction() &&
+             is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, other->getOperation()) &&
+             !match(other->getValOperand(), m_Zero());
+    };
+    auto takes_back = [&](const User* user) {
+      return counts_there(user) && user != update &&
+             (cast<AtomicRMWInst>(user)->getOperation() != update->getOperation() ||
+              user->getOperand(1) != update->getValOperand());
+    };
     const bool counts =
-        is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, update->getOperation()) &&
-        !match(update->getValOperand(), m_Zero());
+        counts_there(update) && none_of(update->getPointerOperand()->users(), takes_back);
     return counts ? nullptr : update->getPointerOperand();
   }
   const StringRef name = callee_name(instruction);
@@ -117,8 +125,17 @@ class LoopStudy {
     return false;
   }
 
+  // A value of the loop's own that is sure to move on in every round.
   bool is_carried(Instruction& instruction) const {
-    return isa<PHINode>(instruction) && instruction.getParent() == loop_.getHeader();
+    return isa<PHINode>(instruction) && instruction.getParent() == loop_.getHeader() &&
+           none_of(instruction.operands(), [&](Value* next) {
+             Value* condition = nullptr;
+             return (isa<PHINode, SelectInst>(next) &&
+                     is_contained(cast<User>(next)->operands(), &instruction)) ||
+                    next == &instruction ||
+                    (match(next, m_c_Add(m_Specific(&instruction), m_ZExt(m_Value(condition)))) &&
+                     condition->getType()->isIntegerTy(1));
+           });
   }
 
   bool is_counter(Instruction& instruction) const {

@@ -202,6 +202,41 @@ static void barrier_after_an_allocation(void) {
   EXPECT_EACH(i, turns, order[i], i);
 }
 
+static void team_arrays_fill_the_blocks_memory(void) {
+  int sum = 0;
+#pragma omp target teams num_teams(1) map(sum)
+  {
+    int fills[9728], spills[10000];
+#pragma omp parallel for
+    for (int i = 0; i < 90; i++) {
+      fills[i * 100] = spills[i * 100] = i;
+    }
+    sum = fills[sum + 500] + spills[sum + 500];
+  }
+  EXPECT_EQ(sum, 10);
+}
+
+static void thread_lends_its_local_under_critical(void) {
+  int *box = NULL, got = 0, is_taken = 0;
+#pragma omp target parallel num_threads(2) map(box, got, is_taken)
+  {
+    int own = 40 + omp_get_thread_num();
+    for (int is_done = 0; !is_done;) {
+#pragma omp critical
+      {
+        if (omp_get_thread_num() == 0) {
+          box = &own;
+        } else if (box != NULL) {
+          got = *box;
+          is_taken = 1;
+        }
+        is_done = is_taken;
+      }
+    }
+  }
+  EXPECT_EQ(got, 40);
+}
+
 int main(int argc, char** argv) {
   CASE(variable_length_array_in_a_loop);
   CASE(variable_length_array_ends_with_its_scope);
@@ -215,5 +250,7 @@ int main(int argc, char** argv) {
   CASE(thread_shows_its_local_through_a_call);
   CASE(recursion_through_tasks);
   CASE(barrier_after_an_allocation);
+  CASE(team_arrays_fill_the_blocks_memory);
+  CASE(thread_lends_its_local_under_critical);
   return finish();
 }

@@ -88,15 +88,16 @@ static void lastprivate_under_any_schedule(void) {
 
 // The threads that finish first would take the slow one's iterations, after the last.
 static void lastprivate_of_an_uneven_dynamic_loop(void) {
-  for (int round = 0; round < scaled(40, 1); round++) {
+  const int count = scaled(1000, 100);
+  for (int round = 0; round < scaled(1000, 1); round++) {
     int last = -1;
 #pragma omp target parallel for lastprivate(last) map(last) schedule(dynamic)
-    for (int i = 0; i < kCount; i++) {
+    for (int i = 0; i < count; i++) {
       last = i;
-      for (volatile int delay = 0; i < kCount / 3 && delay < 100; delay++) {
+      for (volatile int delay = 0; i < count / 3 && delay < 100; delay++) {
       }
     }
-    EXPECT_EQ(last, kCount - 1);
+    EXPECT_EQ(last, count - 1);
   }
 }
 

@@ -194,6 +194,36 @@ static void thread_waits_for_all_flags(void) {
   EXPECT_EQ(arrived, threads - 1);
 }
 
+static void each_waits_for_all_before_it(void) {
+  int ready[8] = {0}, order[8], done = 0;
+#pragma omp target parallel num_threads(8) map(ready, order, done)
+  {
+    const int self = omp_get_thread_num();
+    for (int other = 0, is_ready; other < self; other += is_ready != 0) {
+#pragma omp atomic read acquire
+      is_ready = ready[other];
+    }
+    order[done++] = self;
+#pragma omp atomic write release
+    ready[self] = 1;
+  }
+  EXPECT(done > 1);
+  EXPECT_EACH(i, done, order[i], i);
+}
+
+static void semaphore_by_adding_and_taking_back(void) {
+  int users = 0, passed = 0;
+#pragma omp target parallel num_threads(4) map(users, passed)
+  {
+    while (__atomic_fetch_add(&users, 1, __ATOMIC_RELAXED) >= 3) {
+      __atomic_fetch_sub(&users, 1, __ATOMIC_RELAXED);
+    }
+    __atomic_fetch_add(&passed, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_sub(&users, 1, __ATOMIC_RELAXED);
+  }
+  EXPECT_EQ(passed, 4);
+}
+
 int main(int argc, char** argv) {
   CASE(lock_for_each_bin);
   CASE(test_lock_beside_a_reduction);
@@ -208,5 +238,7 @@ int main(int argc, char** argv) {
   CASE(lock_in_one_bit);
   CASE(one_thread_polls_the_others);
   CASE(thread_waits_for_all_flags);
+  CASE(each_waits_for_all_before_it);
+  CASE(semaphore_by_adding_and_taking_back);
   return finish();
 }

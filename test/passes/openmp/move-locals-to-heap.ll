@@ -29,7 +29,7 @@ define void @variable_length(i64 %length) {
 ; CHECK-LABEL: @shown_to_the_team(
 ; CHECK: %[[LOCAL:.+]] = call ptr @__gantry_push_local({{.*}}, i64 4, i64 4)
 ; CHECK: store ptr %[[LOCAL]], ptr %board
-define void @shown_to_the_team(ptr %board) {
+define void @shown_to_the_team(ptr %board) "gantry-region" {
   %local = alloca i32
   store ptr %local, ptr %board
   call void @__kmpc_barrier(ptr null, i32 0)
