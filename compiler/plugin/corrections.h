@@ -22,6 +22,8 @@ void refuse_unmapped_counter(clang::ASTContext& context, clang::OMPExecutableDir
                              llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
 void anchor_declared_variables(clang::CompilerInstance& compiler,
                                llvm::ArrayRef<clang::VarDecl*> globals);
+void emit_indirect_functions(clang::CompilerInstance& compiler,
+                             llvm::ArrayRef<clang::FunctionDecl*> functions);
 // Whether the directive gives its region an allocator with traits.
 bool makes_allocator(const clang::OMPExecutableDirective& directive);
 void refuse_made_allocator(const clang::OMPExecutableDirective& maker,

@@ -92,6 +92,7 @@ class TreeCorrector : public SemaConsumer {
   // Only now is it known which are `declare target`.
   void HandleTranslationUnit(ASTContext&) override {
     anchor_declared_variables(compiler_, std::exchange(initialised_globals_, {}));
+    emit_indirect_functions(compiler_, std::exchange(device_functions_, {}));
   }
 
  private:
@@ -108,6 +109,7 @@ class TreeCorrector : public SemaConsumer {
   llvm::DenseSet<const Decl*> visited_;
   std::vector<OMPExecutableDirective*> enclosing_;
   std::vector<VarDecl*> initialised_globals_;
+  std::vector<FunctionDecl*> device_functions_;
 };
 
 void TreeCorrector::visit(Decl* declaration, Place place) {
@@ -136,6 +138,9 @@ void TreeCorrector::visit(Decl* declaration, Place place) {
 void TreeCorrector::visit_function(FunctionDecl& function, Place place) {
   if (!function.doesThisDeclarationHaveABody() || !visited_.insert(&function).second) {
     return;
+  }
+  if (side_ != Side::kHost) {
+    device_functions_.push_back(&function);
   }
   place.orphan_of = place.in_target ? nullptr : &function;
   if (auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {

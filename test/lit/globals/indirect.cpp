@@ -27,6 +27,19 @@ int sum_in_parallel(int count) {
   return sum;
 }
 
+static int static_step(int value) {
+  return value + 1;
+}
+
+inline int inline_step(int value) {
+  return value * 2;
+}
+
+template <typename T>
+T template_step(T value) {
+  return value + 3;
+}
+
 struct Scale {
   int factor;
   int apply(int value) { return add_side(factor * value); }
@@ -105,6 +118,21 @@ static void as_a_pointer_to_void() {
   EXPECT_EQ(value, -4);
 }
 
+int late_step(int value) {
+  return value * 5;
+}
+#pragma omp declare target to(late_step) indirect
+
+static void named_by_the_host_alone() {
+  const Step steps[] = {static_step, inline_step, template_step<int>, late_step};
+  int value = 1;
+#pragma omp target map(to : steps) map(value)
+  for (Step step : steps) {
+    value = step(value);
+  }
+  EXPECT_EQ(value, 35);
+}
+
 static int unmarked(int value) {
   return value;
 }
@@ -121,6 +149,7 @@ int main(int argc, char** argv) {
   CASE(beside_the_devices_own_in_an_initialiser);
   CASE(equal_wherever_it_was_made);
   CASE(to_a_member);
+  CASE(named_by_the_host_alone);
   CASE(as_a_pointer_to_void);
   return finish();
 }
