@@ -48,6 +48,7 @@ void register_variables(llvm::Module& host);
 void name_entries_uniquely(llvm::Module& host);
 void follow_host_names(llvm::Module& device, const llvm::Module& host);
 void use_default_memory(llvm::Module& cpu_device);
+void correct_complex_arguments(llvm::Module& gpu);
 void serialise_runtime_length_reductions(llvm::Module& gpu);
 
 }  // namespace gantry::plugin

@@ -254,6 +254,7 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
   if (side == Side::kCpuDevice) {
     use_default_memory(module);
   } else if (side == Side::kGpu) {
+    correct_complex_arguments(module);
     serialise_runtime_length_reductions(module);
   }
 }

@@ -80,8 +80,9 @@ void join_chunk_bounds(Module& module) {
     const auto* schedule = dyn_cast<ConstantInt>(start->getArgOperand(kScheduleOperand));
     const auto* chunk = dyn_cast<ConstantInt>(start->getArgOperand(kChunkOperand));
     const std::vector<BinaryOperator*> steps = steps_of(*start);
+    // Under `if(simd:)` there are two loops, which may have a step each.
     if (schedule == nullptr || !schedule->equalsInt(kStaticChunked) || chunk == nullptr ||
-        !chunk->isOne() || steps.size() != 2) {
+        !chunk->isOne() || steps.size() != 2 || steps[0]->getParent() != steps[1]->getParent()) {
       continue;
     }
     IRBuilder<> builder(start->getNextNode());

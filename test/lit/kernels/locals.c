@@ -237,6 +237,51 @@ static void thread_lends_its_local_under_critical(void) {
   EXPECT_EQ(got, 40);
 }
 
+static void firstprivate_complex(void) {
+  float _Complex number = __builtin_complex(3.0f, 4.0f);
+  float parts[2] = {0};
+#pragma omp target map(parts)
+  {
+    number += 1;
+#pragma omp parallel num_threads(2) firstprivate(number)
+#pragma omp master
+    {
+      parts[0] = __real__ number;
+      parts[1] = __imag__ number;
+    }
+  }
+  EXPECT(parts[0] == 4 && parts[1] == 4);
+}
+
+static unsigned hash(unsigned n) {
+  return n * 2654435761u >> 8;
+}
+
+// AMD's back end keeps the pair in two registers, and compares the index once for each.
+static void conditional_store_to_a_pair(void) {
+  for (unsigned seed = 0; seed < 8; seed++) {
+    unsigned second = 0;
+#pragma omp target map(second)
+    {
+      float pair[2];
+      for (unsigned i = 0; i < 2; i++) {
+        pair[i] = (float)(hash(seed * 3 + i * 5 + 1) % 256);
+      }
+      const unsigned n = hash(seed * 3 + 565);
+      if (pair[n / 7 % 2] < (float)(n % 256)) {
+        pair[n / 7 % 2] = (float)(n % 256);
+      }
+#pragma omp parallel
+#pragma omp sections
+      {
+        second = (unsigned)pair[1];
+      }
+    }
+    const unsigned n = hash(seed * 3 + 565), before = hash(seed * 3 + 6) % 256;
+    EXPECT_EQ(second, n / 7 % 2 == 1 && before < n % 256 ? n % 256 : before);
+  }
+}
+
 int main(int argc, char** argv) {
   CASE(variable_length_array_in_a_loop);
   CASE(variable_length_array_ends_with_its_scope);
@@ -252,5 +297,7 @@ int main(int argc, char** argv) {
   CASE(barrier_after_an_allocation);
   CASE(team_arrays_fill_the_blocks_memory);
   CASE(thread_lends_its_local_under_critical);
+  CASE(firstprivate_complex);
+  CASE(conditional_store_to_a_pair);
   return finish();
 }

@@ -190,6 +190,17 @@ static void huge_chunks_of_a_wide_loop(void) {
   EXPECT_EACH(i, kCount, visits[i], 1);
 }
 
+static void simd_under_a_condition(void) {
+  for (int vectorise = 0; vectorise < 2; vectorise++) {
+    int visits[kCount] = {0};
+#pragma omp target teams distribute parallel for simd if (simd : vectorise) map(visits)
+    for (int i = 0; i < kCount; i++) {
+      visits[i] += 1;
+    }
+    EXPECT_EACH(i, kCount, visits[i], 1);
+  }
+}
+
 int main(int argc, char** argv) {
   CASE(teams_loop_under_target);
   CASE(teams_loop_with_clauses);
@@ -203,5 +214,6 @@ int main(int argc, char** argv) {
   CASE(teams_loop_shares_the_teams_variable);
   CASE(teams_loop_shares_the_targets_variable);
   CASE(huge_chunks_of_a_wide_loop);
+  CASE(simd_under_a_condition);
   return finish();
 }

@@ -191,6 +191,27 @@ static void class_with_a_pointer_in_a_union() {
   class_with_a_pointer<PointsFromAUnion>();
 }
 
+// The address of element 0 then lies before the private copy.
+static void section_that_starts_later_is_handed_on() {
+  int sums[2002] = {};
+#pragma omp target teams distribute num_teams(2) reduction(+ : sums[2000 : 2])
+  for (int i = 0; i < 10; i++) {
+#pragma omp taskgroup
+#pragma omp task shared(sums)
+    sums[2000 + i % 2] += i;
+    sums[2000 + i % 2] += 1;
+  }
+#pragma omp target parallel for num_threads(4) reduction(+ : sums[2 : 7])
+  for (int i = 0; i < 10; i++) {
+#pragma omp taskgroup
+#pragma omp task shared(sums)
+    sums[8] += i;
+  }
+  EXPECT_EQ(sums[2000], 25);
+  EXPECT_EQ(sums[2001], 30);
+  EXPECT_EQ(sums[8], 45);
+}
+
 int main(int argc, char** argv) {
   CASE(arrays_of_odd_sizes);
   CASE(four_thousand_elements);
@@ -202,5 +223,6 @@ int main(int argc, char** argv) {
   CASE(one_after_another_in_a_region);
   CASE(class_with_a_virtual_function);
   CASE(class_with_a_pointer_in_a_union);
+  CASE(section_that_starts_later_is_handed_on);
   return finish();
 }

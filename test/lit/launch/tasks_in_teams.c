@@ -1,5 +1,7 @@
 // Tasks in a teams region that no parallel region encloses.
 // RUN: %cc %s -o %t && env KMP_TEAMS_THREAD_LIMIT=16 %run %t
+// LLVM's device runtime has no task reductions.
+// UNSUPPORTED: stock-runtime
 
 #include "expect.h"
 
