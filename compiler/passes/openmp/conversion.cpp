@@ -40,11 +40,16 @@ bool is_uniform_call(const Instruction& instruction) {
     return name != "omp_get_wtime" && !instruction.getType()->isVoidTy() &&
            cast<CallInst>(instruction).getCalledFunction()->isDeclaration();
   }
+  // It narrows the loop's bounds in place, which must happen once to those that the team shares.
+  if (starts_with_any(name, {"__kmpc_distribute_static_init", "__kmpc_for_static_init"})) {
+    return all_of(drop_begin(cast<CallInst>(instruction).args()), [](const Value* argument) {
+      return !argument->getType()->isPointerTy() || is_on_stack(argument);
+    });
+  }
   return starts_with_any(
-      name,
-      {"__kmpc_distribute_static_init", "__kmpc_distribute_static_fini", "__kmpc_for_static_init",
-       "__kmpc_for_static_fini", "__kmpc_barrier", "__kmpc_get_hardware_num_threads_in_block",
-       "__kmpc_target_deinit", "__kmpc_push_", "__kmpc_set_thread_limit", "__gantry_region_size"});
+      name, {"__kmpc_distribute_static_fini", "__kmpc_for_static_fini", "__kmpc_barrier",
+             "__kmpc_get_hardware_num_threads_in_block", "__kmpc_target_deinit", "__kmpc_push_",
+             "__kmpc_set_thread_limit", "__gantry_region_size"});
 }
 
 // Null unless all that the instruction writes is at this address.
