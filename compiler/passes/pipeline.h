@@ -83,6 +83,7 @@ constexpr Row kPipeline[] = {
   {"choose-modes",               kOpenMp,  kGpus},
   {"lower-private-atomics",      kOpenMp,  kGpus},
   {"guard-recursion",            kOpenMp,  kNvidiaAmd},
+  {"keep-recursion-report",      kAnyLink, kIntel},
   {"stop-unrolling",             kOpenMp,  kNvidia},
 
   // Add the device runtime.

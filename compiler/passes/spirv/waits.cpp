@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/spirv/recursion.h"
 #include "compiler/passes/spirv/spirv.h"
 #include "device/interface/spirv.h"
 
@@ -62,9 +63,9 @@ std::vector<CallInst*> traps_of(Function& function) {
 }
 
 // In a function that is not inlined a thread cannot reach the kernel's barrier, and has to spin.
-void drop_waits(Function& function, function_ref<bool(const CallInst&)> wanted) {
+void drop_waits(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
-    if (calls(*call, kWait) && wanted(*call)) {
+    if (calls(*call, kWait)) {
       call->eraseFromParent();
     }
   }
@@ -72,11 +73,17 @@ void drop_waits(Function& function, function_ref<bool(const CallInst&)> wanted) 
 
 class Inliner {
  public:
-  explicit Inliner(Module& module) : module_(module) {}
+  explicit Inliner(Module& module)
+      : module_(module),
+        report_(module.getFunction(kRecursionReport)),
+        bound_to_kernel_(leading_to(module, is_bound_to_kernel)) {}
 
   Status run() {
     for (Function* kernel : kernels(module_)) {
       GANTRY_TRY(visit(*kernel));
+    }
+    if (report_ != nullptr) {
+      report_->setLinkage(GlobalValue::InternalLinkage);
     }
     return {};
   }
@@ -84,6 +91,13 @@ class Inliner {
  private:
   static bool needs_kernel(const CallInst& call) {
     return is_trap(call) || calls(call, kWait) || calls(call, kDynamicShared);
+  }
+
+  // A trap and a pause can do without the kernel, if less well.
+  static bool is_bound_to_kernel(Function& function) {
+    return !function.doesNotReturn() && any_of(all<CallInst>(function), [](CallInst* call) {
+      return needs_kernel(*call) && !is_trap(*call) && !waits_for(*call, Wait::kPause);
+    });
   }
 
   // Callees come first, so that each function is inlined with its own waits already in it.
@@ -96,21 +110,19 @@ class Inliner {
         GANTRY_TRY(visit(*callee));
       }
     }
-    for (CallInst* call : all<CallInst>(function)) {
-      InlineFunctionInfo info;
-      if (inlined_.contains(call->getCalledFunction()) &&
-          !InlineFunction(*call, info).isSuccess()) {
-        return refuse(function, "waits in a call that cannot be inlined");
-      }
+    GANTRY_TRY(inline_callees(function));
+    if (is_kernel(function)) {
+      return {};
     }
-    if (is_kernel(function) ||
-        none_of(all<CallInst>(function), [](CallInst* call) { return needs_kernel(*call); })) {
+    if (bound_to_kernel_.contains(&function) && is_recursive(function)) {
+      return end_recursion(function);
+    }
+    if (none_of(all<CallInst>(function), [](CallInst* call) { return needs_kernel(*call); })) {
       return {};
     }
     if (is_recursive(function)) {
-      return keep_recursive(function);
-    }
-    if (function.doesNotReturn()) {
+      drop_waits(function);
+    } else if (function.doesNotReturn()) {
       leave_trap_to_callers(function);
     } else {
       inlined_.insert(&function);
@@ -120,7 +132,7 @@ class Inliner {
 
   // A function that reports a failure is long and has many callers, so only its trap moves to them.
   static void leave_trap_to_callers(Function& function) {
-    drop_waits(function, [](const CallInst&) { return true; });
+    drop_waits(function);
     for_each(traps_of(function), return_at);
     function.removeFnAttr(Attribute::NoReturn);
     for (CallInst* call : calls_of(&function)) {
@@ -129,21 +141,35 @@ class Inliner {
     }
   }
 
-  static Status keep_recursive(Function& function) {
-    drop_waits(function, [](const CallInst& call) { return waits_for(call, Wait::kPause); });
-    for (CallInst* call : all<CallInst>(function)) {
-      if (calls(*call, kWait)) {
-        return refuse(function, "is recursive and holds a parallel region or a barrier",
-                      "put the recursion inside the region, and the barriers outside it");
-      }
-      if (calls(*call, kDynamicShared)) {
-        return refuse(function, "is recursive and asks for dynamic shared memory");
+  // A function of a cycle brings calls of the others with it.
+  Status inline_callees(Function& function) const {
+    for (bool has_inlined = true; std::exchange(has_inlined, false);) {
+      for (CallInst* call : all<CallInst>(function)) {
+        if (inlined_.contains(call->getCalledFunction())) {
+          if (InlineFunctionInfo info; !InlineFunction(*call, info).isSuccess()) {
+            return refuse(function, "waits in a call that cannot be inlined");
+          }
+          has_inlined = true;
+        }
       }
     }
     return {};
   }
 
+  // Its calls of the rest of its cycle become their calls of themselves, once it is inlined there.
+  Status end_recursion(Function& function) {
+    if (any_of(calls_of(&function),
+               [&](CallInst* call) { return call->getFunction() == &function; })) {
+      GANTRY_TRY(visit(*report_));
+      make_iterative(function, *report_);
+    }
+    inlined_.insert(&function);
+    return {};
+  }
+
   Module& module_;
+  Function* report_;
+  const FunctionSet bound_to_kernel_;
   FunctionSet visited_;
   FunctionSet inlined_;
 };

@@ -1,8 +1,8 @@
 // The code round a kernel's parallel regions runs once for each team, and shares its variables with
 // them, wherever those regions stand.
-// RUN: %cxx %if level_zero %{ -DNO_RECURSION %} %s %S/inputs/fill_in_parallel.cpp -o %t
+// RUN: %cxx %s %S/inputs/fill_in_parallel.cpp -o %t
 // RUN: %run %t | FileCheck %s
-// RUN: %cxx %if level_zero %{ -DNO_RECURSION %} -g %s %S/inputs/fill_in_parallel.cpp -o %t.g
+// RUN: %cxx -g %s %S/inputs/fill_in_parallel.cpp -o %t.g
 // RUN: %run %t.g | FileCheck %s
 // RUN: env STOP=1 not --crash %run %t serial_code_stops_the_program 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=STOP
@@ -146,11 +146,6 @@ static void region_uses_a_parameter_and_a_result() {
   EXPECT_EACH(i, 9, block.values[i], 4 * i);
 }
 
-#ifdef NO_RECURSION
-static void region_in_a_recursive_function() {
-  SKIP_IF(true, "gantry-link refuses it for Intel");
-}
-#else
 static int sum_at_each_depth(int depth) {
   int sum = depth;
   const int below = depth > 0 ? sum_at_each_depth(depth - 1) : 0;
@@ -167,7 +162,6 @@ static void region_in_a_recursive_function() {
   sum = sum_at_each_depth(depth);
   EXPECT_EQ(sum, 4 * kSum + 6);
 }
-#endif
 
 #pragma omp begin declare target
 struct Filler {
@@ -428,19 +422,20 @@ static void address_in_a_local_is_found_by_a_loop() {
 }
 
 static void chunks_after_a_region() {
-  int visits[100] = {}, chunk = 32;
-#pragma omp target teams num_teams(2) map(visits)
+  char visits[63] = {};
+  int chunk = 32;
+#pragma omp target teams map(visits)
   {
 #pragma omp parallel
     {
     }
 #pragma omp distribute dist_schedule(static, chunk)
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 63; i++) {
 #pragma omp atomic
       visits[i]++;
     }
   }
-  EXPECT_EACH(i, 100, visits[i], 1);
+  EXPECT_EACH(i, 63, visits[i], 1);
 }
 
 int main(int argc, char** argv) {

@@ -6,11 +6,6 @@ int work(int* cells, int count) {
 #elif defined(ALLOCA)
   volatile int* scratch = __builtin_alloca(count * sizeof(int));
   scratch[cells[0]] = 1;
-#elif defined(RECURSIVE_BARRIER)
-  if (count > 1) {
-    cells[count] = work(cells, count - 1) * work(cells, count - 2);
-  }
-#pragma omp barrier
 #elif defined(WIDE_INTEGER)
   return (_BitInt(100))count * cells[0] * cells[1] * cells[2] / cells[3];
 #elif defined(UNDEFINED_BEHAVIOUR)
