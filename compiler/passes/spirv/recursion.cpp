@@ -15,7 +15,8 @@ constexpr uint64_t kFewestLevels = 4;
 constexpr uint64_t kMostLevels = 256;
 
 uint64_t padded_bytes_of(const AllocaInst& local) {
-  return alignTo(local.getAllocationSize(local.getDataLayout())->getFixedValue(), local.getAlign());
+  return alignTo(local.getAllocationSize(local.getDataLayout()).value_or(TypeSize::getZero()),
+                 local.getAlign());
 }
 
 class LevelMaker {

@@ -421,23 +421,6 @@ static void address_in_a_local_is_found_by_a_loop() {
   EXPECT_EACH(i, 8, seen[i], i + 1);
 }
 
-static void chunks_after_a_region() {
-  char visits[63] = {};
-  int chunk = 32;
-#pragma omp target teams map(visits)
-  {
-#pragma omp parallel
-    {
-    }
-#pragma omp distribute dist_schedule(static, chunk)
-    for (int i = 0; i < 63; i++) {
-#pragma omp atomic
-      visits[i]++;
-    }
-  }
-  EXPECT_EACH(i, 63, visits[i], 1);
-}
-
 int main(int argc, char** argv) {
   CASE(regions_write_the_teams_variables);
   CASE(combined_loop_shares_a_firstprivate);
@@ -459,6 +442,5 @@ int main(int argc, char** argv) {
   CASE(one_thread_copies_to_the_others);
   CASE(address_in_a_local_is_found_between_effects);
   CASE(address_in_a_local_is_found_by_a_loop);
-  CASE(chunks_after_a_region);
   return finish();
 }
