@@ -1,4 +1,5 @@
 // These are refused where a device would run them, and left alone where only the host does.
+// UNSUPPORTED: stock-runtime
 // RUN: %cxx -c %s -o %t
 // RUN: not %cxx -c %s -o %t -DCALL=last_section 2>&1 | FileCheck %s --check-prefix=LAST
 // RUN: not %cxx -c %s -o %t -DCALL=private_in_lambda 2>&1 | FileCheck %s --check-prefix=LAMBDA

@@ -1,6 +1,7 @@
 // A global variable in a team's memory stays there, and so does a local of a bare kernel.
 // RUN: %cc -fopenmp-extensions %s -o %t && %run %t
 // REQUIRES: cuda || amdgpu
+// UNSUPPORTED: stock-runtime
 
 #include <ompx.h>
 
