@@ -62,6 +62,7 @@ constexpr Row kPipeline[] = {
   {"lower-reductions",           kOpenMp,  kGpus},
   {"lower-regions",              kOpenMp,  kGpus},
   {"lower-wide-atomics",         kOpenMp,  kGpus},
+  {"return-results-in-memory",   kOpenMp,  kNvidia},
   {"internalize-program",        kOpenMp,  kGpus},
   {"drop-unused",                kOpenMp,  kGpus | kHost, "globaldce"},
 

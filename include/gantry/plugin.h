@@ -80,6 +80,10 @@ enum {
   // A target region is launched as a grid of teams. Without this it is launched as one thread, and
   // makes its own teams. Only a CPU has the choice: any other device is taken to have the feature.
   GANTRY_FEATURE_RUNS_GRIDS = 1 << 7,
+  // `device_limit` can raise GANTRY_LIMIT_STACK_BYTES at any time, for the kernels that
+  // `kernel_get`
+  // gives afterwards. A kernel that recurses then gets a stack to suit it.
+  GANTRY_FEATURE_GROWS_STACK = 1 << 8,
 };
 
 #define GANTRY_MEMORY_KINDS 4
@@ -259,7 +263,8 @@ typedef struct gantry_plugin_table {
   // once, which gives independent devices.
   gantry_status (*device_open)(uint32_t index, int32_t number, gantry_device** device);
   void (*device_close)(gantry_device* device);
-  // Optional: the setting is ignored. Called before any module is loaded.
+  // Optional: the setting is ignored. Called before any module is loaded, but see
+  // GANTRY_FEATURE_GROWS_STACK.
   gantry_status (*device_limit)(gantry_device* device, gantry_limit limit, uint64_t value);
 
   // `bytes` is not zero. `alignment` is a power of two, up to GANTRY_MAX_ALIGNMENT.

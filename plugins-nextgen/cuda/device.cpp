@@ -64,7 +64,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   *info = {
       .type = GANTRY_DEVICE_GPU,
       .features = GANTRY_FEATURE_COPIES_PAGEABLE | GANTRY_FEATURE_DRIVER_HEAP |
-                  GANTRY_FEATURE_COMPUTES_IN_PINNED | GANTRY_FEATURE_ALLOWS_RACING_READS,
+                  GANTRY_FEATURE_COMPUTES_IN_PINNED | GANTRY_FEATURE_ALLOWS_RACING_READS |
+                  GANTRY_FEATURE_GROWS_STACK,
       .vendor = "nvidia",
       .vendor_id = kVendorNvidia,
       .foreign_runtime = "cuda_driver",

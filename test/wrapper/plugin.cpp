@@ -105,7 +105,9 @@ void device_close(gantry_device* device) {
 }
 
 Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value) {
-  require(!device->has_loaded_module, "device_limit after module_load");
+  require(!device->has_loaded_module || (limit == GANTRY_LIMIT_STACK_BYTES &&
+                                         (device->info.features & GANTRY_FEATURE_GROWS_STACK) != 0),
+          "device_limit after module_load");
   require(
       limit != GANTRY_LIMIT_HEAP_BYTES || (device->info.features & GANTRY_FEATURE_DRIVER_HEAP) != 0,
       "device_limit sets the heap of a device whose driver has none");

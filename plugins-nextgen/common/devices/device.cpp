@@ -62,6 +62,9 @@ uint32_t Device::grow_stack(uint32_t bytes) {
   if (settings().is_set(Setting::kStackSize)) {
     return std::min<uint64_t>(settings().number(Setting::kStackSize), UINT32_MAX);
   }
+  if (!handle_.has(GANTRY_FEATURE_GROWS_STACK)) {
+    return 0;
+  }
   // A device whose memory is nearly full may still have room for less.
   constexpr uint32_t kLeastBytes = 1 * kKiB;
   std::scoped_lock lock(mutex_);
