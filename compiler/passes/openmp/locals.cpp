@@ -39,6 +39,12 @@ class HeapFrame {
       cast->moveAfter(head);
     }
     start_->moveAfter(cast<Instruction>(newest_));
+    // A fixed local that followed the runtime's calls would leave the entry once they are inlined.
+    for (AllocaInst* local : all<AllocaInst>(function)) {
+      if (local != head && local->isStaticAlloca()) {
+        local->moveBefore(head->getIterator());
+      }
+    }
     for (ReturnInst* end : all<ReturnInst>(function)) {
       builder_.SetInsertPoint(end);
       call("__gantry_pop_locals", builder_.getVoidTy(), {builder_.getInt32(0)});

@@ -48,6 +48,13 @@ bool is_emptied(Function& function) {
       !(is_kernel(function) || is_callback(function) || is_region(function))) {
     return false;
   }
+  // All that is left of a region's body is the assumption that no thread enters it.
+  for (AssumeInst* assumption : all<AssumeInst>(function)) {
+    const auto* test = dyn_cast<ICmpInst>(assumption->getArgOperand(0));
+    if (test != nullptr && callee_name(*test->getOperand(0)) == "__gantry_enter_region") {
+      return true;
+    }
+  }
   // A kernel or a region goes on to tell the runtime of its end, to fail, or to loop for ever.
   const bool starts = is_region(function) || KernelRecord::of(function).has_value();
   bool ends = false;

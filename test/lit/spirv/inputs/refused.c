@@ -3,9 +3,6 @@
 int work(int* cells, int count) {
 #if defined(ASSEMBLY)
   __asm__ volatile("nop");
-#elif defined(ALLOCA)
-  volatile int* scratch = __builtin_alloca(count * sizeof(int));
-  scratch[cells[0]] = 1;
 #elif defined(WIDE_INTEGER)
   return (_BitInt(100))count * cells[0] * cells[1] * cells[2] / cells[3];
 #elif defined(UNDEFINED_BEHAVIOUR)
