@@ -2,10 +2,10 @@
 // moves to whichever image runs a kernel. Once the program has its device address, that would go
 // stale, and the program stops instead.
 // Stock binds the variable to one image only. A delayed kernel on the CPU runs inside a poll. Only
-// gantry-link can link for Intel.
+// gantry-link can link for Intel. LLVM 19 crashes on its own runtime for NVIDIA at -O0.
 // UNSUPPORTED: stock-library || (host && wrap-delay) || level_zero
 // RUN: env LIT_CLANG=clang-19 %cc --gantry-device-runtime=stock -shared -fPIC -pthread -DLIBRARY \
-// RUN:   %s -o %t.so
+// RUN:   -O2 %s -o %t.so
 // RUN: %cc -pthread %s %t.so -o %t && %run %t
 // RUN: not --crash %run %t attached 2>&1 | FileCheck %s --check-prefixes=CHECK,ATTACHED
 // RUN: not --crash %run %t asked_for 2>&1 | FileCheck %s --check-prefixes=CHECK,GIVEN
