@@ -95,17 +95,8 @@ void load_address_at_each_use(GlobalObject& symbol, Constant* word) {
   }
   convertUsersOfConstantsToInstructions({&symbol});
   for (Use* use : to_vector(make_pointer_range(symbol.uses()))) {
-    auto* user = dyn_cast<Instruction>(use->getUser());
-    if (user == nullptr || use->get() != &symbol || needs_own_address(*use)) {
-      continue;
-    }
-    if (auto* phi = dyn_cast<PHINode>(user)) {
-      BasicBlock* from = phi->getIncomingBlock(*use);
-      IRBuilder<> builder(from->getTerminator());
-      phi->setIncomingValueForBlock(from, load_address(builder, symbol, word));
-    } else {
-      IRBuilder<> builder(user);
-      use->set(load_address(builder, symbol, word));
+    if (isa<Instruction>(use->getUser()) && use->get() == &symbol && !needs_own_address(*use)) {
+      replace_use(*use, [&](IRBuilder<>& builder) { return load_address(builder, symbol, word); });
     }
   }
 }

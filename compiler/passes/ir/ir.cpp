@@ -181,9 +181,49 @@ void replace(Instruction* instruction, Value* value) {
   instruction->eraseFromParent();
 }
 
+void replace_use(Use& use, function_ref<Value*(IRBuilder<>&)> make) {
+  auto* phi = dyn_cast<PHINode>(use.getUser());
+  if (phi == nullptr) {
+    IRBuilder<> builder(cast<Instruction>(use.getUser()));
+    use.set(make(builder));
+    return;
+  }
+  // Several edges from one block must all bring the same value.
+  BasicBlock* from = phi->getIncomingBlock(use);
+  IRBuilder<> builder(from->getTerminator());
+  phi->setIncomingValueForBlock(from, make(builder));
+}
+
 AllocaInst* make_local(IRBuilder<>& builder, Type* type) {
   BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
   return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+void copy_to_local(Argument& parameter) {
+  Function& function = *parameter.getParent();
+  Type* type = parameter.getPointeeInMemoryValueType();
+  const MaybeAlign alignment = parameter.getParamAlign();
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  AllocaInst* copy = make_local(builder, type);
+  copy->setAlignment(std::max(copy->getAlign(), alignment.valueOrOne()));
+  parameter.replaceAllUsesWith(copy);
+  const uint64_t bytes = function.getDataLayout().getTypeAllocSize(type);
+  if (!parameter.hasStructRetAttr()) {
+    builder.CreateMemCpy(copy, copy->getAlign(), &parameter, alignment, bytes);
+    return;
+  }
+  for (ReturnInst* end : all<ReturnInst>(function)) {
+    IRBuilder<>(end).CreateMemCpy(&parameter, alignment, copy, copy->getAlign(), bytes);
+  }
+}
+
+BasicBlock* split_off_locals(Function& function) {
+  BasicBlock& entry = function.getEntryBlock();
+  BasicBlock* rest = entry.splitBasicBlock(entry.begin());
+  for (AllocaInst* local : all<AllocaInst>(function)) {
+    local->moveBefore(entry.getTerminator()->getIterator());
+  }
+  return rest;
 }
 
 Function* make_function(Function& model, const Twine& name, Type* result,
@@ -225,15 +265,21 @@ Value* ask_runtime(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> argume
   return builder.CreateIsNotNull(call_runtime(builder, name, builder.getInt32Ty(), arguments));
 }
 
-Function* append_parameter(Function& function, Type* type) {
+Function* move_body(Function& function, FunctionType* type) {
+  Function* anew = Function::Create(type, function.getLinkage(), function.getAddressSpace(), "",
+                                    function.getParent());
+  anew->copyAttributesFrom(&function);
+  anew->copyMetadata(&function, 0);
+  anew->takeName(&function);
+  anew->splice(anew->begin(), &function);
+  return anew;
+}
+
+Function* append_parameter(Function& function, Type* type, Type* new_result) {
   SmallVector<Type*> parameters(function.getFunctionType()->params());
   parameters.push_back(type);
-  Function* longer =
-      Function::Create(FunctionType::get(function.getReturnType(), parameters, false),
-                       function.getLinkage(), function.getAddressSpace(), "", function.getParent());
-  longer->copyAttributesFrom(&function);
-  longer->takeName(&function);
-  longer->splice(longer->begin(), &function);
+  Type* result = new_result != nullptr ? new_result : function.getReturnType();
+  Function* longer = move_body(function, FunctionType::get(result, parameters, false));
   for (Argument& argument : function.args()) {
     argument.replaceAllUsesWith(longer->getArg(argument.getArgNo()));
   }

@@ -82,8 +82,16 @@ void spill_undominated_values(llvm::Function& function);
 // Erases `instruction`. `value` may be null if nothing uses the result.
 void replace(llvm::Instruction* instruction, llvm::Value* value);
 
+// Gives an instruction a new operand, which `make` builds just where that operand is needed.
+void replace_use(llvm::Use& use, llvm::function_ref<llvm::Value*(llvm::IRBuilder<>&)> make);
+
 // A variable of the function that `builder` is in.
 llvm::AllocaInst* make_local(llvm::IRBuilder<>& builder, llvm::Type* type);
+// Has the function use a copy of the object that a parameter stands for, such as a `byval` one.
+// A result is copied back at each return.
+void copy_to_local(llvm::Argument& parameter);
+// Leaves in the entry block nothing but the function's locals, and gives the block that follows.
+llvm::BasicBlock* split_off_locals(llvm::Function& function);
 
 // An internal function with an empty first block, for the same chip as `model`.
 llvm::Function* make_function(llvm::Function& model, const llvm::Twine& name, llvm::Type* result,
@@ -96,8 +104,12 @@ llvm::CallInst* call_runtime(llvm::IRBuilder<>& builder, llvm::StringRef name, l
 llvm::Value* ask_runtime(llvm::IRBuilder<>& builder, llvm::StringRef name,
                          llvm::ArrayRef<llvm::Value*> arguments = {});
 
+// A function of another type, which takes over the name, the attributes and the body. The caller
+// replaces the old function and its parameters, which are still in use.
+llvm::Function* move_body(llvm::Function& function, llvm::FunctionType* type);
 // Moves the body, name and uses of `function` to a new one with a further parameter.
-llvm::Function* append_parameter(llvm::Function& function, llvm::Type* type);
+llvm::Function* append_parameter(llvm::Function& function, llvm::Type* type,
+                                 llvm::Type* new_result = nullptr);
 
 // For messages: "'area(double)'", or "the target region in 'main' at line 12".
 std::string describe(const llvm::GlobalValue& symbol);

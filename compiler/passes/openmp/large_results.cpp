@@ -56,18 +56,12 @@ void pass_address(CallInst& call) {
 }
 
 void take_address(Function& old) {
-  Function* function = Function::Create(with_address_of_result(*old.getFunctionType()),
-                                        old.getLinkage(), "", old.getParent());
-  function->copyAttributesFrom(&old);
-  function->setAttributes(
-      old.getAttributes().removeAttributesAtIndex(old.getContext(), AttributeList::ReturnIndex));
-  function->removeFnAttr(Attribute::Memory);
-  function->copyMetadata(&old, 0);
-  function->takeName(&old);
-  function->splice(function->begin(), &old);
-  for (auto [from, to] : zip(old.args(), function->args())) {
-    from.replaceAllUsesWith(&to);
-  }
+  LLVMContext& context = old.getContext();
+  old.setAttributes(
+      old.getAttributes().removeAttributesAtIndex(context, AttributeList::ReturnIndex));
+  old.removeFnAttr(Attribute::Memory);
+  Function* function =
+      append_parameter(old, PointerType::getUnqual(context), Type::getVoidTy(context));
   Value* result = std::prev(function->arg_end());
   for (ReturnInst* end : all<ReturnInst>(*function)) {
     Value* value = end->getReturnValue();
@@ -75,14 +69,12 @@ void take_address(Function& old) {
     end->eraseFromParent();
     if (auto* load = dyn_cast<LoadInst>(value); load != nullptr && load->use_empty()) {
       IRBuilder<>(load).CreateMemCpy(result, {}, load->getPointerOperand(), load->getAlign(),
-                                     old.getDataLayout().getTypeStoreSize(load->getType()));
+                                     load->getDataLayout().getTypeStoreSize(load->getType()));
       load->eraseFromParent();
     } else {
       IRBuilder<>(plain).CreateAlignedStore(value, result, Align());
     }
   }
-  old.replaceAllUsesWith(function);
-  old.eraseFromParent();
 }
 
 // A function that is only declared is machine code, whose convention stands.

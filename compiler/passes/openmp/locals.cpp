@@ -195,6 +195,17 @@ bool is_confined(AllocaInst& local, function_ref<bool(Instruction&, const Use&)>
   return true;
 }
 
+void copy_stack_parameters(Function& function) {
+  const unsigned stack = function.getDataLayout().getAllocaAddrSpace();
+  for (Argument& parameter : function.args()) {
+    if (parameter.getPointeeInMemoryValueType() != nullptr &&
+        (parameter.hasByValAttr() || stack != 0) &&
+        parameter.getType()->getPointerAddressSpace() == stack) {
+      copy_to_local(parameter);
+    }
+  }
+}
+
 void share_locals(Function& function, ArrayRef<AllocaInst*> locals, bool is_run_once_at_a_time) {
   if (locals.empty()) {
     return;

@@ -10,6 +10,10 @@ namespace gantry::passes {
 bool is_confined(llvm::AllocaInst& local,
                  llvm::function_ref<bool(llvm::Instruction&, const llvm::Use&)> allows);
 
+// What a function takes by value is on the stack, and on AMD's GPUs so is its result. Each gets a
+// local, which can then be moved.
+void copy_stack_parameters(llvm::Function& function);
+
 // For locals that a team's threads must see. They go to the block's own memory while there is room,
 // if only one thread of a block runs their function, and otherwise to the heap.
 void share_locals(llvm::Function& function, llvm::ArrayRef<llvm::AllocaInst*> locals,

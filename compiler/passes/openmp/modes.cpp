@@ -114,10 +114,7 @@ void start_outside_target_regions(Module& module) {
 void start_threads(const Plan& plan, BasicBlock* worker_loop) {
   Function& kernel = plan.kernel;
   BasicBlock* entry = &kernel.getEntryBlock();
-  for (AllocaInst* local : all<AllocaInst>(kernel)) {
-    local->moveBefore(entry->begin());
-  }
-  BasicBlock* serial = entry->splitBasicBlock(entry->getFirstNonPHIOrDbgOrAlloca());
+  BasicBlock* serial = split_off_locals(kernel);
   BasicBlock* leave = BasicBlock::Create(kernel.getContext(), "", &kernel);
   ReturnInst::Create(kernel.getContext(), leave);
   entry->getTerminator()->eraseFromParent();

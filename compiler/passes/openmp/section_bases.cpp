@@ -43,18 +43,16 @@ bool keep_generic(Use& use, const DataLayout& layout) {
       none_of(steps, [&](GEPOperator* step) { return may_step_before_object(step, layout); })) {
     return false;
   }
-  auto* phi = dyn_cast<PHINode>(use.getUser());
-  IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator()
-                                     : cast<Instruction>(use.getUser()));
   // Through memory, since AMD's back end loses the carry of a sum with a constant stack address.
-  AllocaInst* slot = make_local(builder, use->getType());
-  builder.CreateStore(builder.CreateAddrSpaceCast(object, use->getType()), slot, true);
-  Value* address = builder.CreateLoad(use->getType(), slot, true);
-  for (GEPOperator* step : steps) {
-    address = builder.CreatePtrAdd(address, emitGEPOffset(&builder, layout, step, true));
-  }
-  phi != nullptr ? phi->setIncomingValueForBlock(phi->getIncomingBlock(use), address)
-                 : use.set(address);
+  replace_use(use, [&](IRBuilder<>& builder) {
+    AllocaInst* slot = make_local(builder, use->getType());
+    builder.CreateStore(builder.CreateAddrSpaceCast(object, use->getType()), slot, true);
+    Value* address = builder.CreateLoad(use->getType(), slot, true);
+    for (GEPOperator* step : steps) {
+      address = builder.CreatePtrAdd(address, emitGEPOffset(&builder, layout, step, true));
+    }
+    return address;
+  });
   return true;
 }
 

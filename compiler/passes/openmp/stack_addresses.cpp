@@ -81,12 +81,9 @@ void redirect(Value& old, Value* generic) {
   for (Value* address : drop_begin(addresses)) {
     for (Use& operand : cast<Instruction>(address)->operands()) {
       if (operand->getType() == old_type) {
-        auto* phi = dyn_cast<PHINode>(address);
-        IRBuilder<> builder(phi != nullptr ? phi->getIncomingBlock(operand)->getTerminator()
-                                           : cast<Instruction>(address));
-        Value* converted = builder.CreateAddrSpaceCast(operand.get(), generic->getType());
-        phi != nullptr ? phi->setIncomingValueForBlock(phi->getIncomingBlock(operand), converted)
-                       : operand.set(converted);
+        replace_use(operand, [&](IRBuilder<>& builder) {
+          return builder.CreateAddrSpaceCast(operand.get(), generic->getType());
+        });
       }
     }
   }
@@ -104,12 +101,7 @@ Function* with_generic_parameters(Function& function, function_ref<bool(const Ar
     types.push_back(changes(parameter) ? PointerType::getUnqual(function.getContext())
                                        : parameter.getType());
   }
-  auto* type = FunctionType::get(function.getReturnType(), types, false);
-  Function* anew = Function::Create(type, function.getLinkage(), "", function.getParent());
-  anew->copyAttributesFrom(&function);
-  anew->copyMetadata(&function, 0);
-  anew->takeName(&function);
-  anew->splice(anew->begin(), &function);
+  Function* anew = move_body(function, FunctionType::get(function.getReturnType(), types, false));
   for (CallInst* call : calls_of(&function)) {
     for (auto [argument, wanted] : zip(call->args(), types)) {
       if (argument->getType() != wanted) {

@@ -20,35 +20,10 @@ bool is_run_once_at_a_time(Function& function) {
          is_run_once_at_a_time(*calls.front()->getFunction());
 }
 
-// What a function takes by value is on the stack, and on AMD's GPUs so is its result. Each gets a
-// local, which can then be shared.
-void copy_to_local(Argument& parameter) {
-  Function& function = *parameter.getParent();
-  const DataLayout& layout = function.getDataLayout();
-  Type* type = parameter.getPointeeInMemoryValueType();
-  const unsigned stack = layout.getAllocaAddrSpace();
-  if (type == nullptr || (!parameter.hasByValAttr() && stack == 0) ||
-      parameter.getType()->getPointerAddressSpace() != stack) {
-    return;
-  }
-  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  AllocaInst* copy = make_local(builder, type);
-  copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
-  parameter.replaceAllUsesWith(copy);
-  const uint64_t bytes = layout.getTypeAllocSize(type);
-  if (!parameter.hasStructRetAttr()) {
-    builder.CreateMemCpy(copy, {}, &parameter, {}, bytes);
-    return;
-  }
-  for (ReturnInst* end : all<ReturnInst>(function)) {
-    IRBuilder<>(end).CreateMemCpy(&parameter, {}, copy, {}, bytes);
-  }
-}
-
 }  // namespace
 
 void Workers::share_what_regions_see(Function& function) const {
-  for_each(function.args(), copy_to_local);
+  copy_stack_parameters(function);
   auto stays_in_thread = [&](Instruction& user, const Use&) {
     auto* call = dyn_cast<CallInst>(&user);
     return call == nullptr ||

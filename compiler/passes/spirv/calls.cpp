@@ -171,17 +171,10 @@ class Dispatcher {
 void lower_by_value_parameters(Module& module) {
   for (Function& function : module) {
     for (Argument& parameter : function.args()) {
-      if (!parameter.hasByValAttr() || function.isDeclaration() || is_kernel(function)) {
-        continue;
+      if (parameter.hasByValAttr() && !function.isDeclaration() && !is_kernel(function)) {
+        copy_to_local(parameter);
+        parameter.removeAttr(Attribute::ByVal);
       }
-      IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-      Type* type = parameter.getParamByValType();
-      AllocaInst* copy = make_local(builder, type);
-      copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
-      parameter.replaceAllUsesWith(copy);
-      builder.CreateMemCpy(copy, copy->getAlign(), &parameter, parameter.getParamAlign(),
-                           module.getDataLayout().getTypeAllocSize(type));
-      parameter.removeAttr(Attribute::ByVal);
     }
   }
   for (CallInst* call : all<CallInst>(module)) {

@@ -59,15 +59,8 @@ void expand_constant_expressions(Instruction* user) {
     if (expression == nullptr) {
       continue;
     }
-    auto* phi = dyn_cast<PHINode>(user);
-    Instruction* place = phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user;
     Instruction* expanded = expression->getAsInstruction();
-    expanded->insertBefore(place->getIterator());
-    if (phi != nullptr) {
-      phi->setIncomingValueForBlock(place->getParent(), expanded);
-    } else {
-      use.set(expanded);
-    }
+    replace_use(use, [&](IRBuilder<>& builder) { return builder.Insert(expanded); });
     expand_constant_expressions(expanded);
   }
 }

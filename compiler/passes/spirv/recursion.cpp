@@ -44,10 +44,7 @@ class LevelMaker {
   void jump_instead_of_calling() {
     const std::vector<ReturnInst*> returns = all<ReturnInst>(function_);
     BasicBlock* entry = &function_.getEntryBlock();
-    start_ = entry->splitBasicBlock(entry->begin());
-    for (AllocaInst* local : all<AllocaInst>(function_)) {
-      local->moveBefore(entry->getTerminator()->getIterator());
-    }
+    start_ = split_off_locals(function_);
     builder_.SetInsertPoint(start_->begin());
     SmallVector<PHINode*> parameters;
     for (Argument& outermost : function_.args()) {
@@ -123,22 +120,20 @@ class LevelMaker {
     AllocaInst* array = make_local(builder_, ArrayType::get(element, levels));
     array->setAlignment(local.getAlign());
     while (!local.use_empty()) {
-      Use& use = *local.use_begin();
-      auto* phi = dyn_cast<PHINode>(use.getUser());
-      builder_.SetInsertPoint(phi != nullptr ? phi->getIncomingBlock(use)->getTerminator()
-                                             : cast<Instruction>(use.getUser()));
-      Value* address = builder_.CreateInBoundsGEP(element, array, load_level());
-      phi != nullptr ? phi->setIncomingValueForBlock(phi->getIncomingBlock(use), address)
-                     : use.set(address);
+      replace_use(*local.use_begin(), [&](IRBuilder<>& builder) {
+        return builder.CreateInBoundsGEP(element, array, load_level(builder));
+      });
     }
     local.eraseFromParent();
   }
 
-  Value* load_level() { return builder_.CreateLoad(builder_.getInt32Ty(), level_); }
+  Value* load_level(IRBuilder<>& builder) {
+    return builder.CreateLoad(builder.getInt32Ty(), level_);
+  }
 
   Value* step_level(BasicBlock& block, int step) {
     builder_.SetInsertPoint(block.getFirstNonPHIIt());
-    Value* level = builder_.CreateAdd(load_level(), builder_.getInt32(step));
+    Value* level = builder_.CreateAdd(load_level(builder_), builder_.getInt32(step));
     builder_.CreateStore(level, level_);
     return level;
   }

@@ -214,10 +214,7 @@ class MeetingLoop {
   // has to bring them together there.
   void open() {
     BasicBlock* entry = &kernel_.getEntryBlock();
-    BasicBlock* start = entry->splitBasicBlock(entry->getFirstNonPHIOrDbgOrAlloca());
-    for (AllocaInst* local : all<AllocaInst>(kernel_)) {
-      local->moveBefore(entry->getTerminator()->getIterator());
-    }
+    BasicBlock* start = split_off_locals(kernel_);
     BasicBlock* top = new_block();
     meeting_ = new_block();
     BasicBlock* exit = new_block();
