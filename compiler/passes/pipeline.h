@@ -58,10 +58,12 @@ constexpr Row kPipeline[] = {
   {"join-chunk-bounds",          kOpenMp,  kGpus},
   {"saturate-loop-steps",        kOpenMp,  kGpus | kHost},
   {"keep-last-iteration-last",   kOpenMp,  kHost},
+  {"narrow-detaching-teams",     kOpenMp,  kHost},
   {"distrust-parallel-loops",    kOpenMp,  kGpus | kHost},
   {"lower-reductions",           kOpenMp,  kGpus},
   {"lower-regions",              kOpenMp,  kGpus},
   {"lower-wide-atomics",         kOpenMp,  kGpus},
+  {"align-allocated-locals",     kOpenMp,  kGpus},
   {"return-results-in-memory",   kOpenMp,  kNvidia},
   {"internalize-program",        kOpenMp,  kGpus},
   {"drop-unused",                kOpenMp,  kGpus | kHost, "globaldce"},
@@ -78,7 +80,7 @@ constexpr Row kPipeline[] = {
   {"check-not-emptied",          kAnyLink, kIntel},
 
   // Decide what each thread does, and where locals lie.
-  {"mark-waits",                 kOpenMp,  kAmd | kIntel},
+  {"mark-waits",                 kOpenMp,  kGpus},
   {"generalize-stack-parameters",kOpenMp,  kAmd},
   {"move-locals-to-heap",        kOpenMp,  kGpus},
   {"choose-modes",               kOpenMp,  kGpus},

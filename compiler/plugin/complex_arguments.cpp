@@ -28,6 +28,11 @@ void pass_by_address(llvm::CallInst& call) {
     if (slot != nullptr && slot->getAllocatedType()->isIntegerTy() &&
         load->getType()->isPointerTy()) {
       argument = llvm::IRBuilder<>(&call).CreateAddrSpaceCast(slot, load->getType());
+      // Unless the call too says `byval`, the optimiser takes the slot for unread.
+      const unsigned index = argument.getOperandNo();
+      if (llvm::Type* pair = call.getParamByValType(index)) {
+        call.addParamAttr(index, llvm::Attribute::getWithByValType(call.getContext(), pair));
+      }
     }
   }
 }

@@ -28,8 +28,9 @@ void emit_indirect_functions(clang::CompilerInstance& compiler,
 bool makes_allocator(const clang::OMPExecutableDirective& directive);
 void refuse_made_allocator(const clang::OMPExecutableDirective& maker,
                            const clang::DeclRefExpr& use);
-// `bare` says that the variable lies in an ompx_bare kernel.
-void drop_allocator(clang::VarDecl& variable, bool bare);
+// `maker` is the enclosing one of those, if any. `bare` says that the kernel is an ompx_bare one.
+void drop_allocator(clang::VarDecl& variable, const clang::OMPExecutableDirective* maker,
+                    bool on_gpu, bool bare);
 // `orphan_of` is as for refuse_on_device.
 void run_conditional_loop_in_order(clang::ASTContext& context,
                                    clang::OMPExecutableDirective& directive,

@@ -35,6 +35,7 @@ Side side_of(const CompilerInstance& compiler, bool is_stock) {
 struct Place {
   bool in_target = false;
   bool is_bare = false;
+  bool on_gpu = false;
   bool drops_allocators = false;
   const OMPExecutableDirective* allocator_maker = nullptr;
   FunctionDecl* orphan_of = nullptr;  // outside target regions, the enclosing function
@@ -54,7 +55,7 @@ void place_local(Expr* name, Place place) {
   auto* variable =
       name != nullptr ? dyn_cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()) : nullptr;
   if (variable != nullptr && place.drops_allocators) {
-    drop_allocator(*variable, place.is_bare);
+    drop_allocator(*variable, place.allocator_maker, place.on_gpu, place.is_bare);
   }
 }
 
@@ -96,7 +97,9 @@ class TreeCorrector : public SemaConsumer {
   }
 
  private:
-  Place outermost() const { return {.drops_allocators = side_ == Side::kGpu}; }
+  Place outermost() const {
+    return {.on_gpu = side_ == Side::kGpu, .drops_allocators = side_ == Side::kGpu};
+  }
   void visit(Decl* declaration, Place place);
   void visit_function(FunctionDecl& function, Place place);
   void visit_variable(VarDecl& variable, Place place);

@@ -21,6 +21,9 @@ constexpr uintptr_t kNullAllocator = 0;
 constexpr uintptr_t kAbortsOnFailure = uintptr_t{1} << 16;
 constexpr int kAlignmentShift = 32;
 
+// Less one, the largest alignment that an allocator of this image has been given.
+uint64_t alignment_mask = 0;
+
 class Allocator {
  public:
   explicit Allocator(uintptr_t handle)
@@ -58,6 +61,7 @@ uintptr_t omp_init_allocator(uintptr_t /*space*/, int32_t count, const Allocator
   if (__builtin_popcountll(alignment) != 1 || alignment > UINT32_MAX) {
     return kNullAllocator;
   }
+  atomic_or<Scope::kDevice>(&alignment_mask, alignment - 1);
   return alignment << kAlignmentShift | (aborts ? kAbortsOnFailure : 0);
 }
 
@@ -122,6 +126,20 @@ void* __kmpc_alloc(int32_t thread, size_t bytes, void* handle) {
 }
 
 void __kmpc_free(int32_t, void* block, void* /*handle*/) {
+  release_block(block);
+}
+
+// The link's calls for a local whose allocator it does not know. `block` is null at first.
+void* __gantry_align_local(void** block, void* usual, uint64_t bytes) {
+  uint64_t mask = atomic_load<Scope::kDevice>(&alignment_mask);
+  if ((reinterpret_cast<uintptr_t>(usual) & mask) == 0) {
+    return usual;
+  }
+  release_block(*block);
+  return *block = __kmpc_aligned_alloc(0, mask + 1, bytes, nullptr);
+}
+
+void __gantry_release_local(void* block) {
   release_block(block);
 }
 

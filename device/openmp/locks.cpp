@@ -140,8 +140,12 @@ LaneMask __kmpc_warp_active_thread_mask() {
   return active_lanes();
 }
 
+// Lanes that run independently take turns only so that fewer contend for the lock. An NVIDIA GPU
+// can hang if several groups of one warp do that at once, so only a whole warp does.
 void __kmpc_syncwarp(LaneMask lanes) {
-  sync_lanes(lanes);
+  if (lanes_run_in_lockstep() || __builtin_popcountll(lanes) == static_cast<int>(warp_size())) {
+    sync_lanes(lanes);
+  }
 }
 
 }  // extern "C"

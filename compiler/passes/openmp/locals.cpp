@@ -55,11 +55,9 @@ class HeapFrame {
     const uint64_t expected = bytes_of(local).value_or(kGuessedVariableBytes);
     function_.addFnAttr(kHeapBytesAttribute, std::to_string(heap_bytes_of(function_) + expected));
     builder_.SetInsertPoint(local.isStaticAlloca() ? start_->getNextNode() : &local);
-    Value* bytes = builder_.CreateMul(
-        builder_.CreateZExt(local.getArraySize(), builder_.getInt64Ty()),
-        builder_.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
-    CallInst* address = call("__gantry_push_local", builder_.getPtrTy(),
-                             {bytes, builder_.getInt64(local.getAlign().value())});
+    CallInst* address =
+        call("__gantry_push_local", builder_.getPtrTy(),
+             {count_bytes(builder_, local), builder_.getInt64(local.getAlign().value())});
     move_local(local, address);
   }
 
@@ -121,6 +119,9 @@ void move_locals_to_heap(Module& module) {
   }
   set_intersect(meeting, in_regions);
   for (Function& function : module) {
+    if (meeting.contains(&function) && !function.isDeclaration()) {
+      copy_stack_parameters(function);
+    }
     const std::vector<AllocaInst*> locals = locals_for_heap(function, meeting.contains(&function));
     if (locals.empty()) {
       continue;
@@ -193,6 +194,12 @@ bool is_confined(AllocaInst& local, function_ref<bool(Instruction&, const Use&)>
     }
   }
   return true;
+}
+
+Value* count_bytes(IRBuilder<>& builder, AllocaInst& local) {
+  return builder.CreateMul(
+      builder.CreateZExt(local.getArraySize(), builder.getInt64Ty()),
+      builder.getInt64(local.getDataLayout().getTypeAllocSize(local.getAllocatedType())));
 }
 
 void copy_stack_parameters(Function& function) {

@@ -10,6 +10,9 @@ namespace gantry::passes {
 bool is_confined(llvm::AllocaInst& local,
                  llvm::function_ref<bool(llvm::Instruction&, const llvm::Use&)> allows);
 
+// Its size, which may be known only at run time.
+llvm::Value* count_bytes(llvm::IRBuilder<>& builder, llvm::AllocaInst& local);
+
 // What a function takes by value is on the stack, and on AMD's GPUs so is its result. Each gets a
 // local, which can then be moved.
 void copy_stack_parameters(llvm::Function& function);

@@ -60,8 +60,9 @@ bool is_emptied(Function& function) {
   bool ends = false;
   for (CallInst* call : all<CallInst>(function)) {
     const StringRef callee = call->getCalledOperand()->getName();
+    // With -g, a kernel's body is a function of its own.
     ends = ends || is_contained({"__kmpc_target_deinit", "__gantry_leave_region"}, callee) ||
-           call->doesNotReturn();
+           callee.ends_with("_debug__") || call->doesNotReturn();
   }
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> loops;
   FindFunctionBackedges(function, loops);

@@ -1,7 +1,9 @@
 // Finds the loops in which a thread waits for another. Lanes in lockstep would never leave one, and
-// SPIR-V promises no progress to the thread that is waited for.
+// SPIR-V promises no progress to the thread that is waited for. NVIDIA's GPUs give it a turn only
+// at an instruction that yields, and ptxas does not put one in every such loop.
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -37,8 +39,11 @@ Value* watched_address(Instruction& instruction) {
              (cast<AtomicRMWInst>(user)->getOperation() != update->getOperation() ||
               user->getOperand(1) != update->getValOperand());
     };
+    // Unoptimised code does not show what is added, nor where.
     const bool counts =
-        counts_there(update) && none_of(update->getPointerOperand()->users(), takes_back);
+        update->getFunction()->hasOptNone()
+            ? update->use_empty()
+            : counts_there(update) && none_of(update->getPointerOperand()->users(), takes_back);
     return counts ? nullptr : update->getPointerOperand();
   }
   const StringRef name = callee_name(instruction);
@@ -50,13 +55,14 @@ Value* watched_address(Instruction& instruction) {
              : nullptr;
 }
 
+bool may_see_others(Instruction& instruction) {
+  const Value* address = watched_address(instruction);
+  return flushes(instruction) || (address != nullptr && !is_on_stack(address));
+}
+
 FunctionSet watching_functions(Module& module) {
-  return leading_to(module, [](Function& function) {
-    return any_of(instructions(function), [](Instruction& instruction) {
-      const Value* address = watched_address(instruction);
-      return flushes(instruction) || (address != nullptr && !is_on_stack(address));
-    });
-  });
+  return leading_to(
+      module, [](Function& function) { return any_of(instructions(function), may_see_others); });
 }
 
 // Whether it is just what a load or a compare-and-swap has found in memory.
@@ -81,10 +87,13 @@ class LoopStudy {
     });
   }
 
+  bool may_wait() const {
+    return any_of(body_, [&](Instruction* each) { return watches(*each); });
+  }
+
   // A loop that can also end by itself is a search that stops early, unless it does nothing else.
   bool waits() const {
-    if (none_of(body_, [&](Instruction* each) { return watches(*each); }) ||
-        any_of(body_, [&](Instruction* each) { return shows_progress(*each); })) {
+    if (!may_wait() || any_of(body_, [&](Instruction* each) { return shows_progress(*each); })) {
       return false;
     }
     const SmallVector<Value*> exits = exit_conditions();
@@ -221,7 +230,7 @@ class LoopStudy {
   bool has_flush_ = false;
 };
 
-// A wait can be told only in optimised code.
+// A wait can be told only in optimised code. This is for GPUs on which a needless pause is costly.
 void optimize_possible_waits(Module& module) {
   for (Function* function : watching_functions(module)) {
     allow_optimization(*function);
@@ -229,22 +238,52 @@ void optimize_possible_waits(Module& module) {
 }
 GANTRY_PASS("optimize-possible-waits", optimize_possible_waits);
 
-// Each round of such a loop then tells the runtime, and choose-modes, that its thread is waiting.
+void pause_before(Instruction* place) {
+  IRBuilder<> builder(place);
+  call_runtime(builder, "__gantry_pause", builder.getVoidTy());
+  forget_inferred_effects(*place->getFunction());
+}
+
+// A loop with several ways in cannot be studied, so it pauses if it watches anything.
+void mark_irreducible_loops(Function& function, const FunctionSet& watching) {
+  auto watches = [&](Instruction& instruction) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    return may_see_others(instruction) ||
+           (call != nullptr && watching.contains(call->getCalledFunction()));
+  };
+  CycleInfo cycles;
+  cycles.compute(function);
+  for (BasicBlock& block : function) {
+    const Cycle* cycle = cycles.getCycle(&block);
+    if (cycle != nullptr && cycle->getHeader() == &block && !cycle->isReducible() &&
+        any_of(cycle->blocks(), [&](BasicBlock* each) { return any_of(*each, watches); })) {
+      pause_before(block.getTerminator());
+    }
+  }
+}
+
+// Each further round of such a loop then tells the runtime, and choose-modes, that its thread is
+// waiting.
 void mark_waits(Module& module) {
   const FunctionSet watching = watching_functions(module);
   for (Function& function : module) {
     if (!watching.contains(&function) || function.isDeclaration()) {
       continue;
     }
-    const DominatorTree tree(function);
-    const LoopInfo loops(tree);
-    for (const Loop* loop : loops.getLoopsInPreorder()) {
-      if (LoopStudy(*loop, tree, watching).waits()) {
-        IRBuilder<> builder(&*loop->getHeader()->getFirstInsertionPt());
-        call_runtime(builder, "__gantry_pause", builder.getVoidTy());
-        forget_inferred_effects(function);
-      }
+    DominatorTree tree(function);
+    LoopInfo loops(tree);
+    SmallVector<Loop*, 4> waits = loops.getLoopsInPreorder();
+    erase_if(waits, [&](const Loop* loop) {
+      const LoopStudy study(*loop, tree, watching);
+      return !(function.hasOptNone() ? study.may_wait() : study.waits());
+    });
+    for (const Loop* loop : waits) {
+      SmallVector<BasicBlock*> latches;
+      loop->getLoopLatches(latches);
+      pause_before(SplitBlockPredecessors(loop->getHeader(), latches, ".again", &tree, &loops)
+                       ->getTerminator());
     }
+    mark_irreducible_loops(function, watching);
   }
 }
 GANTRY_PASS("mark-waits", mark_waits);

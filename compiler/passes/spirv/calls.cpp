@@ -1,4 +1,6 @@
 // Rewrites the kinds of call that SPIR-V lacks. All of these work on a whole program, in flat form.
+#include <llvm/Support/DJB.h>
+
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/callbacks.h"
 #include "compiler/passes/spirv/spirv.h"
@@ -78,9 +80,19 @@ bool can_call(const CallInst& call, const Function& callee) {
   });
 }
 
+// Above the host's addresses, and apart from other images' numbers. A pointer that another image
+// has made then traps, where it would call the wrong function.
+uint64_t first_address_of(const Module& module) {
+  uint32_t hash = 0;
+  for (const Function& function : module) {
+    hash = djbHash(function.getName(), hash);
+  }
+  return uint64_t{1} << 52 | uint64_t{hash} << 20;
+}
+
 class Dispatcher {
  public:
-  explicit Dispatcher(Module& module) : module_(module) {
+  explicit Dispatcher(Module& module) : module_(module), first_(first_address_of(module)) {
     for (Function& function : module) {
       function.removeDeadConstantUsers();
       if (!function.isIntrinsic() && function.hasAddressTaken()) {
@@ -112,7 +124,7 @@ class Dispatcher {
 
  private:
   ConstantInt* address(size_t index) const {
-    return ConstantInt::get(Type::getInt64Ty(module_.getContext()), (index + 1) * kAddressStep);
+    return ConstantInt::get(Type::getInt64Ty(module_.getContext()), first_ + index * kAddressStep);
   }
 
   static bool may_be_target(const CallInst& call, Function* target, const FunctionSet& reachable) {
@@ -164,6 +176,7 @@ class Dispatcher {
   }
 
   Module& module_;
+  const uint64_t first_;
   std::vector<Function*> targets_;
 };
 

@@ -2,6 +2,7 @@
 #include <llvm/Analysis/Utils/Local.h>
 
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/stack_addresses.h"
 #include "compiler/passes/spirv/spirv.h"
 
 namespace gantry::passes {
@@ -22,6 +23,24 @@ Value* convert(IRBuilder<>& builder, Value* value, Type* type) {
     return builder.CreateZExtOrTrunc(value, type);
   }
   return builder.CreateBitOrPointerCast(value, type);
+}
+
+// The back end keeps a local's alignment in one signed byte.
+void align_by_hand(AllocaInst* local) {
+  constexpr uint64_t kLargest = 64;
+  const uint64_t alignment = local->getAlign().value();
+  if (alignment <= kLargest) {
+    return;
+  }
+  IRBuilder<> builder(local);
+  const uint64_t bytes =
+      local->getAllocationSize(local->getDataLayout()).value_or(TypeSize::getZero());
+  AllocaInst* room = make_local(builder, ArrayType::get(builder.getInt8Ty(), bytes + alignment));
+  room->setAlignment(Align(kLargest));
+  builder.SetInsertPoint(local->getParent()->getFirstNonPHIOrDbgOrAlloca());
+  Value* start = builder.CreatePtrToInt(room, builder.getInt64Ty());
+  move_local(*local, builder.CreatePtrAdd(
+                         room, builder.CreateAnd(builder.CreateNeg(start), alignment - 1)));
 }
 
 void simplify(Instruction* instruction) {
@@ -78,6 +97,7 @@ void hide_variable(PtrToIntInst* conversion) {
 // SPIR-V's pointers have types, which the back end guesses. It guesses well once every address is
 // computed in bytes, and memory holds only numbers. Address spaces must have been assigned.
 void simplify_memory_accesses(Module& module) {
+  for_each(all<AllocaInst>(module), align_by_hand);
   for_each(all(module), expand_constant_expressions);
   for_each(all(module), simplify);
   for_each(all(module), expand_constant_expressions);

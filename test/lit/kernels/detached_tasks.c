@@ -24,6 +24,24 @@ static void successors_wait(void) {
   EXPECT_EQ(seen, 42);
 }
 
+static void in_a_team_with_no_parallel_region(void) {
+  int seen[4] = {0};
+#pragma omp target teams distribute map(seen)
+  for (int i = 0; i < 4; i++) {
+    int message = 0;
+    omp_event_handle_t arrived;
+#pragma omp task detach(arrived) depend(out : message)
+    {
+    }
+#pragma omp task depend(in : message) shared(message, seen)
+    seen[i] = message;
+    message = 42 + i;
+    omp_fulfill_event(arrived);
+#pragma omp taskwait
+  }
+  EXPECT_EACH(i, 4, seen[i], 42 + i);
+}
+
 enum Wait { kTaskwait, kTaskgroup };
 
 static int seen_after(enum Wait wait) {
@@ -92,6 +110,7 @@ static void barrier_runs_the_successor(void) {
 
 int main(int argc, char** argv) {
   CASE(successors_wait);
+  CASE(in_a_team_with_no_parallel_region);
   CASE(another_thread_fulfils_it);
   CASE(barrier_runs_the_successor);
   return finish();

@@ -164,23 +164,29 @@ static void thread_shows_its_local_through_a_call(void) {
   EXPECT_NEIGHBOURS_VALUE(publish(board, &own));
 }
 
-static int fibonacci(int n) {
-  if (n < 2) {
-    return n;
-  }
-  int first, second;
-#pragma omp task shared(first)
-  first = fibonacci(n - 1);
-  second = fibonacci(n - 2);
-#pragma omp taskwait
-  return first + second;
+typedef struct {
+  long parts[5];
+} Large;
+
+__attribute__((noinline)) static long read_neighbours(Large own, long** board) {
+  const int thread = omp_get_thread_num();
+  board[thread] = &own.parts[3];
+#pragma omp barrier
+  const long got = *board[(thread + 1) % omp_get_num_threads()];
+#pragma omp barrier
+  return got;
 }
 
-static void recursion_through_tasks(void) {
-  int n = 9, got = 0;
-#pragma omp target map(got)
-  got = fibonacci(n);
-  EXPECT_EQ(got, 34);
+static void thread_shows_its_parameter(void) {
+  long *board[4], got[4] = {0}, threads = 0;
+#pragma omp target parallel num_threads(4) map(alloc : board) map(got, threads)
+  {
+    const int thread = omp_get_thread_num();
+    got[thread] = read_neighbours((Large){.parts[3] = 10 + thread}, board);
+#pragma omp master
+    threads = omp_get_num_threads();
+  }
+  EXPECT_EACH(i, threads, got[i], 10 + (i + 1) % threads);
 }
 
 // Threads leave the allocator at different times, so a warp comes to the barrier divided.
@@ -293,7 +299,7 @@ int main(int argc, char** argv) {
   CASE(recursion_with_variable_length_arrays);
   CASE(thread_shows_its_local);
   CASE(thread_shows_its_local_through_a_call);
-  CASE(recursion_through_tasks);
+  CASE(thread_shows_its_parameter);
   CASE(barrier_after_an_allocation);
   CASE(team_arrays_fill_the_blocks_memory);
   CASE(thread_lends_its_local_under_critical);

@@ -95,6 +95,55 @@ static void flag_by_critical(void) {
   EXPECT_MESSAGE(OMP(critical) ready = 1, OMP(critical) seen = ready);
 }
 
+static void loop_with_two_ways_in(void) {
+  int turn = 0, rounds = 0, skips = 1;
+#pragma omp target parallel num_threads(2) map(turn, rounds)
+  {
+    const int own = omp_get_num_threads() - 1 - omp_get_thread_num();
+    if (skips) {
+      goto look;
+    }
+    do {
+      __atomic_store_n(&rounds, 1, __ATOMIC_RELAXED);
+    look:
+      __atomic_store_n(&rounds, 2, __ATOMIC_RELEASE);
+    } while (__atomic_load_n(&turn, __ATOMIC_ACQUIRE) != own);
+    __atomic_store_n(&turn, own + 1, __ATOMIC_RELEASE);
+  }
+  EXPECT_EQ(turn, 2);
+}
+
+// The lanes of a warp come to the critical regions in several groups at once.
+static void critical_in_a_divided_warp(void) {
+  int counts[7] = {0}, rounds = 256, step = 3;
+#pragma omp target parallel num_threads(96) reduction(+ : counts)
+#pragma omp for schedule(dynamic, step) nowait
+  for (int i = 0; i < rounds; i++) {
+#pragma omp taskgroup
+    {
+#pragma omp task shared(counts)
+      {
+#pragma omp critical
+        counts[i % 7] += 1;
+#pragma omp critical
+        counts[(i + 1) % 7] += 1;
+      }
+#pragma omp task shared(counts)
+      {
+#pragma omp critical
+        counts[(i + 2) % 7] += 1;
+#pragma omp critical
+        counts[(i + 3) % 7] += 1;
+      }
+    }
+  }
+  int total = 0;
+  for (int i = 0; i < 7; i++) {
+    total += counts[i];
+  }
+  EXPECT_EQ(total, 4 * rounds);
+}
+
 static void threads_pass_a_turn_backwards(void) {
   int turn = 0, threads = 0;
 #pragma omp target parallel num_threads(6) map(turn, threads)
@@ -231,6 +280,8 @@ int main(int argc, char** argv) {
   CASE(flag_by_volatile);
   CASE(flag_by_flush);
   CASE(flag_by_critical);
+  CASE(loop_with_two_ways_in);
+  CASE(critical_in_a_divided_warp);
   CASE(threads_pass_a_turn_backwards);
   CASE(lock_by_compare_and_swap);
   CASE(lock_by_ticket);

@@ -72,16 +72,64 @@ static void alignment_is_kept(void) {
   EXPECT_EQ(addresses[1] % 128, 0);
 }
 
-static void an_allocator_with_traits(void) {
-  const omp_alloctrait_t traits[] = {{omp_atk_fallback, omp_atv_default_mem_fb}};
+static void a_threads_own_local_is_aligned(void) {
+  uintptr_t bits = 0;
+#pragma omp target parallel num_threads(3) reduction(| : bits)
+  {
+    _Alignas(1024) char declared[3];
+    const volatile uintptr_t address = (uintptr_t)declared;
+    bits |= address;
+  }
+  EXPECT_EQ(bits % 1024, 0);
+}
+
+static void allocator_from_a_clause(void) {
+  const omp_alloctrait_t traits[] = {{omp_atk_fallback, omp_atv_default_mem_fb},
+                                     {omp_atk_alignment, 512}};
   omp_allocator_handle_t own;
   int start = 5, results[kTeams];
+  uintptr_t addresses[kTeams];
 #pragma omp target teams distribute uses_allocators(own(traits)) firstprivate(start) \
-    allocate(own : start) map(from : results)
+    allocate(own : start) map(from : results, addresses)
   for (int i = 0; i < kTeams; i++) {
     results[i] = start + i;
+    addresses[i] = (uintptr_t)&start;
   }
   EXPECT_EACH(i, kTeams, results[i], 5 + i);
+  EXPECT_EACH(i, kTeams, addresses[i] % 512, 0);
+}
+
+#pragma omp begin declare target
+static uintptr_t offset_from(omp_allocator_handle_t allocator, uintptr_t alignment) {
+  char cell;
+#pragma omp allocate(cell) allocator(allocator)
+  return (uintptr_t)&cell % alignment;
+}
+#pragma omp end declare target
+
+// The rounds together take more than the heap holds.
+static void allocator_made_in_the_region(void) {
+  uintptr_t alignment = 1 << 20, bits = 0;
+  int sum = 0;
+#pragma omp target map(bits, sum)
+  {
+    omp_alloctrait_t trait = {omp_atk_alignment, alignment};
+    omp_allocator_handle_t own = omp_init_allocator(omp_default_mem_space, 1, &trait);
+    for (int round = 0; round < 80; round++) {
+      int cells[2] = {round, 1};
+#pragma omp allocate(cells) allocator(own)
+      bits |= (uintptr_t)cells | offset_from(own, alignment);
+#pragma omp parallel num_threads(2) firstprivate(cells) allocate(own : cells) reduction(| : bits)
+      {
+        bits |= (uintptr_t)cells;
+#pragma omp master
+        sum += cells[0] + cells[1];
+      }
+    }
+    omp_destroy_allocator(own);
+  }
+  EXPECT_EQ(bits % alignment, 0);
+  EXPECT_EQ(sum, 80 * 81 / 2);
 }
 
 int main(int argc, char** argv) {
@@ -94,6 +142,8 @@ int main(int argc, char** argv) {
   CASE(with_omp_pteam_mem_alloc);
   CASE(other_clauses);
   CASE(alignment_is_kept);
-  CASE(an_allocator_with_traits);
+  CASE(a_threads_own_local_is_aligned);
+  CASE(allocator_from_a_clause);
+  CASE(allocator_made_in_the_region);
   return finish();
 }

@@ -6,6 +6,7 @@
 // RUN:   | FileCheck %s --check-prefix=TASK
 // RUN: not %cc -c %s -o %t -DROWS 2>&1 | FileCheck %s --check-prefix=ROWS
 // RUN: not %cc -c %s -o %t -DTRAITS 2>&1 | FileCheck %s --check-prefix=TRAITS
+// RUN: not %cc -c %s -o %t -DALIGNMENT 2>&1 | FileCheck %s --check-prefix=ALIGNMENT
 // RUN: not %cc -c %s -o %t -DLAST 2>&1 | FileCheck %s --check-prefix=LAST
 // RUN: not %cc -c %s -o %t -DCOUNTER 2>&1 | FileCheck %s --check-prefix=COUNTER
 // REQUIRES: compiler
@@ -30,6 +31,12 @@ void refused(int n) {
 #pragma omp target teams uses_allocators(own(traits))
   // TRAITS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} omp_init_allocator
   omp_alloc(n, own);
+#elif defined(ALIGNMENT)
+  const omp_alloctrait_t traits[] = {{omp_atk_alignment, n}};
+  omp_allocator_handle_t own;
+  // ALIGNMENT: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} omp_init_allocator
+#pragma omp target teams uses_allocators(own(traits)) private(n) allocate(own : n)
+  n = 1;
 #elif defined(LAST)
 #pragma omp target
   // LAST: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} use it on a loop

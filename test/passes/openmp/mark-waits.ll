@@ -2,8 +2,9 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @spins(
-; CHECK: loop:
+; CHECK: loop.again:
 ; CHECK-NEXT: call void @__gantry_pause()
+; CHECK-NEXT: br label %loop
 define void @spins(ptr %flag) {
 entry:
   br label %loop
@@ -25,6 +26,34 @@ loop:
   %seen = load i32, ptr %flag
   %again = icmp eq i32 %seen, 0
   br i1 %again, label %loop, label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @unoptimized(
+; CHECK: call void @__gantry_pause()
+define void @unoptimized(ptr %flag, ptr %step) noinline optnone {
+entry:
+  br label %loop
+loop:
+  %zero = load i32, ptr %step
+  %seen = atomicrmw add ptr %flag, i32 %zero monotonic
+  %again = icmp eq i32 %seen, 0
+  br i1 %again, label %loop, label %end
+end:
+  ret void
+}
+
+; CHECK-LABEL: @two_ways_in(
+; CHECK: call void @__gantry_pause()
+define void @two_ways_in(ptr %flag, i1 %way) {
+entry:
+  br i1 %way, label %first, label %second
+first:
+  %seen = load volatile i1, ptr %flag
+  br i1 %seen, label %end, label %second
+second:
+  br label %first
 end:
   ret void
 }

@@ -1,0 +1,20 @@
+; RUN: check-pass align-allocated-locals %s --offload-arch=sm_90
+target triple = "nvptx64-nvidia-cuda"
+
+@mark = private constant [17 x i8] c"gantry.allocated\00"
+
+; CHECK-LABEL: @declares(
+; CHECK: store ptr null, ptr %[[BLOCK:.+]],
+; CHECK: %[[PLACE:.+]] = call ptr @__gantry_align_local(ptr %[[BLOCK]], ptr %{{.+}}, i64 12)
+; CHECK-NEXT: store i32 1, ptr %[[PLACE]]
+; CHECK-NEXT: %[[LAST:.+]] = load ptr, ptr %[[BLOCK]]
+; CHECK-NEXT: call void @__gantry_release_local(ptr %[[LAST]])
+define void @declares() {
+  %cells = alloca [3 x i32]
+  %allocator = call i64 @omp_init_allocator(i64 0, i32 0, ptr null)
+  call void @llvm.var.annotation(ptr %cells, ptr @mark, ptr null, i32 0, ptr null)
+  store i32 1, ptr %cells
+  ret void
+}
+
+declare i64 @omp_init_allocator(i64, i32, ptr)
