@@ -32,9 +32,8 @@ void refuse_made_allocator(const clang::OMPExecutableDirective& maker,
 void drop_allocator(clang::VarDecl& variable, const clang::OMPExecutableDirective* maker,
                     bool on_gpu, bool bare);
 // `orphan_of` is as for refuse_on_device.
-void run_conditional_loop_in_order(clang::ASTContext& context,
-                                   clang::OMPExecutableDirective& directive,
-                                   clang::FunctionDecl* orphan_of);
+void run_loop_in_order(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                       clang::FunctionDecl* orphan_of);
 void bind_at_run_time(clang::VarDecl& reference,
                       llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing,
                       clang::FunctionDecl* orphan_of);

@@ -227,7 +227,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     tie_task(context, directive);
   }
   if (side_ == Side::kHost ? place.in_target : side_ != Side::kStockGpu) {
-    run_conditional_loop_in_order(context, directive, place.orphan_of);
+    run_loop_in_order(context, directive, place.orphan_of);
   }
   if (directive.hasAssociatedStmt()) {
     enclosing_.push_back(&directive);

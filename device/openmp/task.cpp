@@ -8,11 +8,13 @@ TaskHeader& header_of(Task* task) {
   return reinterpret_cast<TaskHeader*>(task)[-1];
 }
 
-Task* allocate_task(uint32_t flags, uint64_t bytes) {
-  bytes += sizeof(TaskHeader);
-  auto* header = static_cast<TaskHeader*>(allocate_or_fail(bytes));
-  *header = {bytes, static_cast<uint16_t>(flags)};
-  return reinterpret_cast<Task*>(header + 1);
+Task* allocate_task(uint32_t flags, uint64_t bytes, uint16_t alignment) {
+  static_assert(sizeof(TaskHeader) == kGranuleBytes);
+  auto* start = static_cast<char*>(allocate_or_fail(bytes + alignment));
+  uint16_t offset = alignment - (reinterpret_cast<uintptr_t>(start) & (alignment - 1));
+  auto* task = reinterpret_cast<Task*>(start + offset);
+  header_of(task) = {static_cast<uint32_t>(bytes), alignment, offset, static_cast<uint16_t>(flags)};
+  return task;
 }
 
 void destroy_task(Task* task) {
@@ -20,7 +22,7 @@ void destroy_task(Task* task) {
   if ((header.flags & TaskHeader::kHasDestructors) != 0) {
     task->destroy_privates(0, task);
   }
-  release(&header, header.bytes);
+  release(reinterpret_cast<char*>(task) - header.offset, header.bytes + header.alignment);
 }
 
 [[gnu::noinline]] void begin_task(Task* task) {

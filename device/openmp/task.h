@@ -21,7 +21,9 @@ struct alignas(kGranuleBytes) TaskHeader {
   static constexpr uint16_t kFinal = 0x2;
   static constexpr uint16_t kHasDestructors = 0x8;
 
-  uint64_t bytes;  // with this header
+  uint32_t bytes;      // of what follows
+  uint16_t alignment;  // of what follows
+  uint16_t offset;     // of what follows, in its allocation
   uint16_t flags;
   bool is_running;
   bool has_more_parts;
@@ -30,7 +32,7 @@ struct alignas(kGranuleBytes) TaskHeader {
 
 TaskHeader& header_of(Task* task);
 
-Task* allocate_task(uint32_t flags, uint64_t bytes);
+Task* allocate_task(uint32_t flags, uint64_t bytes, uint16_t alignment);
 void destroy_task(Task* task);
 
 // These two enclose the first part of the body, and the second runs any that remain. It gives the

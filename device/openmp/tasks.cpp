@@ -27,9 +27,8 @@ struct Taskloop {
 
   void run_slice(uint64_t first, uint64_t length) const {
     const TaskHeader& header = header_of(pattern);
-    uint64_t bytes = header.bytes - sizeof header;
-    Task* task = allocate_task(header.flags, bytes);
-    __builtin_memcpy(task, pattern, bytes);
+    Task* task = allocate_task(header.flags, header.bytes, header.alignment);
+    __builtin_memcpy(task, pattern, header.bytes);
     auto* words = reinterpret_cast<uint64_t*>(task);
     words[lower - reinterpret_cast<uint64_t*>(pattern)] = first;
     words[upper - reinterpret_cast<uint64_t*>(pattern)] = first + length - 1;
@@ -71,7 +70,10 @@ GANTRY_INLINE Task* __kmpc_omp_task_alloc(Ident*, int32_t, int32_t flags, uint64
                                           uint64_t shared_bytes, TaskFunction body) {
   allow_task_states();
   task_bytes = divide_up(task_bytes, kGranuleBytes) * kGranuleBytes;
-  Task* task = allocate_task(flags, task_bytes + shared_bytes);
+  // The compiler does not tell the record's alignment, but its size is a multiple of that.
+  constexpr uint64_t kLargestAlignment = 4096;
+  uint64_t alignment = min(task_bytes & -task_bytes, kLargestAlignment);
+  Task* task = allocate_task(flags, task_bytes + shared_bytes, alignment);
   task->shared_variables = reinterpret_cast<char*>(task) + task_bytes;
   task->body = body;
   task->part = 0;

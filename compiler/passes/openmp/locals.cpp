@@ -107,6 +107,15 @@ std::vector<AllocaInst*> locals_for_heap(Function& function, bool meets_other_th
   return locals;
 }
 
+// A scope's marks outlast an array whose length has turned out constant, and SPIR-V has none.
+void drop_scopes(Function& function) {
+  for (IntrinsicInst* scope : all<IntrinsicInst>(function)) {
+    if (is_contained({Intrinsic::stacksave, Intrinsic::stackrestore}, scope->getIntrinsicID())) {
+      replace(scope, scope->use_empty() ? nullptr : Constant::getNullValue(scope->getType()));
+    }
+  }
+}
+
 // Those of variable length, since no GPU's stack can grow; those that would fill it; and those that
 // a thread may show to the others of its region. choose-modes sees to those of serial code.
 void move_locals_to_heap(Module& module) {
@@ -124,6 +133,7 @@ void move_locals_to_heap(Module& module) {
     }
     const std::vector<AllocaInst*> locals = locals_for_heap(function, meeting.contains(&function));
     if (locals.empty()) {
+      drop_scopes(function);
       continue;
     }
     HeapFrame frame(function);

@@ -243,6 +243,35 @@ static void thread_lends_its_local_under_critical(void) {
   EXPECT_EQ(got, 40);
 }
 
+static void length_turns_out_constant(void) {
+  int sum = 0;
+#pragma omp target map(sum)
+  for (int round = 0, length = 3; round < 2; round++) {
+    volatile int work[length];
+    work[round] = 4;
+#pragma omp parallel num_threads(2) reduction(+ : sum)
+    sum += omp_get_thread_num() == 0 ? work[round] : 0;
+  }
+  EXPECT_EQ(sum, 8);
+}
+
+static void tasks_copy_is_aligned(void) {
+  unsigned long bits = 0;
+#pragma omp target map(bits)
+  {
+    struct {
+      _Alignas(64) char first;
+    } wide = {0};
+#pragma omp taskloop firstprivate(wide) shared(bits) num_tasks(3)
+    for (int i = 0; i < 3; i++) {
+      const volatile unsigned long address = (unsigned long)&wide;
+#pragma omp atomic
+      bits |= address;
+    }
+  }
+  EXPECT_EQ(bits % 64, 0);
+}
+
 static void firstprivate_complex(void) {
   float _Complex number = __builtin_complex(3.0f, 4.0f);
   float parts[2] = {0};
@@ -303,6 +332,8 @@ int main(int argc, char** argv) {
   CASE(barrier_after_an_allocation);
   CASE(team_arrays_fill_the_blocks_memory);
   CASE(thread_lends_its_local_under_critical);
+  CASE(length_turns_out_constant);
+  CASE(tasks_copy_is_aligned);
   CASE(firstprivate_complex);
   CASE(conditional_store_to_a_pair);
   return finish();
