@@ -10,6 +10,9 @@
 
 namespace gantry::plugin {
 
+// Whether the clause has the whole variable as an item.
+bool lists(const clang::OMPClause* clause, const clang::ValueDecl* variable);
+
 // Before parsing.
 void accept_initial_device(clang::Preprocessor& preprocessor);
 void accept_variable_length_arrays(clang::TargetInfo& target);
@@ -17,6 +20,11 @@ void accept_variable_length_arrays(clang::TargetInfo& target);
 // On the syntax tree, before clang generates code from it. Templates come only once instantiated.
 void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
 void resolve_initial_device(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+void copy_back_last_values(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+void share_despite_inner_default(clang::ASTContext& context,
+                                 const clang::OMPExecutableDirective& directive,
+                                 llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
+void order_threads_too(clang::OMPExecutableDirective& directive);
 void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void refuse_unmapped_counter(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
                              llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
@@ -41,6 +49,7 @@ void tie_task(clang::ASTContext& context, clang::OMPExecutableDirective& directi
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 
 // On the module, before any pass has seen it.
+void capture_comparisons_as_one(llvm::Module& module);
 void remove_anchor(llvm::Module& host);
 void remove_empty_descriptions(llvm::Module& host);
 void restore_section_names(llvm::Module& host);
@@ -50,5 +59,7 @@ void follow_host_names(llvm::Module& device, const llvm::Module& host);
 void use_default_memory(llvm::Module& cpu_device);
 void correct_complex_arguments(llvm::Module& gpu);
 void serialise_runtime_length_reductions(llvm::Module& gpu);
+// After that, since the combiners which it removes use other values of the enclosing function too.
+void give_combiners_their_temporaries(llvm::Module& gpu);
 
 }  // namespace gantry::plugin

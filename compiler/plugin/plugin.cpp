@@ -216,6 +216,10 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
       place_local(copy, place);
     }
   }
+  // All sides must agree on these, which shape a kernel's parameters.
+  copy_back_last_values(context, directive);
+  share_despite_inner_default(context, directive, enclosing_);
+  order_threads_too(directive);
   if (side_ == Side::kHost) {
     describe_strided_sections(context, directive);
     resolve_initial_device(context, directive);
@@ -237,6 +241,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
 }
 
 void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
+  capture_comparisons_as_one(module);
   if (side == Side::kHost) {
     remove_anchor(module);
     remove_empty_descriptions(module);
@@ -259,6 +264,7 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
   } else if (side == Side::kGpu) {
     correct_complex_arguments(module);
     serialise_runtime_length_reductions(module);
+    give_combiners_their_temporaries(module);
   }
 }
 

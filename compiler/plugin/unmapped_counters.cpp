@@ -9,13 +9,6 @@ namespace {
 
 using namespace clang;
 
-bool lists(const OMPClause* clause, const ValueDecl* variable) {
-  return llvm::any_of(clause->children(), [&](const Stmt* item) {
-    const auto* name = dyn_cast_or_null<DeclRefExpr>(item);
-    return name != nullptr && name->getDecl() == variable;
-  });
-}
-
 bool makes_copies(const ASTContext& context, const OMPExecutableDirective& directive) {
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
   if (isOpenMPTargetExecutionDirective(kind) && isOpenMPParallelDirective(kind)) {

@@ -1,5 +1,5 @@
 // Atomics on any scalar, in any memory.
-// RUN: %cc %if level_zero %{ -DNO_INT128 %} %s -o %t -latomic && %run %t
+// RUN: %cc -fopenmp-version=51 %if level_zero %{ -DNO_INT128 %} %s -o %t -latomic && %run %t
 
 #include <complex.h>
 
@@ -97,10 +97,28 @@ static void private_or_mapped(void) {
   EXPECT_EQ(shared_product, 81);
 }
 
+static void comparison_gives_one(void) {
+  int owner = 0, winners = 0;
+#pragma omp target parallel num_threads(4) map(owner) reduction(+ : winners)
+  {
+    int won = 0;
+#pragma omp atomic compare capture
+    {
+      won = owner == 0;
+      if (won) {
+        owner = 1;
+      }
+    }
+    winners += won;
+  }
+  EXPECT_EQ(winners, 1);
+}
+
 int main(int argc, char** argv) {
   CASE(complex_numbers);
   CASE(wide_integers);
   CASE(in_a_teams_memory);
   CASE(private_or_mapped);
+  CASE(comparison_gives_one);
   return finish();
 }

@@ -201,6 +201,16 @@ static void simd_under_a_condition(void) {
   }
 }
 
+static void ordered_among_threads_and_lanes(void) {
+  int order[50], done = 0;
+#pragma omp target parallel for simd ordered map(order, done) num_threads(5) schedule(static, 3)
+  for (int i = 0; i < 50; i++) {
+#pragma omp ordered threads simd
+    order[done++] = i;
+  }
+  EXPECT_EACH(i, 50, order[i], i);
+}
+
 int main(int argc, char** argv) {
   CASE(teams_loop_under_target);
   CASE(teams_loop_with_clauses);
@@ -215,5 +225,6 @@ int main(int argc, char** argv) {
   CASE(teams_loop_shares_the_targets_variable);
   CASE(huge_chunks_of_a_wide_loop);
   CASE(simd_under_a_condition);
+  CASE(ordered_among_threads_and_lanes);
   return finish();
 }

@@ -8,7 +8,7 @@ enum { kCount = 300, kTeams = 4 };
 
 static int last_multiple(int of) {
   int found = -1;
-#pragma omp target parallel for num_threads(8) lastprivate(conditional : found) map(found)
+#pragma omp target parallel for num_threads(8) lastprivate(conditional : found)
   for (int i = 1; i < kCount; i++) {
     if (i % of == 0) {
       found = i;

@@ -1,0 +1,115 @@
+// Clang gives some regions a copy of a variable that they should share, so what they store is lost.
+//
+// By OpenMP 5.0 a combined target construct maps its lastprivate and linear items both ways, but
+// clang maps only a reduction's. And it lets `default(firstprivate)` or `default(private)` decide
+// how the constructs round that one capture a scalar.
+#include "compiler/plugin/corrections.h"
+#include "compiler/plugin/expression_builder.h"
+
+namespace gantry::plugin {
+namespace {
+
+using namespace clang;
+
+// Clang has no call that adds a clause, and these members are protected.
+struct DirectiveFields : OMPExecutableDirective {
+  static void add_clause(ASTContext& context, OMPExecutableDirective& directive, OMPClause* added) {
+    constexpr auto kParts = &DirectiveFields::Data;
+    llvm::SmallVector<OMPClause*> clauses(directive.clauses());
+    clauses.push_back(added);
+    const ArrayRef<Stmt*> helpers = (directive.*kParts)->getChildren();
+    auto* donor = createDirective<OMPTargetDirective>(
+        context, clauses, directive.getAssociatedStmt(), helpers.size());
+    llvm::copy(helpers, (donor->*kParts)->getChildren().begin());
+    directive.*kParts = donor->*kParts;
+  }
+};
+
+bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
+             llvm::function_ref<bool(OpenMPClauseKind)> is_wanted) {
+  return llvm::any_of(directive.clauses(), [&](const OMPClause* clause) {
+    return is_wanted(clause->getClauseKind()) && lists(clause, variable);
+  });
+}
+
+bool is_map(OpenMPClauseKind kind) {
+  return kind == llvm::omp::OMPC_map;
+}
+
+// A combined construct has a captured statement for each of its parts.
+void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
+                          llvm::function_ref<bool(const VarDecl*)> is_shared) {
+  for (auto* region = dyn_cast<CapturedStmt>(directive.getAssociatedStmt()); region != nullptr;
+       region = dyn_cast<CapturedStmt>(region->getCapturedStmt())) {
+    for (auto [capture, field] :
+         llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
+      VarDecl* variable = capture.capturesVariableByCopy() ? capture.getCapturedVar() : nullptr;
+      if (variable != nullptr && !isa<OMPCapturedExprDecl>(variable) && is_shared(variable)) {
+        capture = {capture.getLocation(), CapturedStmt::VCK_ByRef, variable};
+        field->setType(context.getLValueReferenceType(variable->getType().getNonReferenceType()));
+      }
+    }
+  }
+}
+
+OMPClause* map_both_ways(ASTContext& context, VarDecl* variable, SourceLocation where) {
+  Expr* item = ExpressionBuilder(context, where).name(variable);
+  ValueDecl* declaration = variable->getCanonicalDecl();
+  const OMPClauseMappableExprCommon::MappableExprComponentList path = {
+      OMPClauseMappableExprCommon::MappableComponent(item, declaration, false)};
+  Expr* no_mapper = nullptr;
+  return OMPMapClause::Create(context, {where, where, where}, item, declaration, path, no_mapper,
+                              nullptr, {}, {}, {}, {}, OMPC_MAP_tofrom, true, where);
+}
+
+}  // namespace
+
+bool lists(const OMPClause* clause, const ValueDecl* variable) {
+  return llvm::any_of(clause->children(), [&](const Stmt* item) {
+    const auto* name = dyn_cast_or_null<DeclRefExpr>(item);
+    return name != nullptr && name->getDecl()->getCanonicalDecl() == variable->getCanonicalDecl();
+  });
+}
+
+// Mapped, a pointer would no longer be translated to the device's copy of what it points to.
+void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directive) {
+  if (!isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
+      context.getLangOpts().OpenMP < 50) {
+    return;
+  }
+  auto comes_back = [&](const VarDecl* variable) {
+    return !variable->getType().getNonReferenceType()->isPointerType() &&
+           is_item(directive, variable, [](OpenMPClauseKind kind) {
+             return kind == llvm::omp::OMPC_lastprivate || kind == llvm::omp::OMPC_linear;
+           });
+  };
+  // What is captured by reference is mapped both ways, unless it is firstprivate.
+  capture_by_reference(context, directive, comes_back);
+  auto is_firstprivate = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_firstprivate; };
+  for (const auto& capture : directive.getCapturedStmt(llvm::omp::OMPD_target)->captures()) {
+    VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
+    if (variable != nullptr && !isa<OMPCapturedExprDecl>(variable) && comes_back(variable) &&
+        is_item(directive, variable, is_firstprivate) && !is_item(directive, variable, is_map)) {
+      DirectiveFields::add_clause(context, directive,
+                                  map_both_ways(context, variable, directive.getBeginLoc()));
+    }
+  }
+}
+
+void share_despite_inner_default(ASTContext& context, const OMPExecutableDirective& directive,
+                                 llvm::ArrayRef<OMPExecutableDirective*> enclosing) {
+  const auto* clause = directive.getSingleClause<OMPDefaultClause>();
+  if (clause == nullptr || (clause->getDefaultKind() != llvm::omp::OMP_DEFAULT_firstprivate &&
+                            clause->getDefaultKind() != llvm::omp::OMP_DEFAULT_private)) {
+    return;
+  }
+  for (OMPExecutableDirective* outer : enclosing) {
+    capture_by_reference(context, *outer, [&](const VarDecl* variable) {
+      return !is_item(*outer, variable, isOpenMPPrivate) &&
+             (!isOpenMPTargetExecutionDirective(outer->getDirectiveKind()) ||
+              is_item(*outer, variable, is_map));
+    });
+  }
+}
+
+}  // namespace gantry::plugin

@@ -1,0 +1,83 @@
+// A region works on the variable itself wherever OpenMP says so, though no clause maps it.
+// RUN: %cxx -fopenmp-version=51 %s -o %t && %run %t
+
+#include "../kernels/inputs/pragma.h"
+#include "expect.h"
+
+constexpr int kCount = 30;
+
+int global;
+
+#define EXPECT_AFTER(directive, body, wanted) \
+  {                                           \
+    int last = 7;                             \
+    OMP(directive)                            \
+    for (int i = 0; i < kCount; i++) {        \
+      body;                                   \
+    }                                         \
+    OMP(taskwait)                             \
+    EXPECT_EQ(last, wanted);                  \
+  }
+
+static void lastprivate_comes_back() {
+  EXPECT_AFTER(target parallel for lastprivate(last), last = i, kCount - 1)
+  EXPECT_AFTER(target simd lastprivate(last), last = i, kCount - 1)
+  EXPECT_AFTER(target teams distribute lastprivate(last), last = i, kCount - 1)
+  EXPECT_AFTER(target teams distribute parallel for lastprivate(last) nowait, last = i, kCount - 1)
+}
+
+static void linear_comes_back() {
+  EXPECT_AFTER(target parallel for linear(last : 2), last += 2, 7 + 2 * kCount)
+  EXPECT_AFTER(target simd linear(last), last++, 7 + kCount)
+}
+
+static void counter_global_and_reference() {
+  int i = 0;
+  double referent = 0;
+  double& reference = referent;
+#pragma omp target teams distribute parallel for lastprivate(i, global, reference)
+  for (i = 0; i < kCount; i += 4) {
+    reference = global = i;
+  }
+  EXPECT_EQ(i, 32);
+  EXPECT_EQ(global, 28);
+  EXPECT_EQ(referent, 28);
+}
+
+template <class T>
+static void firstprivate_too() {
+  T scalar = 7, array[2] = {1, 2};
+#pragma omp target parallel for firstprivate(scalar, array) lastprivate(scalar, array)
+  for (int i = 0; i < kCount; i++) {
+    if (i == kCount - 1) {
+      scalar += 3;
+      array[1] += 3;
+    }
+  }
+  EXPECT_EQ(scalar, 10);
+  EXPECT_EQ(array[0] * 10 + array[1], 15);
+}
+
+static void inner_default_leaves_outer_constructs_alone() {
+  long sum = 0;
+  int factor = 4;
+#pragma omp target teams num_teams(1) map(sum, factor)
+  {
+#pragma omp parallel for default(firstprivate) reduction(+ : sum)
+    for (int i = 0; i < kCount; i++) {
+      sum += factor * i;
+    }
+    factor = 5;
+  }
+  EXPECT_EQ(sum, 4 * kCount * (kCount - 1) / 2);
+  EXPECT_EQ(factor, 5);
+}
+
+int main(int argc, char** argv) {
+  CASE(lastprivate_comes_back);
+  CASE(linear_comes_back);
+  CASE(counter_global_and_reference);
+  CASE(firstprivate_too<char>);
+  CASE(inner_default_leaves_outer_constructs_alone);
+  return finish();
+}
