@@ -3,6 +3,8 @@
 // By OpenMP 5.0 a combined target construct maps its lastprivate and linear items both ways, but
 // clang maps only a reduction's. And it lets `default(firstprivate)` or `default(private)` decide
 // how the constructs round that one capture a scalar.
+#include "compiler/plugin/captures.h"
+
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
 
@@ -25,31 +27,8 @@ struct DirectiveFields : OMPExecutableDirective {
   }
 };
 
-bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
-             llvm::function_ref<bool(OpenMPClauseKind)> is_wanted) {
-  return llvm::any_of(directive.clauses(), [&](const OMPClause* clause) {
-    return is_wanted(clause->getClauseKind()) && lists(clause, variable);
-  });
-}
-
 bool is_map(OpenMPClauseKind kind) {
   return kind == llvm::omp::OMPC_map;
-}
-
-// A combined construct has a captured statement for each of its parts.
-void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
-                          llvm::function_ref<bool(const VarDecl*)> is_shared) {
-  for (auto* region = dyn_cast<CapturedStmt>(directive.getAssociatedStmt()); region != nullptr;
-       region = dyn_cast<CapturedStmt>(region->getCapturedStmt())) {
-    for (auto [capture, field] :
-         llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
-      VarDecl* variable = capture.capturesVariableByCopy() ? capture.getCapturedVar() : nullptr;
-      if (variable != nullptr && !isa<OMPCapturedExprDecl>(variable) && is_shared(variable)) {
-        capture = {capture.getLocation(), CapturedStmt::VCK_ByRef, variable};
-        field->setType(context.getLValueReferenceType(variable->getType().getNonReferenceType()));
-      }
-    }
-  }
 }
 
 OMPClause* map_both_ways(ASTContext& context, VarDecl* variable, SourceLocation where) {
@@ -71,6 +50,29 @@ bool lists(const OMPClause* clause, const ValueDecl* variable) {
   });
 }
 
+bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
+             llvm::function_ref<bool(OpenMPClauseKind)> is_wanted) {
+  return llvm::any_of(directive.clauses(), [&](const OMPClause* clause) {
+    return is_wanted(clause->getClauseKind()) && lists(clause, variable);
+  });
+}
+
+// A combined construct has a captured statement for each of its parts.
+void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
+                          llvm::function_ref<bool(const VarDecl*)> is_shared) {
+  for (auto* region = dyn_cast<CapturedStmt>(directive.getAssociatedStmt()); region != nullptr;
+       region = dyn_cast<CapturedStmt>(region->getCapturedStmt())) {
+    for (auto [capture, field] :
+         llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
+      VarDecl* variable = capture.capturesVariableByCopy() ? capture.getCapturedVar() : nullptr;
+      if (variable != nullptr && is_shared(variable)) {
+        capture = {capture.getLocation(), CapturedStmt::VCK_ByRef, variable};
+        field->setType(context.getLValueReferenceType(variable->getType().getNonReferenceType()));
+      }
+    }
+  }
+}
+
 // Mapped, a pointer would no longer be translated to the device's copy of what it points to.
 void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directive) {
   if (!isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
@@ -88,7 +90,7 @@ void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directiv
   auto is_firstprivate = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_firstprivate; };
   for (const auto& capture : directive.getCapturedStmt(llvm::omp::OMPD_target)->captures()) {
     VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
-    if (variable != nullptr && !isa<OMPCapturedExprDecl>(variable) && comes_back(variable) &&
+    if (variable != nullptr && comes_back(variable) &&
         is_item(directive, variable, is_firstprivate) && !is_item(directive, variable, is_map)) {
       DirectiveFields::add_clause(context, directive,
                                   map_both_ways(context, variable, directive.getBeginLoc()));
@@ -105,7 +107,7 @@ void share_despite_inner_default(ASTContext& context, const OMPExecutableDirecti
   }
   for (OMPExecutableDirective* outer : enclosing) {
     capture_by_reference(context, *outer, [&](const VarDecl* variable) {
-      return !is_item(*outer, variable, isOpenMPPrivate) &&
+      return !isa<OMPCapturedExprDecl>(variable) && !is_item(*outer, variable, isOpenMPPrivate) &&
              (!isOpenMPTargetExecutionDirective(outer->getDirectiveKind()) ||
               is_item(*outer, variable, is_map));
     });

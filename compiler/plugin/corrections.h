@@ -10,9 +10,6 @@
 
 namespace gantry::plugin {
 
-// Whether the clause has the whole variable as an item.
-bool lists(const clang::OMPClause* clause, const clang::ValueDecl* variable);
-
 // Before parsing.
 void accept_initial_device(clang::Preprocessor& preprocessor);
 void accept_variable_length_arrays(clang::TargetInfo& target);
@@ -26,8 +23,7 @@ void share_despite_inner_default(clang::ASTContext& context,
                                  llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
 void order_threads_too(clang::OMPExecutableDirective& directive);
 void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
-void refuse_unmapped_counter(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
-                             llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
+void share_unmapped_scalars(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void anchor_declared_variables(clang::CompilerInstance& compiler,
                                llvm::ArrayRef<clang::VarDecl*> globals);
 void emit_indirect_functions(clang::CompilerInstance& compiler,
@@ -49,7 +45,7 @@ void tie_task(clang::ASTContext& context, clang::OMPExecutableDirective& directi
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 
 // On the module, before any pass has seen it.
-void capture_comparisons_as_one(llvm::Module& module);
+void correct_atomic_captures(llvm::Module& module);
 void remove_anchor(llvm::Module& host);
 void remove_empty_descriptions(llvm::Module& host);
 void restore_section_names(llvm::Module& host);

@@ -49,6 +49,13 @@ Expr* ExpressionBuilder::list(llvm::ArrayRef<Expr*> values) const {
   return braces;
 }
 
+Expr* ExpressionBuilder::temporary(Expr* original) const {
+  const QualType type = original->getType();
+  return new (context_) CompoundLiteralExpr(
+      where_, context_.getTrivialTypeSourceInfo(type), type, VK_LValue,
+      convert(original, CK_LValueToRValue, type.getUnqualifiedType()), /*fileScope=*/false);
+}
+
 Expr* ExpressionBuilder::array(llvm::ArrayRef<Expr*> values) const {
   Expr* braces = list(values);
   const QualType type = braces->getType();

@@ -23,6 +23,8 @@ class ExpressionBuilder {
   Expr* name(clang::ValueDecl* declaration) const;
   // The initialiser of an array.
   Expr* list(llvm::ArrayRef<Expr*> values) const;
+  // An lvalue on the stack, which starts with the value of that scalar one.
+  Expr* temporary(Expr* original) const;
   // A pointer to the first of `values`, in an array on the stack.
   Expr* array(llvm::ArrayRef<Expr*> values) const;
 

@@ -216,7 +216,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
       place_local(copy, place);
     }
   }
-  // All sides must agree on these, which shape a kernel's parameters.
+  share_unmapped_scalars(context, directive);
   copy_back_last_values(context, directive);
   share_despite_inner_default(context, directive, enclosing_);
   order_threads_too(directive);
@@ -224,7 +224,6 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     describe_strided_sections(context, directive);
     resolve_initial_device(context, directive);
     refuse_array_in_task(context, directive);
-    refuse_unmapped_counter(context, directive, enclosing_);
   } else if (side_ == Side::kGpu) {
     mark_runtime_length_reductions(directive);
   } else {
@@ -241,7 +240,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
 }
 
 void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
-  capture_comparisons_as_one(module);
+  correct_atomic_captures(module);
   if (side == Side::kHost) {
     remove_anchor(module);
     remove_empty_descriptions(module);

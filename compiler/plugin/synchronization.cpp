@@ -1,10 +1,48 @@
 // Two constructs that clang miscompiles for every target.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/plugin/corrections.h"
 
 namespace gantry::plugin {
+namespace {
+
+// Null unless the value says whether a compare-and-swap has succeeded.
+llvm::AtomicCmpXchgInst* swap_behind(llvm::Value* value) {
+  auto* outcome = dyn_cast<llvm::ExtractValueInst>(value);
+  return outcome != nullptr && outcome->getIndices().front() == 1
+             ? dyn_cast<llvm::AtomicCmpXchgInst>(outcome->getAggregateOperand())
+             : nullptr;
+}
+
+// Null unless the instruction gives what `atomic compare capture` captures. That is -1 for a
+// comparison that holds. For the new value it is the old one, whenever the two differ.
+llvm::Value* right_capture(llvm::Instruction& wrong) {
+  llvm::IRBuilder<> builder(&wrong);
+  if (isa<llvm::SExtInst>(wrong) && swap_behind(wrong.getOperand(0)) != nullptr) {
+    return builder.CreateZExt(wrong.getOperand(0), wrong.getType());
+  }
+  auto* choice = dyn_cast<llvm::SelectInst>(&wrong);
+  if (choice == nullptr) {
+    return nullptr;
+  }
+  llvm::AtomicCmpXchgInst* swap = swap_behind(choice->getCondition());
+  // A program's own `?:` becomes a select only between constants.
+  if (swap != nullptr && isa<llvm::Instruction>(choice->getFalseValue())) {
+    return builder.CreateSelect(choice->getCondition(),
+                                builder.CreateBitCast(swap->getNewValOperand(), wrong.getType()),
+                                choice->getFalseValue());
+  }
+  auto* update = dyn_cast<llvm::AtomicRMWInst>(choice->getFalseValue());
+  return update != nullptr && update->getValOperand() == choice->getTrueValue() &&
+                 isa<llvm::CmpInst>(choice->getCondition()) &&
+                 cast<llvm::User>(choice->getCondition())->getOperand(0) == update
+             ? buildAtomicRMWValue(update->getOperation(), builder, update, update->getValOperand())
+             : nullptr;
+}
+
+}  // namespace
 
 // Given `ordered threads simd`, it orders only the lanes. The calls that order the threads keep the
 // loop from being vectorised, so they do for both.
@@ -17,16 +55,11 @@ void order_threads_too(clang::OMPExecutableDirective& directive) {
   }
 }
 
-// In `atomic compare capture`, a signed variable gets -1 for a comparison that holds.
-void capture_comparisons_as_one(llvm::Module& module) {
+void correct_atomic_captures(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& each : llvm::make_early_inc_range(instructions(function))) {
-      auto* outcome = isa<llvm::SExtInst>(each)
-                          ? dyn_cast<llvm::ExtractValueInst>(each.getOperand(0))
-                          : nullptr;
-      if (outcome != nullptr && outcome->getType()->isIntegerTy(1) &&
-          isa<llvm::AtomicCmpXchgInst>(outcome->getAggregateOperand())) {
-        each.replaceAllUsesWith(llvm::IRBuilder<>(&each).CreateZExt(outcome, each.getType()));
+      if (llvm::Value* right = right_capture(each)) {
+        each.replaceAllUsesWith(right);
         each.eraseFromParent();
       }
     }

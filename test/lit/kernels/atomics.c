@@ -112,6 +112,36 @@ static void comparison_gives_one(void) {
     winners += won;
   }
   EXPECT_EQ(winners, 1);
+  EXPECT_EQ(__sync_bool_compare_and_swap(&owner, 1, 2) ? 7 : 8, 7);
+}
+
+static void comparison_gives_the_new_value(void) {
+  int whole = 1, got[3];
+  float real = 2, got_real[2];
+#pragma omp target map(whole, real) map(from : got, got_real)
+  {
+    for (int i = 0; i < 2; i++) {
+      const int least = 5 - i;
+      const float most = 1 + i;
+#pragma omp atomic compare capture
+      {
+        whole = whole < least ? least : whole;
+        got[i] = whole;
+      }
+#pragma omp atomic compare capture
+      {
+        real = real > most ? most : real;
+        got_real[i] = real;
+      }
+    }
+#pragma omp atomic compare capture
+    {
+      whole = whole == 5 ? 9 : whole;
+      got[2] = whole;
+    }
+  }
+  EXPECT_EACH(i, 3, got[i], i < 2 ? 5 : 9);
+  EXPECT_EACH(i, 2, got_real[i], 1);
 }
 
 int main(int argc, char** argv) {
@@ -120,5 +150,6 @@ int main(int argc, char** argv) {
   CASE(in_a_teams_memory);
   CASE(private_or_mapped);
   CASE(comparison_gives_one);
+  CASE(comparison_gives_the_new_value);
   return finish();
 }

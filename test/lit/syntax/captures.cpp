@@ -44,6 +44,24 @@ static void counter_global_and_reference() {
   EXPECT_EQ(referent, 28);
 }
 
+static void members() {
+  struct {
+    int last = 0, steps = 2, both = 7;
+    void run() {
+#pragma omp target parallel for lastprivate(last, both) linear(steps) firstprivate(both)
+      for (int i = 0; i < kCount; i++) {
+        last = i;
+        steps++;
+        both += i == kCount - 1 ? 3 : 0;
+      }
+    }
+  } object;
+  object.run();
+  EXPECT_EQ(object.last, kCount - 1);
+  EXPECT_EQ(object.steps, 2 + kCount);
+  EXPECT_EQ(object.both, 10);
+}
+
 template <class T>
 static void firstprivate_too() {
   T scalar = 7, array[2] = {1, 2};
@@ -77,6 +95,7 @@ int main(int argc, char** argv) {
   CASE(lastprivate_comes_back);
   CASE(linear_comes_back);
   CASE(counter_global_and_reference);
+  CASE(members);
   CASE(firstprivate_too<char>);
   CASE(inner_default_leaves_outer_constructs_alone);
   return finish();

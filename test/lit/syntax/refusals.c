@@ -45,7 +45,7 @@ void refused(int n) {
     n = 1;
   }
 #elif defined(COUNTER)
-#pragma omp target teams distribute parallel for
+#pragma omp target teams distribute parallel for nowait
   for (int i = 0; i < 8; i++) {
     int ticket;
     // COUNTER: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+2]]: {{.*}} add map(to: n)

@@ -1,0 +1,18 @@
+// How a directive's clauses name a variable, and how its region gets at it.
+#pragma once
+
+#include <clang/AST/StmtOpenMP.h>
+
+namespace gantry::plugin {
+
+// Whether the clause, or a wanted one of the directive's, has the whole variable as an item.
+bool lists(const clang::OMPClause* clause, const clang::ValueDecl* variable);
+bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
+             llvm::function_ref<bool(clang::OpenMPClauseKind)> is_wanted);
+
+// Has the region share the variables that it was to copy and that `is_shared` accepts. For a target
+// region that changes the kernel's parameters, so the host and every device must do the same.
+void capture_by_reference(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                          llvm::function_ref<bool(const clang::VarDecl*)> is_shared);
+
+}  // namespace gantry::plugin
