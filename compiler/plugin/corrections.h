@@ -38,6 +38,8 @@ void drop_allocator(clang::VarDecl& variable, const clang::OMPExecutableDirectiv
 // `orphan_of` is as for refuse_on_device.
 void run_loop_in_order(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
                        clang::FunctionDecl* orphan_of);
+void refuse_reduced_rows(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                         clang::FunctionDecl* orphan_of);
 void bind_at_run_time(clang::VarDecl& reference,
                       llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing,
                       clang::FunctionDecl* orphan_of);
@@ -54,6 +56,7 @@ void name_entries_uniquely(llvm::Module& host);
 void follow_host_names(llvm::Module& device, const llvm::Module& host);
 void use_default_memory(llvm::Module& cpu_device);
 void correct_complex_arguments(llvm::Module& gpu);
+void drop_lengths_of_task_reductions(llvm::Module& gpu);
 void serialise_runtime_length_reductions(llvm::Module& gpu);
 // After that, since the combiners which it removes use other values of the enclosing function too.
 void give_combiners_their_temporaries(llvm::Module& gpu);

@@ -231,6 +231,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   }
   if (side_ == Side::kHost ? place.in_target : side_ != Side::kStockGpu) {
     run_loop_in_order(context, directive, place.orphan_of);
+    refuse_reduced_rows(context, directive, place.orphan_of);
   }
   if (directive.hasAssociatedStmt()) {
     enclosing_.push_back(&directive);
@@ -262,6 +263,7 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
     use_default_memory(module);
   } else if (side == Side::kGpu) {
     correct_complex_arguments(module);
+    drop_lengths_of_task_reductions(module);
     serialise_runtime_length_reductions(module);
     give_combiners_their_temporaries(module);
   }

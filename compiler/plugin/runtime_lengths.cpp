@@ -97,6 +97,28 @@ void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive) {
   }
 }
 
+// Clang hands a task reduction's length to its initialiser and combiner in a thread-local variable,
+// which no GPU has. The runtime calls neither, so one variable will do for all threads.
+void drop_lengths_of_task_reductions(llvm::Module& gpu) {
+  for (llvm::GlobalVariable& length : gpu.globals()) {
+    if (!length.getName().starts_with("reduction_size") ||
+        !length.getName().contains("_artificial")) {
+      continue;
+    }
+    length.setThreadLocal(false);
+    length.setLinkage(llvm::GlobalValue::InternalLinkage);
+    for (llvm::SmallVector<llvm::User*> users(length.users()); !users.empty();) {
+      llvm::User* user = users.pop_back_val();
+      if (auto* lookup = dyn_cast<llvm::CallInst>(user)) {
+        lookup->replaceAllUsesWith(llvm::ConstantExpr::getPointerCast(&length, lookup->getType()));
+        lookup->eraseFromParent();
+      } else if (isa<llvm::ConstantExpr>(user)) {
+        llvm::append_range(users, user->users());
+      }
+    }
+  }
+}
+
 // Any other reduction in the same function goes the same way, which is slower but as right.
 void serialise_runtime_length_reductions(llvm::Module& gpu) {
   for (llvm::Function* function : take_marks(gpu)) {

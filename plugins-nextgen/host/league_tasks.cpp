@@ -18,8 +18,13 @@ void* allocate_task(void* where, int32_t thread, int32_t flags, size_t task_byte
 
 // To divide a deferred loop, libomp makes tasks of its own, which would lack the flag.
 template <auto Run, class... Rest>
-void run_taskloop(void* where, int32_t thread, void* task, int32_t is_deferred, Rest... rest) {
-  Run(where, thread, task, omp_get_level() == 0 ? 0 : is_deferred, rest...);
+void run_taskloop(void* where, int32_t thread, void* task, int32_t is_deferred, uint64_t* lower,
+                  uint64_t* upper, int64_t step, int32_t nogroup, int32_t schedule, Rest... rest) {
+  // Only the body checks for an empty loop, whose count here has wrapped round in 32 or 64 bits.
+  // Divided by a `grainsize`, that would make tasks without end.
+  const bool may_be_empty = *upper - *lower >= INT32_MAX;
+  Run(where, thread, task, omp_get_level() == 0 ? 0 : is_deferred, lower, upper, step, nogroup,
+      may_be_empty ? 0 : schedule, rest...);
 }
 
 }  // namespace

@@ -87,7 +87,9 @@ def data_clauses(scope: Scope, construct: Construct) -> list[str]:
     written = [each for each in used if each.access != Access.READ]
     if "target" in leaves:
         read = [each for each in used if each.access == Access.READ and each.variable.length]
-        clauses += clause("map(tofrom: ", [list_item(each) for each in written])
+        # A lastprivate clause implies the map.
+        mapped = [each for each in written if each.variable.name not in construct.lastprivate]
+        clauses += clause("map(tofrom: ", [list_item(each) for each in mapped])
         clauses += clause("map(to: ", [list_item(r) for r in read if r.variable.name not in copied])
         inner = privatised(tuple(model.walk(construct.body)))
         clauses += clause("uses_allocators(", sorted({each.allocator for each in inner} - {""}))

@@ -211,6 +211,16 @@ static void ordered_among_threads_and_lanes(void) {
   EXPECT_EACH(i, 50, order[i], i);
 }
 
+static void taskloop_that_ends_before_it_starts(void) {
+  int end = 1, runs = 0;
+#pragma omp target map(runs)
+#pragma omp taskloop grainsize(2) shared(runs)
+  for (int i = 5; i < end; i++) {
+    runs = 1;
+  }
+  EXPECT_EQ(runs, 0);
+}
+
 int main(int argc, char** argv) {
   CASE(teams_loop_under_target);
   CASE(teams_loop_with_clauses);
@@ -226,5 +236,6 @@ int main(int argc, char** argv) {
   CASE(huge_chunks_of_a_wide_loop);
   CASE(simd_under_a_condition);
   CASE(ordered_among_threads_and_lanes);
+  CASE(taskloop_that_ends_before_it_starts);
   return finish();
 }

@@ -9,6 +9,7 @@
 // RUN: not %cc -c %s -o %t -DALIGNMENT 2>&1 | FileCheck %s --check-prefix=ALIGNMENT
 // RUN: not %cc -c %s -o %t -DLAST 2>&1 | FileCheck %s --check-prefix=LAST
 // RUN: not %cc -c %s -o %t -DCOUNTER 2>&1 | FileCheck %s --check-prefix=COUNTER
+// RUN: not %cc -c %s -o %t -DROW 2>&1 | FileCheck %s --check-prefix=ROW
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -44,6 +45,11 @@ void refused(int n) {
   {
     n = 1;
   }
+#elif defined(ROW)
+  int* rows[4];
+  // ROW: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} a pointer variable of its own
+#pragma omp target parallel reduction(+ : rows[1][0 : 2])
+  rows[1][0] += 1;
 #elif defined(COUNTER)
 #pragma omp target teams distribute parallel for nowait
   for (int i = 0; i < 8; i++) {

@@ -67,11 +67,24 @@ static void a_worksharing_loop(void) {
   EXPECT_EACH(i, bins, sums[i], 2 * kCount / bins);
 }
 
+static void a_taskloop(void) {
+  const int bins = five;
+  long sums[5] = {0};
+#pragma omp target parallel num_threads(3) map(sums)
+#pragma omp single
+#pragma omp taskloop reduction(+ : sums[0 : bins])
+  for (int i = 0; i < kCount; i++) {
+    sums[i % bins] += 2;
+  }
+  EXPECT_EACH(i, bins, sums[i], 2 * kCount / bins);
+}
+
 int main(int argc, char** argv) {
   CASE(a_section_across_teams);
   CASE(an_array_within_a_team);
   CASE(a_section_with_no_length);
   CASE(a_team_shares_its_copy);
   CASE(a_worksharing_loop);
+  CASE(a_taskloop);
   return finish();
 }
