@@ -47,7 +47,7 @@ void tie_task(clang::ASTContext& context, clang::OMPExecutableDirective& directi
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 
 // On the module, before any pass has seen it.
-void correct_atomic_captures(llvm::Module& module);
+void correct_atomics(llvm::Module& module);
 void remove_anchor(llvm::Module& host);
 void remove_empty_descriptions(llvm::Module& host);
 void restore_section_names(llvm::Module& host);

@@ -241,7 +241,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
 }
 
 void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
-  correct_atomic_captures(module);
+  correct_atomics(module);
   if (side == Side::kHost) {
     remove_anchor(module);
     remove_empty_descriptions(module);

@@ -1,4 +1,4 @@
-// Two constructs that clang miscompiles for every target.
+// Atomics and `ordered` regions that clang miscompiles for every target.
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -42,6 +42,30 @@ llvm::Value* right_capture(llvm::Instruction& wrong) {
              : nullptr;
 }
 
+// Null unless it is an atomic on one bit, which is not valid IR. A reduction of an array of `bool`
+// has them.
+llvm::Value* on_a_whole_byte(llvm::Instruction& atomic) {
+  llvm::IRBuilder<> builder(&atomic);
+  auto* load = dyn_cast<llvm::LoadInst>(&atomic);
+  if (load != nullptr && load->isAtomic() && load->getType()->isIntegerTy(1)) {
+    llvm::Instruction* byte = builder.Insert(load->clone());
+    byte->mutateType(builder.getInt8Ty());
+    return builder.CreateTrunc(byte, load->getType());
+  }
+  auto* swap = dyn_cast<llvm::AtomicCmpXchgInst>(&atomic);
+  if (swap == nullptr || !swap->getCompareOperand()->getType()->isIntegerTy(1)) {
+    return nullptr;
+  }
+  llvm::Value* pair = builder.CreateAtomicCmpXchg(
+      swap->getPointerOperand(), builder.CreateZExt(swap->getCompareOperand(), builder.getInt8Ty()),
+      builder.CreateZExt(swap->getNewValOperand(), builder.getInt8Ty()), swap->getAlign(),
+      swap->getSuccessOrdering(), swap->getFailureOrdering());
+  llvm::Value* old = builder.CreateTrunc(builder.CreateExtractValue(pair, 0), builder.getInt1Ty());
+  return builder.CreateInsertValue(
+      builder.CreateInsertValue(llvm::PoisonValue::get(swap->getType()), old, 0),
+      builder.CreateExtractValue(pair, 1), 1);
+}
+
 }  // namespace
 
 // Given `ordered threads simd`, it orders only the lanes. The calls that order the threads keep the
@@ -55,10 +79,10 @@ void order_threads_too(clang::OMPExecutableDirective& directive) {
   }
 }
 
-void correct_atomic_captures(llvm::Module& module) {
+void correct_atomics(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& each : llvm::make_early_inc_range(instructions(function))) {
-      if (llvm::Value* right = right_capture(each)) {
+      if (llvm::Value* right = each.isAtomic() ? on_a_whole_byte(each) : right_capture(each)) {
         each.replaceAllUsesWith(right);
         each.eraseFromParent();
       }

@@ -48,7 +48,6 @@ class Scope:
     replicated: bool = False  # every team or thread runs this code, so it may have no effects
     concurrent: bool = False  # inside a loop construct, which bars most directives and routines
     simd: bool = False
-    vectorised: bool = False  # in a loop that clang treats as simd
     direct: bool = False  # no declaration or call has come between the parent and this code
     alone: bool = False  # this is the parent's only statement
 
@@ -138,21 +137,9 @@ def check_loop(loop: Loop) -> None:
     require(all(low <= end <= high for end in ends) and (loop.test != "!=" or abs(loop.step) == 1))
 
 
-def breaks_clang_on_the_host(scope: Scope, construct: Construct, reduced: Binding) -> bool:
-    """Legal reductions that fail without any target construct, too."""
-    # It refuses one on a loop that binds to teams, unless the two directives are combined.
-    if construct.directive == "loop" and scope.parent == "teams":
-        return True
-    in_memory = reduced.pointer or reduced.variable.length > 0
-    # It combines the elements with an atomic load of one bit, which is invalid IR.
-    if in_memory and reduced.variable.type == "_Bool":
-        return True
-    # It gives all lanes one copy of an array, and tells the vectoriser that they are independent.
-    return in_memory and is_vectorised(scope, construct)
-
-
-def is_vectorised(scope: Scope, construct: Construct) -> bool:
-    return "simd" in construct.leaves or (construct.directive == "loop" and not scope.replicated)
+def is_refused_by_clang(scope: Scope, construct: Construct) -> bool:
+    """A reduction on a loop that binds to teams, unless the two directives are combined."""
+    return construct.directive == "loop" and scope.parent == "teams"
 
 
 def claimed(scope: Scope, construct: Construct) -> list[Binding]:
@@ -167,7 +154,7 @@ def claimed(scope: Scope, construct: Construct) -> list[Binding]:
     for reduction in construct.reductions:
         each = scope.bindings[reduction.name]
         require(leaves & REDUCING and each.access == (Access.OFFERED if dividing else Access.OWN))
-        require(not breaks_clang_on_the_host(scope, construct, each))
+        require(not is_refused_by_clang(scope, construct))
         if reduction.section:
             require(not each.section and sum(reduction.section) <= each.variable.length)
         section = reduction.section or each.section
@@ -198,7 +185,6 @@ def enter_construct(scope: Scope, construct: Construct) -> Scope:
     for loop in construct.loops:
         check_loop(loop)
     inside = claimed(scope, construct)
-    vectorised = is_vectorised(scope, construct) or (scope.vectorised and "parallel" not in leaves)
     for leaf in leaves:
         require(leaf in next_leaves(scope))
         scope = replace(
@@ -211,7 +197,7 @@ def enter_construct(scope: Scope, construct: Construct) -> Scope:
         )
     scope = scope.adding(*inside)
     scope = scope.counting(construct.counter) if construct.loops else scope
-    return replace(scope, vectorised=vectorised, direct=True, alone=len(construct.body) == 1)
+    return replace(scope, direct=True, alone=len(construct.body) == 1)
 
 
 def enter_writers(scope: Scope, statement: Locals) -> Scope:
@@ -220,8 +206,6 @@ def enter_writers(scope: Scope, statement: Locals) -> Scope:
         require(each.guard != "atomic" or each.type not in model.STRUCTS)
         require(each.guard != "lock" or scope.may_guard("lock"))
         require(not each.allocator or (each.by_clause and scope.parent != "loop"))
-        # On the host too, clang gives all lanes one copy of an array that a simd loop declares.
-        require(not (scope.vectorised and each.length))
         if each.by_clause:
             require(scope.direct and scope.parent not in ("masked", "taskgroup"))
         if each.allocator in ("omp_thread_mem_alloc", "omp_pteam_mem_alloc"):

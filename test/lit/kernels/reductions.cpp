@@ -59,6 +59,20 @@ static void complex_beside_a_byte() {
   EXPECT_EQ(most, 99);
 }
 
+static void arrays_of_bool() {
+  bool any[3] = {}, all[2] = {true, true}, odd[2] = {}, sum[2] = {};
+#pragma omp target teams distribute parallel for num_teams(2) reduction(|| : any) \
+    reduction(& : all) reduction(^ : odd) reduction(+ : sum)
+  for (int i = 0; i < kCount; i++) {
+    any[i % 3] = any[i % 3] || i == 7;
+    all[i % 2] &= i != 8;
+    odd[i % 2] ^= i < 3;
+    sum[i % 2] += i % 2;
+  }
+  EXPECT_EACH(i, 3, any[i], i == 1);
+  EXPECT_EACH(i, 2, all[i] + 2 * odd[i] + 4 * sum[i], 7 * i);
+}
+
 static void in_each_kind_of_kernel() {
   short wanted[3] = {}, serial[3] = {}, split[3] = {}, generic[3] = {};
   for (int i = 0; i < kCount; i++) {
@@ -216,6 +230,7 @@ int main(int argc, char** argv) {
   CASE(arrays_of_odd_sizes);
   CASE(four_thousand_elements);
   CASE(complex_beside_a_byte);
+  CASE(arrays_of_bool);
   CASE(in_each_kind_of_kernel);
   CASE(class_with_a_pointer<OnHeap>);
   CASE(class_with_a_pointer<PointsIntoItself>);

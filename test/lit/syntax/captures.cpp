@@ -1,5 +1,6 @@
 // A region works on the variable itself wherever OpenMP says so, though no clause maps it.
 // RUN: %cxx -fopenmp-version=51 %s -o %t && %run %t
+// UNSUPPORTED: stock-runtime
 
 #include "../kernels/inputs/pragma.h"
 #include "expect.h"
