@@ -38,6 +38,8 @@ void drop_allocator(clang::VarDecl& variable, const clang::OMPExecutableDirectiv
 // `orphan_of` is as for refuse_on_device.
 void run_loop_in_order(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
                        clang::FunctionDecl* orphan_of);
+void end_nonrectangular_loops(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                              clang::FunctionDecl* orphan_of);
 void refuse_reduced_rows(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
                          clang::FunctionDecl* orphan_of);
 void bind_at_run_time(clang::VarDecl& reference,

@@ -231,6 +231,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   }
   if (side_ == Side::kHost ? place.in_target : side_ != Side::kStockGpu) {
     run_loop_in_order(context, directive, place.orphan_of);
+    end_nonrectangular_loops(context, directive, place.orphan_of);
     refuse_reduced_rows(context, directive, place.orphan_of);
   }
   if (directive.hasAssociatedStmt()) {

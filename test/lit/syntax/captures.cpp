@@ -45,6 +45,22 @@ static void counter_global_and_reference() {
   EXPECT_EQ(referent, 28);
 }
 
+static void counters_of_a_triangle() {
+  int i = 0, j = 0, size = 9;
+#pragma omp target teams distribute parallel for collapse(2) lastprivate(i, j) num_teams(2)
+  for (i = 0; i < size; i++) {
+    for (j = i; j < size + 4; j += 3) {
+    }
+  }
+  EXPECT_EQ(i * 100 + j, 914);
+#pragma omp target parallel for collapse(2) lastprivate(j)
+  for (int row = size; row > 2; row--) {
+    for (j = 0; j < row; j++) {
+    }
+  }
+  EXPECT_EQ(j, 3);
+}
+
 static void members() {
   struct {
     int last = 0, steps = 2, both = 7;
@@ -96,6 +112,7 @@ int main(int argc, char** argv) {
   CASE(lastprivate_comes_back);
   CASE(linear_comes_back);
   CASE(counter_global_and_reference);
+  CASE(counters_of_a_triangle);
   CASE(members);
   CASE(firstprivate_too<char>);
   CASE(inner_default_leaves_outer_constructs_alone);

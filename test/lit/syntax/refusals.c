@@ -10,6 +10,7 @@
 // RUN: not %cc -c %s -o %t -DLAST 2>&1 | FileCheck %s --check-prefix=LAST
 // RUN: not %cc -c %s -o %t -DCOUNTER 2>&1 | FileCheck %s --check-prefix=COUNTER
 // RUN: not %cc -c %s -o %t -DROW 2>&1 | FileCheck %s --check-prefix=ROW
+// RUN: not %cc -c %s -o %t -DTRIANGLE 2>&1 | FileCheck %s --check-prefix=TRIANGLE
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -50,6 +51,14 @@ void refused(int n) {
   // ROW: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} a pointer variable of its own
 #pragma omp target parallel reduction(+ : rows[1][0 : 2])
   rows[1][0] += 1;
+#elif defined(TRIANGLE)
+  // TRIANGLE: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} collapse only the loops
+#pragma omp target parallel for collapse(2) lastprivate(n)
+  for (int i = 0; i < 8; i++) {
+    for (int j = i; j < 8; j++) {
+      n = j;
+    }
+  }
 #elif defined(COUNTER)
 #pragma omp target teams distribute parallel for nowait
   for (int i = 0; i < 8; i++) {
