@@ -27,7 +27,7 @@ Guard guard_of(OpenMPDirectiveKind kind) {
              : Guard::kNone;
 }
 
-// The stores to one variable in a region. Any use but a plain load counts as one.
+// The stores to one variable in a region. Any use counts as one, but a load or a const reference.
 struct Stores {
   Stores(const VarDecl* of, const OMPExecutableDirective& region) : variable(of) {
     for (pending = {{region.getRawStmt(), Guard::kNone}}; !pending.empty();) {
@@ -45,7 +45,8 @@ struct Stores {
 
   void visit(const Stmt& statement, Guard guard) {
     const auto* load = dyn_cast<ImplicitCastExpr>(&statement);
-    if (load != nullptr && load->getCastKind() == CK_LValueToRValue &&
+    if (load != nullptr &&
+        (load->getCastKind() == CK_LValueToRValue || load->getType().isConstQualified()) &&
         is_variable(load->getSubExpr()->IgnoreParens())) {
       return;
     }
@@ -120,8 +121,7 @@ OMPClause* without(ASTContext& context, OMPFirstprivateClause& clause,
 // would not outlive a construct with `nowait`.
 void give_temporaries(ASTContext& context, OMPExecutableDirective& directive,
                       llvm::function_ref<bool(const VarDecl*)> is_shared) {
-  CapturedStmt* region =
-      const_cast<CapturedStmt*>(directive.getCapturedStmt(llvm::omp::OMPD_target));
+  auto* region = const_cast<CapturedStmt*>(directive.getCapturedStmt(llvm::omp::OMPD_target));
   for (auto [capture, source] : llvm::zip(region->captures(), region->capture_inits())) {
     if (!capture.capturesVariable() || !is_shared(capture.getCapturedVar())) {
       continue;
@@ -150,7 +150,8 @@ void share_unmapped_scalars(ASTContext& context, OMPExecutableDirective& directi
       continue;
     }
     auto is_shared = [&](const VarDecl* variable) {
-      if (!lists(implied, variable) || variable->getType().getNonReferenceType()->isPointerType()) {
+      const QualType type = variable->getType().getNonReferenceType();
+      if (!lists(implied, variable) || type->isPointerType() || type.isConstQualified()) {
         return false;
       }
       const llvm::SmallVector<Guard> guards = Stores(variable, directive).guards;

@@ -61,6 +61,16 @@ static void counters_of_a_triangle() {
   EXPECT_EQ(j, 3);
 }
 
+static void reading_a_scalar_asks_for_no_map() {
+  int most = 0, least = 40;
+  const auto larger = [](const int& a, const int& b) { return a < b ? b : a; };
+#pragma omp target parallel num_threads(2) map(most) nowait
+#pragma omp critical
+  most = larger(most, least);
+#pragma omp taskwait
+  EXPECT_EQ(most, 40);
+}
+
 static void members() {
   struct {
     int last = 0, steps = 2, both = 7;
@@ -113,6 +123,7 @@ int main(int argc, char** argv) {
   CASE(linear_comes_back);
   CASE(counter_global_and_reference);
   CASE(counters_of_a_triangle);
+  CASE(reading_a_scalar_asks_for_no_map);
   CASE(members);
   CASE(firstprivate_too<char>);
   CASE(inner_default_leaves_outer_constructs_alone);
