@@ -31,6 +31,12 @@ bool is_map(OpenMPClauseKind kind) {
   return kind == llvm::omp::OMPC_map;
 }
 
+bool has_mapped_section(const OMPExecutableDirective& directive, const VarDecl* pointer) {
+  return llvm::any_of(directive.getClausesOfKind<OMPMapClause>(), [&](const OMPMapClause* clause) {
+    return llvm::is_contained(clause->all_decls(), pointer->getCanonicalDecl());
+  });
+}
+
 OMPClause* map_both_ways(ASTContext& context, VarDecl* variable, SourceLocation where) {
   Expr* item = ExpressionBuilder(context, where).name(variable);
   ValueDecl* declaration = variable->getCanonicalDecl();
@@ -73,21 +79,25 @@ void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive
   }
 }
 
-// Mapped, a pointer would no longer be translated to the device's copy of what it points to.
 void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directive) {
   if (!isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
       context.getLangOpts().OpenMP < 50) {
     return;
   }
+  auto is_firstprivate = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_firstprivate; };
+  auto is_last = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_lastprivate; };
+  auto is_linear = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_linear; };
   auto comes_back = [&](const VarDecl* variable) {
-    return !variable->getType().getNonReferenceType()->isPointerType() &&
-           is_item(directive, variable, [](OpenMPClauseKind kind) {
-             return kind == llvm::omp::OMPC_lastprivate || kind == llvm::omp::OMPC_linear;
-           });
+    // Mapped, a pointer would start as the host's, where the loop wants the device's.
+    if (variable->getType().getNonReferenceType()->isPointerType()) {
+      return is_item(directive, variable, is_last) &&
+             !is_item(directive, variable, is_firstprivate) &&
+             !has_mapped_section(directive, variable);
+    }
+    return is_item(directive, variable, is_last) || is_item(directive, variable, is_linear);
   };
   // What is captured by reference is mapped both ways, unless it is firstprivate.
   capture_by_reference(context, directive, comes_back);
-  auto is_firstprivate = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_firstprivate; };
   for (const auto& capture : directive.getCapturedStmt(llvm::omp::OMPD_target)->captures()) {
     VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     if (variable != nullptr && comes_back(variable) &&

@@ -71,6 +71,19 @@ static void reading_a_scalar_asks_for_no_map() {
   EXPECT_EQ(most, 40);
 }
 
+static void pointers() {
+  int cells[kCount] = {};
+  int* walker = cells;
+  const int* last = nullptr;
+#pragma omp target parallel for map(cells) linear(walker) lastprivate(last)
+  for (int i = 0; i < kCount; i++) {
+    last = walker;
+    *walker++ = i;
+  }
+  EXPECT_EACH(i, kCount, cells[i], i);
+  EXPECT(last != nullptr);
+}
+
 static void members() {
   struct {
     int last = 0, steps = 2, both = 7;
@@ -124,6 +137,7 @@ int main(int argc, char** argv) {
   CASE(counter_global_and_reference);
   CASE(counters_of_a_triangle);
   CASE(reading_a_scalar_asks_for_no_map);
+  CASE(pointers);
   CASE(members);
   CASE(firstprivate_too<char>);
   CASE(inner_default_leaves_outer_constructs_alone);
