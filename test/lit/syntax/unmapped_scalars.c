@@ -1,5 +1,6 @@
 // A scalar that no clause names is shared within its region, and the host's stays as it was.
 // RUN: %cc -fopenmp-version=51 %s -o %t && %run %t
+// UNSUPPORTED: stock-runtime
 
 #include "../kernels/inputs/pragma.h"
 #include "expect.h"
