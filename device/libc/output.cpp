@@ -323,20 +323,26 @@ int __llvm_omp_vprintf(const char* format, void* arguments, uint32_t /*bytes*/) 
 
 // A string cannot carry a NUL, so each goes as a letter of its own.
 [[gnu::weak]] size_t fwrite(const void* items, size_t size, size_t count, void* stream) {
-  const char* at = static_cast<const char*>(items);
-  for (const char* end = at + size * count; at != end;) {
+  const char* bytes = static_cast<const char*>(items);
+  const size_t total = size * count;
+  // By index, since Intel's compiler crashes on this loop if it steps a pointer.
+  for (size_t done = 0; done < total;) {
     struct {
       int32_t length;
       const char* text;
-    } piece = {0, at};
-    for (; at != end && *at != '\0' && piece.length < INT32_MAX; ++at) {
-      ++piece.length;
+    } piece = {0, bytes + done};
+    const size_t most = min<size_t>(total - done, INT32_MAX);
+    size_t length = 0;
+    while (length < most && piece.text[length] != '\0') {
+      ++length;
     }
-    if (piece.length != 0) {
+    piece.length = length;
+    if (length != 0) {
       send(flags_for(stream), "%.*s", PackedArguments(static_cast<void*>(&piece)));
     } else {
-      putc(*at++, stream);
+      putc('\0', stream);
     }
+    done += max<size_t>(length, 1);
   }
   return size != 0 ? count : 0;
 }
