@@ -27,10 +27,6 @@ struct DirectiveFields : OMPExecutableDirective {
   }
 };
 
-bool is_map(OpenMPClauseKind kind) {
-  return kind == llvm::omp::OMPC_map;
-}
-
 bool has_mapped_section(const OMPExecutableDirective& directive, const VarDecl* pointer) {
   return llvm::any_of(directive.getClausesOfKind<OMPMapClause>(), [&](const OMPMapClause* clause) {
     return llvm::is_contained(clause->all_decls(), pointer->getCanonicalDecl());
@@ -63,6 +59,11 @@ bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
   });
 }
 
+bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
+             OpenMPClauseKind kind) {
+  return is_item(directive, variable, [&](OpenMPClauseKind each) { return each == kind; });
+}
+
 // A combined construct has a captured statement for each of its parts.
 void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
                           llvm::function_ref<bool(const VarDecl*)> is_shared) {
@@ -84,24 +85,23 @@ void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directiv
       context.getLangOpts().OpenMP < 50) {
     return;
   }
-  auto is_firstprivate = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_firstprivate; };
-  auto is_last = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_lastprivate; };
-  auto is_linear = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_linear; };
   auto comes_back = [&](const VarDecl* variable) {
     // Mapped, a pointer would start as the host's, where the loop wants the device's.
     if (variable->getType().getNonReferenceType()->isPointerType()) {
-      return is_item(directive, variable, is_last) &&
-             !is_item(directive, variable, is_firstprivate) &&
+      return is_item(directive, variable, llvm::omp::OMPC_lastprivate) &&
+             !is_item(directive, variable, llvm::omp::OMPC_firstprivate) &&
              !has_mapped_section(directive, variable);
     }
-    return is_item(directive, variable, is_last) || is_item(directive, variable, is_linear);
+    return is_item(directive, variable, llvm::omp::OMPC_lastprivate) ||
+           is_item(directive, variable, llvm::omp::OMPC_linear);
   };
   // What is captured by reference is mapped both ways, unless it is firstprivate.
   capture_by_reference(context, directive, comes_back);
   for (const auto& capture : directive.getCapturedStmt(llvm::omp::OMPD_target)->captures()) {
     VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     if (variable != nullptr && comes_back(variable) &&
-        is_item(directive, variable, is_firstprivate) && !is_item(directive, variable, is_map)) {
+        is_item(directive, variable, llvm::omp::OMPC_firstprivate) &&
+        !is_item(directive, variable, llvm::omp::OMPC_map)) {
       DirectiveFields::add_clause(context, directive,
                                   map_both_ways(context, variable, directive.getBeginLoc()));
     }
@@ -119,7 +119,7 @@ void share_despite_inner_default(ASTContext& context, const OMPExecutableDirecti
     capture_by_reference(context, *outer, [&](const VarDecl* variable) {
       return !isa<OMPCapturedExprDecl>(variable) && !is_item(*outer, variable, isOpenMPPrivate) &&
              (!isOpenMPTargetExecutionDirective(outer->getDirectiveKind()) ||
-              is_item(*outer, variable, is_map));
+              is_item(*outer, variable, llvm::omp::OMPC_map));
     });
   }
 }

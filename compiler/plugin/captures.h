@@ -9,6 +9,8 @@ namespace gantry::plugin {
 bool lists(const clang::OMPClause* clause, const clang::ValueDecl* variable);
 bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
              llvm::function_ref<bool(clang::OpenMPClauseKind)> is_wanted);
+bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
+             clang::OpenMPClauseKind kind);
 
 // Has the region share the variables that it was to copy and that `is_shared` accepts. For a target
 // region that changes the kernel's parameters, so the host and every device must do the same.

@@ -54,7 +54,6 @@ void end_nonrectangular_loops(ASTContext& context, OMPExecutableDirective& direc
       llvm::all_of(nest->finals_conditions(), [](const Expr* each) { return each == nullptr; })) {
     return;
   }
-  auto is_last = [](OpenMPClauseKind kind) { return kind == llvm::omp::OMPC_lastprivate; };
   Expr* serial =
       isOpenMPSimdDirective(nest->getDirectiveKind()) ? nullptr : count_through(context, *nest);
   size_t items_left = 0;
@@ -62,8 +61,8 @@ void end_nonrectangular_loops(ASTContext& context, OMPExecutableDirective& direc
     items_left += clause->varlist_size();
   }
   for (auto [counter, last_value] : llvm::zip(nest->counters(), nest->finals())) {
-    if (serial != nullptr &&
-        is_item(*nest, cast<VarDecl>(cast<DeclRefExpr>(counter)->getDecl()), is_last)) {
+    if (serial != nullptr && is_item(*nest, cast<VarDecl>(cast<DeclRefExpr>(counter)->getDecl()),
+                                     llvm::omp::OMPC_lastprivate)) {
       const_cast<Expr*&>(last_value) = serial;
       --items_left;
     }
