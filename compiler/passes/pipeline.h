@@ -53,6 +53,7 @@ constexpr Row kPipeline[] = {
 
   // Repair and lower OpenMP as the front end wrote it.
   {"forget-openmp-flags",        kOpenMp,  kGpus | kHost},
+  {"check-synchronization",      kOpenMp,  kGpus | kHost},
   {"open-kernels",               kOpenMp,  kGpus},
   {"fix-teams-loops",            kOpenMp,  kGpus},
   {"join-chunk-bounds",          kOpenMp,  kGpus},

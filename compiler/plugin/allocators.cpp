@@ -6,9 +6,9 @@
 // to no inner region. It crashes wherever else they are named.
 #include <llvm/IR/IRBuilder.h>
 
+#include "compiler/marks/marks.h"
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/refusal.h"
-#include "device/interface/openmp.h"
 
 namespace gantry::plugin {
 namespace {
@@ -100,7 +100,7 @@ void drop_allocator(VarDecl& variable, const OMPExecutableDirective* maker, bool
   } else if (llvm::is_contained({OMPAllocateDeclAttr::OMPUserDefinedMemAlloc,
                                  OMPAllocateDeclAttr::OMPNullMemAlloc},
                                 allocate->getAllocatorType())) {
-    variable.addAttr(AnnotateAttr::CreateImplicit(context, device::kAllocatedLocal, nullptr, 0));
+    variable.addAttr(AnnotateAttr::CreateImplicit(context, marks::kAllocated, nullptr, 0));
   }
   if (const Expr* alignment = allocate->getAlignment()) {
     align(variable, alignment->EvaluateKnownConstInt(context).getZExtValue());

@@ -7,6 +7,8 @@
 
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
+#include "compiler/plugin/flow.h"
+#include "compiler/plugin/refusal.h"
 
 namespace gantry::plugin {
 namespace {
@@ -31,6 +33,19 @@ bool has_mapped_section(const OMPExecutableDirective& directive, const VarDecl* 
   return llvm::any_of(directive.getClausesOfKind<OMPMapClause>(), [&](const OMPMapClause* clause) {
     return llvm::is_contained(clause->all_decls(), pointer->getCanonicalDecl());
   });
+}
+
+bool is_read_after(const OMPExecutableDirective& directive, const VarDecl& variable,
+                   const FunctionDecl* function) {
+  if (function == nullptr || !variable.hasLocalStorage() || variable.getType()->isReferenceType() ||
+      !function->Encloses(variable.getDeclContext())) {
+    return true;
+  }
+  return follow(variable, *function->getBody(),
+                [&](const Stmt& statement, bool) {
+                  return &statement == &directive ? Boundary::kAtEnd : Boundary::kNone;
+                })
+      .is_read_beyond;
 }
 
 OMPClause* map_both_ways(ASTContext& context, VarDecl* variable, SourceLocation where) {
@@ -64,6 +79,14 @@ bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
   return is_item(directive, variable, [&](OpenMPClauseKind each) { return each == kind; });
 }
 
+const OMPExecutableDirective* teams_of(const OMPExecutableDirective& target) {
+  const auto* teams =
+      isOpenMPTeamsDirective(target.getDirectiveKind())
+          ? &target
+          : dyn_cast<OMPExecutableDirective>(target.getRawStmt()->IgnoreContainers());
+  return teams != nullptr && isOpenMPTeamsDirective(teams->getDirectiveKind()) ? teams : nullptr;
+}
+
 // A combined construct has a captured statement for each of its parts.
 void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
                           llvm::function_ref<bool(const VarDecl*)> is_shared) {
@@ -80,28 +103,46 @@ void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive
   }
 }
 
-void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directive) {
+void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directive,
+                           const FunctionDecl* function) {
+  using namespace llvm::omp;
   if (!isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) ||
       context.getLangOpts().OpenMP < 50) {
     return;
   }
-  auto comes_back = [&](const VarDecl* variable) {
-    // Mapped, a pointer would start as the host's, where the loop wants the device's.
-    if (variable->getType().getNonReferenceType()->isPointerType()) {
-      return is_item(directive, variable, llvm::omp::OMPC_lastprivate) &&
-             !is_item(directive, variable, llvm::omp::OMPC_firstprivate) &&
-             !has_mapped_section(directive, variable);
+  llvm::SmallPtrSet<const VarDecl*, 4> mapped;
+  for (const auto& capture : directive.getCapturedStmt(OMPD_target)->captures()) {
+    if (capture.capturesThis() || capture.capturesVariableArrayType()) {
+      continue;
     }
-    return is_item(directive, variable, llvm::omp::OMPC_lastprivate) ||
-           is_item(directive, variable, llvm::omp::OMPC_linear);
-  };
+    const VarDecl* variable = capture.getCapturedVar();
+    const bool is_linear = is_item(directive, variable, OMPC_linear);
+    if (!is_linear && !is_item(directive, variable, OMPC_lastprivate)) {
+      continue;
+    }
+    // OpenMP does not map the base of a mapped section. Another pointer that the loop starts from
+    // would be the host's if it were mapped, where programs count on clang's translating it.
+    const bool is_pointer = variable->getType().getNonReferenceType()->isPointerType();
+    if (is_pointer && has_mapped_section(directive, variable)) {
+      continue;
+    }
+    if (!is_pointer || (!is_linear && !is_item(directive, variable, OMPC_firstprivate))) {
+      mapped.insert(variable);
+    } else if (!context.getLangOpts().OpenMPIsTargetDevice && !isa<OMPCapturedExprDecl>(variable) &&
+               is_read_after(directive, *variable, function)) {
+      refuse(context, directive.getBeginLoc(),
+             "the pointer '" + variable->getName() + "' is translated for the device, so its " +
+                 "last value cannot come back; give the loop a local copy of it");
+    }
+  }
+  auto comes_back = [&](const VarDecl* variable) { return mapped.contains(variable); };
   // What is captured by reference is mapped both ways, unless it is firstprivate.
   capture_by_reference(context, directive, comes_back);
-  for (const auto& capture : directive.getCapturedStmt(llvm::omp::OMPD_target)->captures()) {
+  for (const auto& capture : directive.getCapturedStmt(OMPD_target)->captures()) {
     VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     if (variable != nullptr && comes_back(variable) &&
-        is_item(directive, variable, llvm::omp::OMPC_firstprivate) &&
-        !is_item(directive, variable, llvm::omp::OMPC_map)) {
+        is_item(directive, variable, OMPC_firstprivate) &&
+        !is_item(directive, variable, OMPC_map)) {
       DirectiveFields::add_clause(context, directive,
                                   map_both_ways(context, variable, directive.getBeginLoc()));
     }

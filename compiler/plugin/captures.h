@@ -12,6 +12,9 @@ bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDec
 bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
              clang::OpenMPClauseKind kind);
 
+// The directive itself, the teams construct that is its whole region, or null.
+const clang::OMPExecutableDirective* teams_of(const clang::OMPExecutableDirective& target);
+
 // Has the region share the variables that it was to copy and that `is_shared` accepts. For a target
 // region that changes the kernel's parameters, so the host and every device must do the same.
 void capture_by_reference(clang::ASTContext& context, clang::OMPExecutableDirective& directive,

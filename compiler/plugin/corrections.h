@@ -11,17 +11,24 @@
 namespace gantry::plugin {
 
 // Before parsing.
-void accept_initial_device(clang::Preprocessor& preprocessor);
 void accept_variable_length_arrays(clang::TargetInfo& target);
+
+// On the tokens, as the parser first reads them.
+using TokenWatcher = std::function<void(const clang::Token&)>;
+TokenWatcher accept_initial_device(clang::Preprocessor& preprocessor);
+TokenWatcher refuse_target_device(clang::ASTContext& context);
 
 // On the syntax tree, before clang generates code from it. Templates come only once instantiated.
 void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
 void resolve_initial_device(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
-void copy_back_last_values(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
+// `function` holds the directive, and may be null.
+void copy_back_last_values(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+                           const clang::FunctionDecl* function);
 void share_despite_inner_default(clang::ASTContext& context,
                                  const clang::OMPExecutableDirective& directive,
                                  llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
 void order_threads_too(clang::OMPExecutableDirective& directive);
+void keep_bool_in_range(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void share_unmapped_scalars(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void anchor_declared_variables(clang::CompilerInstance& compiler,

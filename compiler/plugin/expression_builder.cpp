@@ -30,6 +30,12 @@ Expr* ExpressionBuilder::convert(Expr* value, CastKind kind, QualType type) cons
   return ImplicitCastExpr::Create(context_, type, kind, value, nullptr, VK_PRValue, {});
 }
 
+Expr* ExpressionBuilder::value_of(Expr* scalar) const {
+  return scalar->isGLValue()
+             ? convert(scalar, CK_LValueToRValue, scalar->getType().getUnqualifiedType())
+             : scalar;
+}
+
 Expr* ExpressionBuilder::unary(UnaryOperatorKind operation, Expr* operand, QualType type) const {
   return UnaryOperator::Create(context_, operand, operation, type,
                                operation == UO_Deref ? VK_LValue : VK_PRValue, OK_Ordinary, where_,
@@ -51,9 +57,8 @@ Expr* ExpressionBuilder::list(llvm::ArrayRef<Expr*> values) const {
 
 Expr* ExpressionBuilder::temporary(Expr* original) const {
   const QualType type = original->getType();
-  return new (context_) CompoundLiteralExpr(
-      where_, context_.getTrivialTypeSourceInfo(type), type, VK_LValue,
-      convert(original, CK_LValueToRValue, type.getUnqualifiedType()), /*fileScope=*/false);
+  return new (context_) CompoundLiteralExpr(where_, context_.getTrivialTypeSourceInfo(type), type,
+                                            VK_LValue, value_of(original), /*fileScope=*/false);
 }
 
 Expr* ExpressionBuilder::array(llvm::ArrayRef<Expr*> values) const {
@@ -66,12 +71,9 @@ Expr* ExpressionBuilder::array(llvm::ArrayRef<Expr*> values) const {
 }
 
 Expr* ExpressionBuilder::once(Expr* integer) {
-  if (integer->isGLValue()) {
-    integer = convert(integer, CK_LValueToRValue, integer->getType().getUnqualifiedType());
-  }
   return values_.emplace_back(
       new (context_) OpaqueValueExpr(where_, context_.LongTy, VK_PRValue, OK_Ordinary,
-                                     convert(integer, CK_IntegralCast, context_.LongTy)));
+                                     convert(value_of(integer), CK_IntegralCast, context_.LongTy)));
 }
 
 Expr* ExpressionBuilder::with_values(Expr* result, Expr* shown) {

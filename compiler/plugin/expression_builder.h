@@ -19,11 +19,13 @@ class ExpressionBuilder {
   Expr* binary(Expr* left, clang::BinaryOperatorKind operation, Expr* right) const;
   Expr* if_equal(Expr* left, Expr* right, Expr* then, Expr* otherwise) const;
   Expr* convert(Expr* value, clang::CastKind kind, clang::QualType type) const;
+  // It loads an lvalue.
+  Expr* value_of(Expr* scalar) const;
   Expr* unary(clang::UnaryOperatorKind operation, Expr* operand, clang::QualType type) const;
   Expr* name(clang::ValueDecl* declaration) const;
   // The initialiser of an array.
   Expr* list(llvm::ArrayRef<Expr*> values) const;
-  // An lvalue on the stack, which starts with the value of that scalar one.
+  // An lvalue on the stack, which starts with the value of that scalar.
   Expr* temporary(Expr* original) const;
   // A pointer to the first of `values`, in an array on the stack.
   Expr* array(llvm::ArrayRef<Expr*> values) const;

@@ -114,8 +114,8 @@ Expr* call_get_initial_device(ASTContext& context, SourceLocation where) {
 
 }  // namespace
 
-void accept_initial_device(Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher(DeviceClauseWatcher(preprocessor));
+TokenWatcher accept_initial_device(Preprocessor& preprocessor) {
+  return DeviceClauseWatcher(preprocessor);
 }
 
 void resolve_initial_device(ASTContext& context, OMPExecutableDirective& directive) {

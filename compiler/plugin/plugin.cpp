@@ -11,6 +11,7 @@
 
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/refusal.h"
+#include "compiler/plugin/signatures.h"
 
 namespace gantry::plugin {
 namespace {
@@ -30,6 +31,14 @@ Side side_of(const CompilerInstance& compiler, bool is_stock) {
   }
   return is_stock ? Side::kStockGpu : Side::kGpu;
 }
+
+// What the corrections of the tree and of the module both need.
+struct Compilation {
+  Side side;
+  Signatures signatures;
+  llvm::LLVMContext host_context;
+  std::unique_ptr<llvm::Module> host;  // for a device: the host's module, without its code
+};
 
 // What the enclosing directives mean for a piece of code.
 struct Place {
@@ -62,9 +71,10 @@ void place_local(Expr* name, Place place) {
 // Clang's RecursiveASTVisitor would double the time that the plugin takes to build.
 class TreeCorrector : public SemaConsumer {
  public:
-  TreeCorrector(CompilerInstance& compiler, Side side)
+  TreeCorrector(CompilerInstance& compiler, Compilation& compilation)
       : compiler_(compiler),
-        side_(side),
+        side_(compilation.side),
+        signatures_(compilation.signatures),
         asks_for_cuda_mode_(compiler.getLangOpts().OpenMPCUDAMode) {}
 
   // In this mode clang leaves every local on the stack, for gantry-link to place. Otherwise it
@@ -108,6 +118,7 @@ class TreeCorrector : public SemaConsumer {
 
   CompilerInstance& compiler_;
   const Side side_;
+  Signatures& signatures_;
   const bool asks_for_cuda_mode_;
   llvm::DenseSet<const Decl*> visited_;
   std::vector<OMPExecutableDirective*> enclosing_;
@@ -200,6 +211,7 @@ void TreeCorrector::visit_code(Stmt* root, Place place) {
 void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place place) {
   ASTContext& context = compiler_.getASTContext();
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
+  const FunctionDecl* function = place.orphan_of;
   if (isOpenMPTargetExecutionDirective(kind)) {
     place.in_target = true;
     place.orphan_of = nullptr;
@@ -217,9 +229,10 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     }
   }
   share_unmapped_scalars(context, directive);
-  copy_back_last_values(context, directive);
+  copy_back_last_values(context, directive, function);
   share_despite_inner_default(context, directive, enclosing_);
   order_threads_too(directive);
+  keep_bool_in_range(context, directive);
   if (side_ == Side::kHost) {
     describe_strided_sections(context, directive);
     resolve_initial_device(context, directive);
@@ -239,9 +252,16 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     visit_code(directive.getAssociatedStmt(), place);
     enclosing_.pop_back();
   }
+  // Last, since the constructs inside can change how the region captures.
+  if (isOpenMPTargetExecutionDirective(kind) && side_ == Side::kHost) {
+    signatures_.add(context, directive, function);
+  } else if (isOpenMPTargetExecutionDirective(kind)) {
+    signatures_.conform(context, directive, function);
+  }
 }
 
-void correct_module(llvm::Module& module, Side side, const std::string& host_file) {
+void correct_module(llvm::Module& module, const Compilation& compilation) {
+  const Side side = compilation.side;
   correct_atomics(module);
   if (side == Side::kHost) {
     remove_anchor(module);
@@ -249,16 +269,12 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
     restore_section_names(module);
     register_variables(module);
     name_entries_uniquely(module);
+    compilation.signatures.write(module);
     return;
   }
   report_refused_functions(module);
-  // Clang has read the file already, and has reported any fault in it.
-  llvm::LLVMContext context;
-  llvm::SMDiagnostic unused;
-  const auto host = host_file.empty() ? nullptr : getLazyIRFileModule(host_file, unused, context);
-  if (host != nullptr) {
-    llvm::cantFail(host->materializeMetadata());
-    follow_host_names(module, *host);
+  if (compilation.host != nullptr) {
+    follow_host_names(module, *compilation.host);
   }
   if (side == Side::kCpuDevice) {
     use_default_memory(module);
@@ -272,17 +288,41 @@ void correct_module(llvm::Module& module, Side side, const std::string& host_fil
 
 // A pass of our own would not run under -disable-llvm-passes, and would follow the verifier. But
 // instrumentation sees the module before whichever pass is first, if only the one that writes it.
-void correct_module_before_passes(CompilerInstance& compiler, Side side) {
-  auto before_pass = [side, host_file = compiler.getLangOpts().OMPHostIRFile, done = false](
-                         llvm::StringRef, const llvm::Any& unit) mutable {
+void correct_module_before_passes(CompilerInstance& compiler,
+                                  const std::shared_ptr<Compilation>& compilation) {
+  auto before_pass = [compilation, done = false](llvm::StringRef, const llvm::Any& unit) mutable {
     const auto* module = llvm::any_cast<const llvm::Module*>(&unit);
     if (module != nullptr && !std::exchange(done, true)) {
-      correct_module(const_cast<llvm::Module&>(**module), side, host_file);
+      correct_module(const_cast<llvm::Module&>(**module), *compilation);
     }
   };
   compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([=](llvm::PassBuilder& builder) {
     builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(before_pass);
   });
+}
+
+// Clang reads the file too, and reports any fault in it.
+void read_host_module(const std::string& file, Compilation& compilation) {
+  llvm::SMDiagnostic unused;
+  compilation.host = getLazyIRFileModule(file, unused, compilation.host_context);
+  if (compilation.host != nullptr) {
+    llvm::cantFail(compilation.host->materializeMetadata());
+    compilation.signatures.read(*compilation.host);
+  }
+}
+
+void watch_tokens(CompilerInstance& compiler) {
+  std::vector<TokenWatcher> watchers;
+  watchers.push_back(accept_initial_device(compiler.getPreprocessor()));
+  if (!compiler.getLangOpts().OMPTargetTriples.empty()) {
+    watchers.push_back(refuse_target_device(compiler.getASTContext()));
+  }
+  compiler.getPreprocessor().setTokenWatcher(
+      [watchers = std::move(watchers)](const Token& token) mutable {
+        for (TokenWatcher& watcher : watchers) {
+          watcher(token);
+        }
+      });
 }
 
 class Action : public PluginASTAction {
@@ -291,13 +331,17 @@ class Action : public PluginASTAction {
     if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDA) {
       return std::make_unique<ASTConsumer>();
     }
-    accept_initial_device(compiler.getPreprocessor());
-    const Side side = side_of(compiler, is_stock_);
-    if (side == Side::kGpu) {
+    watch_tokens(compiler);
+    const auto compilation = std::make_shared<Compilation>();
+    compilation->side = side_of(compiler, is_stock_);
+    if (!language.OMPHostIRFile.empty()) {
+      read_host_module(language.OMPHostIRFile, *compilation);
+    }
+    if (compilation->side == Side::kGpu) {
       accept_variable_length_arrays(compiler.getTarget());
     }
-    correct_module_before_passes(compiler, side);
-    return std::make_unique<TreeCorrector>(compiler, side);
+    correct_module_before_passes(compiler, compilation);
+    return std::make_unique<TreeCorrector>(compiler, *compilation);
   }
   bool ParseArgs(const CompilerInstance&, const std::vector<std::string>& arguments) override {
     is_stock_ = llvm::is_contained(arguments, "stock");

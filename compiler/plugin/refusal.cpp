@@ -13,12 +13,15 @@ constexpr llvm::StringLiteral kRefusalPrefix = "gantry-cc: error: ";
 constexpr char kRefusalSummary[] = "this cannot be compiled correctly";
 
 std::string refusal_at(ASTContext& context, SourceLocation where, const llvm::Twine& text) {
-  const PresumedLoc line = context.getSourceManager().getPresumedLoc(where);
-  return (kRefusalPrefix + line.getFilename() + ":" + llvm::Twine(line.getLine()) + ": " + text)
-      .str();
+  return kRefusalPrefix.str() + at_line(context, where, text);
 }
 
 }  // namespace
+
+std::string at_line(ASTContext& context, SourceLocation where, const llvm::Twine& text) {
+  const PresumedLoc line = context.getSourceManager().getPresumedLoc(where);
+  return (line.getFilename() + (":" + llvm::Twine(line.getLine())) + ": " + text).str();
+}
 
 void refuse(ASTContext& context, SourceLocation where, const llvm::Twine& text) {
   llvm::errs() << refusal_at(context, where, text) << '\n';

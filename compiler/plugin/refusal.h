@@ -6,6 +6,10 @@
 
 namespace gantry::plugin {
 
+// "FILE:LINE: TEXT"
+std::string at_line(clang::ASTContext& context, clang::SourceLocation where,
+                    const llvm::Twine& text);
+
 void refuse(clang::ASTContext& context, clang::SourceLocation where, const llvm::Twine& text);
 
 // For a fault in device code. `orphan_of` is null inside a target region. Elsewhere it is the

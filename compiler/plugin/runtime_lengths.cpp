@@ -4,42 +4,19 @@
 // function that they serve. The block that combines a thread's copy into the original is right,
 // and gantry-link has each thread run it in turn where the helpers are null.
 #include <clang/Basic/TargetInfo.h>
-#include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
+#include "compiler/marks/marks.h"
 #include "compiler/plugin/corrections.h"
 
 namespace gantry::plugin {
 namespace {
 
-// An annotation, which carries the fact from the syntax tree to the module.
-constexpr llvm::StringLiteral kReductionMark = "gantry.runtime-length";
-
 // The field is protected, and has no setter.
 struct TargetFields : clang::TargetInfo {
   static constexpr auto kHasVariableLengthArrays = &TargetFields::VLASupported;
 };
-
-// Gives the functions that had any.
-llvm::SetVector<llvm::Function*> take_marks(llvm::Module& module) {
-  llvm::SetVector<llvm::Function*> marked;
-  for (llvm::Function& intrinsic : module) {
-    if (intrinsic.getIntrinsicID() != llvm::Intrinsic::var_annotation) {
-      continue;
-    }
-    for (llvm::User* user : llvm::make_early_inc_range(intrinsic.users())) {
-      auto* call = llvm::cast<llvm::CallInst>(user);
-      llvm::StringRef text;
-      if (getConstantStringInfo(call->getArgOperand(1), text) && text == kReductionMark) {
-        marked.insert(call->getFunction());
-        call->eraseFromParent();
-      }
-    }
-  }
-  return marked;
-}
 
 bool is_reduction(const llvm::CallBase& call) {
   const llvm::StringRef callee = call.getCalledOperand()->getName();
@@ -92,7 +69,7 @@ void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive) {
       auto* variable = const_cast<clang::VarDecl*>(
           cast<clang::VarDecl>(cast<clang::DeclRefExpr>(copy)->getDecl()));
       variable->addAttr(clang::AnnotateAttr::CreateImplicit(variable->getASTContext(),
-                                                            kReductionMark, nullptr, 0));
+                                                            marks::kRuntimeLength, nullptr, 0));
     }
   }
 }
@@ -121,8 +98,8 @@ void drop_lengths_of_task_reductions(llvm::Module& gpu) {
 
 // Any other reduction in the same function goes the same way, which is slower but as right.
 void serialise_runtime_length_reductions(llvm::Module& gpu) {
-  for (llvm::Function* function : take_marks(gpu)) {
-    for (llvm::Instruction& instruction : instructions(*function)) {
+  for (const marks::Mark& mark : marks::take(gpu, marks::kRuntimeLength)) {
+    for (llvm::Instruction& instruction : instructions(*mark.place->getFunction())) {
       auto* call = dyn_cast<llvm::CallBase>(&instruction);
       if (call != nullptr && is_reduction(*call)) {
         remove_helpers(*call);

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/plugin/corrections.h"
+#include "compiler/plugin/expression_builder.h"
 
 namespace gantry::plugin {
 namespace {
@@ -66,7 +67,36 @@ llvm::Value* on_a_whole_byte(llvm::Instruction& atomic) {
       builder.CreateExtractValue(pair, 1), 1);
 }
 
+// The member is protected.
+struct AtomicFields : clang::OMPExecutableDirective {
+  static constexpr auto kParts = &AtomicFields::Data;
+};
+
 }  // namespace
+
+// With an operand that is a constant or a byte, clang updates a `bool` as it would a `char`, and so
+// can leave 2 in it. With any other it computes the result as C does.
+void keep_bool_in_range(clang::ASTContext& context, clang::OMPExecutableDirective& directive) {
+  using namespace clang;
+  auto* atomic = dyn_cast<OMPAtomicDirective>(&directive);
+  if (atomic == nullptr || atomic->getUpdateExpr() == nullptr ||
+      !atomic->getX()->getType()->isBooleanType() ||
+      !atomic->getExpr()->getType()->isIntegerType()) {
+    return;
+  }
+  const ExpressionBuilder make(context, atomic->getBeginLoc());
+  Expr* given = atomic->getExpr();
+  const QualType type = context.isPromotableIntegerType(given->getType())
+                            ? context.IntTy
+                            : given->getType().getUnqualifiedType();
+  Expr* operand =
+      make.value_of(make.temporary(make.convert(make.value_of(given), CK_IntegralCast, type)));
+  *llvm::find((directive.*AtomicFields::kParts)->getChildren(), given) = operand;
+  const auto* update = cast<BinaryOperator>(atomic->getUpdateExpr()->IgnoreImpCasts());
+  (atomic->isXLHSInRHSPart() ? update->getRHS() : update->getLHS())
+      ->IgnoreImpCasts()
+      ->setType(type);
+}
 
 // Given `ordered threads simd`, it orders only the lanes. The calls that order the threads keep the
 // loop from being vectorised, so they do for both.

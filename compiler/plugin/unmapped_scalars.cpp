@@ -1,11 +1,15 @@
 // A scalar that no clause names is firstprivate to a target region, and shared by the region's
 // teams and threads. Clang gives each team a copy instead, and in a combined construct each thread.
 //
-// Many programs count on that, for a temporary that they have forgotten to make private. So only a
-// scalar that the program updates as it would a shared one gets a single copy for the whole kernel.
+// Many programs count on that, for a temporary that they have forgotten to make private. So a
+// scalar gets a single copy for the whole kernel only where a program without a race could tell.
+// That takes a store, and a read that follows an acquire with no store of the reader's own in
+// between. And since stores may not race, some thread has to acquire before its first.
+#include "compiler/marks/marks.h"
 #include "compiler/plugin/captures.h"
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
+#include "compiler/plugin/flow.h"
 #include "compiler/plugin/refusal.h"
 
 namespace gantry::plugin {
@@ -13,83 +17,108 @@ namespace {
 
 using namespace clang;
 
-// Whom the constructs round a store keep away from it, weakest first.
-enum class Guard { kNone, kTeam, kDevice, kAtomic };
-
-Guard guard_of(OpenMPDirectiveKind kind) {
-  using namespace llvm::omp;
-  if (kind == OMPD_critical) {
-    return Guard::kDevice;
-  }
-  return llvm::is_contained({OMPD_master, OMPD_masked, OMPD_single, OMPD_sections, OMPD_ordered},
-                            kind)
-             ? Guard::kTeam
-             : Guard::kNone;
+bool is_acquiring_call(const Stmt& statement) {
+  const auto* call = dyn_cast<CallExpr>(&statement);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  const StringRef name = callee != nullptr && callee->getIdentifier() ? callee->getName() : "";
+  return isa<AtomicExpr>(statement) || name.starts_with("__sync_") ||
+         name.ends_with("atomic_thread_fence") ||
+         (name.starts_with("omp_") && name.ends_with("_lock"));
 }
 
-// The stores to one variable in a region. Any use counts as one, but a load or a const reference.
-struct Stores {
-  Stores(const VarDecl* of, const OMPExecutableDirective& region) : variable(of) {
-    for (pending = {{region.getRawStmt(), Guard::kNone}}; !pending.empty();) {
-      const auto [statement, guard] = pending.pop_back_val();
-      if (statement != nullptr) {
-        visit(*statement, guard);
-      }
-    }
-  }
-
-  bool is_variable(const Stmt* statement) const {
-    const auto* name = dyn_cast<DeclRefExpr>(statement);
-    return name != nullptr && name->getDecl() == variable;
-  }
-
-  void visit(const Stmt& statement, Guard guard) {
-    const auto* load = dyn_cast<ImplicitCastExpr>(&statement);
-    if (load != nullptr &&
-        (load->getCastKind() == CK_LValueToRValue || load->getType().isConstQualified()) &&
-        is_variable(load->getSubExpr()->IgnoreParens())) {
-      return;
-    }
-    if (is_variable(&statement)) {
-      guards.push_back(guard);
-    } else if (const auto* directive = dyn_cast<OMPExecutableDirective>(&statement)) {
-      visit_directive(*directive, guard);
-    } else {
-      for (const Stmt* child : statement.children()) {
-        pending.emplace_back(child, guard);
-      }
-    }
-  }
-
-  void visit_directive(const OMPExecutableDirective& directive, Guard guard) {
-    const OpenMPDirectiveKind kind = directive.getDirectiveKind();
-    for (const OMPClause* clause : directive.clauses()) {
-      if (isa<OMPReductionClause, OMPLastprivateClause, OMPLinearClause>(clause) &&
-          lists(clause, variable)) {
-        const bool is_once = isOpenMPWorksharingDirective(kind) && !isOpenMPParallelDirective(kind);
-        guards.push_back(is_once ? std::max(guard, Guard::kTeam) : guard);
-      }
-    }
-    const auto* atomic = dyn_cast<OMPAtomicDirective>(&directive);
-    if (atomic != nullptr && !atomic->hasClausesOfKind<OMPReadClause>() &&
-        is_variable(atomic->getX()->IgnoreParenImpCasts())) {
-      guards.push_back(Guard::kAtomic);
-    } else if (directive.hasAssociatedStmt() && !is_item(directive, variable, isOpenMPPrivate)) {
-      pending.emplace_back(directive.getRawStmt(), std::max(guard, guard_of(kind)));
-    }
-  }
-
+// Where a thread can come to see what has been stored by one with another copy of the variable.
+struct Acquires {
   const VarDecl* variable;
-  llvm::SmallVector<std::pair<const Stmt*, Guard>> pending;
-  llvm::SmallVector<Guard> guards;
+  // Whether the threads that a barrier of the region's own stops have copies of their own.
+  bool at_barriers;
+  bool at_any_call;
+
+  Boundary operator()(const Stmt& statement, bool is_nested) const {
+    const auto* directive = dyn_cast<OMPExecutableDirective>(&statement);
+    if (directive == nullptr) {
+      return is_acquiring_call(statement) ||
+                     (at_any_call && isa<CallExpr, CXXConstructExpr>(statement))
+                 ? Boundary::kAtEnd
+                 : Boundary::kNone;
+    }
+    if (const auto* atomic = dyn_cast<OMPAtomicDirective>(directive)) {
+      const auto* name = dyn_cast<DeclRefExpr>(atomic->getX()->IgnoreParenImpCasts());
+      return name != nullptr && name->getDecl() == variable           ? Boundary::kAtStart
+             : atomic->getV() != nullptr || atomic->getR() != nullptr ? Boundary::kAtEnd
+                                                                      : Boundary::kNone;
+    }
+    if (isa<OMPCriticalDirective, OMPFlushDirective>(directive) ||
+        (!is_nested && isa<OMPOrderedDirective>(directive))) {
+      return Boundary::kAtStart;
+    }
+    const OpenMPDirectiveKind kind = directive->getDirectiveKind();
+    const bool ends_in_barrier =
+        isa<OMPBarrierDirective, OMPScopeDirective, OMPGenericLoopDirective>(directive) ||
+        (isOpenMPWorksharingDirective(kind) && !isOpenMPParallelDirective(kind));
+    return at_barriers && !is_nested && ends_in_barrier &&
+                   !directive->hasClausesOfKind<OMPNowaitClause>()
+               ? Boundary::kAtEnd
+               : Boundary::kNone;
+  }
 };
 
-bool has_several_teams(const ASTContext& context, OMPExecutableDirective& target) {
-  const auto* teams =
-      isOpenMPTeamsDirective(target.getDirectiveKind())
-          ? &target
-          : dyn_cast<OMPExecutableDirective>(target.getRawStmt()->IgnoreContainers());
-  if (teams == nullptr || !isOpenMPTeamsDirective(teams->getDirectiveKind())) {
+Flow follow_in_region(const OMPExecutableDirective& target, const Acquires& acquires) {
+  const Stmt& region = *target.getRawStmt();
+  // A team's threads meet between its chunks.
+  const bool has_chunks = isOpenMPParallelDirective(target.getDirectiveKind()) &&
+                          target.hasClausesOfKind<OMPDistScheduleClause>();
+  return follow(*acquires.variable, region, [&](const Stmt& statement, bool is_nested) {
+    return has_chunks && &statement == &region ? Boundary::kAtStart
+                                               : acquires(statement, is_nested);
+  });
+}
+
+bool passes_between_threads(const Flow& flow) {
+  return flow.is_stored && flow.is_read_beyond && flow.is_unset_beyond;
+}
+
+// The link sees the functions that the region calls, and refuses it if they do synchronise.
+void mark_for_link(ASTContext& context, const OMPExecutableDirective& target,
+                   const Acquires& acquires, bool is_lent) {
+  const StringRef name = acquires.variable->getName();
+  const std::string refusal = at_line(
+      context, target.getBeginLoc(),
+      "'" + name + "' is in no clause, so clang gives threads their own copies; add " +
+          "map(to: " + name + ") if they share it, and otherwise firstprivate(" + name + ")");
+  // A device's kernel has a first parameter of the runtime's.
+  VarDecl* bearer = target.getCapturedStmt(llvm::omp::OMPD_target)->getCapturedDecl()->getParam(0);
+  for (auto [kind, applies] :
+       {std::pair(marks::kNoAcquire, true), std::pair(marks::kNoBarrier, acquires.at_barriers),
+        std::pair(marks::kNoAtomic, is_lent)}) {
+    if (applies) {
+      bearer->addAttr(AnnotateAttr::CreateImplicit(context, kind.str() + refusal, nullptr, 0));
+    }
+  }
+}
+
+bool must_be_shared(ASTContext& context, const OMPExecutableDirective& target,
+                    const VarDecl& variable) {
+  const QualType type = variable.getType().getNonReferenceType();
+  if (type->isPointerType() || type.isConstQualified()) {
+    return false;
+  }
+  Acquires acquires = {.variable = &variable,
+                       .at_barriers = isa<OMPTargetParallelDirective>(target),
+                       .at_any_call = false};
+  if (passes_between_threads(follow_in_region(target, acquires))) {
+    return true;
+  }
+  acquires.at_any_call = true;
+  const Flow flow = follow_in_region(target, acquires);
+  if (passes_between_threads(flow) && context.getLangOpts().OpenMPIsTargetDevice) {
+    mark_for_link(context, target, acquires, flow.is_lent);
+  }
+  return false;
+}
+
+bool has_several_teams(const ASTContext& context, const OMPExecutableDirective& target) {
+  const OMPExecutableDirective* teams = teams_of(target);
+  if (teams == nullptr) {
     return false;
   }
   // A clause's first child is its number.
@@ -143,22 +172,20 @@ void share_unmapped_scalars(ASTContext& context, OMPExecutableDirective& directi
   if (!isOpenMPTargetExecutionDirective(kind)) {
     return;
   }
-  const bool across_teams = has_several_teams(context, directive);
+  const bool has_copies = isOpenMPParallelDirective(kind) || has_several_teams(context, directive);
   for (OMPClause* const& clause : directive.clauses()) {
     auto* implied = clause->isImplicit() ? dyn_cast<OMPFirstprivateClause>(clause) : nullptr;
-    if (implied == nullptr || (!across_teams && !isOpenMPParallelDirective(kind))) {
+    if (implied == nullptr || !has_copies) {
       continue;
     }
-    auto is_shared = [&](const VarDecl* variable) {
-      const QualType type = variable->getType().getNonReferenceType();
-      if (!lists(implied, variable) || type->isPointerType() || type.isConstQualified()) {
-        return false;
+    llvm::SmallPtrSet<const VarDecl*, 4> shared;
+    for (const Stmt* item : implied->children()) {
+      const auto* variable = cast<VarDecl>(cast<DeclRefExpr>(item)->getDecl());
+      if (must_be_shared(context, directive, *variable)) {
+        shared.insert(variable);
       }
-      const llvm::SmallVector<Guard> guards = Stores(variable, directive).guards;
-      return llvm::is_contained(guards, Guard::kAtomic) ||
-             (!guards.empty() &&
-              *llvm::min_element(guards) >= (across_teams ? Guard::kDevice : Guard::kTeam));
-    };
+    }
+    auto is_shared = [&](const VarDecl* variable) { return shared.contains(variable); };
     capture_by_reference(context, directive, is_shared);
     give_temporaries(context, directive, is_shared);
     const_cast<OMPClause*&>(clause) = without(context, *implied, is_shared);

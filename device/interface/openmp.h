@@ -27,9 +27,6 @@ enum class Total : uint32_t {
   kInStep,  // with thread 0 of the caller's team, in a converted kernel
 };
 
-// The clang plugin's annotation of a local whose allocator the program may make as it runs.
-constexpr const char* kAllocatedLocal = "gantry.allocated";
-
 // Regions are numbered from 1.
 constexpr uint32_t kNoMoreRegions = 0;
 

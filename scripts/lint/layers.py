@@ -28,7 +28,7 @@ LAYERS = [
     *side_by_side("compiler/passes", "fortran images kernels link spirv"),
     *stack("compiler/passes", "openmp ir"),
     ["compiler/passes"],
-    ["compiler/client", "compiler/language"],
+    ["compiler/client", "compiler/language", "compiler/marks"],
     *stack("device", "fortran openmp libc base arch interface"),
     *side_by_side("support", "plugin images system"),
     ["support"],
@@ -45,6 +45,7 @@ INCLUDED_ONLY_BY = {
     r"simulators": ("utils/gantry-sim",),
     r"compiler/(driver|passes)": ("compiler", "utils"),
     r"compiler/passes/": ("compiler/passes",),  # these need LLVM, unlike the headers above them
+    r"compiler/marks": ("compiler/passes/", "compiler/plugin"),
     r"compiler/language": (),
     r"device/(?!interface)": ("device", "compiler/language"),
 }

@@ -1,11 +1,9 @@
 // A local whose allocator the program makes as it runs must have that allocator's alignment. Clang
 // evaluates no allocator for a GPU, so the runtime gives it the largest that any has asked for.
-#include <llvm/Analysis/ValueTracking.h>
-
+#include "compiler/marks/marks.h"
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/locals.h"
 #include "compiler/passes/openmp/stack_addresses.h"
-#include "device/interface/openmp.h"
 
 namespace gantry::passes {
 namespace {
@@ -38,16 +36,10 @@ void place_at_run_time(AllocaInst& local, Instruction& declaration) {
 
 void align_allocated_locals(Module& module) {
   const bool makes_allocators = module.getFunction("omp_init_allocator") != nullptr;
-  for (CallInst* mark : calls_named(module, "llvm.var.annotation")) {
-    StringRef text;
-    if (!getConstantStringInfo(mark->getArgOperand(1), text) || text != device::kAllocatedLocal) {
-      continue;
-    }
-    auto* local = dyn_cast<AllocaInst>(mark->getArgOperand(0)->stripPointerCasts());
-    Instruction* declaration = mark->getNextNode();
-    mark->eraseFromParent();
+  for (const marks::Mark& mark : marks::take(module, marks::kAllocated)) {
+    auto* local = dyn_cast<AllocaInst>(mark.variable);
     if (makes_allocators && local != nullptr) {
-      place_at_run_time(*local, *declaration);
+      place_at_run_time(*local, *mark.place);
     }
   }
 }

@@ -144,6 +144,28 @@ static void comparison_gives_the_new_value(void) {
   EXPECT_EACH(i, 2, got_real[i], 1);
 }
 
+static void a_bool_stays_zero_or_one(void) {
+  union {
+    _Bool flags[6];
+    unsigned char bytes[6];
+  } got = {{0, 1, 0, 1, 1, 1}};
+  char four = 4;
+#pragma omp target map(got)
+  {
+#pragma omp atomic
+    got.flags[0] |= 2;
+#pragma omp atomic
+    got.flags[1] += (_Bool)1;
+#pragma omp atomic
+    got.flags[2] -= 1;
+#pragma omp atomic
+    got.flags[3] = four ^ got.flags[3];
+#pragma omp atomic capture
+    got.flags[5] = got.flags[4] += 255;
+  }
+  EXPECT_EACH(i, 6, got.bytes[i], 1);
+}
+
 int main(int argc, char** argv) {
   CASE(complex_numbers);
   CASE(wide_integers);
@@ -151,5 +173,6 @@ int main(int argc, char** argv) {
   CASE(private_or_mapped);
   CASE(comparison_gives_one);
   CASE(comparison_gives_the_new_value);
+  CASE(a_bool_stays_zero_or_one);
   return finish();
 }

@@ -84,6 +84,17 @@ static void pointers() {
   EXPECT(last != nullptr);
 }
 
+// OpenMP leaves the base of a mapped section as it was.
+static void pointer_to_a_mapped_section() {
+  int cells[kCount] = {};
+  int* walker = cells;
+#pragma omp target parallel for map(walker[0 : kCount]) linear(walker)
+  for (int i = 0; i < kCount; i++) {
+    *walker++ = i;
+  }
+  EXPECT_EACH(i, kCount, walker[i], i);
+}
+
 static void members() {
   struct {
     int last = 0, steps = 2, both = 7;
@@ -138,6 +149,7 @@ int main(int argc, char** argv) {
   CASE(counters_of_a_triangle);
   CASE(reading_a_scalar_asks_for_no_map);
   CASE(pointers);
+  CASE(pointer_to_a_mapped_section);
   CASE(members);
   CASE(firstprivate_too<char>);
   CASE(inner_default_leaves_outer_constructs_alone);

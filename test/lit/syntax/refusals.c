@@ -11,6 +11,16 @@
 // RUN: not %cc -c %s -o %t -DCOUNTER 2>&1 | FileCheck %s --check-prefix=COUNTER
 // RUN: not %cc -c %s -o %t -DROW 2>&1 | FileCheck %s --check-prefix=ROW
 // RUN: not %cc -c %s -o %t -DTRIANGLE 2>&1 | FileCheck %s --check-prefix=TRIANGLE
+// RUN: not %cc -c %s -o %t '-DWALK=linear(p)' -DAFTER=*p 2>&1 | FileCheck %s --check-prefix=WALK
+// RUN: not %cc -c %s -o %t '-DWALK=firstprivate(p) lastprivate(p)' -DAFTER=1 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=WALK
+// RUN: %cc -c %s -o %t '-DWALK=linear(p)' '-DAFTER=p = cells'
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DSELECTOR=device_num(n)' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SELECTOR
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DSELECTOR=kind(gpu)' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=SELECTOR
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS 2>&1 | FileCheck %s --check-prefix=TEAMS
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -67,5 +77,29 @@ void refused(int n) {
 #pragma omp atomic capture
     ticket = n++;
   }
+#elif defined(WALK)
+  int cells[8], *p = cells;
+  while (n-- > 0) {
+    // WALK: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} a local copy of it
+#pragma omp target parallel for map(cells) WALK
+    for (int i = 0; i < 4; i++) {
+      *p++ = i;
+    }
+    (void)(AFTER);
+  }
+#elif defined(SELECTOR)
+  // SELECTOR: {{^}}gantry-cc: error: {{.*}}refusals.c:{{[0-9]+}}: {{.*}} an 'if' statement
+#pragma omp metadirective when(target_device = {SELECTOR} : target) default(parallel)
+  n = 1;
+#elif defined(TEAMS)
+  // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} with num_teams(1)
+#pragma omp target map(n)
+#pragma omp metadirective when(device = {kind(nohost)} : parallel) default(teams)
+  n = 1;
+#elif defined(UNPASSED)
+  // UNPASSED: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: the host does not pass 'n'
+#pragma omp target
+#pragma omp metadirective when(device = {kind(nohost)} : parallel num_threads(n)) default(parallel)
+  omp_get_level();
 #endif
 }

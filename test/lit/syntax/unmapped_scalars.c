@@ -67,7 +67,70 @@ static void one_thread_tells_the_others(void) {
   EXPECT_EACH(i, kCount, got[i], 1000 + kCount);
 }
 
-// OpenMP calls this a race, but programs are written so.
+static void a_barrier_carries_a_plain_store(void) {
+  int told = 0, filled = 0, got[3] = {0}, threads = 0;
+#pragma omp target parallel num_threads(3) map(got, threads)
+  {
+    int* place = &filled;
+    if (omp_get_thread_num() == 0) {
+      told = 1000;
+      *place = 20;
+      threads = omp_get_num_threads();
+    }
+#pragma omp barrier
+    got[omp_get_thread_num()] = told + *place;
+  }
+  EXPECT_EACH(i, threads, got[i], 1020);
+}
+
+static void threads_take_turns(void) {
+  int last = 0, got = 0, threads = 0;
+#pragma omp target parallel num_threads(3) map(got, threads)
+  {
+    for (int turn = 0; turn < omp_get_num_threads(); turn++) {
+      if (turn == omp_get_thread_num()) {
+        last = 10 + turn;
+      }
+#pragma omp barrier
+    }
+    if (omp_get_thread_num() == 0) {
+      got = last;
+      threads = omp_get_num_threads();
+    }
+  }
+  EXPECT_EQ(got, 10 + threads - 1);
+}
+
+static void builtins_and_locks(void) {
+  int by_builtin = 0, by_sync = 0, by_lock = 0, taken[kCount] = {0};
+  omp_lock_t lock;
+#pragma omp target data map(alloc : lock)
+  {
+#pragma omp target
+    omp_init_lock(&lock);
+#pragma omp target parallel for map(taken) num_threads(4)
+    for (int i = 0; i < kCount; i++) {
+      const int first = __atomic_fetch_add(&by_builtin, 1, __ATOMIC_RELAXED);
+      const int second = __sync_fetch_and_add(&by_sync, 1);
+      omp_set_lock(&lock);
+      taken[first] += 1;
+      taken[second] += 10;
+      taken[by_lock++] += 100;
+      omp_unset_lock(&lock);
+    }
+  }
+  EXPECT_EACH(i, kCount, taken[i], 111);
+}
+
+static int twice(int value) {
+  return 2 * value;
+}
+
+static void halve(int value, int* half) {
+  *half = value / 2;
+}
+
+// OpenMP calls these races, but programs are written so. `nowait` would refuse a shared scalar.
 static void a_temporary_stays_private(void) {
   int j = 0, sum = 0, got[kCount];
 #pragma omp target teams distribute parallel for map(from : got)
@@ -81,11 +144,58 @@ static void a_temporary_stays_private(void) {
   EXPECT_EACH(i, kCount, got[i], i * (i - 1) / 2);
 }
 
+static void temporaries_beside_calls_and_locks(void) {
+  int doubled = 0, half = 0, sign = 0, j = 0, total = 0, got[kCount];
+#pragma omp target teams distribute parallel for map(from : got) nowait
+  for (int i = 0; i < kCount; i++) {
+    doubled = twice(i);
+    halve(doubled, &half);
+    got[i] = twice(half) + doubled;
+  }
+#pragma omp taskwait
+  EXPECT_EACH(i, kCount, got[i], 4 * i);
+#pragma omp target parallel for map(total) nowait
+  for (int i = 0; i < kCount; i++) {
+    if (i % 2 == 0) {
+      sign = 1;
+    } else {
+      sign = -1;
+    }
+    for (j = 0; j < 3; j++) {
+#pragma omp critical
+      total += sign * i * j;
+    }
+  }
+#pragma omp taskwait
+  EXPECT_EQ(total, -3 * kCount / 2);
+}
+
+static void a_sum_for_each_team(void) {
+  int sum = 0, got[8];
+#pragma omp target teams distribute map(from : got) nowait
+  for (int row = 0; row < 8; row++) {
+    sum = 0;
+#pragma omp parallel for
+    for (int i = 0; i < kCount; i++) {
+#pragma omp atomic
+      sum += row;
+    }
+    got[row] = sum;
+  }
+#pragma omp taskwait
+  EXPECT_EACH(row, 8, got[row], row * kCount);
+}
+
 int main(int argc, char** argv) {
   CASE(counters);
   CASE(on_the_host_and_on_the_device);
   CASE(a_present_copy_is_left_alone);
   CASE(one_thread_tells_the_others);
+  CASE(a_barrier_carries_a_plain_store);
+  CASE(threads_take_turns);
+  CASE(builtins_and_locks);
   CASE(a_temporary_stays_private);
+  CASE(temporaries_beside_calls_and_locks);
+  CASE(a_sum_for_each_team);
   return finish();
 }

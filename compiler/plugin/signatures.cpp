@@ -1,0 +1,177 @@
+// A kernel's arguments are the variables that its region uses, in the order of their first use.
+// With a metadirective or an `#ifdef` in the region, the host and a device can disagree about them,
+// and about whether there are teams. Clang does not check.
+#include "compiler/plugin/signatures.h"
+
+#include "compiler/plugin/captures.h"
+#include "compiler/plugin/expression_builder.h"
+#include "compiler/plugin/refusal.h"
+
+namespace gantry::plugin {
+namespace {
+
+using namespace clang;
+
+// Rows of a place and its words.
+constexpr llvm::StringLiteral kSignaturesTable = "gantry.signatures";
+// The last word, if the region has a teams construct.
+constexpr llvm::StringLiteral kTeams = "#teams";
+
+using Words = Signatures::Words;
+
+std::string line_of(const ASTContext& context, SourceLocation where) {
+  return std::to_string(context.getSourceManager().getPresumedLineNumber(where));
+}
+
+std::string place_of(const ASTContext& context, const OMPExecutableDirective& target,
+                     const FunctionDecl* function) {
+  std::string place = line_of(context, target.getBeginLoc()) + " ";
+  if (function != nullptr) {
+    llvm::raw_string_ostream stream(place);
+    function->getNameForDiagnostic(stream, context.getPrintingPolicy(), /*Qualified=*/true);
+  }
+  return place;
+}
+
+// It ends with the name that the user knows.
+std::string word_for(const ASTContext& context, const CapturedStmt::Capture& capture,
+                     const FieldDecl& field) {
+  if (capture.capturesThis()) {
+    return "&this";
+  }
+  if (capture.capturesVariableArrayType()) {
+    return "=the length on line " +
+           line_of(context, field.getCapturedVLAType()->getSizeExpr()->getBeginLoc());
+  }
+  return (capture.capturesVariable() ? "&" : "=") + capture.getCapturedVar()->getNameAsString();
+}
+
+Words words_for(const ASTContext& context, const OMPExecutableDirective& target) {
+  const CapturedStmt* region = target.getCapturedStmt(llvm::omp::OMPD_target);
+  Words words;
+  for (auto [capture, field] :
+       llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
+    words.push_back(word_for(context, capture, *field));
+  }
+  return words;
+}
+
+// The first that `given` has too few of.
+const std::string* first_lacking(const Words& needed, const Words& given) {
+  const auto found = llvm::find_if(needed, [&](const std::string& word) {
+    return llvm::count(needed, word) > llvm::count(given, word);
+  });
+  return found != needed.end() ? &*found : nullptr;
+}
+
+// Clang has no call that changes a region's list. Every argument is as wide as a pointer.
+void take_arguments(ASTContext& context, OMPExecutableDirective& target, const Words& given) {
+  // A target construct's outermost region is its task.
+  auto* task = cast<CapturedStmt>(target.getAssociatedStmt());
+  auto* region = cast<CapturedStmt>(task->getCapturedStmt());
+  auto* record = const_cast<RecordDecl*>(region->getCapturedRecordDecl());
+  const llvm::SmallVector<FieldDecl*> fields(record->fields());
+  Words unplaced = words_for(context, target);
+  llvm::SmallVector<CapturedStmt::Capture> captures;
+  llvm::SmallVector<Expr*> sources;
+  for (const std::string& word : given) {
+    const size_t index = llvm::find(unplaced, word) - unplaced.begin();
+    if (index < unplaced.size()) {
+      unplaced[index].clear();
+      captures.push_back(region->capture_begin()[index]);
+      sources.push_back(region->capture_init_begin()[index]);
+      record->removeDecl(fields[index]);
+      record->addDecl(fields[index]);
+    } else if (word != kTeams) {
+      const QualType type = context.getUIntPtrType();
+      const SourceLocation where = target.getBeginLoc();
+      auto* unused = VarDecl::Create(context, record->getDeclContext(), where, where,
+                                     &context.Idents.get("unused"), type, nullptr, SC_None);
+      auto* field = FieldDecl::Create(context, record, where, where, nullptr, type, nullptr,
+                                      nullptr, /*Mutable=*/false, ICIS_NoInit);
+      field->setAccess(AS_private);
+      captures.emplace_back(where, CapturedStmt::VCK_ByCopy, unused);
+      sources.push_back(ExpressionBuilder(context, where).name(unused));
+      record->addDecl(field);
+    }
+  }
+  region = CapturedStmt::Create(context, region->getCapturedStmt(), CR_OpenMP, captures, sources,
+                                region->getCapturedDecl(), record);
+  // The statement is stored after the sources.
+  *reinterpret_cast<Stmt**>(task->capture_init_end()) = region;
+  task->getCapturedDecl()->setBody(region);
+}
+
+}  // namespace
+
+void Signatures::add(const ASTContext& context, const OMPExecutableDirective& target,
+                     const FunctionDecl* function) {
+  Words words = words_for(context, target);
+  if (teams_of(target) != nullptr) {
+    words.emplace_back(kTeams);
+  }
+  by_place_[place_of(context, target, function)].push_back(std::move(words));
+}
+
+void Signatures::write(llvm::Module& host) const {
+  llvm::LLVMContext& context = host.getContext();
+  for (const auto& [place, regions] : by_place_) {
+    for (const Words& words : regions) {
+      llvm::SmallVector<llvm::Metadata*> row = {llvm::MDString::get(context, place)};
+      for (const std::string& word : words) {
+        row.push_back(llvm::MDString::get(context, word));
+      }
+      host.getOrInsertNamedMetadata(kSignaturesTable)->addOperand(llvm::MDNode::get(context, row));
+    }
+  }
+}
+
+void Signatures::read(const llvm::Module& host) {
+  const llvm::NamedMDNode* table = host.getNamedMetadata(kSignaturesTable);
+  if (table == nullptr) {
+    return;
+  }
+  for (const llvm::MDNode* row : table->operands()) {
+    auto text = [](const llvm::Metadata* cell) { return cast<llvm::MDString>(cell)->getString(); };
+    Words& words = by_place_[text(row->getOperand(0))].emplace_back();
+    for (const llvm::MDOperand& cell : llvm::drop_begin(row->operands())) {
+      words.emplace_back(text(cell));
+    }
+  }
+}
+
+void Signatures::conform(ASTContext& context, OMPExecutableDirective& target,
+                         const FunctionDecl* function) const {
+  const std::vector<Words> candidates = by_place_.lookup(place_of(context, target, function));
+  const Words needed = words_for(context, target);
+  const bool has_teams = teams_of(target) != nullptr;
+  auto has_surplus_teams = [&](const Words& given) {
+    return !has_teams && llvm::is_contained(given, kTeams);
+  };
+  if (candidates.empty() || llvm::any_of(candidates, [&](const Words& given) {
+        return !has_surplus_teams(given) &&
+               ArrayRef(given).drop_back(llvm::count(given, kTeams)).equals(needed);
+      })) {
+    return;
+  }
+  const Words& given = candidates.front();
+  const SourceLocation where = target.getBeginLoc();
+  if (!llvm::all_equal(candidates)) {
+    refuse(context, where,
+           "this is one of several regions on its line, and uses other variables on the device "
+           "than on the host; give it a line and a function of its own");
+  } else if (has_surplus_teams(given)) {
+    refuse(context, where,
+           "this region has a teams construct on the host and none on the device, where every "
+           "team would run all of it; give the device's variant one too, with num_teams(1)");
+  } else if (const std::string* word = first_lacking(needed, given)) {
+    refuse(context, where,
+           "the host does not pass '" + word->substr(1) +
+               "' as the device's variant of this region needs it; use it in the host's variant "
+               "too, and name it in a map or firstprivate clause");
+  } else {
+    take_arguments(context, target, given);
+  }
+}
+
+}  // namespace gantry::plugin

@@ -1,0 +1,54 @@
+// A region gets the right arguments though its code for the device differs from the host's.
+// RUN: %cxx -fopenmp-version=51 %s -o %t && %run %t
+// RUN: %cxx -fopenmp-version=51 -g %s -o %t && %run %t
+
+#include "expect.h"
+
+constexpr int kCount = 20;
+
+template <class T>
+static void another_order() {
+  T tens = 3, units = 4, result = 0;
+#pragma omp target map(result)
+#pragma omp metadirective when(device = {kind(nohost)} : parallel if (units < 0)) default( \
+        parallel if (result < 0))
+  result = 10 * tens + units;
+  EXPECT_EQ(result, 34);
+}
+
+static void fewer_variables() {
+  int threads = 2, count = kCount, step = 3, got[kCount] = {};
+#pragma omp target map(got) nowait
+#pragma omp metadirective when(device = {kind(host)} : parallel for num_threads(threads)) default( \
+        teams distribute parallel for)
+  for (int i = 0; i < count; i++) {
+    got[i] = step * i;
+  }
+#pragma omp taskwait
+  EXPECT_EACH(i, kCount, got[i], 3 * i);
+}
+
+static void members_and_lengths() {
+  struct {
+    int step = 3;
+    void run(int count, int threads) {
+      int got[count];
+#pragma omp target map(from : got[0 : count])
+#pragma omp metadirective when(device = {kind(host)} : parallel for num_threads( \
+                                       threads* step)) default(simd)
+      for (int i = 0; i < count; i++) {
+        got[i] = i * step;
+      }
+      EXPECT_EACH(i, count, got[i], 3 * i);
+    }
+  } object;
+  object.run(kCount, 1);
+}
+
+int main(int argc, char** argv) {
+  CASE(another_order<int>);
+  CASE(another_order<double>);
+  CASE(fewer_variables);
+  CASE(members_and_lengths);
+  return finish();
+}
