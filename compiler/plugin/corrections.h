@@ -12,11 +12,8 @@ namespace gantry::plugin {
 
 // Before parsing.
 void accept_variable_length_arrays(clang::TargetInfo& target);
-
-// On the tokens, as the parser first reads them.
-using TokenWatcher = std::function<void(const clang::Token&)>;
-TokenWatcher accept_initial_device(clang::Preprocessor& preprocessor);
-TokenWatcher refuse_target_device(clang::ASTContext& context);
+// Gives what must see each token, as the parser first reads it.
+std::function<void(const clang::Token&)> accept_initial_device(clang::Preprocessor& preprocessor);
 
 // On the syntax tree, before clang generates code from it. Templates come only once instantiated.
 void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
@@ -57,6 +54,7 @@ void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive);
 
 // On the module, before any pass has seen it.
 void correct_atomics(llvm::Module& module);
+void let_packed_scalars_alias(llvm::Module& module);
 void remove_anchor(llvm::Module& host);
 void remove_empty_descriptions(llvm::Module& host);
 void restore_section_names(llvm::Module& host);

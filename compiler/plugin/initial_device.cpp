@@ -114,7 +114,7 @@ Expr* call_get_initial_device(ASTContext& context, SourceLocation where) {
 
 }  // namespace
 
-TokenWatcher accept_initial_device(Preprocessor& preprocessor) {
+std::function<void(const Token&)> accept_initial_device(Preprocessor& preprocessor) {
   return DeviceClauseWatcher(preprocessor);
 }
 

@@ -11,6 +11,7 @@
 
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/refusal.h"
+#include "compiler/plugin/selectors.h"
 #include "compiler/plugin/signatures.h"
 
 namespace gantry::plugin {
@@ -32,9 +33,10 @@ Side side_of(const CompilerInstance& compiler, bool is_stock) {
   return is_stock ? Side::kStockGpu : Side::kGpu;
 }
 
-// What the corrections of the tree and of the module both need.
+// What the stages of one compilation share.
 struct Compilation {
   Side side;
+  SelectorChecker selectors;
   Signatures signatures;
   llvm::LLVMContext host_context;
   std::unique_ptr<llvm::Module> host;  // for a device: the host's module, without its code
@@ -74,7 +76,7 @@ class TreeCorrector : public SemaConsumer {
   TreeCorrector(CompilerInstance& compiler, Compilation& compilation)
       : compiler_(compiler),
         side_(compilation.side),
-        signatures_(compilation.signatures),
+        compilation_(compilation),
         asks_for_cuda_mode_(compiler.getLangOpts().OpenMPCUDAMode) {}
 
   // In this mode clang leaves every local on the stack, for gantry-link to place. Otherwise it
@@ -100,8 +102,9 @@ class TreeCorrector : public SemaConsumer {
   void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override {
     visit(variable, outermost());
   }
-  // Only now is it known which are `declare target`.
-  void HandleTranslationUnit(ASTContext&) override {
+  void HandleTranslationUnit(ASTContext& context) override {
+    compilation_.selectors.check_conditions(context);
+    // Only now is it known which are `declare target`.
     anchor_declared_variables(compiler_, std::exchange(initialised_globals_, {}));
     emit_indirect_functions(compiler_, std::exchange(device_functions_, {}));
   }
@@ -118,7 +121,7 @@ class TreeCorrector : public SemaConsumer {
 
   CompilerInstance& compiler_;
   const Side side_;
-  Signatures& signatures_;
+  Compilation& compilation_;
   const bool asks_for_cuda_mode_;
   llvm::DenseSet<const Decl*> visited_;
   std::vector<OMPExecutableDirective*> enclosing_;
@@ -254,15 +257,16 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   }
   // Last, since the constructs inside can change how the region captures.
   if (isOpenMPTargetExecutionDirective(kind) && side_ == Side::kHost) {
-    signatures_.add(context, directive, function);
+    compilation_.signatures.add(context, directive, function);
   } else if (isOpenMPTargetExecutionDirective(kind)) {
-    signatures_.conform(context, directive, function);
+    compilation_.signatures.conform(context, directive, function);
   }
 }
 
 void correct_module(llvm::Module& module, const Compilation& compilation) {
   const Side side = compilation.side;
   correct_atomics(module);
+  let_packed_scalars_alias(module);
   if (side == Side::kHost) {
     remove_anchor(module);
     remove_empty_descriptions(module);
@@ -311,17 +315,13 @@ void read_host_module(const std::string& file, Compilation& compilation) {
   }
 }
 
-void watch_tokens(CompilerInstance& compiler) {
-  std::vector<TokenWatcher> watchers;
-  watchers.push_back(accept_initial_device(compiler.getPreprocessor()));
-  if (!compiler.getLangOpts().OMPTargetTriples.empty()) {
-    watchers.push_back(refuse_target_device(compiler.getASTContext()));
-  }
-  compiler.getPreprocessor().setTokenWatcher(
-      [watchers = std::move(watchers)](const Token& token) mutable {
-        for (TokenWatcher& watcher : watchers) {
-          watcher(token);
-        }
+void watch_tokens(CompilerInstance& compiler, const std::shared_ptr<Compilation>& compilation) {
+  Preprocessor& preprocessor = compiler.getPreprocessor();
+  preprocessor.setTokenWatcher(
+      [&context = compiler.getASTContext(), compilation,
+       cast_devices = accept_initial_device(preprocessor)](const Token& token) {
+        compilation->selectors.watch(context, token);
+        cast_devices(token);
       });
 }
 
@@ -331,7 +331,6 @@ class Action : public PluginASTAction {
     if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDA) {
       return std::make_unique<ASTConsumer>();
     }
-    watch_tokens(compiler);
     const auto compilation = std::make_shared<Compilation>();
     compilation->side = side_of(compiler, is_stock_);
     if (!language.OMPHostIRFile.empty()) {
@@ -340,6 +339,7 @@ class Action : public PluginASTAction {
     if (compilation->side == Side::kGpu) {
       accept_variable_length_arrays(compiler.getTarget());
     }
+    watch_tokens(compiler, compilation);
     correct_module_before_passes(compiler, compilation);
     return std::make_unique<TreeCorrector>(compiler, *compilation);
   }

@@ -21,6 +21,8 @@
 // RUN:   | FileCheck %s --check-prefix=SELECTOR
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS 2>&1 | FileCheck %s --check-prefix=TEAMS
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=n 2>&1 | FileCheck %s --check-prefix=DYNAMIC
+// RUN: %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=1
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -90,6 +92,10 @@ void refused(int n) {
 #elif defined(SELECTOR)
   // SELECTOR: {{^}}gantry-cc: error: {{.*}}refusals.c:{{[0-9]+}}: {{.*}} an 'if' statement
 #pragma omp metadirective when(target_device = {SELECTOR} : target) default(parallel)
+  n = 1;
+#elif defined(DYNAMIC)
+  // DYNAMIC: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} an 'if' statement
+#pragma omp metadirective when(user = {condition(DYNAMIC > 0)} : target) default(parallel)
   n = 1;
 #elif defined(TEAMS)
   // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} with num_teams(1)
