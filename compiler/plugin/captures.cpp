@@ -5,6 +5,8 @@
 // how the constructs round that one capture a scalar.
 #include "compiler/plugin/captures.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
 #include "compiler/plugin/flow.h"
@@ -77,6 +79,23 @@ bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
 bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
              OpenMPClauseKind kind) {
   return is_item(directive, variable, [&](OpenMPClauseKind each) { return each == kind; });
+}
+
+llvm::SmallVector<VarDecl*> private_copies(OMPClause& clause) {
+  llvm::SmallVector<VarDecl*> copies;
+  auto add = [&](auto names) {
+    for (Expr* name : names) {
+      if (name != nullptr) {
+        copies.push_back(cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()));
+      }
+    }
+  };
+  llvm::TypeSwitch<OMPClause*>(&clause)
+      .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
+          [&](auto* each) { add(each->private_copies()); })
+      .Case<OMPLinearClause, OMPReductionClause, OMPTaskReductionClause, OMPInReductionClause>(
+          [&](auto* each) { add(each->privates()); });
+  return copies;
 }
 
 const OMPExecutableDirective* teams_of(const OMPExecutableDirective& target) {

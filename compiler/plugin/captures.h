@@ -12,6 +12,9 @@ bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDec
 bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
              clang::OpenMPClauseKind kind);
 
+// The variables that stand for its items in the region.
+llvm::SmallVector<clang::VarDecl*> private_copies(clang::OMPClause& clause);
+
 // The directive itself, the teams construct that is its whole region, or null.
 const clang::OMPExecutableDirective* teams_of(const clang::OMPExecutableDirective& target);
 

@@ -25,6 +25,7 @@ void share_despite_inner_default(clang::ASTContext& context,
                                  const clang::OMPExecutableDirective& directive,
                                  llvm::ArrayRef<clang::OMPExecutableDirective*> enclosing);
 void order_threads_too(clang::OMPExecutableDirective& directive);
+void start_from_infinity(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void keep_bool_in_range(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void refuse_array_in_task(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void share_unmapped_scalars(clang::ASTContext& context, clang::OMPExecutableDirective& directive);

@@ -4,11 +4,11 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Sema/SemaConsumer.h>
-#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include "compiler/plugin/captures.h"
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/refusal.h"
 #include "compiler/plugin/selectors.h"
@@ -52,21 +52,9 @@ struct Place {
   FunctionDecl* orphan_of = nullptr;  // outside target regions, the enclosing function
 };
 
-llvm::SmallVector<Expr*> private_copies(OMPClause* clause) {
-  llvm::SmallVector<Expr*> copies;
-  llvm::TypeSwitch<OMPClause*>(clause)
-      .Case<OMPPrivateClause, OMPFirstprivateClause, OMPLastprivateClause>(
-          [&](auto* each) { llvm::append_range(copies, each->private_copies()); })
-      .Case<OMPLinearClause, OMPReductionClause, OMPTaskReductionClause, OMPInReductionClause>(
-          [&](auto* each) { llvm::append_range(copies, each->privates()); });
-  return copies;
-}
-
-void place_local(Expr* name, Place place) {
-  auto* variable =
-      name != nullptr ? dyn_cast<VarDecl>(cast<DeclRefExpr>(name)->getDecl()) : nullptr;
-  if (variable != nullptr && place.drops_allocators) {
-    drop_allocator(*variable, place.allocator_maker, place.on_gpu, place.is_bare);
+void place_local(VarDecl& variable, Place place) {
+  if (place.drops_allocators) {
+    drop_allocator(variable, place.allocator_maker, place.on_gpu, place.is_bare);
   }
 }
 
@@ -143,7 +131,7 @@ void TreeCorrector::visit(Decl* declaration, Place place) {
     visit(befriended->getFriendDecl(), place);
   } else if (auto* allocate = dyn_cast<OMPAllocateDecl>(declaration)) {
     for (Expr* item : llvm::make_range(allocate->varlist_begin(), allocate->varlist_end())) {
-      place_local(item, place);
+      place_local(*cast<VarDecl>(cast<DeclRefExpr>(item)->getDecl()), place);
     }
   } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, RecordDecl>(declaration)) {
     for (Decl* member : cast<DeclContext>(declaration)->decls()) {
@@ -227,8 +215,8 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
                             (isOpenMPTeamsDirective(kind) || isOpenMPParallelDirective(kind) ||
                              isOpenMPTaskingDirective(kind));
   for (OMPClause* clause : directive.clauses()) {
-    for (Expr* copy : private_copies(clause)) {
-      place_local(copy, place);
+    for (VarDecl* copy : private_copies(*clause)) {
+      place_local(*copy, place);
     }
   }
   share_unmapped_scalars(context, directive);
@@ -246,6 +234,7 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
     tie_task(context, directive);
   }
   if (side_ == Side::kHost ? place.in_target : side_ != Side::kStockGpu) {
+    start_from_infinity(context, directive);
     run_loop_in_order(context, directive, place.orphan_of);
     end_nonrectangular_loops(context, directive, place.orphan_of);
     refuse_reduced_rows(context, directive, place.orphan_of);

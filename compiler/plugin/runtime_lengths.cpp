@@ -8,6 +8,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "compiler/marks/marks.h"
+#include "compiler/plugin/captures.h"
 #include "compiler/plugin/corrections.h"
 
 namespace gantry::plugin {
@@ -61,15 +62,12 @@ void accept_variable_length_arrays(clang::TargetInfo& target) {
 }
 
 void mark_runtime_length_reductions(clang::OMPExecutableDirective& directive) {
-  for (const auto* clause : directive.getClausesOfKind<clang::OMPReductionClause>()) {
-    for (const clang::Expr* copy : clause->privates()) {
-      if (copy == nullptr || !copy->getType()->isVariablyModifiedType()) {
-        continue;
+  for (clang::OMPClause* clause : directive.clauses()) {
+    for (clang::VarDecl* copy : private_copies(*clause)) {
+      if (isa<clang::OMPReductionClause>(clause) && copy->getType()->isVariablyModifiedType()) {
+        copy->addAttr(clang::AnnotateAttr::CreateImplicit(copy->getASTContext(),
+                                                          marks::kRuntimeLength, nullptr, 0));
       }
-      auto* variable = const_cast<clang::VarDecl*>(
-          cast<clang::VarDecl>(cast<clang::DeclRefExpr>(copy)->getDecl()));
-      variable->addAttr(clang::AnnotateAttr::CreateImplicit(variable->getASTContext(),
-                                                            marks::kRuntimeLength, nullptr, 0));
     }
   }
 }
