@@ -106,10 +106,9 @@ const OMPExecutableDirective* teams_of(const OMPExecutableDirective& target) {
   return teams != nullptr && isOpenMPTeamsDirective(teams->getDirectiveKind()) ? teams : nullptr;
 }
 
-// A combined construct has a captured statement for each of its parts.
-void capture_by_reference(ASTContext& context, OMPExecutableDirective& directive,
+void capture_by_reference(ASTContext& context, Stmt* outermost,
                           llvm::function_ref<bool(const VarDecl*)> is_shared) {
-  for (auto* region = dyn_cast<CapturedStmt>(directive.getAssociatedStmt()); region != nullptr;
+  for (auto* region = dyn_cast<CapturedStmt>(outermost); region != nullptr;
        region = dyn_cast<CapturedStmt>(region->getCapturedStmt())) {
     for (auto [capture, field] :
          llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
@@ -156,7 +155,7 @@ void copy_back_last_values(ASTContext& context, OMPExecutableDirective& directiv
   }
   auto comes_back = [&](const VarDecl* variable) { return mapped.contains(variable); };
   // What is captured by reference is mapped both ways, unless it is firstprivate.
-  capture_by_reference(context, directive, comes_back);
+  capture_by_reference(context, directive.getAssociatedStmt(), comes_back);
   for (const auto& capture : directive.getCapturedStmt(OMPD_target)->captures()) {
     VarDecl* variable = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
     if (variable != nullptr && comes_back(variable) &&
@@ -176,7 +175,7 @@ void share_despite_inner_default(ASTContext& context, const OMPExecutableDirecti
     return;
   }
   for (OMPExecutableDirective* outer : enclosing) {
-    capture_by_reference(context, *outer, [&](const VarDecl* variable) {
+    capture_by_reference(context, outer->getAssociatedStmt(), [&](const VarDecl* variable) {
       return !isa<OMPCapturedExprDecl>(variable) && !is_item(*outer, variable, isOpenMPPrivate) &&
              (!isOpenMPTargetExecutionDirective(outer->getDirectiveKind()) ||
               is_item(*outer, variable, llvm::omp::OMPC_map));

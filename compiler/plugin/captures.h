@@ -18,9 +18,10 @@ llvm::SmallVector<clang::VarDecl*> private_copies(clang::OMPClause& clause);
 // The directive itself, the teams construct that is its whole region, or null.
 const clang::OMPExecutableDirective* teams_of(const clang::OMPExecutableDirective& target);
 
-// Has the region share the variables that it was to copy and that `is_shared` accepts. For a target
-// region that changes the kernel's parameters, so the host and every device must do the same.
-void capture_by_reference(clang::ASTContext& context, clang::OMPExecutableDirective& directive,
+// A construct has a captured statement for each of its parts. From `outermost` inwards, has them
+// share the variables that they were to copy and that `is_shared` accepts. In a target region's,
+// that changes the kernel's parameters, so the host and every device must do the same.
+void capture_by_reference(clang::ASTContext& context, clang::Stmt* outermost,
                           llvm::function_ref<bool(const clang::VarDecl*)> is_shared);
 
 }  // namespace gantry::plugin

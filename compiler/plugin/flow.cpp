@@ -12,6 +12,19 @@ using namespace clang;
 // What an expression does with an operand. To view is to keep a reference that only reads.
 enum class Access { kRead, kAssign, kUpdate, kView, kLend };
 
+// Generic code takes by `T&&` much that it only reads.
+bool forwards(const Expr& user) {
+  const auto* call = dyn_cast<CallExpr>(&user);
+  const auto* making = dyn_cast<CXXConstructExpr>(&user);
+  const FunctionDecl* callee = call != nullptr     ? call->getDirectCallee()
+                               : making != nullptr ? making->getConstructor()
+                                                   : nullptr;
+  return callee != nullptr && llvm::any_of(callee->parameters(), [](const ParmVarDecl* parameter) {
+           const auto* reference = parameter->getType()->getAs<LValueReferenceType>();
+           return reference != nullptr && !reference->isSpelledAsLValue();
+         });
+}
+
 Access access_to(const Stmt* operand, const Expr& user, Access of_user) {
   if (const auto* conversion = dyn_cast<CastExpr>(&user)) {
     const bool only_reads = conversion->getCastKind() == CK_LValueToRValue ||
@@ -26,6 +39,9 @@ Access access_to(const Stmt* operand, const Expr& user, Access of_user) {
   const auto* unary = dyn_cast<UnaryOperator>(&user);
   if (unary != nullptr && unary->isIncrementDecrementOp()) {
     return Access::kUpdate;
+  }
+  if (forwards(user)) {
+    return Access::kRead;
   }
   // What a lambda stores shows in its body.
   if (isa<LambdaExpr>(user)) {
@@ -75,6 +91,7 @@ class Follower {
     has_alias_ |= access == Access::kLend || access == Access::kView;
     if (access != Access::kRead && access != Access::kView && paths_ != 0) {
       flow_.is_stored = true;
+      flow_.is_stored_by_all |= !is_exclusive_;
       paths_ = is_sure && access != Access::kLend ? kSet : paths_ | kSet;
     }
   }
@@ -234,6 +251,11 @@ class Follower {
     if (directive.hasAssociatedStmt()) {
       const llvm::SaveAndRestore hidden(is_hidden_, is_hidden_ || is_private);
       const llvm::SaveAndRestore nested(is_nested_, is_nested_ || isOpenMPParallelDirective(kind));
+      const llvm::SaveAndRestore exclusive(
+          is_exclusive_,
+          is_exclusive_ || kind == OMPD_critical ||
+              (!is_nested_ &&
+               llvm::is_contained({OMPD_single, OMPD_masked, OMPD_master, OMPD_sections}, kind)));
       visit_perhaps(directive.getRawStmt());
     }
     if (is_item(directive, &variable_, [](OpenMPClauseKind each) {
@@ -253,6 +275,7 @@ class Follower {
   bool has_alias_ = false;
   bool is_hidden_ = false;  // the name stands for a construct's private copy
   bool is_nested_ = false;
+  bool is_exclusive_ = false;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ enum class Boundary { kNone, kAtStart, kAtEnd };
 
 struct Flow {
   bool is_stored = false;
+  // Some store is in no construct that keeps the other threads out.
+  bool is_stored_by_all = false;
   // Its address is taken, so it may be used at any time.
   bool is_lent = false;
   // Some path crosses a boundary, and then reads the variable before it stores it.

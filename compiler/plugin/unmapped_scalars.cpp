@@ -1,5 +1,6 @@
-// A scalar that no clause names is firstprivate to a target region, and shared by the region's
-// teams and threads. Clang gives each team a copy instead, and in a combined construct each thread.
+// What is firstprivate to a target region, as a scalar is that no clause names, is shared by the
+// region's teams and threads. Clang gives each team a copy instead, and in a combined construct
+// each thread.
 //
 // Many programs count on that, for a temporary that they have forgotten to make private. So a
 // scalar gets a single copy for the whole kernel only where a program without a race could tell.
@@ -83,7 +84,7 @@ void mark_for_link(ASTContext& context, const OMPExecutableDirective& target,
   const StringRef name = acquires.variable->getName();
   const std::string refusal = at_line(
       context, target.getBeginLoc(),
-      "'" + name + "' is in no clause, so clang gives threads their own copies; add " +
+      "'" + name + "' is not mapped, so clang gives threads their own copies; add " +
           "map(to: " + name + ") if they share it, and otherwise firstprivate(" + name + ")");
   // A device's kernel has a first parameter of the runtime's.
   VarDecl* bearer = target.getCapturedStmt(llvm::omp::OMPD_target)->getCapturedDecl()->getParam(0);
@@ -96,12 +97,12 @@ void mark_for_link(ASTContext& context, const OMPExecutableDirective& target,
   }
 }
 
+bool is_scalar(const VarDecl& variable) {
+  return variable.getType().getNonReferenceType()->isScalarType();
+}
+
 bool must_be_shared(ASTContext& context, const OMPExecutableDirective& target,
                     const VarDecl& variable) {
-  const QualType type = variable.getType().getNonReferenceType();
-  if (type->isPointerType() || type.isConstQualified()) {
-    return false;
-  }
   Acquires acquires = {.variable = &variable,
                        .at_barriers = isa<OMPTargetParallelDirective>(target),
                        .at_any_call = false};
@@ -110,10 +111,35 @@ bool must_be_shared(ASTContext& context, const OMPExecutableDirective& target,
   }
   acquires.at_any_call = true;
   const Flow flow = follow_in_region(target, acquires);
-  if (passes_between_threads(flow) && context.getLangOpts().OpenMPIsTargetDevice) {
+  // Sharing harms only a temporary of every thread's. Any use of an aggregate counts as a store, so
+  // for those the link would refuse too much.
+  if (!passes_between_threads(flow) || !flow.is_stored_by_all || !is_scalar(variable)) {
+    return passes_between_threads(flow);
+  }
+  if (context.getLangOpts().OpenMPIsTargetDevice) {
     mark_for_link(context, target, acquires, flow.is_lent);
   }
   return false;
+}
+
+// Whether it is firstprivate to the target region alone.
+bool has_one_copy(const ASTContext& context, const OMPExecutableDirective& target,
+                  const CapturedStmt::Capture& capture) {
+  if (capture.capturesThis() || capture.capturesVariableArrayType()) {
+    return false;
+  }
+  const VarDecl* variable = capture.getCapturedVar();
+  const QualType type = variable->getType().getNonReferenceType();
+  const bool is_privatised_inside = !isa<OMPTargetDirective>(target) &&
+                                    llvm::any_of(target.clauses(), [&](const OMPClause* clause) {
+                                      return !clause->isImplicit() &&
+                                             isOpenMPPrivate(clause->getClauseKind()) &&
+                                             lists(clause, variable);
+                                    });
+  return !is_privatised_inside && !type.isConstQualified() &&
+         type.isTriviallyCopyableType(context) &&
+         (capture.capturesVariableByCopy() ||
+          is_item(target, variable, llvm::omp::OMPC_firstprivate));
 }
 
 bool has_several_teams(const ASTContext& context, const OMPExecutableDirective& target) {
@@ -129,66 +155,76 @@ bool has_several_teams(const ASTContext& context, const OMPExecutableDirective& 
          count.Val.getInt() != 1;
 }
 
-OMPClause* without(ASTContext& context, OMPFirstprivateClause& clause,
-                   llvm::function_ref<bool(const VarDecl*)> is_dropped) {
+OMPClause* without(ASTContext& context, OMPFirstprivateClause& clause, const VarDecl* dropped) {
   llvm::SmallVector<Expr*> items;
   llvm::SmallVector<Expr*> copies;
   llvm::SmallVector<Expr*> sources;
   for (auto [item, copy, source] :
        llvm::zip(clause.children(), clause.private_copies(), clause.inits())) {
-    if (!is_dropped(cast<VarDecl>(cast<DeclRefExpr>(item)->getDecl()))) {
+    if (cast<DeclRefExpr>(item)->getDecl()->getCanonicalDecl() != dropped->getCanonicalDecl()) {
       items.push_back(cast<Expr>(item));
       copies.push_back(copy);
       sources.push_back(source);
     }
   }
-  return OMPFirstprivateClause::Create(context, {}, {}, {}, items, copies, sources,
+  return OMPFirstprivateClause::Create(context, clause.getBeginLoc(), clause.getLParenLoc(),
+                                       clause.getEndLoc(), items, copies, sources,
                                        clause.getPreInitStmt());
 }
 
-// The region then works on a temporary of the host's, which it maps like any other variable. That
-// would not outlive a construct with `nowait`.
-void give_temporaries(ASTContext& context, OMPExecutableDirective& directive,
-                      llvm::function_ref<bool(const VarDecl*)> is_shared) {
-  auto* region = const_cast<CapturedStmt*>(directive.getCapturedStmt(llvm::omp::OMPD_target));
-  for (auto [capture, source] : llvm::zip(region->captures(), region->capture_inits())) {
-    if (!capture.capturesVariable() || !is_shared(capture.getCapturedVar())) {
-      continue;
+void make_no_copies(ASTContext& context, OMPExecutableDirective& target, const VarDecl* variable) {
+  for (OMPClause* const& clause : target.clauses()) {
+    if (isa<OMPFirstprivateClause>(clause) && lists(clause, variable)) {
+      const_cast<OMPClause*&>(clause) =
+          without(context, *cast<OMPFirstprivateClause>(clause), variable);
     }
-    if (directive.hasClausesOfKind<OMPNowaitClause>()) {
-      const StringRef name = capture.getCapturedVar()->getName();
-      refuse(context, capture.getLocation(),
-             "'" + name + "' is not mapped, so clang would not share it among the threads " +
-                 "that update it; add map(to: " + name + ") to the target construct");
+  }
+}
+
+// `source` is what the host passes for the capture.
+void share(ASTContext& context, OMPExecutableDirective& target, CapturedStmt& region,
+           const CapturedStmt::Capture& capture, Expr*& source) {
+  const VarDecl* variable = capture.getCapturedVar();
+  const StringRef name = variable->getName();
+  auto is_it = [&](const VarDecl* each) { return each == variable; };
+  if (!is_scalar(*variable)) {
+    // The host has the runtime make a copy for the kernel, which can use that as it is.
+    if (!context.getLangOpts().OpenMPIsTargetDevice) {
+      return;
     }
+  } else if (capture.capturesVariableByCopy() && !has_several_teams(context, target)) {
+    // A lone team's threads can share the kernel's own parameter.
+    capture_by_reference(context, region.getCapturedStmt(), is_it);
+  } else if (variable->getType().getNonReferenceType()->isPointerType()) {
+    refuse(context, capture.getLocation(),
+           "clang gives each team its own copy of the pointer '" + name +
+               "'; share an index instead, or make the pointer private");
+  } else if (target.hasClausesOfKind<OMPNowaitClause>()) {
+    refuse(context, capture.getLocation(),
+           "'" + name + "' is not mapped, so clang would not share it among the threads " +
+               "that update it; add map(to: " + name + ") to the target construct");
+  } else {
+    // A temporary of the host's is mapped like any other variable, but would not outlive `nowait`.
+    capture_by_reference(context, target.getAssociatedStmt(), is_it);
     source = ExpressionBuilder(context, capture.getLocation()).temporary(source);
   }
+  make_no_copies(context, target, variable);
 }
 
 }  // namespace
 
 void share_unmapped_scalars(ASTContext& context, OMPExecutableDirective& directive) {
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
-  if (!isOpenMPTargetExecutionDirective(kind)) {
+  if (!isOpenMPTargetExecutionDirective(kind) ||
+      (!isOpenMPParallelDirective(kind) && !has_several_teams(context, directive))) {
     return;
   }
-  const bool has_copies = isOpenMPParallelDirective(kind) || has_several_teams(context, directive);
-  for (OMPClause* const& clause : directive.clauses()) {
-    auto* implied = clause->isImplicit() ? dyn_cast<OMPFirstprivateClause>(clause) : nullptr;
-    if (implied == nullptr || !has_copies) {
-      continue;
+  auto* region = const_cast<CapturedStmt*>(directive.getCapturedStmt(llvm::omp::OMPD_target));
+  for (auto [capture, source] : llvm::zip(region->captures(), region->capture_inits())) {
+    if (has_one_copy(context, directive, capture) &&
+        must_be_shared(context, directive, *capture.getCapturedVar())) {
+      share(context, directive, *region, capture, source);
     }
-    llvm::SmallPtrSet<const VarDecl*, 4> shared;
-    for (const Stmt* item : implied->children()) {
-      const auto* variable = cast<VarDecl>(cast<DeclRefExpr>(item)->getDecl());
-      if (must_be_shared(context, directive, *variable)) {
-        shared.insert(variable);
-      }
-    }
-    auto is_shared = [&](const VarDecl* variable) { return shared.contains(variable); };
-    capture_by_reference(context, directive, is_shared);
-    give_temporaries(context, directive, is_shared);
-    const_cast<OMPClause*&>(clause) = without(context, *implied, is_shared);
   }
 }
 

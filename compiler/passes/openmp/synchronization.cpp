@@ -33,6 +33,12 @@ bool is_atomic(const Instruction& instruction) {
   return instruction.isAtomic() || callee_name(instruction).starts_with("__atomic_");
 }
 
+// What clang outlines has the kernel's name as a prefix.
+bool is_the_regions_own(const Function& function) {
+  return function.getName().starts_with("__omp_offloading_") ||
+         function.getName().starts_with("_omp_reduction_");
+}
+
 Status check_synchronization(Module& module) {
   for (auto [kind, is_forbidden] :
        {std::pair(marks::kNoAcquire, &acquires), std::pair(marks::kNoBarrier, &is_barrier),
@@ -40,8 +46,7 @@ Status check_synchronization(Module& module) {
     for (const marks::Mark& mark : marks::take(module, kind)) {
       const FunctionSet called = runnable_from(*mark.place->getFunction());
       for (Function& function : module) {
-        // What clang outlines from the region has the kernel's name as a prefix.
-        if (called.contains(&function) && !function.getName().starts_with("__omp_offloading_") &&
+        if (called.contains(&function) && !is_the_regions_own(function) &&
             any_of(instructions(function), is_forbidden)) {
           return error(GANTRY_ERROR_INVALID_IMAGE, "{} ({} synchronises threads)", mark.text.str(),
                        describe(function));

@@ -71,6 +71,24 @@ static void reading_a_scalar_asks_for_no_map() {
   EXPECT_EQ(most, 40);
 }
 
+template <class... Arguments>
+static void count_up(Arguments&&... arguments) {
+  [](int* total, int step) {
+#pragma omp atomic
+    *total += step;
+  }(arguments...);
+}
+
+static void forwarding_asks_for_no_map() {
+  int total = 0, step = 2;
+  int* place = &total;
+#pragma omp target teams distribute parallel for map(place[0 : 1])
+  for (int i = 0; i < kCount; i++) {
+    count_up(place, step);
+  }
+  EXPECT_EQ(total, 2 * kCount);
+}
+
 static void pointers() {
   int cells[kCount] = {};
   int* walker = cells;
@@ -148,6 +166,7 @@ int main(int argc, char** argv) {
   CASE(counter_global_and_reference);
   CASE(counters_of_a_triangle);
   CASE(reading_a_scalar_asks_for_no_map);
+  CASE(forwarding_asks_for_no_map);
   CASE(pointers);
   CASE(pointer_to_a_mapped_section);
   CASE(members);

@@ -23,6 +23,7 @@
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=n 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // RUN: %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=1
+// RUN: not %cc -c %s -o %t -DCURSOR 2>&1 | FileCheck %s --check-prefix=CURSOR
 // REQUIRES: compiler
 // NO-KERNEL: nothing is built
 
@@ -78,6 +79,14 @@ void refused(int n) {
     // COUNTER: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+2]]: {{.*}} add map(to: n)
 #pragma omp atomic capture
     ticket = n++;
+  }
+#elif defined(CURSOR)
+  int cells[8], *next = cells;
+#pragma omp target teams distribute map(cells)
+  for (int i = 0; i < 8; i++) {
+    // CURSOR: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+2]]: {{.*}} share an index
+#pragma omp critical
+    *next++ = i;
   }
 #elif defined(WALK)
   int cells[8], *p = cells;

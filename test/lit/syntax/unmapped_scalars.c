@@ -24,6 +24,35 @@ static void counters(void) {
   EXPECT_TICKETS(OMP(target teams distribute parallel for num_teams(2)), atomic capture)
   EXPECT_TICKETS(OMP(target) OMP(teams distribute num_teams(2)), atomic capture)
   EXPECT_TICKETS(OMP(target parallel for thread_limit(4)), critical)
+  EXPECT_TICKETS(OMP(target parallel for num_threads(4) shared(next)), atomic capture)
+  EXPECT_TICKETS(OMP(target teams distribute num_teams(2) shared(next)), atomic capture)
+  EXPECT_TICKETS(OMP(target firstprivate(next)) OMP(teams distribute num_teams(2)), atomic capture)
+}
+
+static void a_pointer(void) {
+  int cells[kCount] = {0}, *next = cells;
+#pragma omp target parallel for map(cells) num_threads(4) nowait
+  for (int i = 0; i < kCount; i++) {
+#pragma omp critical
+    *next++ = 1;
+  }
+#pragma omp taskwait
+  EXPECT_EACH(i, kCount, cells[i], 1);
+  EXPECT(next == cells);
+}
+
+static void an_array(void) {
+  int next[2] = {0, kCount / 2}, taken[kCount] = {0};
+#pragma omp target firstprivate(next)
+#pragma omp teams distribute num_teams(2)
+  for (int i = 0; i < kCount; i++) {
+    int ticket;
+#pragma omp atomic capture
+    ticket = next[i % 2]++;
+    taken[ticket] = 1;
+  }
+  EXPECT_EACH(i, kCount, taken[i], 1);
+  EXPECT_EQ(next[0], 0);
 }
 
 static void on_the_host_and_on_the_device(void) {
@@ -122,6 +151,22 @@ static void builtins_and_locks(void) {
   EXPECT_EACH(i, kCount, taken[i], 111);
 }
 
+static void meet(void) {
+#pragma omp barrier
+}
+
+static void a_function_has_the_barrier(void) {
+  int told = 0, least = 1000;
+#pragma omp target parallel num_threads(3) reduction(min : least)
+  {
+#pragma omp masked
+    told = 7;
+    meet();
+    least = told;
+  }
+  EXPECT_EQ(least, 7);
+}
+
 static int twice(int value) {
   return 2 * value;
 }
@@ -130,7 +175,7 @@ static void halve(int value, int* half) {
   *half = value / 2;
 }
 
-// OpenMP calls these races, but programs are written so. `nowait` would refuse a shared scalar.
+// OpenMP calls these races, but programs are written so. `nowait` refuses what teams share.
 static void a_temporary_stays_private(void) {
   int j = 0, sum = 0, got[kCount];
 #pragma omp target teams distribute parallel for map(from : got)
@@ -170,6 +215,17 @@ static void temporaries_beside_calls_and_locks(void) {
   EXPECT_EQ(total, -3 * kCount / 2);
 }
 
+static void a_temporary_beside_a_reduction(void) {
+  int doubled = 0, sum = 0;
+#pragma omp target parallel num_threads(3) map(sum)
+#pragma omp for reduction(+ : sum)
+  for (int i = 0; i < kCount; i++) {
+    doubled = twice(i);
+    sum += twice(i) + doubled;
+  }
+  EXPECT_EQ(sum, 2 * kCount * (kCount - 1));
+}
+
 static void a_sum_for_each_team(void) {
   int sum = 0, got[8];
 #pragma omp target teams distribute map(from : got) nowait
@@ -188,14 +244,18 @@ static void a_sum_for_each_team(void) {
 
 int main(int argc, char** argv) {
   CASE(counters);
+  CASE(a_pointer);
+  CASE(an_array);
   CASE(on_the_host_and_on_the_device);
   CASE(a_present_copy_is_left_alone);
   CASE(one_thread_tells_the_others);
   CASE(a_barrier_carries_a_plain_store);
   CASE(threads_take_turns);
+  CASE(a_function_has_the_barrier);
   CASE(builtins_and_locks);
   CASE(a_temporary_stays_private);
   CASE(temporaries_beside_calls_and_locks);
+  CASE(a_temporary_beside_a_reduction);
   CASE(a_sum_for_each_team);
   return finish();
 }
