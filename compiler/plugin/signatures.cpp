@@ -3,6 +3,8 @@
 // and about whether there are teams. Clang does not check.
 #include "compiler/plugin/signatures.h"
 
+#include <clang/Lex/Lexer.h>
+
 #include "compiler/plugin/captures.h"
 #include "compiler/plugin/expression_builder.h"
 #include "compiler/plugin/refusal.h"
@@ -12,12 +14,11 @@ namespace {
 
 using namespace clang;
 
-// Rows of a place and its words.
+// Rows of a place, the teams and the arguments.
 constexpr llvm::StringLiteral kSignaturesTable = "gantry.signatures";
-// The last word, if the region has a teams construct.
-constexpr llvm::StringLiteral kTeams = "#teams";
+constexpr llvm::StringLiteral kTeams = "teams";
 
-using Words = Signatures::Words;
+using Words = std::vector<std::string>;
 
 std::string line_of(const ASTContext& context, SourceLocation where) {
   return std::to_string(context.getSourceManager().getPresumedLineNumber(where));
@@ -56,6 +57,40 @@ Words words_for(const ASTContext& context, const OMPExecutableDirective& target)
   return words;
 }
 
+llvm::SmallVector<const OMPClause*> limits_of(const OMPExecutableDirective& target) {
+  llvm::SmallVector<const OMPClause*> limits;
+  if (const OMPExecutableDirective* teams = teams_of(target)) {
+    llvm::copy_if(teams->clauses(), std::back_inserter(limits),
+                  llvm::IsaPred<OMPNumTeamsClause, OMPThreadLimitClause>);
+  }
+  return limits;
+}
+
+Signature signature_of(const ASTContext& context, const OMPExecutableDirective& target) {
+  Signature signature = {teams_of(target) != nullptr ? kTeams.str() : "",
+                         words_for(context, target)};
+  for (const OMPClause* limit : limits_of(target)) {
+    const SourceManager& sources = context.getSourceManager();
+    const SourceRange spelling = {sources.getSpellingLoc(limit->getBeginLoc()),
+                                  sources.getSpellingLoc(limit->getEndLoc())};
+    signature.teams += " " + Lexer::getSourceText(CharSourceRange::getTokenRange(spelling), sources,
+                                                  context.getLangOpts())
+                                 .str();
+  }
+  return signature;
+}
+
+// Where the host sets no limits, the runtime finds constant ones in the kernel.
+bool can_launch(const ASTContext& context, const Signature& host,
+                const OMPExecutableDirective& target) {
+  const std::string teams = signature_of(context, target).teams;
+  return teams == host.teams || teams == kTeams ||
+         (!teams.empty() && kTeams.starts_with(host.teams) &&
+          llvm::all_of(limits_of(target), [&](const OMPClause* limit) {
+            return cast<Expr>(*limit->children().begin())->isEvaluatable(context);
+          }));
+}
+
 // The first that `given` has too few of.
 const std::string* first_lacking(const Words& needed, const Words& given) {
   const auto found = llvm::find_if(needed, [&](const std::string& word) {
@@ -82,7 +117,7 @@ void take_arguments(ASTContext& context, OMPExecutableDirective& target, const W
       sources.push_back(region->capture_init_begin()[index]);
       record->removeDecl(fields[index]);
       record->addDecl(fields[index]);
-    } else if (word != kTeams) {
+    } else {
       const QualType type = context.getUIntPtrType();
       const SourceLocation where = target.getBeginLoc();
       auto* unused = VarDecl::Create(context, record->getDeclContext(), where, where,
@@ -106,19 +141,16 @@ void take_arguments(ASTContext& context, OMPExecutableDirective& target, const W
 
 void Signatures::add(const ASTContext& context, const OMPExecutableDirective& target,
                      const FunctionDecl* function) {
-  Words words = words_for(context, target);
-  if (teams_of(target) != nullptr) {
-    words.emplace_back(kTeams);
-  }
-  by_place_[place_of(context, target, function)].push_back(std::move(words));
+  by_place_[place_of(context, target, function)].push_back(signature_of(context, target));
 }
 
 void Signatures::write(llvm::Module& host) const {
   llvm::LLVMContext& context = host.getContext();
   for (const auto& [place, regions] : by_place_) {
-    for (const Words& words : regions) {
-      llvm::SmallVector<llvm::Metadata*> row = {llvm::MDString::get(context, place)};
-      for (const std::string& word : words) {
+    for (const auto& [teams, arguments] : regions) {
+      llvm::SmallVector<llvm::Metadata*> row = {llvm::MDString::get(context, place),
+                                                llvm::MDString::get(context, teams)};
+      for (const std::string& word : arguments) {
         row.push_back(llvm::MDString::get(context, word));
       }
       host.getOrInsertNamedMetadata(kSignaturesTable)->addOperand(llvm::MDNode::get(context, row));
@@ -133,44 +165,41 @@ void Signatures::read(const llvm::Module& host) {
   }
   for (const llvm::MDNode* row : table->operands()) {
     auto text = [](const llvm::Metadata* cell) { return cast<llvm::MDString>(cell)->getString(); };
-    Words& words = by_place_[text(row->getOperand(0))].emplace_back();
-    for (const llvm::MDOperand& cell : llvm::drop_begin(row->operands())) {
-      words.emplace_back(text(cell));
+    Signature& signature = by_place_[text(row->getOperand(0))].emplace_back();
+    signature.teams = text(row->getOperand(1));
+    for (const llvm::MDOperand& cell : llvm::drop_begin(row->operands(), 2)) {
+      signature.arguments.emplace_back(text(cell));
     }
   }
 }
 
 void Signatures::conform(ASTContext& context, OMPExecutableDirective& target,
                          const FunctionDecl* function) const {
-  const std::vector<Words> candidates = by_place_.lookup(place_of(context, target, function));
+  const std::vector<Signature> candidates = by_place_.lookup(place_of(context, target, function));
   const Words needed = words_for(context, target);
-  const bool has_teams = teams_of(target) != nullptr;
-  auto has_surplus_teams = [&](const Words& given) {
-    return !has_teams && llvm::is_contained(given, kTeams);
-  };
-  if (candidates.empty() || llvm::any_of(candidates, [&](const Words& given) {
-        return !has_surplus_teams(given) &&
-               ArrayRef(given).drop_back(llvm::count(given, kTeams)).equals(needed);
+  if (candidates.empty() || llvm::any_of(candidates, [&](const Signature& given) {
+        return can_launch(context, given, target) && given.arguments == needed;
       })) {
     return;
   }
-  const Words& given = candidates.front();
+  const Signature& given = candidates.front();
   const SourceLocation where = target.getBeginLoc();
   if (!llvm::all_equal(candidates)) {
     refuse(context, where,
            "this is one of several regions on its line, and uses other variables on the device "
            "than on the host; give it a line and a function of its own");
-  } else if (has_surplus_teams(given)) {
+  } else if (!can_launch(context, given, target)) {
     refuse(context, where,
-           "this region has a teams construct on the host and none on the device, where every "
-           "team would run all of it; give the device's variant one too, with num_teams(1)");
-  } else if (const std::string* word = first_lacking(needed, given)) {
+           "the host's variant of this region would launch the device's with the wrong teams; give "
+           "both the same teams construct, or only the device's a constant limit, such as "
+           "num_teams(1)");
+  } else if (const std::string* word = first_lacking(needed, given.arguments)) {
     refuse(context, where,
            "the host does not pass '" + word->substr(1) +
                "' as the device's variant of this region needs it; use it in the host's variant "
                "too, and name it in a map or firstprivate clause");
   } else {
-    take_arguments(context, target, given);
+    take_arguments(context, target, given.arguments);
   }
 }
 

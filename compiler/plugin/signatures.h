@@ -8,11 +8,16 @@
 
 namespace gantry::plugin {
 
+struct Signature {
+  // Empty without a teams construct; otherwise "teams" and its limits, as they are written.
+  std::string teams;
+  std::vector<std::string> arguments;
+
+  bool operator==(const Signature&) const = default;
+};
+
 class Signatures {
  public:
-  // One for each argument, in order.
-  using Words = std::vector<std::string>;
-
   // On the host. `function` holds the directive, and may be null.
   void add(const clang::ASTContext& context, const clang::OMPExecutableDirective& target,
            const clang::FunctionDecl* function);
@@ -25,7 +30,7 @@ class Signatures {
 
  private:
   // A macro can put several regions in one place.
-  llvm::StringMap<std::vector<Words>> by_place_;
+  llvm::StringMap<std::vector<Signature>> by_place_;
 };
 
 }  // namespace gantry::plugin

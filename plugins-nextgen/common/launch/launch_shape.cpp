@@ -202,17 +202,22 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
   const uint64_t asked_threads =
       request.threads[0] > 0 ? request.threads[0] : settings().number(Setting::kTeamsThreadLimit);
   uint32_t threads = choose_threads(kernel, asked_threads);
+  const KernelEnvironment& environment = kernel.environment;
   uint64_t teams = request.teams[0];
+  // With a metadirective, the host may not have seen the kernel's constant `num_teams`.
+  if (teams == 0 && environment.max_teams > 0 && environment.min_teams == environment.max_teams) {
+    teams = environment.max_teams;
+  }
   if (teams == 0) {
-    if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(kernel.environment) &&
-        !kernel.environment.has_teams_reduction()) {
+    if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(environment) &&
+        !environment.has_teams_reduction()) {
       threads = spread_short_loop(device, kernel, threads, request.trip_count);
     }
     teams = choose_teams(device, kernel, threads, request.trip_count);
   }
   shape.threads[0] = threads * lanes_per_thread(kernel);
   shape.blocks[0] = std::min(teams, most_blocks(device, 0, shape.threads[0]));
-  if (kernel.environment.has_teams_reduction() && iterates_by_thread(kernel.environment)) {
+  if (environment.has_teams_reduction() && iterates_by_thread(environment)) {
     shape.iterations_per_thread =
         choose_iterations_per_thread(uint64_t{shape.blocks[0]} * threads, request.trip_count);
   }

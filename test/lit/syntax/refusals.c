@@ -19,7 +19,10 @@
 // RUN:   | FileCheck %s --check-prefix=SELECTOR
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DSELECTOR=kind(gpu)' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SELECTOR
-// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS 2>&1 | FileCheck %s --check-prefix=TEAMS
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS=parallel 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TEAMS
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(n)' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TEAMS
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=n 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // RUN: %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=1
@@ -107,9 +110,9 @@ void refused(int n) {
 #pragma omp metadirective when(user = {condition(DYNAMIC > 0)} : target) default(parallel)
   n = 1;
 #elif defined(TEAMS)
-  // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} with num_teams(1)
+  // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} such as num_teams(1)
 #pragma omp target map(n)
-#pragma omp metadirective when(device = {kind(nohost)} : parallel) default(teams)
+#pragma omp metadirective when(device = {kind(nohost)} : TEAMS) default(teams)
   n = 1;
 #elif defined(UNPASSED)
   // UNPASSED: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: the host does not pass 'n'

@@ -45,10 +45,20 @@ static void members_and_lengths() {
   object.run(kCount, 1);
 }
 
+static void the_devices_own_number_of_teams() {
+  int runs = 0;
+#pragma omp target map(runs)
+#pragma omp metadirective when(device = {kind(nohost)} : teams num_teams(1)) default(teams)
+#pragma omp atomic
+  runs++;
+  EXPECT_EQ(runs, 1);
+}
+
 int main(int argc, char** argv) {
   CASE(another_order<int>);
   CASE(another_order<double>);
   CASE(fewer_variables);
   CASE(members_and_lengths);
+  CASE(the_devices_own_number_of_teams);
   return finish();
 }
