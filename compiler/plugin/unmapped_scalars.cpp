@@ -84,8 +84,8 @@ void mark_for_link(ASTContext& context, const OMPExecutableDirective& target,
   const StringRef name = acquires.variable->getName();
   const std::string refusal = at_line(
       context, target.getBeginLoc(),
-      "'" + name + "' is not mapped, so clang gives threads their own copies; add " +
-          "map(to: " + name + ") if they share it, and otherwise firstprivate(" + name + ")");
+      "'" + name + "' is not mapped, so clang gives threads their own copies; use " +
+          "map(to: " + name + ") if they share it, and otherwise make it firstprivate to them");
   // A device's kernel has a first parameter of the runtime's.
   VarDecl* bearer = target.getCapturedStmt(llvm::omp::OMPD_target)->getCapturedDecl()->getParam(0);
   for (auto [kind, applies] :
@@ -101,16 +101,21 @@ bool is_scalar(const VarDecl& variable) {
   return variable.getType().getNonReferenceType()->isScalarType();
 }
 
+bool is_plain_data(const ASTContext& context, const VarDecl& variable) {
+  return variable.getType().getNonReferenceType().isTriviallyCopyableType(context);
+}
+
 bool must_be_shared(ASTContext& context, const OMPExecutableDirective& target,
                     const VarDecl& variable) {
   Acquires acquires = {.variable = &variable,
                        .at_barriers = isa<OMPTargetParallelDirective>(target),
                        .at_any_call = false};
-  if (passes_between_threads(follow_in_region(target, acquires))) {
-    return true;
+  Flow flow = follow_in_region(target, acquires);
+  if (!flow.is_stored || passes_between_threads(flow) || !is_plain_data(context, variable)) {
+    return passes_between_threads(flow);
   }
   acquires.at_any_call = true;
-  const Flow flow = follow_in_region(target, acquires);
+  flow = follow_in_region(target, acquires);
   // Sharing harms only a temporary of every thread's. Any use of an aggregate counts as a store, so
   // for those the link would refuse too much.
   if (!passes_between_threads(flow) || !flow.is_stored_by_all || !is_scalar(variable)) {
@@ -123,8 +128,7 @@ bool must_be_shared(ASTContext& context, const OMPExecutableDirective& target,
 }
 
 // Whether it is firstprivate to the target region alone.
-bool has_one_copy(const ASTContext& context, const OMPExecutableDirective& target,
-                  const CapturedStmt::Capture& capture) {
+bool has_one_copy(const OMPExecutableDirective& target, const CapturedStmt::Capture& capture) {
   if (capture.capturesThis() || capture.capturesVariableArrayType()) {
     return false;
   }
@@ -137,7 +141,6 @@ bool has_one_copy(const ASTContext& context, const OMPExecutableDirective& targe
                                              lists(clause, variable);
                                     });
   return !is_privatised_inside && !type.isConstQualified() &&
-         type.isTriviallyCopyableType(context) &&
          (capture.capturesVariableByCopy() ||
           is_item(target, variable, llvm::omp::OMPC_firstprivate));
 }
@@ -187,7 +190,11 @@ void share(ASTContext& context, OMPExecutableDirective& target, CapturedStmt& re
   const VarDecl* variable = capture.getCapturedVar();
   const StringRef name = variable->getName();
   auto is_it = [&](const VarDecl* each) { return each == variable; };
-  if (!is_scalar(*variable)) {
+  if (!is_plain_data(context, *variable)) {
+    refuse(context, capture.getLocation(),
+           "clang constructs a copy of '" + name + "' for each team; use map(to: " + name +
+               ") if they share it, and otherwise make it firstprivate to the teams");
+  } else if (!is_scalar(*variable)) {
     // The host has the runtime make a copy for the kernel, which can use that as it is.
     if (!context.getLangOpts().OpenMPIsTargetDevice) {
       return;
@@ -221,7 +228,7 @@ void share_unmapped_scalars(ASTContext& context, OMPExecutableDirective& directi
   }
   auto* region = const_cast<CapturedStmt*>(directive.getCapturedStmt(llvm::omp::OMPD_target));
   for (auto [capture, source] : llvm::zip(region->captures(), region->capture_inits())) {
-    if (has_one_copy(context, directive, capture) &&
+    if (has_one_copy(directive, capture) &&
         must_be_shared(context, directive, *capture.getCapturedVar())) {
       share(context, directive, *region, capture, source);
     }

@@ -7,6 +7,7 @@
 // RUN:   | FileCheck %s --check-prefix=INNER
 // RUN: not %cxx -c %s -o %t -DINNER=mapped -DCLAUSE= 2>&1 | FileCheck %s --check-prefix=INNER
 // RUN: %cxx -c %s -o %t -DINNER=declared -DCLAUSE=
+// RUN: not %cxx -c %s -o %t -DOBJECT 2>&1 | FileCheck %s --check-prefix=OBJECT
 // REQUIRES: compiler
 // NO-KERNEL: nothing is run
 
@@ -45,5 +46,17 @@ void region() {
 #pragma omp parallel num_threads(1)
     own = 1;
   }
+#elif defined(OBJECT)
+  struct Counter {
+    Counter() = default;
+    Counter(const Counter& other) : next(other.next) {}
+    int next = 0;
+  } counter;
+  // OBJECT: {{^}}gantry-cc: error: {{.*}}devices.cpp:{{[0-9]+}}: {{.*}} map(to: counter)
+#pragma omp target firstprivate(counter)
+#pragma omp teams
+#pragma omp parallel
+#pragma omp critical
+  counter.next++;
 #endif
 }

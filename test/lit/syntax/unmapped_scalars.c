@@ -1,5 +1,6 @@
 // A scalar that no clause names is shared within its region, and the host's stays as it was.
 // RUN: %cc -fopenmp-version=51 %s -o %t && %run %t
+// RUN: %cc -fopenmp-version=51 -g %s -o %t && %run %t
 // UNSUPPORTED: stock-runtime
 
 #include "../kernels/inputs/pragma.h"
@@ -39,6 +40,31 @@ static void a_pointer(void) {
 #pragma omp taskwait
   EXPECT_EACH(i, kCount, cells[i], 1);
   EXPECT(next == cells);
+}
+
+static void deferred_regions_keep_their_values(void) {
+  int next = 0, most[3] = {0};
+  omp_event_handle_t start;
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#pragma omp task detach(start) depend(out : most)
+    {
+    }
+    for (int run = 0; run < 3; run++) {
+      next = 1000 * run;
+#pragma omp target parallel num_threads(2) map(most) depend(inout : most) nowait
+      {
+#pragma omp single
+        next += 1;
+#pragma omp critical
+        most[run] = next;
+      }
+    }
+    next = -1;
+    omp_fulfill_event(start);
+  }
+  EXPECT_EACH(run, 3, most[run], 1000 * run + 1);
 }
 
 static void an_array(void) {
@@ -245,6 +271,7 @@ static void a_sum_for_each_team(void) {
 int main(int argc, char** argv) {
   CASE(counters);
   CASE(a_pointer);
+  CASE(deferred_regions_keep_their_values);
   CASE(an_array);
   CASE(on_the_host_and_on_the_device);
   CASE(a_present_copy_is_left_alone);
