@@ -25,20 +25,26 @@ bool forwards(const Expr& user) {
          });
 }
 
-Access access_to(const Stmt* operand, const Expr& user, Access of_user) {
+Access access_to(const Stmt* operand, const Expr& user, Access of_user, bool is_generic) {
+  // A generic lambda's body lacks the conversions that would show a mere read.
+  const Access otherwise = is_generic ? Access::kRead : Access::kLend;
   if (const auto* conversion = dyn_cast<CastExpr>(&user)) {
     const bool only_reads = conversion->getCastKind() == CK_LValueToRValue ||
                             conversion->getCastKind() == CK_ToVoid ||
                             conversion->getType().isConstQualified();
-    return !only_reads ? Access::kLend : of_user == Access::kView ? of_user : Access::kRead;
+    return !only_reads ? otherwise : of_user == Access::kView ? of_user : Access::kRead;
   }
   const auto* binary = dyn_cast<BinaryOperator>(&user);
   if (binary != nullptr && binary->isAssignmentOp() && operand == binary->getLHS()) {
     return binary->isCompoundAssignmentOp() ? Access::kUpdate : Access::kAssign;
   }
-  const auto* unary = dyn_cast<UnaryOperator>(&user);
-  if (unary != nullptr && unary->isIncrementDecrementOp()) {
-    return Access::kUpdate;
+  if (binary != nullptr) {
+    return binary->isCommaOp() && operand == binary->getRHS() ? of_user : Access::kRead;
+  }
+  if (const auto* unary = dyn_cast<UnaryOperator>(&user)) {
+    return unary->isIncrementDecrementOp()                               ? Access::kUpdate
+           : unary->getOpcode() != UO_AddrOf && of_user == Access::kRead ? Access::kRead
+                                                                         : Access::kLend;
   }
   if (forwards(user)) {
     return Access::kRead;
@@ -47,8 +53,7 @@ Access access_to(const Stmt* operand, const Expr& user, Access of_user) {
   if (isa<LambdaExpr>(user)) {
     return Access::kView;
   }
-  return binary != nullptr || isa<ParenExpr, AbstractConditionalOperator>(user) ? of_user
-                                                                                : Access::kLend;
+  return isa<ParenExpr, AbstractConditionalOperator>(user) ? of_user : otherwise;
 }
 
 bool may_skip_operands(const Expr& user) {
@@ -173,10 +178,10 @@ class Follower {
         continue;
       }
       const QualType type = local->getType();
-      visit_expression(local->getInit(),
-                       type->isReferenceType() && type.getNonReferenceType().isConstQualified()
-                           ? Access::kView
-                           : Access::kLend);
+      visit_expression(local->getInit(), !type->isReferenceType() ? Access::kRead
+                                         : type.getNonReferenceType().isConstQualified()
+                                             ? Access::kView
+                                             : Access::kLend);
       if (local == &variable_) {
         apply(Access::kAssign, /*is_sure=*/true);
       }
@@ -189,9 +194,10 @@ class Follower {
       const Stmt* part;
       Access access;
       bool is_sure;
+      const Expr* user;
     };
     llvm::SmallVector<Step> steps;
-    for (llvm::SmallVector<Step> pending = {{root, of_root, true}}; !pending.empty();) {
+    for (llvm::SmallVector<Step> pending = {{root, of_root, true, nullptr}}; !pending.empty();) {
       const Step step = steps.emplace_back(pending.pop_back_val());
       const auto* user = dyn_cast_or_null<Expr>(step.part);
       if (user == nullptr) {
@@ -199,14 +205,14 @@ class Follower {
       }
       const size_t first = pending.size();
       for (const Stmt* operand : user->children()) {
-        pending.push_back({operand, access_to(operand, *user, step.access),
-                           step.is_sure && !may_skip_operands(*user)});
+        pending.push_back({operand, access_to(operand, *user, step.access, is_generic_),
+                           step.is_sure && !may_skip_operands(*user), user});
       }
       if (isa<BinaryOperator>(user) && cast<BinaryOperator>(user)->isAssignmentOp()) {
         std::swap(pending[first], pending.back());
       }
     }
-    for (const auto& [part, access, is_sure] : llvm::reverse(steps)) {
+    for (const auto& [part, access, is_sure, user] : llvm::reverse(steps)) {
       if (const auto* name = dyn_cast_or_null<DeclRefExpr>(part)) {
         if (name->getDecl() == &variable_ && name->isNonOdrUse() == NOUR_None) {
           apply(access, is_sure);
@@ -214,6 +220,9 @@ class Follower {
       } else if (isa_and_nonnull<Expr>(part)) {
         cross_if(*part, Boundary::kAtEnd);
       } else {
+        const auto* lambda = dyn_cast_or_null<LambdaExpr>(user);
+        const llvm::SaveAndRestore generic(
+            is_generic_, is_generic_ || (lambda != nullptr && lambda->isGenericLambda()));
         visit_perhaps(part);
       }
     }
@@ -276,6 +285,7 @@ class Follower {
   bool is_hidden_ = false;  // the name stands for a construct's private copy
   bool is_nested_ = false;
   bool is_exclusive_ = false;
+  bool is_generic_ = false;
 };
 
 }  // namespace

@@ -63,10 +63,12 @@ static void counters_of_a_triangle() {
 
 static void reading_a_scalar_asks_for_no_map() {
   int most = 0, least = 40;
+  _Complex double point = 1;
   const auto larger = [](const int& a, const int& b) { return a < b ? b : a; };
-#pragma omp target parallel num_threads(2) map(most) nowait
+#pragma omp target teams num_teams(2) map(most) nowait
+#pragma omp parallel num_threads(2)
 #pragma omp critical
-  most = larger(most, least);
+  most = larger(most, least) * __real__ point;
 #pragma omp taskwait
   EXPECT_EQ(most, 40);
 }
@@ -87,6 +89,19 @@ static void forwarding_asks_for_no_map() {
     count_up(place, step);
   }
   EXPECT_EQ(total, 2 * kCount);
+}
+
+static void a_generic_lambda_asks_for_no_map() {
+  int totals[2] = {}, step = 2;
+  int* places = totals;
+#pragma omp target teams distribute parallel for map(places[0 : 2])
+  for (int i = 0; i < kCount; i++) {
+    [&](auto index) {
+      const decltype(index) copy = step, braced{step};
+      count_up(&places[index], static_cast<decltype(index)>(step) + copy + braced);
+    }(i % 2);
+  }
+  EXPECT_EQ(totals[1], 3 * kCount);
 }
 
 static void pointers() {
@@ -167,6 +182,7 @@ int main(int argc, char** argv) {
   CASE(counters_of_a_triangle);
   CASE(reading_a_scalar_asks_for_no_map);
   CASE(forwarding_asks_for_no_map);
+  CASE(a_generic_lambda_asks_for_no_map);
   CASE(pointers);
   CASE(pointer_to_a_mapped_section);
   CASE(members);
