@@ -1,6 +1,7 @@
 // A region gets the right arguments though its code for the device differs from the host's.
 // RUN: %cxx -fopenmp-version=51 %s -o %t && %run %t
 // RUN: %cxx -fopenmp-version=51 -g %s -o %t && %run %t
+// UNSUPPORTED: stock-library
 
 #include "expect.h"
 
