@@ -23,32 +23,25 @@ struct Mark {
   llvm::StringRef text;      // what follows the kind
 };
 
-// Removes those of one kind from the module.
-inline std::vector<Mark> take(llvm::Module& module, llvm::StringRef kind) {
-  std::vector<std::pair<llvm::CallInst*, llvm::StringRef>> calls;
+// Removes those of one kind from the module. Each is given to `use` at once, since using one may
+// erase the place of the next.
+inline void take(llvm::Module& module, llvm::StringRef kind,
+                 llvm::function_ref<void(const Mark&)> use) {
+  std::vector<llvm::User*> calls;
   for (llvm::Function& intrinsic : module) {
-    if (intrinsic.getIntrinsicID() != llvm::Intrinsic::var_annotation) {
-      continue;
-    }
-    for (llvm::User* user : intrinsic.users()) {
-      auto* call = llvm::cast<llvm::CallInst>(user);
-      llvm::StringRef text;
-      if (getConstantStringInfo(call->getArgOperand(1), text) && text.consume_front(kind)) {
-        calls.emplace_back(call, text);
-      }
+    if (intrinsic.getIntrinsicID() == llvm::Intrinsic::var_annotation) {
+      llvm::append_range(calls, intrinsic.users());
     }
   }
-  std::vector<Mark> taken;
-  for (const auto& [call, text] : calls) {
-    llvm::Instruction* place = call;
-    while (llvm::isa<llvm::CallInst>(place) &&
-           llvm::cast<llvm::CallInst>(place)->getCalledOperand() == call->getCalledOperand()) {
-      place = place->getNextNode();
+  for (llvm::User* user : calls) {
+    auto* call = llvm::cast<llvm::CallInst>(user);
+    llvm::StringRef text;
+    if (getConstantStringInfo(call->getArgOperand(1), text) && text.consume_front(kind)) {
+      const Mark mark = {call->getArgOperand(0)->stripPointerCasts(), call->getNextNode(), text};
+      call->eraseFromParent();
+      use(mark);
     }
-    taken.push_back({call->getArgOperand(0)->stripPointerCasts(), place, text});
-    call->eraseFromParent();
   }
-  return taken;
 }
 
 }  // namespace gantry::marks

@@ -96,14 +96,14 @@ void drop_lengths_of_task_reductions(llvm::Module& gpu) {
 
 // Any other reduction in the same function goes the same way, which is slower but as right.
 void serialise_runtime_length_reductions(llvm::Module& gpu) {
-  for (const marks::Mark& mark : marks::take(gpu, marks::kRuntimeLength)) {
+  marks::take(gpu, marks::kRuntimeLength, [](const marks::Mark& mark) {
     for (llvm::Instruction& instruction : instructions(*mark.place->getFunction())) {
       auto* call = dyn_cast<llvm::CallBase>(&instruction);
       if (call != nullptr && is_reduction(*call)) {
         remove_helpers(*call);
       }
     }
-  }
+  });
 }
 
 }  // namespace gantry::plugin

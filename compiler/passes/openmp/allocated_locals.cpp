@@ -36,12 +36,12 @@ void place_at_run_time(AllocaInst& local, Instruction& declaration) {
 
 void align_allocated_locals(Module& module) {
   const bool makes_allocators = module.getFunction("omp_init_allocator") != nullptr;
-  for (const marks::Mark& mark : marks::take(module, marks::kAllocated)) {
+  marks::take(module, marks::kAllocated, [&](const marks::Mark& mark) {
     auto* local = dyn_cast<AllocaInst>(mark.variable);
     if (makes_allocators && local != nullptr) {
       place_at_run_time(*local, *mark.place);
     }
-  }
+  });
 }
 GANTRY_PASS("align-allocated-locals", align_allocated_locals);
 

@@ -39,22 +39,30 @@ bool is_the_regions_own(const Function& function) {
          function.getName().starts_with("_omp_reduction_");
 }
 
-Status check_synchronization(Module& module) {
-  for (auto [kind, is_forbidden] :
-       {std::pair(marks::kNoAcquire, &acquires), std::pair(marks::kNoBarrier, &is_barrier),
-        std::pair(marks::kNoAtomic, &is_atomic)}) {
-    for (const marks::Mark& mark : marks::take(module, kind)) {
-      const FunctionSet called = runnable_from(*mark.place->getFunction());
-      for (Function& function : module) {
-        if (called.contains(&function) && !is_the_regions_own(function) &&
-            any_of(instructions(function), is_forbidden)) {
-          return error(GANTRY_ERROR_INVALID_IMAGE, "{} ({} synchronises threads)", mark.text.str(),
-                       describe(function));
-        }
-      }
+Status check_callees(const marks::Mark& mark, bool (*is_forbidden)(const Instruction&)) {
+  const FunctionSet called = runnable_from(*mark.place->getFunction());
+  for (Function& function : *mark.place->getModule()) {
+    if (called.contains(&function) && !is_the_regions_own(function) &&
+        any_of(instructions(function), is_forbidden)) {
+      return error(GANTRY_ERROR_INVALID_IMAGE, "{} ({} synchronises threads)", mark.text.str(),
+                   describe(function));
     }
   }
   return {};
+}
+
+Status check_synchronization(Module& module) {
+  Status status;
+  for (auto [kind, is_forbidden] :
+       {std::pair(marks::kNoAcquire, &acquires), std::pair(marks::kNoBarrier, &is_barrier),
+        std::pair(marks::kNoAtomic, &is_atomic)}) {
+    marks::take(module, kind, [&](const marks::Mark& mark) {
+      if (status.ok()) {
+        status = check_callees(mark, is_forbidden);
+      }
+    });
+  }
+  return status;
 }
 GANTRY_PASS("check-synchronization", check_synchronization);
 

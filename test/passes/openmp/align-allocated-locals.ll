@@ -17,4 +17,20 @@ define void @declares() {
   ret void
 }
 
+; Moving the second local erases what follows the first one's mark.
+; CHECK-LABEL: @declares_two(
+; CHECK: %[[FIRST:.+]] = call ptr @__gantry_align_local({{.+}}, i64 4)
+; CHECK-NEXT: %[[SECOND:.+]] = call ptr @__gantry_align_local({{.+}}, i64 8)
+; CHECK-NEXT: store ptr %[[FIRST]], ptr %[[SECOND]]
+define void @declares_two() {
+  %first = alloca i32
+  %second = alloca ptr
+  call void @llvm.lifetime.start(ptr %first)
+  call void @llvm.var.annotation(ptr %first, ptr @mark, ptr null, i32 0, ptr null)
+  call void @llvm.lifetime.start(ptr %second)
+  call void @llvm.var.annotation(ptr %second, ptr @mark, ptr null, i32 0, ptr null)
+  store ptr %first, ptr %second
+  ret void
+}
+
 declare i64 @omp_init_allocator(i64, i32, ptr)
