@@ -19,14 +19,15 @@ using namespace clang;
 
 // Clang has no call that adds a clause, and these members are protected.
 struct DirectiveFields : OMPExecutableDirective {
+  static constexpr auto kParts = &DirectiveFields::Data;
+
   static void add_clause(ASTContext& context, OMPExecutableDirective& directive, OMPClause* added) {
-    constexpr auto kParts = &DirectiveFields::Data;
     llvm::SmallVector<OMPClause*> clauses(directive.clauses());
     clauses.push_back(added);
-    const ArrayRef<Stmt*> helpers = (directive.*kParts)->getChildren();
+    const ArrayRef<Stmt*> helpers = helpers_of(directive);
     auto* donor = createDirective<OMPTargetDirective>(
         context, clauses, directive.getAssociatedStmt(), helpers.size());
-    llvm::copy(helpers, (donor->*kParts)->getChildren().begin());
+    llvm::copy(helpers, helpers_of(*donor).begin());
     directive.*kParts = donor->*kParts;
   }
 };
@@ -79,6 +80,10 @@ bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
 bool is_item(const OMPExecutableDirective& directive, const VarDecl* variable,
              OpenMPClauseKind kind) {
   return is_item(directive, variable, [&](OpenMPClauseKind each) { return each == kind; });
+}
+
+llvm::MutableArrayRef<Stmt*> helpers_of(OMPExecutableDirective& directive) {
+  return (directive.*DirectiveFields::kParts)->getChildren();
 }
 
 llvm::SmallVector<VarDecl*> private_copies(OMPClause& clause) {

@@ -12,6 +12,9 @@ bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDec
 bool is_item(const clang::OMPExecutableDirective& directive, const clang::VarDecl* variable,
              clang::OpenMPClauseKind kind);
 
+// The expressions that Sema has prepared for the generator of code.
+llvm::MutableArrayRef<clang::Stmt*> helpers_of(clang::OMPExecutableDirective& directive);
+
 // The variables that stand for its items in the region.
 llvm::SmallVector<clang::VarDecl*> private_copies(clang::OMPClause& clause);
 

@@ -116,6 +116,27 @@ std::vector<OffloadInfo> read_offload_info(const llvm::Module& host) {
   return rows;
 }
 
+void add_row(llvm::Module& host, llvm::StringRef table, const TextRow& row) {
+  llvm::SmallVector<llvm::Metadata*> cells;
+  for (const std::string& text : row) {
+    cells.push_back(llvm::MDString::get(host.getContext(), text));
+  }
+  host.getOrInsertNamedMetadata(table)->addOperand(llvm::MDNode::get(host.getContext(), cells));
+}
+
+std::vector<TextRow> read_rows(const llvm::Module& host, llvm::StringRef table) {
+  std::vector<TextRow> rows;
+  if (const llvm::NamedMDNode* found = host.getNamedMetadata(table)) {
+    for (const llvm::MDNode* cells : found->operands()) {
+      TextRow& row = rows.emplace_back();
+      for (const llvm::MDOperand& cell : cells->operands()) {
+        row.emplace_back(cast<llvm::MDString>(cell)->getString());
+      }
+    }
+  }
+  return rows;
+}
+
 uint64_t size_of(const llvm::GlobalVariable& variable) {
   return variable.getParent()->getDataLayout().getTypeAllocSize(variable.getValueType());
 }

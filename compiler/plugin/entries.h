@@ -33,6 +33,11 @@ struct OffloadInfo {
 
 std::vector<OffloadInfo> read_offload_info(const llvm::Module& host);
 
+// The plugin's own tables of text, which it leaves there too.
+using TextRow = std::vector<std::string>;
+void add_row(llvm::Module& host, llvm::StringRef table, const TextRow& row);
+std::vector<TextRow> read_rows(const llvm::Module& host, llvm::StringRef table);
+
 uint64_t size_of(const llvm::GlobalVariable& variable);
 
 }  // namespace gantry::plugin

@@ -6,6 +6,7 @@
 #include <clang/Lex/Lexer.h>
 
 #include "compiler/plugin/captures.h"
+#include "compiler/plugin/entries.h"
 #include "compiler/plugin/expression_builder.h"
 #include "compiler/plugin/refusal.h"
 
@@ -82,8 +83,7 @@ Signature signature_of(const ASTContext& context, const OMPExecutableDirective& 
 
 // Where the host sets no limits, the runtime finds constant ones in the kernel.
 bool can_launch(const ASTContext& context, const Signature& host,
-                const OMPExecutableDirective& target) {
-  const std::string teams = signature_of(context, target).teams;
+                const OMPExecutableDirective& target, const std::string& teams) {
   return teams == host.teams || teams == kTeams ||
          (!teams.empty() && kTeams.starts_with(host.teams) &&
           llvm::all_of(limits_of(target), [&](const OMPClause* limit) {
@@ -145,40 +145,28 @@ void Signatures::add(const ASTContext& context, const OMPExecutableDirective& ta
 }
 
 void Signatures::write(llvm::Module& host) const {
-  llvm::LLVMContext& context = host.getContext();
   for (const auto& [place, regions] : by_place_) {
     for (const auto& [teams, arguments] : regions) {
-      llvm::SmallVector<llvm::Metadata*> row = {llvm::MDString::get(context, place),
-                                                llvm::MDString::get(context, teams)};
-      for (const std::string& word : arguments) {
-        row.push_back(llvm::MDString::get(context, word));
-      }
-      host.getOrInsertNamedMetadata(kSignaturesTable)->addOperand(llvm::MDNode::get(context, row));
+      TextRow row = {place.str(), teams};
+      llvm::append_range(row, arguments);
+      add_row(host, kSignaturesTable, row);
     }
   }
 }
 
 void Signatures::read(const llvm::Module& host) {
-  const llvm::NamedMDNode* table = host.getNamedMetadata(kSignaturesTable);
-  if (table == nullptr) {
-    return;
-  }
-  for (const llvm::MDNode* row : table->operands()) {
-    auto text = [](const llvm::Metadata* cell) { return cast<llvm::MDString>(cell)->getString(); };
-    Signature& signature = by_place_[text(row->getOperand(0))].emplace_back();
-    signature.teams = text(row->getOperand(1));
-    for (const llvm::MDOperand& cell : llvm::drop_begin(row->operands(), 2)) {
-      signature.arguments.emplace_back(text(cell));
-    }
+  for (const TextRow& row : read_rows(host, kSignaturesTable)) {
+    by_place_[row[0]].push_back({row[1], Words(row.begin() + 2, row.end())});
   }
 }
 
 void Signatures::conform(ASTContext& context, OMPExecutableDirective& target,
                          const FunctionDecl* function) const {
   const std::vector<Signature> candidates = by_place_.lookup(place_of(context, target, function));
-  const Words needed = words_for(context, target);
+  const Signature needed = signature_of(context, target);
   if (candidates.empty() || llvm::any_of(candidates, [&](const Signature& given) {
-        return can_launch(context, given, target) && given.arguments == needed;
+        return can_launch(context, given, target, needed.teams) &&
+               given.arguments == needed.arguments;
       })) {
     return;
   }
@@ -188,12 +176,12 @@ void Signatures::conform(ASTContext& context, OMPExecutableDirective& target,
     refuse(context, where,
            "this is one of several regions on its line, and uses other variables on the device "
            "than on the host; give it a line and a function of its own");
-  } else if (!can_launch(context, given, target)) {
+  } else if (!can_launch(context, given, target, needed.teams)) {
     refuse(context, where,
            "the host's variant of this region would launch the device's with the wrong teams; give "
            "both the same teams construct, or only the device's a constant limit, such as "
            "num_teams(1)");
-  } else if (const std::string* word = first_lacking(needed, given.arguments)) {
+  } else if (const std::string* word = first_lacking(needed.arguments, given.arguments)) {
     refuse(context, where,
            "the host does not pass '" + word->substr(1) +
                "' as the device's variant of this region needs it; use it in the host's variant "

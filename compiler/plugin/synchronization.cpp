@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include "compiler/plugin/captures.h"
 #include "compiler/plugin/corrections.h"
 #include "compiler/plugin/expression_builder.h"
 
@@ -67,11 +68,6 @@ llvm::Value* on_a_whole_byte(llvm::Instruction& atomic) {
       builder.CreateExtractValue(pair, 1), 1);
 }
 
-// The member is protected.
-struct AtomicFields : clang::OMPExecutableDirective {
-  static constexpr auto kParts = &AtomicFields::Data;
-};
-
 }  // namespace
 
 // With an operand that is a constant or a byte, clang updates a `bool` as it would a `char`, and so
@@ -91,7 +87,7 @@ void keep_bool_in_range(clang::ASTContext& context, clang::OMPExecutableDirectiv
                             : given->getType().getUnqualifiedType();
   Expr* operand =
       make.value_of(make.temporary(make.convert(make.value_of(given), CK_IntegralCast, type)));
-  *llvm::find((directive.*AtomicFields::kParts)->getChildren(), given) = operand;
+  *llvm::find(helpers_of(directive), given) = operand;
   const auto* update = cast<BinaryOperator>(atomic->getUpdateExpr()->IgnoreImpCasts());
   (atomic->isXLHSInRHSPart() ? update->getRHS() : update->getLHS())
       ->IgnoreImpCasts()

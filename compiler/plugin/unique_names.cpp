@@ -97,10 +97,7 @@ Renames choose_names(llvm::Module& host) {
       module_hash = hash_of(host);
     }
     const std::string& name = renames[row.name] = unique_name(row.name, module_hash);
-    llvm::LLVMContext& context = host.getContext();
-    host.getOrInsertNamedMetadata(kRenamesTable)
-        ->addOperand(llvm::MDNode::get(
-            context, {llvm::MDString::get(context, row.name), llvm::MDString::get(context, name)}));
+    add_row(host, kRenamesTable, {row.name, name});
   }
   return renames;
 }
@@ -154,11 +151,8 @@ void name_entries_uniquely(llvm::Module& host) {
 
 void follow_host_names(llvm::Module& device, const llvm::Module& host) {
   Renames renames;
-  if (const llvm::NamedMDNode* table = host.getNamedMetadata(kRenamesTable)) {
-    for (const llvm::MDNode* row : table->operands()) {
-      renames[cast<llvm::MDString>(row->getOperand(0))->getString()] =
-          cast<llvm::MDString>(row->getOperand(1))->getString().str();
-    }
+  for (const TextRow& row : read_rows(host, kRenamesTable)) {
+    renames[row[0]] = row[1];
   }
   for (const OffloadInfo& row : read_offload_info(host)) {
     llvm::GlobalVariable* variable = device.getNamedGlobal(row.name);
