@@ -81,14 +81,17 @@ Signature signature_of(const ASTContext& context, const OMPExecutableDirective& 
   return signature;
 }
 
-// Where the host sets no limits, the runtime finds constant ones in the kernel.
+// Where the host sets no limits, the runtime finds constant ones in the kernel. But a host without
+// a teams construct asks for one team. `teams` is of the target's own signature.
 bool can_launch(const ASTContext& context, const Signature& host,
                 const OMPExecutableDirective& target, const std::string& teams) {
-  return teams == host.teams || teams == kTeams ||
-         (!teams.empty() && kTeams.starts_with(host.teams) &&
-          llvm::all_of(limits_of(target), [&](const OMPClause* limit) {
-            return cast<Expr>(*limit->children().begin())->isEvaluatable(context);
-          }));
+  auto is_kept = [&](const OMPClause* limit) {
+    Expr::EvalResult number;
+    return cast<Expr>(*limit->children().begin())->EvaluateAsInt(number, context) &&
+           (host.teams == kTeams ||
+            (host.teams.empty() && (isa<OMPThreadLimitClause>(limit) || number.Val.getInt() == 1)));
+  };
+  return teams == host.teams || (!teams.empty() && llvm::all_of(limits_of(target), is_kept));
 }
 
 // The first that `given` has too few of.
@@ -177,10 +180,10 @@ void Signatures::conform(ASTContext& context, OMPExecutableDirective& target,
            "this is one of several regions on its line, and uses other variables on the device "
            "than on the host; give it a line and a function of its own");
   } else if (!can_launch(context, given, target, needed.teams)) {
-    refuse(context, where,
-           "the host's variant of this region would launch the device's with the wrong teams; give "
-           "both the same teams construct, or only the device's a constant limit, such as "
-           "num_teams(1)");
+    refuse(
+        context, where,
+        "the host's variant of this region would launch the device's with the wrong teams; give "
+        "both a teams construct, with the same limits or with constant ones for the device alone");
   } else if (const std::string* word = first_lacking(needed.arguments, given.arguments)) {
     refuse(context, where,
            "the host does not pass '" + word->substr(1) +

@@ -19,10 +19,13 @@
 // RUN:   | FileCheck %s --check-prefix=SELECTOR
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DSELECTOR=kind(gpu)' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=SELECTOR
-// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS=parallel 2>&1 \
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t -DTEAMS=parallel -DHOST=teams 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TEAMS
-// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(n)' 2>&1 \
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(n)' -DHOST=teams 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TEAMS
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(4)' -DHOST=parallel 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TEAMS
+// RUN: %cc -fopenmp-version=51 -c %s -o %t -DTEAMS=teams -DHOST=parallel
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=n 2>&1 | FileCheck %s --check-prefix=DYNAMIC
 // RUN: %cc -fopenmp-version=51 -c %s -o %t -DDYNAMIC=1
@@ -110,9 +113,9 @@ void refused(int n) {
 #pragma omp metadirective when(user = {condition(DYNAMIC > 0)} : target) default(parallel)
   n = 1;
 #elif defined(TEAMS)
-  // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} such as num_teams(1)
+  // TEAMS: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: {{.*}} give both a teams construct
 #pragma omp target map(n)
-#pragma omp metadirective when(device = {kind(nohost)} : TEAMS) default(teams)
+#pragma omp metadirective when(device = {kind(nohost)} : TEAMS) default(HOST)
   n = 1;
 #elif defined(UNPASSED)
   // UNPASSED: {{^}}gantry-cc: error: {{.*}}refusals.c:[[#@LINE+1]]: the host does not pass 'n'
