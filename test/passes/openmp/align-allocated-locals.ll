@@ -17,7 +17,7 @@ define void @declares() {
   ret void
 }
 
-; Moving the second local erases what follows the first one's mark.
+; Moving either local erases what follows the other one's mark.
 ; CHECK-LABEL: @declares_two(
 ; CHECK: %[[FIRST:.+]] = call ptr @__gantry_align_local({{.+}}, i64 4)
 ; CHECK-NEXT: %[[SECOND:.+]] = call ptr @__gantry_align_local({{.+}}, i64 8)
@@ -29,6 +29,7 @@ define void @declares_two() {
   call void @llvm.var.annotation(ptr %first, ptr @mark, ptr null, i32 0, ptr null)
   call void @llvm.lifetime.start(ptr %second)
   call void @llvm.var.annotation(ptr %second, ptr @mark, ptr null, i32 0, ptr null)
+  call void @llvm.lifetime.end(ptr %first)
   store ptr %first, ptr %second
   ret void
 }
