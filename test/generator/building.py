@@ -1,4 +1,4 @@
-"""Compiles a program: serially for its reference, and with gantry-cc for the devices."""
+"""Compiles a program: serially for its reference, and with Gantry for the devices."""
 
 import re
 import subprocess
@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from generator.languages import language_of, sources_of
 from generator.model import Program
 from generator.running import Failure, execute
-from generator.text import TWICE, sources_of
 
 WITNESS_SOURCE = Path(__file__).resolve().parents[1] / "lit/harness/witness.c"
 BUILD_SECONDS = 120
@@ -20,18 +20,9 @@ def build_witness(folder: Path) -> Path:
     return library
 
 
-def write_sources(program: Program, folder: Path) -> list[str]:
-    sources = sources_of(program)
-    for name, text in sources.items():
+def write_sources(program: Program, folder: Path) -> None:
+    for name, text in sources_of(program).items():
         (folder / name).write_text(text)
-    return list(sources)
-
-
-def commands(compiler: list[str], sources: Sequence[str], output: str) -> list[list[str]]:
-    copies = (1, 2) if TWICE in sources else ()
-    compiles = [[*compiler, f"-DCOPY={n}", "-c", TWICE, "-o", f"copy{n}.o"] for n in copies]
-    inputs = [name for name in sources if name != TWICE] + [f"copy{n}.o" for n in copies]
-    return [*compiles, [*compiler, *inputs, "-o", output]]
 
 
 def run_commands(steps: list[list[str]], folder: Path) -> Failure | None:
@@ -45,9 +36,10 @@ def run_commands(steps: list[list[str]], folder: Path) -> Failure | None:
     return None
 
 
-def reference(sources: Sequence[str], folder: Path) -> str | Failure:
+def reference(program: Program, folder: Path) -> str | Failure:
     """What the program prints without OpenMP."""
-    steps = commands(["cc", "-O0", "-w"], sources, "serial")
+    language = language_of(program)
+    steps = language.commands([language.serial, "-O0", "-w"], list(sources_of(program)), "serial")
     if failure := run_commands(steps, folder):
         return Failure("the reference does not build", failure.detail)
     status, output, errors = execute([folder / "serial"], folder, BUILD_SECONDS, {})
@@ -60,11 +52,11 @@ class Compiler:
     clang: str
 
     def commands(self, program: Program, archs: Sequence[str], output: str) -> list[list[str]]:
-        driver = ["env", f"GANTRY_CLANG=clang-{self.clang}", str(self.build / "bin/gantry-cc")]
+        language, sources = language_of(program), sources_of(program)
+        driver = ["env", f"GANTRY_CLANG=clang-{self.clang}", f"{self.build}/bin/{language.driver}"]
         driver += [f"--offload-arch={','.join(archs)}", f"-O{program.level}", "-w"]
-        sources = sources_of(program)
-        steps = commands(driver, list(sources), output)
-        if any("_Complex" in text for text in sources.values()):
+        steps = language.commands(driver, list(sources), output)
+        if any("complex" in text.lower() for text in sources.values()):
             # The host's atomics on these are calls, and a GPU machine may lack the shared library.
             steps[-1].append("-l:libatomic.a")
         return steps

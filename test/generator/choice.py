@@ -9,7 +9,7 @@ from typing import TypeVar
 from generator import model, rules
 from generator.model import Barrier, Block, Branch, Call, Construct, Hint, Locals, Loop, Print
 from generator.model import Program, Reduction, Repeat, Statement, Update, Value, Variable
-from generator.rules import Access, Illegal, Scope
+from generator.rules import Access, Dialect, Illegal, Scope
 
 T = TypeVar("T")
 
@@ -39,6 +39,10 @@ FORM_WEIGHTS = {
 
 
 class Chooser:
+    dialect: Dialect
+    kernel_sources: tuple[str, ...]  # of a function that holds a kernel
+    conditions: tuple[str, str, str, str]  # false and true at run time, then as constants
+
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.names = 0
@@ -49,7 +53,7 @@ class Chooser:
         self.guards = ("atomic",) * 3 + self.pick(((), (), ("critical",), ("critical", "lock")))
         self.tasks = self.chance(0.25)
         self.allocators = self.chance(0.2)
-        self.types = ["unsigned", "int", *self.random.sample(list(model.OPERATORS), 3)]
+        self.types = ["unsigned", "int", *self.random.sample(list(self.dialect.operators), 3)]
         self.fuel = 0
 
     def pick(self, options: Sequence[T]) -> T:
@@ -71,7 +75,7 @@ class Chooser:
 
     def variable(self, scope: Scope) -> Variable:
         kind = self.pick(self.types)
-        operators = model.OPERATORS[kind]
+        operators = self.dialect.operators[kind]
         operator = operators[0] if self.chance(0.4) else self.pick(operators)
         guard = "critical" if kind in model.STRUCTS else self.pick(self.guards)
         if guard == "lock" and not scope.may_guard(guard):
@@ -89,15 +93,15 @@ class Chooser:
         loop = Loop(count, opaque=self.chance(0.5))
         if self.chance(0.5):
             return loop
-        kind = self.pick(list(model.INTEGERS))
-        low, high = model.INTEGERS[kind]
+        kind = self.pick(list(self.dialect.counters))
+        low, high = self.dialect.counters[kind]
         step = self.pick((1, 1, 1, 2, 3, 7, -1, -1, -2, -5))
         span = abs(step) * count
         lowest = self.pick((0, 1, 10, -3, low, high - span))
         start = lowest if step > 0 else lowest + span
         varied = Loop(count, kind, start, step, self.pick(("<", "<", "<=", "!=")), loop.opaque)
         with suppress(Illegal):
-            rules.check_loop(varied)
+            self.dialect.check_loop(varied)
             return varied
         return loop
 
@@ -110,9 +114,9 @@ class Chooser:
         schedule = self.pick((*schedules, "static", "auto", "runtime"))
         if schedule in schedules and self.chance(0.6):
             schedule += f", {chunk}"
-        condition = self.pick(("zero", "!zero", "0", "1"))
+        condition = self.pick(self.conditions)
         offers = (
-            ("target", 0.05, "if(target: !zero)"),
+            ("target", 0.05, f"if(target: {self.conditions[1]})"),
             ("teams", 0.7, f"num_teams({self.number((1, 2, 2, 3, 4, 7))})"),
             ("teams", 0.5, f"thread_limit({self.number(THREADS)})"),
             ("distribute", 0.15, "dist_schedule(static)"),
@@ -148,7 +152,7 @@ class Chooser:
         allowed = sorted(rules.next_leaves(scope))
         firsts = [leaf for leaf in allowed for _ in range(LEAF_WEIGHTS.get(leaf, 1))]
         first = self.pick([leaf for leaf in firsts if self.tasks or "task" not in leaf])
-        forms = [form for form in model.DIRECTIVES if form.split()[0] == first]
+        forms = [form for form in self.dialect.directives if form.split()[0] == first]
         forms = [form for form in forms if self.tasks or "task" not in form]
         return self.pick([form for form in forms for _ in range(FORM_WEIGHTS.get(form, 1))])
 
@@ -197,6 +201,9 @@ class Chooser:
         names = [name for name in scope.bindings if scope.may_update(name)]
         return Update(self.pick(names + names[-1:] * 2), self.value(scope), self.chance(0.1))
 
+    def call(self, sources: Sequence[str], depth: int) -> Call:
+        return Call(self.name("f"), (), self.pick(sources), depth)
+
     def statement(self, scope: Scope, runs: int) -> Statement:
         kinds = ["construct"] * 8 if scope.replicated else ["update"] * 4
         if scope.parent == "taskgroup" and scope.direct:
@@ -228,7 +235,7 @@ class Chooser:
             inside = rules.enter_branch(scope).counting(counter)
             return Repeat(counter, loop, self.block(inside, runs * max(1, loop.count), 1))
         depth = self.pick((0, 0, 0, 2)) if runs * 3 <= MOST_RUNS else 0
-        call = Call(self.name("f"), (), self.pick(self.sources), depth)
+        call = self.call(self.sources, depth)
         return replace(call, body=self.block(rules.enter_call(scope, call), runs * (depth + 1), 1))
 
     def block(self, scope: Scope, runs: int, size: int) -> Block:
@@ -246,26 +253,30 @@ class Chooser:
                 break
         return block
 
+    def calls_kernel(self) -> bool:
+        return not self.chance(0.9)
+
     def kernel(self, scope: Scope) -> Statement:
         self.fuel = self.pick((1, 2, 3, 4, 5, 6))
-        if self.chance(0.9):
+        if not self.calls_kernel():
             return self.construct(scope, 1)
-        call = Call(self.name("f"), source=self.pick(("twice", "twice", "other")))
+        call = self.call(self.kernel_sources, 0)
         return replace(call, body=(self.construct(rules.enter_call(scope, call), 1),))
 
     def program(self) -> Program:
-        scope = Scope()
+        scope = Scope(self.dialect)
         if self.chance(0.02):
             many = range(self.pick((40, 200)))
             inputs = Locals(tuple(Variable(self.name("v"), initial=Value((), n)) for n in many))
         else:
             inputs = Locals(tuple(self.variable(scope) for _ in range(self.pick((0, 1, 2)))))
         scope = rules.enter_readers(scope, inputs)
-        results = Locals(tuple(self.variable(Scope()) for _ in range(self.pick((1, 2, 2, 3)))))
+        empty = Scope(self.dialect)
+        results = Locals(tuple(self.variable(empty) for _ in range(self.pick((1, 2, 2, 3)))))
         scope = rules.enter_writers(scope, results)
         kernels = tuple(self.kernel(scope) for _ in range(self.pick((1, 1, 1, 1, 1, 2))))
         body = replace(inputs, body=(replace(results, writers=kernels),))
-        return Program((body,), self.pick((0, 1, 2, 2, 3, 3)))
+        return Program(self.dialect, (body,), self.pick((0, 1, 2, 2, 3, 3)))
 
 
 def shows_something(program: Program) -> bool:
@@ -276,11 +287,11 @@ def shows_something(program: Program) -> bool:
     return any(isinstance(each, Update) and each.name in names for each in statements)
 
 
-def generate(seed: int) -> Program:
+def generate(chooser: type[Chooser], seed: int) -> Program:
     attempt = 0
     while True:
         with suppress(Illegal):
-            program = Chooser(seed << 16 | attempt).program()
+            program = chooser(seed << 16 | attempt).program()
             if rules.is_legal(program) and shows_something(program):
                 return program
         attempt += 1

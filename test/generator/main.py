@@ -12,17 +12,18 @@ from pathlib import Path
 from generator import building
 from generator.building import Compiler
 from generator.choice import generate
+from generator.languages import LANGUAGES, Language, sources_of
 from generator.model import Program
 from generator.running import Failure, Runner, Target
 from generator.saved import SavedSet
 from generator.shrinking import shrink
-from generator.text import sources_of
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 @dataclass(frozen=True)
 class Checker:
+    language: Language
     compiler: Compiler
     runner: Runner
     targets: list[Target]
@@ -37,7 +38,8 @@ class Checker:
         unrun = [Target(arch) for arch in self.saved_archs if seed is not None]
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            expected = building.reference(building.write_sources(program, folder), folder)
+            building.write_sources(program, folder)
+            expected = building.reference(program, folder)
             if isinstance(expected, Failure):
                 return dict.fromkeys(targets + unrun, expected)
             archs = list(dict.fromkeys(target.arch for target in targets + unrun))
@@ -70,7 +72,7 @@ class Checker:
         return "\n".join([f"Shrunk: {details[small]}", listing(small), *map(shlex.join, steps)])
 
     def check_seed(self, seed: int) -> bool:
-        program = generate(seed)
+        program = generate(self.language.chooser, seed)
         failures = self.check(program, self.targets, seed)
         lines = [
             f"seed {seed} on {target.arch}: {failure.kind}\n{failure.detail.strip()}"
@@ -99,6 +101,7 @@ def names(text: str) -> list[str]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev generate", description=__doc__)
     add = parser.add_argument
+    add("--language", choices=LANGUAGES, default="c")
     add("--seeds", type=seeds, default="1-20", metavar="A-B,...")
     add("--targets", type=names, default="host,gfx90a,spirv64", metavar="LIST",
         help="architectures to run on; AMD's and Intel's are simulated unless ':card' follows")
@@ -116,18 +119,20 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    language = LANGUAGES[arguments.language]
     if arguments.print:
         for seed in arguments.seeds:
-            program = generate(seed)
+            program = generate(language.chooser, seed)
             print(f"// seed {seed}, -O{program.level}\n{listing(program)}")
         return 0
     build = arguments.build.resolve()
-    if not (build / "bin/gantry-cc").exists():
-        sys.exit(f"dev: {build} has no bin/gantry-cc; run ./dev build, or give --build")
+    if not (build / "bin" / language.driver).exists():
+        sys.exit(f"dev: {build} has no bin/{language.driver}; run ./dev build, or give --build")
     with tempfile.TemporaryDirectory() as folder:
         witness = building.build_witness(Path(folder))
         saved = SavedSet(arguments.save, witness) if arguments.save else None
         checker = Checker(
+            language,
             Compiler(build, arguments.clang),
             Runner(witness, arguments.timeout, build),
             [Target.parse(name) for name in arguments.targets],

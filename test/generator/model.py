@@ -3,13 +3,18 @@
 Each variable has one commutative operator, and is first updated and only then read. So no result
 depends on which thread made an update, or when. The host's code is a block like any other.
 
-A field's default is its simplest value, which is what the shrinker tries.
+A field's default is its simplest value, which is what the shrinker tries. Types and operators
+have C's names in every language.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from generator.rules import Dialect
 
 INTEGERS = {
     "int": (-(2**31), 2**31 - 1),
@@ -60,7 +65,7 @@ class Value:
 
     terms: tuple[str, ...] = ()
     salt: int = 1
-    through: str = ""  # "recursion" or "struct": a function that it passes through
+    through: str = ""  # "recursion", "struct" or Fortran's "intrinsic": what it passes through
 
 
 @dataclass(frozen=True)
@@ -69,10 +74,14 @@ class Variable:
     type: str = "unsigned"
     operator: str = "+"
     length: int = 0  # 0 is a scalar
-    guard: str = "atomic"  # or "critical" or "lock": how threads that share it update it
+    guard: str = "atomic"  # or "critical", "named" or "lock": how threads that share it update it
     initial: Value = Value()
     by_clause: bool = False  # a private clause of the construct around it takes its declaration
     allocator: str = ""  # in an allocate clause beside that one
+    # The rest describe a Fortran array.
+    storage: str = ""  # "saved", "automatic", "allocatable", "pointer", or a "strided" pointer
+    lower: int = 1  # the lower bound of each dimension
+    rows: int = 0  # the first extent, if it has two dimensions
 
 
 @dataclass(frozen=True)
@@ -104,6 +113,7 @@ class Update:
     name: str
     value: Value = Value()
     always_guarded: bool = False
+    whole: bool = False  # of every element of a Fortran array, where the thread owns them all
 
 
 @dataclass(frozen=True)
@@ -147,6 +157,7 @@ class Call:
     body: Block = ()
     source: str = ""  # "other", or "twice" for one that is compiled twice; else the caller's
     depth: int = 0  # of recursion
+    dummies: str = ""  # Fortran's arrays: "adjustable", "assumed", or "deferred" if they can be
 
 
 @dataclass(frozen=True)
@@ -161,6 +172,16 @@ class Construct:
     firstprivate: tuple[str, ...] = ()
     hints: tuple[Hint, ...] = ()
     nowait: bool = False
+    # Only Fortran has the rest.
+    linear: tuple[str, ...] = ()
+    ordered: tuple[str, ...] = ()  # an ordered region folds each iteration's number into these
+    master: bool = False  # masked has its older name
+    implicit_maps: bool = False  # no clause names the arrays that a target maps
+
+    @property
+    def sequenced(self) -> tuple[str, ...]:
+        """The scalars that end as if the iterations had run in order."""
+        return self.lastprivate + self.linear + self.ordered
 
     @property
     def leaves(self) -> list[str]:
@@ -173,6 +194,7 @@ Block = tuple[Statement, ...]
 
 @dataclass(frozen=True)
 class Program:
+    dialect: Dialect
     body: Block
     level: int = 2  # of optimisation
 
@@ -192,7 +214,7 @@ def written(block: Block) -> set[str]:
         if isinstance(statement, Update):
             names.add(statement.name)
         elif isinstance(statement, Construct):
-            names |= {*statement.lastprivate, *(each.name for each in statement.reductions)}
+            names |= {*statement.sequenced, *(each.name for each in statement.reductions)}
     return names
 
 

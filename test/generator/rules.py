@@ -6,6 +6,7 @@ Both the random choices and the shrinker's are held against these rules.
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
@@ -41,8 +42,33 @@ class Binding:
     pointer: bool = False
 
 
+class Dialect(ABC):
+    """What one language and its compiler's front end allow. The checks raise Illegal."""
+
+    name: str
+    operators: dict[str, tuple[str, ...]]  # of each type
+    counters: dict[str, tuple[int, int]]  # the range of each type that a loop may count in
+    directives: tuple[str, ...]
+
+    @abstractmethod
+    def check_construct(self, scope: Scope, construct: Construct) -> None:
+        pass
+
+    def check_variable(self, scope: Scope, variable: Variable) -> None:
+        require(variable.operator in self.operators[variable.type])
+
+    def check_loop(self, loop: Loop) -> None:
+        low, high = self.counters[loop.type]
+        ends = [loop.start, loop.start + loop.count * loop.step]
+        if loop.test == "<=":
+            ends.append(ends[1] - loop.step)
+        require(all(low <= end <= high for end in ends))
+        require(loop.test != "!=" or abs(loop.step) == 1)
+
+
 @dataclass(frozen=True)
 class Scope:
+    dialect: Dialect
     bindings: dict[str, Binding] = field(default_factory=dict)
     parent: str = "host"  # the innermost leaf construct
     replicated: bool = False  # every team or thread runs this code, so it may have no effects
@@ -73,6 +99,15 @@ class Scope:
         if self.concurrent or self.parent in ("host", "teams"):
             return False
         return guard == "atomic" or not self.simd
+
+    def may_call_routines(self) -> bool:
+        """Where OpenMP's routines are barred, only the witness sees that code ran on a device."""
+        return not self.concurrent and self.parent not in ("host", "teams")
+
+    def guards(self, update: Update) -> bool:
+        each = self.bindings[update.name]
+        needlessly = update.always_guarded and self.may_guard(each.variable.guard)
+        return each.access != Access.OWN or needlessly
 
     def may_update(self, name: str) -> bool:
         each = self.bindings.get(name)
@@ -129,32 +164,18 @@ def iterations(loops: tuple[Loop, ...]) -> int:
     return math.prod(loop.count for loop in loops)
 
 
-def check_loop(loop: Loop) -> None:
-    low, high = model.INTEGERS[loop.type]
-    ends = [loop.start, loop.start + loop.count * loop.step]
-    if loop.test == "<=":
-        ends.append(ends[1] - loop.step)
-    require(all(low <= end <= high for end in ends) and (loop.test != "!=" or abs(loop.step) == 1))
-
-
-def is_refused_by_clang(scope: Scope, construct: Construct) -> bool:
-    """A reduction on a loop that binds to teams, unless the two directives are combined."""
-    return construct.directive == "loop" and scope.parent == "teams"
-
-
 def claimed(scope: Scope, construct: Construct) -> list[Binding]:
     """The variables that a construct's clauses take for themselves, as its body sees them."""
     leaves = set(construct.leaves)
     first = construct.leaves[0]
     dividing = first in WORKSHARING or (first == "loop" and scope.replicated)
-    names = [*construct.divided, *construct.lastprivate, *(r.name for r in construct.reductions)]
+    names = [*construct.divided, *construct.sequenced, *(r.name for r in construct.reductions)]
     require(len(set(names)) == len(names))
     require(all(name in scope.bindings and not scope.bindings[name].element for name in names))
     inside = []
     for reduction in construct.reductions:
         each = scope.bindings[reduction.name]
         require(leaves & REDUCING and each.access == (Access.OFFERED if dividing else Access.OWN))
-        require(not is_refused_by_clang(scope, construct))
         if reduction.section:
             require(not each.section and sum(reduction.section) <= each.variable.length)
         section = reduction.section or each.section
@@ -164,27 +185,31 @@ def claimed(scope: Scope, construct: Construct) -> list[Binding]:
         require(construct.loops and each.access in (Access.OWN, Access.OFFERED))
         require(not each.section and max(1, iterations(construct.loops)) <= each.variable.length)
         inside.append(replace(each, access=Access.OWN, element=construct.counter))
-    for name in construct.lastprivate:
+    for name in construct.sequenced:
         each = scope.bindings[name]
         require(construct.loops and iterations(construct.loops) and "loop" not in leaves)
         shared = dividing or first == "distribute"
         require(each.access == (Access.OFFERED if shared else Access.OWN))
         require(not (each.partial or each.pointer or each.variable.length))
-        inside.append(replace(each, access=Access.READ))
+        if name not in construct.ordered:
+            inside.append(replace(each, access=Access.READ))
     return inside
 
 
 def enter_construct(scope: Scope, construct: Construct) -> Scope:
     leaves = construct.leaves
-    require(construct.directive in model.DIRECTIVES)
+    require(construct.directive in scope.dialect.directives)
     require(bool(construct.loops) == bool(model.LOOP_LEAVES.intersection(leaves)))
     require(not construct.nowait or leaves[0] in ("target", "for", "sections", "single"))
     require(construct.body or "sections" not in leaves)
     require(not construct.firstprivate or leaves[0] in COPYING)
     require(set(construct.firstprivate) <= set(scope.named(Access.READ)))
     for loop in construct.loops:
-        check_loop(loop)
+        scope.dialect.check_loop(loop)
     inside = claimed(scope, construct)
+    scope.dialect.check_construct(scope, construct)
+    visible = {name: each for name, each in scope.bindings.items() if name not in construct.ordered}
+    scope = replace(scope, bindings=visible)
     for leaf in leaves:
         require(leaf in next_leaves(scope))
         scope = replace(
@@ -202,7 +227,7 @@ def enter_construct(scope: Scope, construct: Construct) -> Scope:
 
 def enter_writers(scope: Scope, statement: Locals) -> Scope:
     for each in statement.variables:
-        require(each.operator in model.OPERATORS[each.type])
+        scope.dialect.check_variable(scope, each)
         require(each.guard != "atomic" or each.type not in model.STRUCTS)
         require(each.guard != "lock" or scope.may_guard("lock"))
         require(not each.allocator or (each.by_clause and scope.parent != "loop"))
@@ -273,7 +298,7 @@ def check_statement(scope: Scope, statement: Statement) -> None:
             check_block(enter_writers(scope, statement), statement.writers)
             check_block(enter_readers(scope, statement), statement.body)
         case Repeat():
-            check_loop(statement.loop)
+            scope.dialect.check_loop(statement.loop)
             check_block(enter_branch(scope).counting(statement.counter), statement.body)
         case Branch():
             require(scope.parent != "host")  # every program must launch a kernel
@@ -293,7 +318,7 @@ def check_block(scope: Scope, block: Block) -> None:
 
 def is_legal(program: Program) -> bool:
     try:
-        check_block(Scope(), program.body)
+        check_block(Scope(program.dialect), program.body)
     except Illegal:
         return False
     return any(isinstance(statement, Construct) for statement in model.walk(program.body))

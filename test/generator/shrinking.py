@@ -5,8 +5,8 @@ from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any
 
 from generator import model, rules
+from generator.languages import sources_of
 from generator.model import Construct, Locals, Loop, Program, Variable
-from generator.text import sources_of
 
 
 def cuts(node: Any) -> Iterator[Any]:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from generator import expressions, model, rules
+from generator import clauses, model, rules
+from generator.c import expressions
+from generator.clauses import clause, has_lock, used_in
 from generator.model import Barrier, Block, Branch, Call, Construct, Locals, Loop, Print, Program
 from generator.model import Repeat, Statement, Update, Value, Variable
-from generator.rules import Access, Binding, Scope
+from generator.rules import Binding, Scope
 
 Lines = list[str]
 
@@ -47,67 +49,24 @@ def list_item(binding: Binding, section: tuple[int, int] | None = None) -> str:
     return f"{name}[{section[0]}:{section[1]}]" if section else name
 
 
-def clause(head: str, items: list[str]) -> list[str]:
-    return [f"{head}{', '.join(items)})"] if items else []
-
-
-def privatised(block: Block) -> list[Variable]:
-    groups = (each.variables for each in block if isinstance(each, Locals))
-    return [variable for group in groups for variable in group if variable.by_clause]
-
-
-def used_in(scope: Scope, block: Block) -> list[Binding]:
-    names = model.mentioned(block)
-    names |= {scope.bindings[name].element for name in names & scope.bindings.keys()}
-    for each in model.walk(block):
-        names.update(each.firstprivate if isinstance(each, Construct) else ())
-    return [binding for name, binding in scope.bindings.items() if name in names]
-
-
-def has_lock(binding: Binding) -> bool:
-    return binding.variable.guard == "lock" and binding.access != Access.READ
-
-
-def data_clauses(scope: Scope, construct: Construct) -> list[str]:
-    leaves = construct.leaves
-    used = used_in(scope, (construct,))
-    clauses = []
+def directive(scope: Scope, construct: Construct) -> str:
+    words = ["#pragma omp", construct.directive, *clauses.on_work(scope, construct)]
     for reduction in construct.reductions:
         each = scope.bindings[reduction.name]
         item = list_item(each, reduction.section or each.section)
-        clauses.append(f"reduction({each.variable.operator}: {item})")
+        words.append(f"reduction({each.variable.operator}: {item})")
     # A copy of a pointer would reach no data on the device.
     copied = [name for name in construct.firstprivate if not scope.bindings[name].pointer]
-    private = privatised(construct.body)
-    clauses += clause("firstprivate(", copied)
-    clauses += clause("lastprivate(", list(construct.lastprivate))
-    clauses += clause("private(", [each.name for each in private])
-    clauses += [f"allocate({each.allocator}: {each.name})" for each in private if each.allocator]
-
-    written = [each for each in used if each.access != Access.READ]
-    if "target" in leaves:
-        read = [each for each in used if each.access == Access.READ and each.variable.length]
-        # A lastprivate clause implies the map.
-        mapped = [each for each in written if each.variable.name not in construct.lastprivate]
-        clauses += clause("map(tofrom: ", [list_item(each) for each in mapped])
-        clauses += clause("map(to: ", [list_item(r) for r in read if r.variable.name not in copied])
-        inner = privatised(tuple(model.walk(construct.body)))
-        clauses += clause("uses_allocators(", sorted({each.allocator for each in inner} - {""}))
-    if "task" in leaves or "taskloop" in leaves:
-        taken = {*construct.lastprivate, *(each.name for each in construct.reductions)}
-        shared = [each.variable.name for each in written if each.variable.name not in taken]
-        clauses += clause("shared(", shared)
-    return clauses
-
-
-def directive(scope: Scope, construct: Construct) -> str:
-    clauses = [hint.text for hint in construct.hints if hint.leaf in construct.leaves]
-    if construct.directive == "loop" and not (scope.replicated and scope.direct):
-        clauses.append(f"bind({scope.parent if scope.replicated else 'thread'})")
-    if len(construct.loops) > 1:
-        clauses.append(f"collapse({len(construct.loops)})")
-    clauses += data_clauses(scope, construct) + ["nowait"] * construct.nowait
-    return " ".join(["#pragma omp", construct.directive, *clauses])
+    words += clauses.on_copies(construct, copied)
+    if "target" in construct.leaves:
+        written = clauses.written_in(scope, construct)
+        read = clauses.arrays_read_in(scope, construct)
+        words += clause("map(tofrom: ", [list_item(each) for each in written])
+        words += clause("map(to: ", [list_item(r) for r in read if r.variable.name not in copied])
+        inner = clauses.privatised(tuple(model.walk(construct.body)))
+        words += clause("uses_allocators(", sorted({each.allocator for each in inner} - {""}))
+    words += clause("shared(", clauses.shared_by_tasks(scope, construct))
+    return " ".join(words + ["nowait"] * construct.nowait)
 
 
 def loop_nest(counter: str, loops: tuple[Loop, ...], body: Lines) -> Lines:
@@ -134,12 +93,10 @@ class Function:
     def update(self, scope: Scope, statement: Update) -> Lines:
         binding = scope.bindings[statement.name]
         variable = binding.variable
-        # A loop construct may call no OpenMP routine. The witness still sees where it ran.
-        may_ask = not scope.concurrent and scope.parent not in ("host", "teams")
-        number = self.number(scope, statement.value, *["omp_is_initial_device()"] * may_ask)
+        more = ["omp_is_initial_device()"] * scope.may_call_routines()
+        number = self.number(scope, statement.value, *more)
         lines = [expressions.update(variable, expressions.element(binding, "n / 7"))]
-        shared = binding.access != Access.OWN
-        if shared or (statement.always_guarded and scope.may_guard(variable.guard)):
+        if scope.guards(statement):
             lock = f"{variable.name}_lock"
             if variable.guard == "lock":
                 lines = [f"omp_set_lock({lock});", *lines, f"omp_unset_lock({lock});"]
@@ -263,10 +220,9 @@ def with_prelude(lines: Lines) -> str:
 
 
 def sources_of(program: Program) -> dict[str, str]:
-    """The text of each file, by name."""
     sources: dict[str, Lines] = {"main.c": []}
     main = Function(sources, "main.c")
-    body = main.block(Scope(), program.body)
+    body = main.block(Scope(program.dialect), program.body)
     lines = ["int zero = argc - 1;", *main.declarations, *body]
     sources["main.c"] += braced("int main(int argc, char** argv)", lines)
     return {name: with_prelude(lines) for name, lines in sources.items()}
