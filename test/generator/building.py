@@ -56,7 +56,7 @@ class Compiler:
         driver = ["env", f"GANTRY_CLANG=clang-{self.clang}", f"{self.build}/bin/{language.driver}"]
         driver += [f"--offload-arch={','.join(archs)}", f"-O{program.level}", "-w"]
         steps = language.commands(driver, list(sources), output)
-        if any("complex" in text.lower() for text in sources.values()):
+        if any("_Complex" in text for text in sources.values()):
             # The host's atomics on these are calls, and a GPU machine may lack the shared library.
             steps[-1].append("-l:libatomic.a")
         return steps

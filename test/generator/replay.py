@@ -15,6 +15,8 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", type=int, default=60, metavar="SECONDS", help="of each run")
     arguments = parser.parse_args()
+    folders = (os.environ.get("LD_LIBRARY_PATH"), str(FOLDER / "lib"))
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
     runner = Runner(FOLDER / "witness.so", arguments.timeout)
 
     def run(expected: Path) -> Failure | None:

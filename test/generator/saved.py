@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 
 SOURCES = ("__init__.py", "replay.py", "running.py")
+LIBATOMIC = "libatomic.so.1"
 
 
 class SavedSet:
@@ -17,6 +18,9 @@ class SavedSet:
         self.archive = tarfile.open(path, "w:xz")
         self.lock = threading.Lock()
         self.archive.add(witness, witness.name)
+        # Flang links every program with it, and a GPU machine may lack it.
+        atomic = subprocess.check_output(["cc", f"-print-file-name={LIBATOMIC}"], text=True)
+        self.archive.add(Path(atomic.strip()).resolve(), f"lib/{LIBATOMIC}")
         for name in SOURCES:
             self.archive.add(Path(__file__).with_name(name), f"generator/{name}")
         self.add_text("__main__.py", "from generator.replay import main\n\nexit(main())\n")
