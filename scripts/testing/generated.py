@@ -9,7 +9,7 @@ from machine import CORES, ROOT, capture
 from report import Outcome, Step
 from testing.suites import absent
 
-QUICK_SEEDS = "1-16"
+QUICK_SEEDS = {"c": "1-16", "fortran": "1-8"}
 FULL_SEEDS = "1-200"
 ANY_MACHINE = {"host": "host", "amdgpu-sim": "gfx90a", "level_zero-sim": "spirv64"}
 IMPORTS = {"PYTHONPATH": str(ROOT / "test")}
@@ -20,21 +20,25 @@ def test_generator() -> Outcome:
     return Outcome.of("unittest", *capture(command, IMPORTS))
 
 
-def run(seeds: str, targets: dict[str, str]) -> Outcome:
+def run(language: str, seeds: str, targets: dict[str, str]) -> Outcome:
     outcome, present = Outcome(), []
     for target, name in targets.items():
-        if lacking := absent(Configuration.from_parameters({"target": target})):
+        configuration = Configuration.from_parameters({"target": target})
+        if language == "fortran" and "fortran" not in configuration.features():
+            continue
+        if lacking := absent(configuration):
             outcome.add(lacking)
         else:
             present.append(name)
     if not present:
         return outcome
     command = [sys.executable, "-m", "generator.main", f"--jobs={CORES}", "--no-shrink"]
-    status, output = capture([*command, "--seeds", seeds, "--targets", ",".join(present)], IMPORTS)
+    command += ["--language", language, "--seeds", seeds, "--targets", ",".join(present)]
+    status, output = capture(command, IMPORTS)
     if counts := re.search(r"(?m)^(\d+) passed", output):
         outcome.passed += int(counts[1])
     if status:
-        advice = "./dev generate --seeds SEED --targets TARGET shrinks one."
+        advice = f"./dev generate --language {language} --seeds SEED --targets TARGET shrinks one."
         outcome.failures[f"seeds {seeds}"] = output + advice
     return outcome
 
@@ -43,6 +47,9 @@ def steps(full: bool, cards: dict[str, str], only_cards: bool) -> list[Step]:
     """`cards` has the chip of each target that is present."""
     targets = {target: f"{chip}:card" for target, chip in cards.items()}
     targets |= {} if only_cards else ANY_MACHINE
-    seeds = FULL_SEEDS if full or only_cards else QUICK_SEEDS
-    programs = Step("generated programs", partial(run, seeds, targets))
-    return [programs] if only_cards else [Step("generator", test_generator), programs]
+    seeds = dict.fromkeys(QUICK_SEEDS, FULL_SEEDS) if full or only_cards else QUICK_SEEDS
+    programs = [
+        Step("generated programs", partial(run, "c", seeds["c"], targets)),
+        Step("generated Fortran", partial(run, "fortran", seeds["fortran"], targets)),
+    ]
+    return programs if only_cards else [Step("generator", test_generator), *programs]
