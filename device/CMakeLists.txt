@@ -5,6 +5,7 @@ set(sources
   base/base.cpp
   libc/atomics.cpp
   libc/failure.cpp
+  libc/fortran_output.cpp
   libc/heap.cpp
   libc/host_call.cpp
   libc/libc.cpp
@@ -47,7 +48,7 @@ set(amdgpu_flags -Xclang -mcode-object-version=none -fatomic-fine-grained-memory
 set(spirv_triple spirv64-intel)
 # The folder itself, since its parents hold the host's C library.
 set(spirv_flags -isystem "${GANTRY_SPIRV_INCLUDE_DIR}/spirv/unified1")
-set(fortran_sources fortran/library.cpp fortran/loops.cpp)
+set(fortran_sources fortran/loops.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.
 # Further arguments are further sources.
@@ -96,3 +97,5 @@ target_compile_options(gantry_device_runtime_cpu PRIVATE -fno-exceptions -fno-sa
 
 add_custom_target(gantry_device_runtime ALL DEPENDS ${archives})
 add_dependencies(gantry_device_runtime gantry_device_runtime_cpu)
+
+include(fortran/library.cmake)

@@ -6,6 +6,7 @@ add_library(gantry_runtime OBJECT
   api/compilation.cpp
   api/devices.cpp
   api/events.cpp
+  api/fortran_output.cpp
   api/kernels.cpp
   api/modules.cpp
   api/native.cpp

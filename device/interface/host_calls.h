@@ -33,6 +33,7 @@ struct HostAnswers {
 
   uint64_t calls;  // written by the device
   Slot slots[kSlots];
+  uint64_t statements;  // of Fortran's, which the device numbers as they begin
 };
 
 }  // namespace gantry::device

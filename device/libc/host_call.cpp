@@ -3,15 +3,12 @@
 #include "device/libc/output.h"
 
 namespace gantry::device {
-namespace {
 
 HostAnswers& host_answers() {
   OutputBuffer* buffer = __gantry_device_environment.output;
   uint64_t* ring_end = reinterpret_cast<uint64_t*>(buffer + 1) + buffer->ring_words;
   return *reinterpret_cast<HostAnswers*>(ring_end);
 }
-
-}  // namespace
 
 extern "C" uint64_t __llvm_omp_host_call(void* function, void* argument, size_t bytes) {
   constexpr uint32_t kMicrosecondsBetweenLooks = 20;
@@ -27,8 +24,9 @@ extern "C" uint64_t __llvm_omp_host_call(void* function, void* argument, size_t 
   volatile uint64_t result = 0;
   while (!is_answered) {
     if (!is_sent && atomic_load<Scope::kSystem>(&slot.collected) == turn) {
-      send_call({HostCall::kSignature, reinterpret_cast<uint64_t>(function), number, bytes},
-                argument);
+      const HostCall call = {HostCall::kSignature, reinterpret_cast<uint64_t>(function), number,
+                             bytes};
+      send_record(&call, sizeof call, argument, bytes);
       is_sent = true;
     }
     if (atomic_load<Scope::kSystem>(&slot.given) == turn + 1) {

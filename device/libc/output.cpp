@@ -151,29 +151,28 @@ class RecordWords {
   bool is_over_ = false;
 };
 
-class CallWords {
- public:
-  CallWords(const HostCall& call, const void* argument)
-      : call_(call), argument_(static_cast<const uint8_t*>(argument)) {}
+struct PlainWords {
+  const char* head;
+  uint64_t head_bytes;  // of whole words
+  const uint8_t* rest;
+  uint64_t rest_bytes;
+  uint64_t offset = 0;
 
-  uint64_t count() const { return divide_up<uint64_t>(bytes(), sizeof(uint64_t)); }
+  uint64_t count() const { return divide_up<uint64_t>(head_bytes + rest_bytes, sizeof(uint64_t)); }
 
   uint64_t next() {
+    const uint64_t start = offset;
+    offset += sizeof(uint64_t);
     uint64_t word = 0;
-    for (uint32_t i = 0; i < sizeof word && offset_ < bytes(); ++i, ++offset_) {
-      uint64_t byte = offset_ < sizeof call_ ? reinterpret_cast<const uint8_t*>(&call_)[offset_]
-                                             : argument_[offset_ - sizeof call_];
-      word |= byte << (i * 8);
+    if (start < head_bytes) {
+      __builtin_memcpy(&word, head + start, sizeof word);
+      return word;
+    }
+    for (uint32_t i = 0; i < sizeof word && start - head_bytes + i < rest_bytes; ++i) {
+      word |= uint64_t{rest[start - head_bytes + i]} << (i * 8);
     }
     return word;
   }
-
- private:
-  uint64_t bytes() const { return sizeof call_ + call_.argument_bytes; }
-
-  HostCall call_;
-  const uint8_t* argument_;
-  uint64_t offset_ = 0;
 };
 
 // The words of the ring that one record has reserved and not yet written.
@@ -273,8 +272,9 @@ void warn(const char* message) {
   send(OutputBuffer::kToStderr, "warning: %s\n", PackedArguments(static_cast<void*>(&message)));
 }
 
-void send_call(const HostCall& call, const void* argument) {
-  CallWords record(call, argument);
+void send_record(const void* head, uint64_t head_bytes, const void* rest, uint64_t rest_bytes) {
+  PlainWords record = {static_cast<const char*>(head), head_bytes,
+                       static_cast<const uint8_t*>(rest), rest_bytes};
   write_record(0, record, record.count());
 }
 

@@ -21,6 +21,9 @@ add_library(gantry_common STATIC
   modules/image_advice.cpp
   modules/module.cpp
   modules/module_cache.cpp
+  output/fortran_records.cpp
+  output/fortran_statement.cpp
+  output/fortran_units.cpp
   output/host_call.cpp
   output/kernel_output.cpp
   output/output_ring.cpp

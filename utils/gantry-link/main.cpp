@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/driver/link/image.h"
+#include "compiler/driver/toolchain.h"
 
 namespace gantry::cc {
 namespace {
@@ -16,7 +17,7 @@ gantry-cc runs this. To pass it an option, use -Xoffload-linker OPTION.
   --source=KIND          openmp (the default): a whole program; fortran: one file from flang's
                          front end; kernels: CUDA or HIP, for run-time compilation.
   --level=0|1|2|3|s|z    How much to optimise. The default is 2.
-  --runtime=FILE         The device runtime.
+  --runtime=FILE         The device runtime; for --source=fortran, another Fortran library.
   --for-library          The image is a shared library's, whose variables another may define too.
   --export-to=FOLDER     Where to leave the code that a link which names the library may need.
   --import-from=FILE     A shared library that may hold such code. It may be repeated.
@@ -44,7 +45,11 @@ Result<int> link(std::string_view program, const Arguments& arguments) {
     fmt::print("gantry-link {}\n", GANTRY_VERSION);
     return 0;
   }
-  GANTRY_ASSIGN(const LinkRequest request, parse_link_request(program, arguments));
+  GANTRY_ASSIGN(LinkRequest request, parse_link_request(program, arguments));
+  if (request.job.source == passes::kFortranFile && request.job.runtime.empty()) {
+    const Toolchain toolchain = {.library_dir = own_library_dir()};
+    request.job.runtime = toolchain.linker_folder(request.job.vendor) / "fortran.bc";
+  }
   if (request.prints_pipeline) {
     GANTRY_ASSIGN(const std::vector<passes::Row> rows, passes::rows_of(request.job));
     for (const passes::Row& row : rows) {

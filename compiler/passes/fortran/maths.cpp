@@ -9,9 +9,10 @@ namespace {
 
 // By their names in C, for doubles.
 constexpr llvm::StringLiteral kFunctions[] = {
-    "acos",  "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos",    "cosh", "erf",
-    "erfc",  "exp",   "exp2", "expm1", "fmod", "hypot", "j0",    "j1",   "lgamma", "log",  "log10",
-    "log1p", "log2",  "pow",  "powi",  "sin",  "sinh",  "tan",   "tanh", "tgamma", "y0",   "y1",
+    "acos", "acosh",  "asin", "asinh", "atan",   "atan2", "atanh", "cbrt",  "cos",
+    "cosh", "erf",    "erfc", "exp",   "exp2",   "expm1", "fmod",  "hypot", "j0",
+    "j1",   "lgamma", "log",  "log10", "log1p",  "log2",  "pow",   "powi",  "remainder",
+    "sin",  "sinh",   "tan",  "tanh",  "tgamma", "y0",    "y1",
 };
 
 // "sin" for sin, sinf and llvm.sin.f32.

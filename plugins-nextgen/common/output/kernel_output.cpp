@@ -69,7 +69,10 @@ bool KernelOutput::write_locked(bool faulted) {
     if (is_host_call(record)) {
       // What the kernel printed before the call comes before what the function prints.
       backlog_.try_write();
-      answer_host_call(record, ring_.answers());
+      answer_host_call(record, ring_.answers(), fortran_);
+    } else if (FortranRecords::is_fortran(record)) {
+      backlog_.try_write();
+      fortran_.take(record);
     } else {
       backlog_.add(is_for_stderr ? stderr : stdout, format_printf_record(record));
     }

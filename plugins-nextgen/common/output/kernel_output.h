@@ -1,5 +1,5 @@
-// The host's end of one buffer that carries kernels' printf, their calls of host functions, and the
-// reason for a trap.
+// The host's end of one buffer that carries kernels' printf and Fortran output, their calls of host
+// functions, and the reason for a trap.
 //
 // Any thread may call anything here, while kernels write. The memory belongs to the caller. With
 // nothing to write, `poll` and `flush` take no lock.
@@ -9,6 +9,7 @@
 #include <mutex>
 #include <optional>
 
+#include "plugins-nextgen/common/output/fortran_records.h"
 #include "plugins-nextgen/common/output/output_ring.h"
 #include "plugins-nextgen/common/output/text_backlog.h"
 
@@ -37,8 +38,9 @@ class KernelOutput {
   OutputRing ring_;
   const int device_number_;
 
-  std::mutex mutex_;  // held to read the ring, and to change the next three
+  std::mutex mutex_;  // held to read the ring, and to change the next four
   TextBacklog backlog_;
+  FortranRecords fortran_;
   std::atomic<uint64_t> written_ = 0;  // the text before this position is out
   std::optional<uint64_t> stalled_at_;
 

@@ -2,8 +2,8 @@
 ! REQUIRES: maths
 ! RUN: %fc %s -o %t && %run %t | FileCheck %s
 ! CHECK: PASS
-! RUN: %if gpu %{ not --crash %run %t stop 2>&1 | FileCheck %s --check-prefix=STOPS %}
-! STOPS: gantry: error: {{.*}}ERROR STOP
+! RUN: not %run %t stop 2>&1 | FileCheck %s --check-prefix=STOPS
+! STOPS: Fortran ERROR STOP
 
 module intrinsics_formulas
   implicit none

@@ -57,6 +57,8 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     inputs = [Path(__file__).with_name("compile.py"), *sorted(files.parent.glob(f"{files.name}*.cfg"))]
     inputs += sorted(files.glob("include/*.h"))
     inputs += sorted(files.glob("plugin.so"))
+    if "fortran" in configuration.features():
+        inputs += sorted([*files.glob("*/fortran.bc"), *files.glob("fortran_host.o")])
     if "fortran" in configuration.features() and not configuration.is_gpu:
         inputs += sorted(files.glob("*-cpu.a"))
     if configuration.is_gpu and configuration.runtime == "gantry":

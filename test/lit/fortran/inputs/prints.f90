@@ -1,5 +1,5 @@
 program prints
   !$omp target
-  print *, 'from the device'
+  read *
   !$omp end target
 end program
