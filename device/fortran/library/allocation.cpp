@@ -56,7 +56,8 @@ bool is_too_large(const Descriptor& object) {
   return bits > kBeyondAnyHeap;
 }
 
-Status allocate_object(Descriptor& object, const Descriptor* source, Handler handler) {
+[[gnu::noinline]] Status allocate_object(Descriptor& object, const Descriptor* source,
+                                         Handler handler) {
   if (!may_change(object)) {
     return handler.report(kAlreadyAllocated, "ALLOCATE of an object that is allocated");
   }

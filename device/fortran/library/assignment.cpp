@@ -41,7 +41,8 @@ void copy_elements(const Descriptor& to, const Descriptor& from) {
 }
 
 // Allocatables in the value may belong to the variable, so the new elements are made first.
-void reallocate(Descriptor& to, const Descriptor& from, Takes takes, bool holds_values) {
+[[gnu::noinline]] void reallocate(Descriptor& to, const Descriptor& from, Takes takes,
+                                  bool holds_values) {
   require(to.base != nullptr || to.rank == from.rank,
           "a scalar is assigned to an array that is not allocated");
   const Objects old = {to.base, holds_values && to.base != nullptr ? to.count() : 0,
@@ -61,7 +62,8 @@ void reallocate(Descriptor& to, const Descriptor& from, Takes takes, bool holds_
 }
 
 // The value goes by way of the heap. It may lie in a component that is about to be freed.
-void assign_through_copy(const Descriptor& to, const Descriptor& from, const DerivedType* type) {
+[[gnu::noinline]] void assign_through_copy(const Descriptor& to, const Descriptor& from,
+                                           const DerivedType* type) {
   const int64_t each = from.element_bytes;
   const bool is_scalar = from.rank == 0;
   char* values = packed_copy(from);
@@ -112,7 +114,7 @@ void assign(Descriptor& to, const Descriptor& from, Takes takes) {
 
 }  // namespace
 
-void construct(const Descriptor& to, const Descriptor& from) {
+[[gnu::noinline]] void construct(const Descriptor& to, const Descriptor& from) {
   copy_elements(to, from);
   for (int64_t i = 0, count = to.count(); i < count && owns_memory(to.derived()); ++i) {
     duplicate_components({to.element(i), 1, to.derived()});
@@ -145,7 +147,8 @@ void _FortranAShallowCopyDirect(const Descriptor& to, const Descriptor& from, Fi
   copy_elements(to, from);
 }
 
-// The copy's descriptor holds nothing yet. Its elements share the variable's allocatable components.
+// The copy's descriptor holds nothing yet. Its elements share the variable's allocatable
+// components.
 void _FortranACopyInAssign(Descriptor& copy, const Descriptor& variable, File, Line) {
   copy_bytes(&copy, &variable, variable.own_bytes());
   copy.attribute = Attribute::kAllocatable;

@@ -102,14 +102,14 @@ bool has_type(const Descriptor& object) {
 
 }  // namespace
 
-void initialize(const Objects& objects) {
+[[gnu::noinline]] void initialize(const Objects& objects) {
   if (needs_initialization(objects)) {
     initialize_procedures(objects);
     walk(objects, [](auto&... arguments) { return initialize_component(arguments...); });
   }
 }
 
-void duplicate_components(const Objects& objects) {
+[[gnu::noinline]] void duplicate_components(const Objects& objects) {
   if (!owns_memory(objects.type)) {
     return;
   }
@@ -121,7 +121,7 @@ void duplicate_components(const Objects& objects) {
   });
 }
 
-void free_components(const Objects& objects) {
+[[gnu::noinline]] void free_components(const Objects& objects) {
   if (!owns_memory(objects.type)) {
     return;
   }

@@ -54,8 +54,8 @@ Fold fold_all(Fold fold, const Descriptor& array, const Descriptor* mask = nullp
 
 // Allocates the result, whose type and rank compiled code has set.
 template <class Fold>
-void fold_along(Descriptor& result, Fold fold, const Descriptor& array, int dim,
-                const Descriptor* mask = nullptr) {
+[[gnu::noinline]] void fold_along(Descriptor& result, Fold fold, const Descriptor& array, int dim,
+                                  const Descriptor* mask = nullptr) {
   const int axis = axis_of(dim, array.rank);
   for (int i = 0; i < result.rank; ++i) {
     result.set_extent(i, array.extent(i < axis ? i : i + 1));

@@ -10,7 +10,7 @@ namespace {
 // For a result whose extents are set. `origin(index)` is asked for each element in order, and gives
 // what to copy there, or null for zero or blanks.
 template <class Origin>
-void gather(Descriptor& result, const Descriptor& model, Origin origin) {
+[[gnu::noinline]] void gather(Descriptor& result, const Descriptor& model, Origin origin) {
   result.take_type(model);
   allocate_elements(result);
   const int64_t bytes = result.element_bytes;

@@ -23,7 +23,7 @@ struct Extreme : Choice {
       : array(searched), direction(wanted), takes_last(back) {}
 
   // Positive if the element is better than the choice so far. Any number is better than a NaN.
-  int merit(const char* other) const {
+  [[gnu::noinline]] int merit(const char* other) const {
     auto order = [&](auto a, auto b) { return a == b ? 0 : (a < b ? -1 : 1) * direction; };
     if (character_bytes(array.type) != 0) {
       return Text::at(array, other).compare(Text::at(array, element)) * direction;
@@ -78,7 +78,7 @@ struct Match : Choice {
     return load<T>(array, other) == load<T>(wanted, wanted.base);
   }
 
-  bool matches(const char* other) const {
+  [[gnu::noinline]] bool matches(const char* other) const {
     auto is_double = [](Type type) { return type == Type::kReal8 || type == Type::kComplex8; };
     if (character_bytes(array.type) != 0) {
       return Text::at(array, other).compare(Text::at(wanted, wanted.base)) == 0;
@@ -102,7 +102,8 @@ struct Match : Choice {
 
 // The subscripts, from 1, or all zeros if there is no such element.
 template <class Search>
-void locate(Descriptor& result, Search search, const Descriptor& array, const Descriptor* mask) {
+[[gnu::noinline]] void locate(Descriptor& result, Search search, const Descriptor& array,
+                              const Descriptor* mask) {
   int64_t place = fold_all(search, array, mask).place;
   result.set_extent(0, array.rank);
   allocate_elements(result);

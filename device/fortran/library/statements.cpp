@@ -144,7 +144,7 @@ bool _FortranAioOutputAscii(Statement statement, const char* text, uint64_t leng
   return send_values(statement, Type::kCharacter1, length, text);
 }
 
-bool _FortranAioOutputDescriptor(Statement statement, const Descriptor& values) {
+[[gnu::noinline]] bool _FortranAioOutputDescriptor(Statement statement, const Descriptor& values) {
   const int64_t count = values.count();
   int64_t run = 1;  // of elements that lie side by side
   for (int i = 0; i < values.rank && values.is_contiguous(i + 1); ++i) {
@@ -157,8 +157,8 @@ bool _FortranAioOutputDescriptor(Statement statement, const Descriptor& values) 
 }
 
 // The table is of the defined output procedures that are in scope, and starts with their number.
-bool _FortranAioOutputDerivedType(Statement statement, const Descriptor& values,
-                                  const uint64_t* table) {
+[[gnu::noinline]] bool _FortranAioOutputDerivedType(Statement statement, const Descriptor& values,
+                                                    const uint64_t* table) {
   require(table == nullptr || *table == 0, kDefinedOutput);
   require_plain_output(values.derived());
   auto send_component = [&](const Component& component, char* address, const Objects&) -> Objects {

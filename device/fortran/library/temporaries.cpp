@@ -26,7 +26,7 @@ struct ArrayConstructor {
   int64_t capacity;  // in bytes
   bool takes_length;
 
-  void append(const char* value, int64_t value_bytes) {
+  [[gnu::noinline]] void append(const char* value, int64_t value_bytes) {
     const int64_t each = array->element_bytes;
     reserve(array->base, capacity, count * each, (count + 1) * each);
     const Objects element = {array->base + count * each, 1, array->derived()};
