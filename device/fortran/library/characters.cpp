@@ -37,16 +37,6 @@ int64_t find_nonblank(const Text& text, bool back) {
   return search(text.length, back, [&](int64_t i) { return text[i] != Text::kBlank; });
 }
 
-// flang calls this form if BACK may be absent. It applies the function to each element itself.
-template <class Find>
-void find_in_scalars(Descriptor& result, const Descriptor& text, const Descriptor& other,
-                     const Descriptor* back, Find find) {
-  allocate_elements(result);
-  store(result, 0,
-        find(Text::at(text, text.base), Text::at(other, other.base),
-             back != nullptr && is_selected(back, 0)));
-}
-
 // `character(i)` gives each of the result's.
 template <class Character>
 void make_string(Descriptor& result, const Descriptor& model, int64_t length, Character character) {
@@ -68,14 +58,10 @@ void make_string(Descriptor& result, const Descriptor& model, int64_t length, Ch
     return find({text, length, kind}, {other, other_length, kind}, back);            \
   }
 
-#define GANTRY_SEARCH(Name, find)                                                           \
-  GANTRY_SEARCH_OF_KIND(Name, find, 1)                                                      \
-  GANTRY_SEARCH_OF_KIND(Name, find, 2)                                                      \
-  GANTRY_SEARCH_OF_KIND(Name, find, 4)                                                      \
-  void _FortranA##Name(Descriptor& result, const Descriptor& text, const Descriptor& other, \
-                       const Descriptor* back, int, File, Line) {                           \
-    find_in_scalars(result, text, other, back, [](auto... each) { return find(each...); }); \
-  }
+#define GANTRY_SEARCH(Name, find)      \
+  GANTRY_SEARCH_OF_KIND(Name, find, 1) \
+  GANTRY_SEARCH_OF_KIND(Name, find, 2) \
+  GANTRY_SEARCH_OF_KIND(Name, find, 4)
 
 #define GANTRY_COMPARISON(kind)                                                             \
   int _FortranACharacterCompareScalar##kind(const char* x, const char* y, int64_t x_length, \

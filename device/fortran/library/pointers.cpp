@@ -1,5 +1,5 @@
-// ASSOCIATED, and the pointer assignments that flang leaves to the library: the polymorphic ones.
-#include "device/fortran/library/values.h"
+// ASSOCIATED, and Cray's pointers. flang expands every pointer assignment itself.
+#include "device/fortran/library/memory.h"
 
 namespace gantry::device::fortran {
 
@@ -25,45 +25,6 @@ bool _FortranAPointerIsAssociatedWith(const Descriptor& pointer, const Descripto
 
 void _FortranAPointerAssociateScalar(Descriptor& pointer, char* target) {
   pointer.base = target;
-}
-
-void _FortranAPointerAssociate(Descriptor& pointer, const Descriptor& target) {
-  pointer.base = target.base;
-  pointer.take_type(target);
-  for (int i = 0; i < pointer.rank; ++i) {
-    pointer.dimension(i) = target.dimension(i);
-  }
-}
-
-void _FortranAPointerAssociateLowerBounds(Descriptor& pointer, const Descriptor& target,
-                                          const Descriptor& lower_bounds) {
-  _FortranAPointerAssociate(pointer, target);
-  for (int i = 0; i < pointer.rank; ++i) {
-    pointer.set_extent(i, pointer.extent(i), integer_at(lower_bounds, i));
-  }
-}
-
-// `bounds` has the lower and the upper one of each dimension. The pointer keeps its type.
-void _FortranAPointerAssociateRemappingMonomorphic(Descriptor& pointer, const Descriptor& target,
-                                                   const Descriptor& bounds, File, Line) {
-  const int64_t step = target.rank != 0 ? target.dimension(0).stride : target.element_bytes;
-  const int64_t available = target.count();
-  pointer.base = target.base;
-  if (character_bytes(target.type) != 0) {
-    pointer.element_bytes = target.element_bytes;
-  }
-  for (int i = 0; i < pointer.rank; ++i) {
-    const int64_t lower = integer_at(bounds, 2 * i);
-    pointer.set_extent(i, integer_at(bounds, 2 * i + 1) - lower + 1, lower);
-  }
-  pointer.set_strides(step);
-  require(pointer.count() <= available, "a pointer is given more elements than its target has");
-}
-
-void _FortranAPointerAssociateRemapping(Descriptor& pointer, const Descriptor& target,
-                                        const Descriptor& bounds, File file, Line line) {
-  pointer.take_type(target);
-  _FortranAPointerAssociateRemappingMonomorphic(pointer, target, bounds, file, line);
 }
 
 }  // extern "C"

@@ -185,6 +185,13 @@ int __gantry_end_statement_without_status(Statement statement) {
   return __tgt_fortran_end(number_of(statement), false);
 }
 
+// CALL FLUSH. With no unit it means all of them, and the host has flushed each of a kernel's lines.
+void _FortranAFlush(int unit) {
+  if (unit != -1) {
+    __gantry_end_statement_without_status(begin_on_unit(FortranItem::kFlush, unit));
+  }
+}
+
 [[noreturn]] void _FortranAStopStatement(int code, bool is_error, bool is_quiet) {
   stop({FortranItem::kStopWithCode, 0, code}, nullptr, 0, is_error, is_quiet);
 }

@@ -124,7 +124,8 @@ contains
     !$omp declare target
     integer :: one
     class(plain), allocatable, target :: a, b(:)
-    class(plain), pointer :: p(:)
+    class(plain), pointer :: p(:), square(:, :)
+    type(plain), pointer :: flat(:, :)
     class(*), allocatable :: anything
     allocate (named :: a)
     allocate (b(2*one), source=a)
@@ -141,8 +142,20 @@ contains
     type is (real)
       print *, anything
     end select
-    deallocate (b)
+    square(0:0, 1:2) => b
+    flat(0:0, 1:2) => b
+    print *, same_type_as(square, b), square(0, 2)%n, flat(0, :)
+    deallocate (b, anything)
     print *, same_type_as(a, b)
+    allocate (integer(2) :: anything)
+    print *, storage_size(anything)
+    deallocate (anything)
+    allocate (character(3*one) :: anything)
+    allocate (named :: p(2))
+    allocate (square(1, 2), mold=p(1))
+    print *, storage_size(anything), same_type_as(p, square), square(1, 2)%n
+    deallocate (p, square)
+    print *, same_type_as(p, a)
   end subroutine
 end module
 

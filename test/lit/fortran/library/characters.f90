@@ -43,6 +43,7 @@ contains
     integer :: one
     print *, trim(adjustl(four)), adjustr(two), repeat(two, 2*one), index(four, 4_'de')
     print *, scan(two, 2_'ow', .true.), verify(four, 4_' w'), four > 4_' wi', two == 2_'two'
+    print *, index(two, 2_'o'), scan(four, 4_'ie'), verify(two, 2_'t')
   end subroutine
 end module
 
