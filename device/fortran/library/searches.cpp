@@ -44,14 +44,20 @@ struct Extreme : Choice {
   }
 };
 
-struct ExtremeValue : Extreme {
-  using Extreme::Extreme;
+struct ExtremeValue {
+  Extreme search;
+
+  ExtremeValue(const Descriptor& array, Direction direction) : search(array, direction) {}
+
+  void take(const char* element, int64_t place) { search.take(element, place); }
 
   // With no element, the result is the worst value of its type.
   void put_at(char* result) const {
+    const Descriptor& array = search.array;
+    const Direction direction = search.direction;
     const int64_t bytes = array.element_bytes;
-    if (element != nullptr) {
-      copy_bytes(result, element, bytes);
+    if (search.element != nullptr) {
+      copy_bytes(result, search.element, bytes);
     } else if (const int width = character_bytes(array.type); width != 0) {
       fill_with_character(result, bytes, width, direction == kMax ? 0 : UINT32_MAX);
     } else if (array.type == Type::kReal4) {
