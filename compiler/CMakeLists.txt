@@ -3,6 +3,7 @@ gantry_reuse_precompiled(gantry_compiler gantry_support)
 target_link_libraries(gantry_compiler PUBLIC gantry_support)
 
 add_subdirectory(driver)
+add_subdirectory(flang)
 add_subdirectory(plugin)
 if(TARGET gantry_llvm)
   add_subdirectory(passes)

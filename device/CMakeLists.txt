@@ -48,7 +48,6 @@ set(amdgpu_flags -Xclang -mcode-object-version=none -fatomic-fine-grained-memory
 set(spirv_triple spirv64-intel)
 # The folder itself, since its parents hold the host's C library.
 set(spirv_flags -isystem "${GANTRY_SPIRV_INCLUDE_DIR}/spirv/unified1")
-set(fortran_sources fortran/loops.cpp)
 
 # One translation unit, so that the small functions are inlined here and not in every program's link.
 # Further arguments are further sources.
@@ -76,7 +75,7 @@ if(GANTRY_CLANG_${version})
   foreach(architecture nvptx amdgpu)
     set(bitcode "${CMAKE_CURRENT_BINARY_DIR}/${architecture}-${version}.bc")
     set(folder "${files}/${${architecture}_triple}")
-    gantry_add_device_bitcode(${architecture} "${bitcode}" ${fortran_sources})
+    gantry_add_device_bitcode(${architecture} "${bitcode}")
     add_custom_command(OUTPUT "${folder}/libompdevice.a"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND "${GANTRY_AR_${version}}" rcs "${folder}/libompdevice.a" "${bitcode}"
@@ -90,12 +89,6 @@ if(GANTRY_CLANG_${version})
   list(APPEND archives "${files}/${spirv_triple}/runtime.bc")
 endif()
 
-add_library(gantry_device_runtime_cpu STATIC fortran/cpu.cpp)
-set_target_properties(gantry_device_runtime_cpu PROPERTIES OUTPUT_NAME ompdevice-cpu
-                      ARCHIVE_OUTPUT_DIRECTORY "${files}")
-target_compile_options(gantry_device_runtime_cpu PRIVATE -fno-exceptions -fno-sanitize=all)
-
 add_custom_target(gantry_device_runtime ALL DEPENDS ${archives})
-add_dependencies(gantry_device_runtime gantry_device_runtime_cpu)
 
 include(fortran/library.cmake)

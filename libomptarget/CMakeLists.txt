@@ -8,6 +8,7 @@ add_library(omptarget SHARED
   api/copies.cpp
   api/cuda_style_launch.cpp
   api/devices.cpp
+  api/fortran_constructs.cpp
   api/front_end.cpp
   api/gantry_calls.cpp
   api/interop_construct.cpp
@@ -37,6 +38,7 @@ add_library(omptarget SHARED
   mapping/host_mappings.cpp
   mapping/map_plan.cpp
   mapping/map_plan_enter.cpp
+  mapping/map_plan_strided.cpp
   mapping/mapping_table.cpp
   mapping/pending_copies.cpp
   mapping/placement.cpp

@@ -17,7 +17,7 @@ test_packages=(
   git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
   clang-format-22 clang-tidy-22 mypy shellcheck
   intel-opencl-icd
-  file flang-22 libclang-rt-19-dev libopenmpi-dev make openmpi-bin pkgconf
+  file flang-22 libflang-22-dev libmlir-22-dev libclang-rt-19-dev libopenmpi-dev make openmpi-bin pkgconf
 )
 
 say() { echo "setup: $*" >&2; }

@@ -91,16 +91,22 @@ class CommandBuilder {
   // flang lacks most of clang's options for devices. fortran_jobs.cpp does the rest.
   void add_flang_options() {
     add({"-Qunused-arguments", "-fopenmp", "-fopenmp-version=52"});
+    bool has_chip = false;
     for (const Target& target : request_.targets) {
-      add({target.vendor == Vendor::kHost ? "-fopenmp-targets=" + triple_of(Vendor::kHost)
-                                          : "--offload-arch=" + target.architecture});
+      if (target.vendor == Vendor::kNvidia || target.vendor == Vendor::kAmd) {
+        add({"--offload-arch=" + target.architecture});
+        has_chip = true;
+      }
+    }
+    // Flang plans the jobs that go round a device's only if it is given one.
+    if (!has_chip && !request_.targets.empty()) {
+      add({"-fopenmp-targets=" + triple_of(Vendor::kHost)});
     }
     add_amd_options();
     if (!links()) {
       return;
     }
     add_link_options();
-    add({"-Xoffload-linker-" + triple_of(Vendor::kHost), files_ / "libompdevice-cpu.a"});
     add_host_end_of_output();
     if (toolchain_.cuda) {
       add_for_wrapper("--cuda-path=" + toolchain_.cuda->string());
@@ -121,17 +127,9 @@ class CommandBuilder {
   }
 
   Status check_fortran() const {
-    const bool gpu =
-        request_.targets_vendor(Vendor::kNvidia) || request_.targets_vendor(Vendor::kAmd);
     if (!toolchain_.has(kFortran) || stock_) {
       return error(GANTRY_ERROR_UNSUPPORTED, "Fortran needs flang {} and Gantry's device runtime",
                    versions_with(kFortran));
-    }
-    if (request_.targets_vendor(Vendor::kIntel)) {
-      return {GANTRY_ERROR_UNSUPPORTED, "flang cannot build for spirv64"};
-    }
-    if (gpu && request_.targets_vendor(Vendor::kHost)) {
-      return {GANTRY_ERROR_UNSUPPORTED, "flang cannot build for host and for a GPU at once"};
     }
     return {};
   }

@@ -38,18 +38,15 @@ Result<int> run_job(const Arguments& job, const Toolchain& toolchain) {
   if (job.front() == toolchain.gantry_link()) {
     GANTRY_TRY(check_gantry_link(toolchain));
   }
+  if (std::ranges::count(job, toolchain.flang_plugin().string()) > 0) {
+    GANTRY_TRY(check_flang_plugin(toolchain));
+  }
   GANTRY_ASSIGN(const Finished finished, run_keeping_errors(job));
   show(finished.text, [](std::string_view line) { return !mentions(line, kIncomplete); });
-  if (finished.status != 0 && mentions(finished.text, "_FortranA")) {
-    fmt::print(
-        stderr,
-        "gantry-flang: note: _FortranA... is Fortran's run-time library, which GPUs lack. "
-        "Keep input and output, allocate and the larger intrinsics out of target regions.\n");
-  }
   return finished.status;
 }
 
-Result<int> run_plan(Arguments command, const Toolchain& toolchain) {
+Result<int> run_plan(Arguments command, const Request& request, const Toolchain& toolchain) {
   const bool only_shows = std::ranges::count(command, "-###") > 0;
   const bool shows = only_shows || std::ranges::count(command, "-v") > 0;
   command.insert(command.begin() + 1, "-###");
@@ -65,7 +62,7 @@ Result<int> run_plan(Arguments command, const Toolchain& toolchain) {
   if (planned.status != 0) {
     return planned.status;
   }
-  for (const Arguments& job : adapt_for_devices(plan.jobs, toolchain)) {
+  for (const Arguments& job : adapt_for_devices(plan.jobs, request, toolchain)) {
     if (shows) {
       show_job(job);
     }
@@ -79,7 +76,8 @@ Result<int> run_plan(Arguments command, const Toolchain& toolchain) {
 
 }  // namespace
 
-Result<int> run_flang(const Arguments& command, const Toolchain& toolchain) {
+Result<int> run_flang(const Arguments& command, const Request& request,
+                      const Toolchain& toolchain) {
   // The driver finds the toolkit by its ptxas.
   if (toolchain.cuda) {
     GANTRY_TRY(prepend_to_path("PATH", *toolchain.cuda / "bin"));
@@ -91,7 +89,7 @@ Result<int> run_flang(const Arguments& command, const Toolchain& toolchain) {
     return system_failure(folder);
   }
   setenv("TMPDIR", folder.c_str(), 1);
-  Result<int> status = run_plan(command, toolchain);
+  Result<int> status = run_plan(command, request, toolchain);
   fs::remove_all(folder, ignored);
   return status;
 }

@@ -6,6 +6,6 @@
 namespace gantry::cc {
 
 // Gives the exit status of the job that failed, or zero.
-Result<int> run_flang(const Arguments& command, const Toolchain& toolchain);
+Result<int> run_flang(const Arguments& command, const Request& request, const Toolchain& toolchain);
 
 }  // namespace gantry::cc

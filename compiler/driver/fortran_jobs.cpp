@@ -2,14 +2,16 @@
 
 #include <algorithm>
 
-#include "compiler/passes/pipeline.h"
-
 namespace gantry::cc {
 namespace {
 
 constexpr std::string_view kJobStart = " \"";
 constexpr std::string_view kEscaped = "\"\\$";
 constexpr const char* kLinkLibrary = "-mlink-builtin-bitcode";
+constexpr const char* kHostsCode = "-fopenmp-host-ir-file-path";
+// Flang has no code generator for Intel's GPUs. Their link takes code in the form that NVIDIA's
+// has.
+constexpr const char* kChipForIntel = "sm_70";
 
 // Leaves `text` after the closing quote.
 std::string take_argument(std::string_view& text) {
@@ -36,9 +38,26 @@ void set_value(Arguments& job, std::string_view option, const std::string& value
   std::ranges::find(job, option)[1] = value;
 }
 
+// With its value, wherever it stands.
+void drop_option(Arguments& job, std::string_view option) {
+  for (auto found = std::ranges::find(job, option); job.end() - found >= 2;
+       found = std::ranges::find(job, option)) {
+    job.erase(found, found + 2);
+  }
+}
+
 // The options go after "flang -fc1", so that those of the driver override them.
 void add_options(Arguments& job, const Arguments& options) {
   job.insert(job.begin() + 2, options.begin(), options.end());
+}
+
+void set_input(Arguments& job, const std::string& language, const std::string& path) {
+  set_value(job, "-x", language);
+  job.back() = path;
+}
+
+bool is_image(const std::string& argument) {
+  return argument.starts_with("--image=");
 }
 
 // flang has no -disable-llvm-passes.
@@ -47,40 +66,138 @@ Arguments without_llvm_passes(Arguments job) {
   return job;
 }
 
-// The job keeps a level, without which the front end leaves array
-// assignments and intrinsics to a library that no GPU has.
-Arguments front_end_of(Arguments job, const std::string& output) {
-  for (auto library = std::ranges::find(job, kLinkLibrary); library != job.end();
-       library = std::ranges::find(job, kLinkLibrary)) {
-    job.erase(library, library + 2);
+// The code of a GPU has no debug information. Gantry's messages have their lines without it.
+void drop_debug_information(Arguments& job) {
+  std::erase_if(job, [](const std::string& each) { return each.starts_with("-debug-info-kind="); });
+}
+
+class PlanRewriter {
+ public:
+  PlanRewriter(const Request& request, const Toolchain& toolchain)
+      : toolchain_(toolchain),
+        wants_intel_(request.targets_vendor(Vendor::kIntel)),
+        wants_cpu_(request.targets_vendor(Vendor::kHost)) {}
+
+  std::vector<Arguments> rewrite(std::vector<Arguments> planned) {
+    for (size_t i = 0; i < planned.size(); ++i) {
+      Arguments& job = planned[i];
+      std::erase(job, fmt::format("--device-compiler={}=-g", triple_of(Vendor::kNvidia)));
+      // No assembler runs. NVIDIA's code is bitcode under the name that its object would have had,
+      // and flang lacks the `-cc1as` that it plans under -save-temps.
+      const Arguments next = i + 1 < planned.size() ? planned[i + 1] : Arguments();
+      if (const bool is_ptx = has(next, "--gpu-name");
+          has(job, "-S") && (is_ptx || has(next, "-cc1as"))) {
+        *std::ranges::find(job, "-S") = is_ptx ? "-emit-llvm-bc" : "-emit-obj";
+        set_value(job, "-o", value_of(planned[++i], is_ptx ? "--output-file" : "-o"));
+      }
+      auto follows_job = [&](const Arguments& other) {
+        return has(other, kHostsCode) && value_of(other, kHostsCode) == value_of(job, "-o");
+      };
+      if (has(job, "-fopenmp-is-target-device")) {
+        add_device_job(job);
+      } else if (std::ranges::any_of(job, is_image)) {
+        add_packager(job);
+      } else if (std::ranges::any_of(planned, follows_job) && value_of(job, "-x") != "ir") {
+        hosts_job_ = job;
+        jobs_.push_back(with_plugin(job, "gantry-host"));
+      } else {
+        jobs_.push_back(job);
+      }
+    }
+    return std::move(jobs_);
   }
-  std::erase(job, "-O0");
-  add_options(job, {"-O1", "-complex-range=improved"});
-  set_value(job, "-o", output);
-  return job;
-}
 
-// With debug information, flang 22 makes invalid code for some regions. Gantry's messages get their
-// names and lines without it.
-void drop_gpus_debug_information(Arguments& job, bool is_for_gpu) {
-  std::erase_if(job, [&](const std::string& argument) {
-    return (is_for_gpu && argument.starts_with("-debug-info-kind=")) ||
-           argument.starts_with(fmt::format("--device-compiler={}=-g", triple_of(Vendor::kNvidia)));
-  });
-}
+ private:
+  Arguments with_plugin(Arguments job, const std::string& action) const {
+    std::erase_if(job, [](const std::string& each) {
+      return each == "-emit-llvm-bc" || each == "-emit-llvm" || each == "-S";
+    });
+    add_options(job, {"-load", toolchain_.flang_plugin(), "-plugin", action});
+    return job;
+  }
 
-bool has_passes(Vendor vendor) {
-  return std::ranges::any_of(passes::kPipeline, [&](const passes::Row& row) {
-    return row.applies(passes::kFortranFile, vendor);
-  });
-}
+  // From the part that the host's job has left, to bitcode that has the Fortran library in it.
+  void compile(Arguments job, Vendor vendor, const std::string& output) {
+    const std::string front = output + ".front.bc";
+    const std::string chip = vendor == Vendor::kHost    ? "host"
+                             : vendor == Vendor::kIntel ? "spirv64"
+                                                        : value_of(job, "-target-cpu");
+    drop_option(job, kLinkLibrary);
+    set_input(job, "mlir", value_of(hosts_job_, "-o") + ".mlir");
+    set_value(job, "-o", front);
+    if (vendor != Vendor::kHost) {
+      drop_debug_information(job);
+      // Without a level, flang leaves array assignments and intrinsics to its library.
+      std::erase(job, "-O0");
+      add_options(job, {"-O1"});
+    }
+    jobs_.push_back(with_plugin(job, "gantry-device"));
+    jobs_.push_back({toolchain_.gantry_link(), "--source=fortran", "--offload-arch=" + chip,
+                     "--emit-bitcode", front, "-o", output});
+  }
 
-// It adds the vendor's maths library.
-Arguments back_end_of(Arguments job, const std::string& input) {
-  set_value(job, "-x", "ir");
-  job.back() = input;
-  return job;
-}
+  // No job but the host's reads the source.
+  void add_device_job(Arguments job) {
+    const std::string triple = value_of(job, "-triple");
+    const bool is_nvidia = triple == triple_of(Vendor::kNvidia);
+    if (!is_nvidia && triple != triple_of(Vendor::kAmd)) {
+      wants_cpu_ |= !wants_intel_;
+      return;
+    }
+    drop_debug_information(job);
+    if (is_nvidia) {
+      add_options(job, {"-target-feature", "+ptx80"});
+    }
+    if (has(job, kHostsCode)) {
+      const std::string output = value_of(job, "-o") + ".fixed.bc";
+      compile(job, is_nvidia ? Vendor::kNvidia : Vendor::kAmd, output);
+      // What is left of the job adds the vendor's maths library.
+      set_input(job, "ir", output);
+      if (is_nvidia && toolchain_.cuda) {
+        add_options(job, {kLinkLibrary, *toolchain_.cuda / "nvvm/libdevice/libdevice.10.bc"});
+      }
+    }
+    if (value_of(job, "-x") == "ir") {
+      jobs_.push_back(has(job, "-emit-llvm-bc") ? without_llvm_passes(job) : job);
+    }
+  }
+
+  // Flang's driver cannot plan for Intel, nor for the CPU beside a GPU. So the jobs for those two
+  // are made here, from the host's.
+  void add_packager(Arguments packager) {
+    std::erase_if(packager, [](const std::string& each) {
+      return is_image(each) &&
+             each.find(",triple=" + triple_of(Vendor::kHost) + ",") != std::string::npos;
+    });
+    auto add_image = [&](Arguments job, Vendor vendor) {
+      const std::string output =
+          fmt::format("{}.{}.bc", value_of(packager, "-o"), triple_of(vendor));
+      std::erase(job, "-pic-is-pie");
+      compile(job, vendor, output);
+      packager.push_back(fmt::format("--image=file={},triple={},arch=generic,kind=openmp", output,
+                                     triple_of(vendor)));
+    };
+    if (wants_intel_) {
+      Arguments job = hosts_job_;
+      drop_option(job, "-target-feature");
+      drop_option(job, "-tune-cpu");
+      set_value(job, "-triple", triple_of(Vendor::kNvidia));
+      set_value(job, "-target-cpu", kChipForIntel);
+      add_options(job, {"-fopenmp-is-target-device"});
+      add_image(job, Vendor::kIntel);
+    }
+    if (wants_cpu_) {
+      add_image(hosts_job_, Vendor::kHost);
+    }
+    jobs_.push_back(packager);
+  }
+
+  const Toolchain& toolchain_;
+  const bool wants_intel_;
+  bool wants_cpu_;
+  Arguments hosts_job_;  // for the latest source file, as it was planned
+  std::vector<Arguments> jobs_;
+};
 
 }  // namespace
 
@@ -111,48 +228,9 @@ std::string quote_argument(std::string_view argument) {
   return text + '"';
 }
 
-std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Toolchain& toolchain) {
-  std::vector<Arguments> adapted;
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    Arguments& job = jobs[i];
-    const std::string triple = value_of(job, "-triple");
-    const bool is_nvidia = triple == triple_of(Vendor::kNvidia);
-    // NVIDIA's code is bitcode under the name that its object would have had.
-    if (is_nvidia && has(job, "-S") && i + 1 < jobs.size() && has(jobs[i + 1], "--output-file")) {
-      *std::ranges::find(job, "-S") = "-emit-llvm-bc";
-      set_value(job, "-o", value_of(jobs[++i], "--output-file"));
-    }
-    const bool is_for_gpu = is_nvidia || triple == triple_of(Vendor::kAmd);
-    drop_gpus_debug_information(job, is_for_gpu);
-    const bool is_for_cpu = !is_for_gpu && has(job, "-fopenmp-is-target-device");
-    if (is_for_cpu) {
-      std::ranges::replace(job, std::string("-emit-obj"), "-emit-llvm-bc");
-    }
-    const bool writes_device_ir = (is_for_gpu || is_for_cpu) && has(job, "-emit-llvm-bc");
-    if (writes_device_ir) {
-      job = without_llvm_passes(job);
-    }
-    const Vendor gpu = is_nvidia ? Vendor::kNvidia : Vendor::kAmd;
-    if (!writes_device_ir || value_of(job, "-x") == "ir" ||
-        !has_passes(is_for_gpu ? gpu : Vendor::kHost)) {
-      adapted.push_back(job);
-      continue;
-    }
-    if (is_nvidia) {
-      add_options(job, {"-target-feature", "+ptx80"});
-    }
-    if (is_nvidia && toolchain.cuda) {
-      add_options(job, {kLinkLibrary, *toolchain.cuda / "nvvm/libdevice/libdevice.10.bc"});
-    }
-    const std::string front = value_of(job, "-o") + ".front.bc";
-    const std::string fixed = value_of(job, "-o") + ".fixed.bc";
-    const std::string chip = is_for_gpu ? value_of(job, "-target-cpu") : "host";
-    adapted.push_back(front_end_of(job, front));
-    adapted.push_back({toolchain.gantry_link(), "--source=fortran", "--offload-arch=" + chip,
-                       "--emit-bitcode", front, "-o", fixed});
-    adapted.push_back(back_end_of(job, fixed));
-  }
-  return adapted;
+std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Request& request,
+                                         const Toolchain& toolchain) {
+  return PlanRewriter(request, toolchain).rewrite(std::move(jobs));
 }
 
 }  // namespace gantry::cc

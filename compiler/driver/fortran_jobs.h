@@ -1,6 +1,6 @@
-// Rewrites the jobs that flang's driver plans, so that device code passes through gantry-link after
-// the front end, and stays unoptimised bitcode until the link. flang has no options for either.
-// Nothing here touches files or the environment.
+// Rewrites the jobs that flang's driver plans. Gantry's plugin reads each source once, for the
+// host, and compiles what that leaves for each device, whose code stays unoptimised bitcode until
+// the link. Nothing here touches files or the environment.
 #pragma once
 
 #include "compiler/driver/toolchain.h"
@@ -17,6 +17,7 @@ DriverPlan read_plan(std::string_view listing);
 // As in that listing, or in a response file.
 std::string quote_argument(std::string_view argument);
 
-std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Toolchain& toolchain);
+std::vector<Arguments> adapt_for_devices(std::vector<Arguments> jobs, const Request& request,
+                                         const Toolchain& toolchain);
 
 }  // namespace gantry::cc

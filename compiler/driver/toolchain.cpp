@@ -115,6 +115,10 @@ fs::path Toolchain::files() const {
   return library_dir / fmt::format("gantry/clang-{}", clang_version);
 }
 
+fs::path Toolchain::flang_plugin() const {
+  return files() / "flang-plugin.so";
+}
+
 fs::path Toolchain::plugin() const {
   return files() / "plugin.so";
 }
@@ -151,6 +155,16 @@ Status check_plugin(const Toolchain& toolchain) {
   return error(GANTRY_ERROR_UNAVAILABLE,
                "this Gantry was built without its plugin for clang {0}; install libclang-{0}-dev "
                "and llvm-{0}-dev, and build it again",
+               toolchain.clang_version);
+}
+
+Status check_flang_plugin(const Toolchain& toolchain) {
+  if (std::error_code ignored; fs::exists(toolchain.flang_plugin(), ignored)) {
+    return {};
+  }
+  return error(GANTRY_ERROR_UNAVAILABLE,
+               "this Gantry was built without its plugin for flang {0}; install libflang-{0}-dev "
+               "and libmlir-{0}-dev, and build it again",
                toolchain.clang_version);
 }
 

@@ -28,6 +28,7 @@ struct Toolchain {
   // Gantry's folder for this version of clang.
   std::filesystem::path files() const;
   std::filesystem::path plugin() const;
+  std::filesystem::path flang_plugin() const;
 
   // The rest is the same for every version.
   std::filesystem::path gantry_link() const;
@@ -43,6 +44,7 @@ struct Toolchain {
 Status check_gantry_link(const Toolchain& toolchain);
 // The same for the plugin of this version of clang.
 Status check_plugin(const Toolchain& toolchain);
+Status check_flang_plugin(const Toolchain& toolchain);
 
 // Reads GANTRY_CLANG, GANTRY_FLANG, CUDA_PATH, CUDA_HOME, ROCM_PATH and PATH.
 Result<Toolchain> find_toolchain(const Request& request);

@@ -22,9 +22,11 @@ constexpr Row kPipeline[] = {
   // Each row has a name, the sources and the devices that it is for, and then, unless it is a pass
   // of ours, LLVM's passes.
 
-  // Fix what flang's front end gets wrong.
-  {"fix-flang-kernels",          kFortranFile, kNvidiaAmd},
-  {"fix-flang-attributes",       kFortranFile, kNvidiaAmd},
+  // Give a file of Fortran its libraries. Code for Intel arrives as IR for NVIDIA.
+  {"retarget",                   kFortranFile, kIntel},
+  {"adopt-spirv-conventions",    kFortranFile, kIntel},
+  {"use-library-maths",          kFortranFile, kGpus},
+  {"link-fortran-library",       kFortranFile, kGpus | kHost},
   {"use-vendor-maths",           kFortranFile, kNvidiaAmd},
 
   // Lower CUDA and HIP. Code for Intel and the CPU arrives as IR for NVIDIA.
@@ -41,6 +43,8 @@ constexpr Row kPipeline[] = {
   {"link-printf",                kKernels, kNvidia},
 
   // Join the image to those of the program's other libraries.
+  {"find-declared-variables",    kOpenMp,  kGpus | kHost},
+  {"allow-own-polymorphism",     kOpenMp,  kGpus | kHost},
   {"export-code",                kOpenMp,  kGpus},
   {"import-code",                kOpenMp,  kGpus},
   {"define-indirect-lookup",     kOpenMp,  kGpus | kHost},
@@ -113,6 +117,8 @@ constexpr Row kPipeline[] = {
   {"optimize",                   kKernels, kNvidia,    "default<O{}>"},
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
   {"optimize",                   kKernels, kAmd,       "lto<O3>"},
+  {"check-defined",              kOpenMp,  kGpus | kHost},
+  {"break-type-cycles",          kOpenMp,  kNvidia},
   {"keep-section-bases-generic", kOpenMp,  kGpus},
   {"instrument",                 kOpenMp,  kNvidiaAmd | kHost},
 

@@ -1,7 +1,7 @@
 #include "libomptarget/abi/map_items.h"
 
+#include "compiler/client/fortran_construct.h"
 #include "libomptarget/abi/source_names.h"
-#include "libomptarget/abi/strided.h"
 #include "support/bytes.h"
 #include "support/log.h"
 
@@ -165,6 +165,11 @@ Status MapItems::read(const abi::MapArrays& arrays) {
   strided.clear();
   GANTRY_TRY(validate(arrays));
   for (int32_t i = 0; i < arrays.count; ++i) {
+    if (!dimensions_.empty() || (arrays.types[i] & compiler::kMapDimension) != 0) [[unlikely]] {
+      add_fortran_item(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
+                       arrays.names[i], arrays.mappers[i]);
+      continue;
+    }
     add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
                   name_of(arrays, i),
                   arrays.saved_pointers != nullptr ? arrays.saved_pointers[i] : nullptr);
@@ -188,6 +193,48 @@ Status MapItems::read(const abi::MapArrays& arrays) {
     GANTRY_TRY(validate(item));
   }
   return {};
+}
+
+void MapItems::add_fortran_item(void* base, void* begin, int64_t bytes, int64_t type,
+                                const char* name, abi::Mapper mapper) {
+  if ((type & compiler::kMapDimension) != 0) {
+    dimensions_.push_back({static_cast<size_t>(bytes), as_address(begin), as_address(begin)});
+    return;
+  }
+  add_component(base, begin, bytes, type, name);
+  const size_t first = strided.size();
+  repeat_last_item();
+  if (mapper != nullptr && strided.size() > first) {
+    items.pop_back();
+    expand_mapper_for_rows(mapper, first);
+  } else if (mapper != nullptr) {
+    expand_mapper(mapper, base);
+  }
+}
+
+// The order of the elements does not matter, so a dimension that runs backwards is turned round.
+void MapItems::repeat_last_item() {
+  MapItem& item = items.back();
+  for (Dimension& dimension : dimensions_) {
+    if (static_cast<intptr_t>(dimension.to_pitch) < 0 && dimension.count > 0) {
+      item.begin += (dimension.count - 1) * dimension.to_pitch;
+      dimension.to_pitch = -dimension.to_pitch;
+      dimension.from_pitch = dimension.to_pitch;
+    }
+  }
+  std::vector<Transfer::Rect> rects;
+  append_rects(item.begin, item.begin, item.bytes, dimensions_, rects);
+  dimensions_.clear();
+  if (rects.empty() || (rects.size() == 1 && rects[0].rows == 1)) {
+    item.bytes = rects.empty() ? 0 : rects[0].row_bytes;
+    return;
+  }
+  item.first_rect = strided.size();
+  item.rect_count = rects.size();
+  for (const Transfer::Rect& rect : rects) {
+    strided.push_back({rect, item.flags, item.name, static_cast<int32_t>(items.size())});
+  }
+  item.bytes = strided.back().extent().end - item.begin;
 }
 
 // Expands the last item.
@@ -216,9 +263,14 @@ void MapItems::expand_mapper(abi::Mapper mapper, void* base) {
 
 // Replaces the strided items from `first` on.
 void MapItems::expand_mapper_for_rows(abi::Mapper mapper, size_t first) {
-  for (const StridedItem& section : std::span(strided).subspan(first)) {
+  constexpr uint64_t kKept = abi::kTo | abi::kFrom | abi::kAlways | abi::kDelete | abi::kImplicit |
+                             abi::kPresent | abi::kHold;
+  const std::vector<StridedItem> sections(strided.begin() + static_cast<ptrdiff_t>(first),
+                                          strided.end());
+  strided.resize(first);
+  for (const StridedItem& section : sections) {
     const Transfer::Rect& rect = section.rect;
-    const uint64_t flags = section.flags & (abi::kTo | abi::kFrom | abi::kPresent);
+    const uint64_t flags = section.flags & kKept;
     for (size_t row = 0; row < rect.rows; ++row) {
       void* begin = as_pointer(rect.from + row * rect.from_pitch);
       add_component(begin, begin, static_cast<int64_t>(rect.row_bytes), static_cast<int64_t>(flags),
@@ -226,7 +278,6 @@ void MapItems::expand_mapper_for_rows(abi::Mapper mapper, size_t first) {
       expand_mapper(mapper, begin);
     }
   }
-  strided.resize(first);
 }
 
 // For the last item, which is `index` in the compiler's arrays.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "libomptarget/abi/records.h"
-#include "plugins-nextgen/common/copies/transfer.h"
+#include "libomptarget/abi/strided.h"
 #include "support/address_range.h"
 #include "support/status.h"
 
@@ -38,6 +38,9 @@ struct MapItem {
   // The compiler's own item for the pointers that lead to a section, which the program has not
   // asked to map. It takes no part in the counts of a structure that the program has mapped.
   bool only_leads_on = false;
+  // A Fortran section with gaps. It covers its whole span, but only these of `strided` are copied.
+  uint32_t first_rect = 0;
+  uint32_t rect_count = 0;
 
   // Found on entry.
   Mapping* mapping = nullptr;
@@ -74,6 +77,15 @@ class MapItems {
   void add_component(void* base, void* begin, int64_t bytes, int64_t type, const char* name,
                      const void* saved_pointer = nullptr);
 
+  // The same for the mappers of Gantry's flang plugin, whose items are like those of its
+  // constructs.
+  void add_fortran_item(void* base, void* begin, int64_t bytes, int64_t type, const char* name,
+                        abi::Mapper mapper);
+
+  std::span<const StridedItem> rects_of(const MapItem& item) const {
+    return std::span(strided).subspan(item.first_rect, item.rect_count);
+  }
+
   // Whether `test(range)` holds for any host range that the items look up.
   template <class Test>
   bool any_range(Test test) const {
@@ -96,6 +108,9 @@ class MapItems {
   void expand_mapper(abi::Mapper mapper, void* base);
   void expand_mapper_for_rows(abi::Mapper mapper, size_t first);
   Status add_strided(const abi::MapArrays& arrays, int32_t index);
+  void repeat_last_item();
+
+  std::vector<Dimension> dimensions_;  // of the Fortran item that comes next
 };
 
 }  // namespace gantry

@@ -1,5 +1,6 @@
 #include "libomptarget/mapping/forecast.h"
 
+#include "compiler/client/fortran_construct.h"
 #include "support/settings.h"
 
 namespace gantry {
@@ -20,6 +21,10 @@ class Forecaster {
     } else if (item.is_private()) {
       count_copy(item.bytes);
       result.staged_private += item.bytes;
+    } else if (item.has(compiler::kMapDescriptor)) {
+      const auto descriptor = AddressRange::of(item.slot, item.bytes);
+      result.changes_table |= item.slot != 0 && table_.find_containing(descriptor) != nullptr &&
+                              !table_.is_current(descriptor);
     } else if (item.role == Role::kAttach) {
       // Otherwise it attaches only beside a new mapping, which counts already.
       result.changes_table |= item.has(abi::kAlways) || settings().is_on(Setting::kAttachAlways);

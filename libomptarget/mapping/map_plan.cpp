@@ -91,6 +91,18 @@ void MapPlan::copy(Transfer& transfer, const Mapping& mapping, AddressRange rang
     return;
   }
   range = range.intersection(mapping.host);
+  if (mapping.has_gaps && !mapping.marks.made) [[unlikely]] {
+    copy_between_gaps(transfer, mapping, range, name);
+  } else {
+    copy_whole(transfer, mapping, range, name);
+  }
+}
+
+void MapPlan::copy_whole(Transfer& transfer, const Mapping& mapping, AddressRange range,
+                         const char* name) {
+  if (&transfer == &upload) {
+    table_->refresh_descriptors(range);
+  }
   const void* allocation = mapping.allocation();
   transfer.items.push_back(
       {range.begin, mapping.translate(range.begin), range.bytes(), allocation, mapping.marks.made});
@@ -219,7 +231,7 @@ void MapPlan::leave(MapItems& items, const Access& access) {
     const Mapping* mapping = item.role == Role::kMapped ? item.mapping : nullptr;
     if (mapping != nullptr && mapping->present && item.has(abi::kFrom) &&
         (mapping->is_unreferenced() || item.has(abi::kAlways))) {
-      copy(download, *mapping, item.range(), item.name);
+      copy_item(download, items, item);
     }
   }
   for (Mapping* mapping : retained_) {
@@ -254,7 +266,7 @@ Status MapPlan::update(const Access& access, MapItems& items, const abi::Ident* 
   }
 
   for (const MapItem& item : items.items) {
-    if (moves(item) && item.bytes > 0) {
+    if (moves(item) && item.bytes > 0 && item.rect_count == 0) {
       const size_t copied = update_range(item.range(), item.flags, item.name);
       if (copied > 0 && copied < item.bytes) {
         warn_of_edge(access, item.range(), item.name, where);
@@ -264,24 +276,6 @@ Status MapPlan::update(const Access& access, MapItems& items, const abi::Ident* 
   update_strided(access, items.strided, where);
   clear_marks();
   return {};
-}
-
-void MapPlan::update_strided(const Access& access, std::span<const StridedItem> rects,
-                             const abi::Ident* where) {
-  for (auto next = rects.begin(); next != rects.end();) {
-    const StridedItem& first = *next;
-    AddressRange extent = first.extent();
-    size_t wanted = 0;
-    size_t copied = 0;
-    for (; next != rects.end() && next->section == first.section; ++next) {
-      extent.end = next->extent().end;
-      wanted += next->rect.rows * next->rect.row_bytes;
-      copied += update_rect(*next);
-    }
-    if (copied > 0 && copied < wanted) {
-      warn_of_edge(access, extent, first.name, where);
-    }
-  }
 }
 
 void MapPlan::warn_of_edge(const Access& access, AddressRange range, const char* name,
@@ -308,36 +302,6 @@ size_t MapPlan::update_range(AddressRange range, uint64_t flags, const char* nam
     mapping = rest.begin < rest.end ? table_->find_overlap(rest) : nullptr;
   }
   return copied;
-}
-
-size_t MapPlan::update_rect(const StridedItem& item) {
-  Transfer::Rect rect = item.rect;
-  Mapping* mapping = table_->find_containing(item.extent());
-  bool has_pointers = false;
-  table_->for_each_attachment(item.extent(), [&](uintptr_t, uintptr_t) { has_pointers = true; });
-  if (mapping == nullptr || has_pointers || rect.rows == 1) {
-    size_t copied = 0;
-    for (size_t row = 0; row < rect.rows; ++row) {
-      copied += update_range(AddressRange::of(rect.from + row * rect.from_pitch, rect.row_bytes),
-                             item.flags, item.name);
-    }
-    return copied;
-  }
-  retain(*mapping);
-  const bool to_device = (item.flags & abi::kTo) != 0;
-  (to_device ? rect.to : rect.from) = mapping->translate(rect.from);
-  (to_device ? upload : download).rects.push_back(rect);
-  pending.add(item.extent());
-  if (journal != nullptr) [[unlikely]] {
-    note_copy(to_device ? upload : download, item.name,
-              AddressRange::of(item.rect.from, rect.rows * rect.row_bytes),
-              mapping->translate(item.rect.from), false);
-  }
-  if (info_wanted(kInfoCopies)) {
-    inform(device_number(), "copying {} rows of {} {} the device", rect.rows,
-           describe_variable(item.name, item.extent()), to_device ? "to" : "from");
-  }
-  return rect.rows * rect.row_bytes;
 }
 
 }  // namespace gantry

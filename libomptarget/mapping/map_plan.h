@@ -71,16 +71,14 @@ class MapPlan {
   static bool passes_through(const MapItem& item, const Mapping& mapping);
   static bool first_count(Mapping& mapping, const MapItem& item);
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
+  void copy_whole(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
   void note(Operation::Kind kind, const char* name, AddressRange host, uintptr_t device);
   void note_copy(const Transfer& transfer, const char* name, AddressRange host, uintptr_t device,
                  bool is_due_to_mapping);
   Status look_up_exit_item(MapItem& item, bool ends_data_region);
   void leave(MapItems& items, const Access& access);
-  void update_strided(const Access& access, std::span<const StridedItem> rects,
-                      const abi::Ident* where);
-  // These two give the number of bytes that were mapped, and so are copied.
+  // It gives the number of bytes that were mapped, and so are copied. So does `update_rect`.
   size_t update_range(AddressRange range, uint64_t flags, const char* name);
-  size_t update_rect(const StridedItem& item);
   void warn_of_edge(const Access& access, AddressRange range, const char* name,
                     const abi::Ident* where) const;
   Status require_present(AddressRange range, uintptr_t base, uint64_t flags,
@@ -91,12 +89,23 @@ class MapPlan {
   static Status overlap_error(const MapItem& item, const Mapping& mapping);
   int device_number() const { return environment_.device().handle().number(); }
 
+  // map_plan_strided.cpp
+  Status check_not_in_gaps(const MapItems& items, const MapItem& item) const;
+  void record_rows(const MapItems& items);
+  void copy_item(Transfer& transfer, const MapItems& items, const MapItem& item);
+  void copy_between_gaps(Transfer& transfer, const Mapping& mapping, AddressRange range,
+                         const char* name);
+  void update_strided(const Access& access, std::span<const StridedItem> rects,
+                      const abi::Ident* where);
+  size_t update_rect(const StridedItem& item);
+
   // map_plan_enter.cpp
-  Status look_up(MapItem& item);
+  Status look_up(const MapItems& items, MapItem& item);
   Status merge_needs();
   void make_mappings(const abi::Ident* where);
   void count_and_translate(MapItem& item);
   void attach(const MapItem& item, std::span<const Placement> privates);
+  void attach_descriptor(const MapItem& item);
   void set_pointer(const Mapping& container, uintptr_t slot, const Mapping& target, uintptr_t base);
   void fill_private(MapItem& item, const Placement& placement);
   uintptr_t translate_pointer(const MapItem& item);
@@ -115,7 +124,7 @@ class MapPlan {
   std::vector<Placement> placements_;
 };
 
-// These run for each item of each launch, in both source files.
+// These run for each item of each launch, in several source files.
 
 inline void MapPlan::retain(Mapping& mapping) {
   if (mapping.marks.seen) {

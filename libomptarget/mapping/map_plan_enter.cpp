@@ -1,4 +1,5 @@
 // The rules for entering. All that can fail comes first, and only then does the table change.
+#include "compiler/client/fortran_construct.h"
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/diagnostics/info.h"
 #include "libomptarget/mapping/map_plan.h"
@@ -16,7 +17,7 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   pack_ = {};
   for (MapItem& item : items.items) {
     if (item.role == Role::kMapped) {
-      GANTRY_TRY(look_up(item));
+      GANTRY_TRY(look_up(items, item));
     }
   }
   GANTRY_TRY(merge_needs());
@@ -45,15 +46,20 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
     }
   }
   for (const MapItem& item : items.items) {
-    if (item.slot != 0 && !item.is_private()) {
+    if (item.slot != 0 && item.has(compiler::kMapDescriptor)) {
+      attach_descriptor(item);
+    } else if (item.slot != 0 && !item.is_private()) {
       attach(item, privates);
     }
+  }
+  if (!items.strided.empty()) {
+    record_rows(items);
   }
   // After the attachments, so that each copy carries the pointers inside it.
   for (const MapItem& item : items.items) {
     if (item.role == Role::kMapped && item.mapping != nullptr && item.has(abi::kTo) &&
         (item.mapping->marks.made || item.has(abi::kAlways))) {
-      copy(upload, *item.mapping, item.range(), item.name);
+      copy_item(upload, items, item);
     }
   }
   // A packed upload may reach across any of the new mappings.
@@ -71,7 +77,7 @@ void MapPlan::skip(MapItems& items) {
   }
 }
 
-Status MapPlan::look_up(MapItem& item) {
+Status MapPlan::look_up(const MapItems& items, MapItem& item) {
   GANTRY_TRY(require_present(item.range(), item.base, item.flags, item.name));
   if (item.slot != 0) {
     item.slot_mapping = table_->find_overlap(item.slot_range());
@@ -88,6 +94,9 @@ Status MapPlan::look_up(MapItem& item) {
                              (!item.has(abi::kClose) || host_mappings_->overlaps(item.range()));
   if (item.mapping == nullptr && !stays_on_host) {
     needs_.push_back({item.range(), &item, false});
+  }
+  if (item.mapping != nullptr && item.mapping->has_gaps) [[unlikely]] {
+    GANTRY_TRY(check_not_in_gaps(items, item));
   }
   // An implicit map makes do with the part that is there.
   if (item.mapping != nullptr && !item.mapping->host.contains(item.range()) &&
@@ -113,7 +122,8 @@ Status MapPlan::merge_needs() {
     Placement& placement = placements_.back();
     if (!placement.host.contains(need.range)) {
       if (item.base != placement.base && !item.has(abi::kImplicit) &&
-          !outer->item->has(abi::kImplicit)) {
+          !outer->item->has(abi::kImplicit) && item.rect_count == 0 &&
+          outer->item->rect_count == 0) {
         return error(GANTRY_ERROR_INVALID_ARGUMENT,
                      "{} overlaps {}, in the same construct, and neither lies within the other",
                      describe_variable(item.name, need.range),
@@ -275,6 +285,36 @@ void MapPlan::attach(const MapItem& item, std::span<const Placement> privates) {
   // A Fortran descriptor's bounds follow its pointer.
   if (item.role == Role::kAttach && item.bytes > sizeof(void*)) {
     copy(upload, *container, AddressRange::of(item.slot, item.bytes), item.name);
+  }
+}
+
+// Nothing is copied unless the descriptor or the place of its data has changed.
+void MapPlan::attach_descriptor(const MapItem& item) {
+  const auto descriptor = AddressRange::of(item.slot, item.bytes);
+  Mapping* container = table_->find_containing(descriptor);
+  if (container == nullptr || encounter.precedes(container->stamp)) {
+    return;
+  }
+  Mapping* target = item.begin != 0 ? table_->find_for_pointer(item.begin) : nullptr;
+  const bool was_attached = table_->is_attached(item.slot);
+  // Kernels may have allocated a `declare target` variable themselves.
+  const bool may_be_devices =
+      item.has(abi::kImplicit) || (container->is_permanent() && item.begin == 0);
+  if (may_be_devices && target == nullptr && !was_attached) {
+    return;
+  }
+  retain(*container);
+  if (target != nullptr) {
+    retain(*target);
+    uintptr_t base = 0;
+    std::memcpy(&base, as_pointer(item.slot), sizeof base);
+    set_pointer(*container, item.slot, *target, base);
+  } else {
+    table_->detach(item.slot);
+  }
+  if (!table_->is_current(descriptor) || (target == nullptr && was_attached)) {
+    table_->remember_descriptor(descriptor);
+    copy_whole(upload, *container, descriptor, item.name);
   }
 }
 

@@ -62,11 +62,16 @@ Mapping& MappingTable::insert(const Mapping& mapping) {
 void MappingTable::remove(Mapping& mapping, Blocks& freed) {
   const bool is_latest = latest_ != index_.end() && latest_->second == &mapping;
   latest_ = index_.erase(is_latest ? latest_ : index_.find(mapping.host.end));
-  for (auto* slots : {&attachments_, &into_variables_}) {
-    if (!slots->empty()) {
-      slots->erase(slots->lower_bound(mapping.host.begin), slots->lower_bound(mapping.host.end));
+  auto forget = [&](auto& by_address) {
+    if (!by_address.empty()) {
+      by_address.erase(by_address.lower_bound(mapping.host.begin),
+                       by_address.lower_bound(mapping.host.end));
     }
-  }
+  };
+  forget(attachments_);
+  forget(into_variables_);
+  forget(descriptors_);
+  forget(rows_);
   mapping.present = false;
   release(mapping, freed);
 }
@@ -107,6 +112,28 @@ bool MappingTable::attach(uintptr_t slot, uintptr_t value, const Mapping& target
 void MappingTable::detach(uintptr_t slot) {
   attachments_.erase(slot);
   into_variables_.erase(slot);
+}
+
+bool MappingTable::is_current(AddressRange descriptor) const {
+  const auto known = descriptors_.find(descriptor.begin);
+  return known != descriptors_.end() && known->second.size() == descriptor.bytes() &&
+         std::memcmp(known->second.data(), as_pointer(descriptor.begin), descriptor.bytes()) == 0;
+}
+
+void MappingTable::remember_descriptor(AddressRange descriptor) {
+  const auto* first = static_cast<const std::byte*>(as_pointer(descriptor.begin));
+  descriptors_[descriptor.begin].assign(first, first + descriptor.bytes());
+}
+
+void MappingTable::refresh_descriptors(AddressRange range) {
+  if (descriptors_.empty()) {
+    return;
+  }
+  for (auto next = descriptors_.lower_bound(range.begin);
+       next != descriptors_.end() && next->first < range.end; ++next) {
+    std::memcpy(next->second.data(), as_pointer(next->first),
+                std::min<size_t>(next->second.size(), range.end - next->first));
+  }
 }
 
 bool MappingTable::is_attached_to(const Mapping& variable) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "libomptarget/abi/records.h"
+#include "plugins-nextgen/common/copies/transfer.h"
 #include "plugins-nextgen/common/memory/allocator.h"
 #include "support/address_range.h"
 #include "support/object_pool.h"
@@ -49,6 +50,7 @@ struct Mapping {
   Kind kind = Kind::kCounted;
   bool present = false;
   bool was_shared = false;         // a construct besides the one that made it has used it
+  bool has_gaps = false;           // between its rows, where it holds nothing of the program's
   bool address_was_given = false;  // to the program, which may keep it for as long as it likes
 
   // What the construct that holds the lock has done to it. All false between constructs.
@@ -97,11 +99,21 @@ class MappingTable {
   // Of all storage together.
   size_t excess_padding() const { return excess_padding_; }
 
+  bool is_attached(uintptr_t slot) const { return attachments_.contains(slot); }
   // `slot` is the pointer's host address. False if it already had that device value.
   bool attach(uintptr_t slot, uintptr_t value, const Mapping& target);
   void detach(uintptr_t slot);
   // Whether any pointer is attached to that `declare target` variable.
   bool is_attached_to(const Mapping& variable) const;
+
+  // What the device was last told of a Fortran descriptor, so that it is not told again.
+  bool is_current(AddressRange descriptor) const;
+  void remember_descriptor(AddressRange descriptor);
+  // For an upload, which brings any descriptors in the range up to date.
+  void refresh_descriptors(AddressRange range);
+
+  // Those of a mapping that has gaps, at the host's addresses.
+  std::vector<Transfer::Rect>& rows_of(const Mapping& mapping) { return rows_[mapping.host.begin]; }
 
   // Calls `visit(slot, value)` for each attached pointer that overlaps `range`.
   template <class Visit>
@@ -135,6 +147,8 @@ class MappingTable {
   absl::btree_map<uintptr_t, uintptr_t> attachments_;
   // Those of the attachments that point into a variable, with the variable's host address.
   absl::btree_map<uintptr_t, uintptr_t> into_variables_;
+  absl::btree_map<uintptr_t, std::vector<std::byte>> descriptors_;
+  absl::btree_map<uintptr_t, std::vector<Transfer::Rect>> rows_;
   ObjectPool<Mapping> mappings_;
   ObjectPool<Storage> storages_;
   size_t excess_padding_ = 0;

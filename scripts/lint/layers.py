@@ -24,7 +24,9 @@ LAYERS = [
     *stack("plugins-nextgen/common", "modules devices launch copies queues memory table output"),
     *side_by_side("plugins-nextgen", "amdgpu cuda host level_zero"),
     ["simulators"],
-    ["compiler/driver", "compiler/plugin"],
+    ["compiler/driver", "compiler/plugin", "compiler/flang/actions"],
+    *side_by_side("compiler/flang", "device host"),
+    ["compiler/flang/ir"],
     *side_by_side("compiler/passes", "fortran images kernels link spirv"),
     *stack("compiler/passes", "openmp ir"),
     ["compiler/passes"],
@@ -45,7 +47,8 @@ INCLUDED_ONLY_BY = {
     r"simulators": ("utils/gantry-sim",),
     r"compiler/(driver|passes)": ("compiler", "utils"),
     r"compiler/passes/": ("compiler/passes",),  # these need LLVM, unlike the headers above them
-    r"compiler/marks": ("compiler/passes/", "compiler/plugin"),
+    r"compiler/marks": ("compiler/passes/", "compiler/plugin", "compiler/flang"),
+    r"compiler/flang": ("compiler/flang",),
     r"compiler/language": (),
     r"device/(?!interface)": ("device", "compiler/language"),
 }

@@ -18,8 +18,15 @@ from report import Outcome
 TIDY = "clang-tidy-22"
 CLANG = "clang++-22"
 DEVICE_SETTINGS = ROOT / "device/.clang-tidy"
-PLUGIN_UNIT = BUILD / "compiler/plugin/clang-22.cpp"
-PLUGIN_SETTINGS = ROOT / "compiler/plugin/.clang-tidy"
+# The units that the build makes of the compilers' plugins, and the settings of each.
+PLUGIN_UNITS = {
+    BUILD / "compiler" / folder / unit: ROOT / "compiler" / folder / ".clang-tidy"
+    for folder, unit in [
+        ("plugin", "clang-22.cpp"),
+        ("flang", "actions.cpp"),
+        ("flang", "lowering.cpp"),
+    ]
+}
 
 
 def included_files() -> dict[str, list[Path]]:
@@ -102,8 +109,7 @@ def check_all(sources: Iterable[Path]) -> Outcome:
     device_units = device_commands()
     commands |= device_units
     units = {unit: DEVICE_SETTINGS for unit in device_units}
-    if PLUGIN_UNIT in commands:
-        units[PLUGIN_UNIT] = PLUGIN_SETTINGS
+    units |= {unit: settings for unit, settings in PLUGIN_UNITS.items() if unit in commands}
     included = included_files()
     # Ninja's log lacks what a custom command read.
     for unit in device_units.values():

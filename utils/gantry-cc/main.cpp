@@ -43,9 +43,8 @@ Environment:
 constexpr const char* kFortranHelp = R"(Usage: {0} [OPTION]... FILE...
 Compile and link OpenMP offload programs with flang {1} and Gantry.
 
-  --offload-arch=LIST    The devices to build for: host (the CPU) alone; or, with commas between
-                         them, NVIDIA chips such as sm_90 and AMD chips such as gfx90a; or native
-                         (the default: this machine's GPUs, or the CPU if it has none).
+  --offload-arch=LIST    The devices to build for, as for gantry-cc: host, sm_90, gfx90a, spirv64
+                         and the like, with commas between them; or native (the default).
   --help, --version
 
 Every other option goes to flang; -### shows what it would run.
@@ -73,7 +72,7 @@ Result<int> compile(const std::string& program, Request request, const Toolchain
   if (!has_jobs && (command.failure_notes.empty() || !request.links)) {
     return become(command.arguments);
   }
-  GANTRY_ASSIGN(int status, has_jobs ? run_flang(command.arguments, toolchain)
+  GANTRY_ASSIGN(int status, has_jobs ? run_flang(command.arguments, request, toolchain)
                                      : run_program(command.arguments));
   if (status != 0 && request.links) {
     for (const std::string& note : command.failure_notes) {

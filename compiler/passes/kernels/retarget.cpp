@@ -46,6 +46,28 @@ Status retarget(Unit& unit) {
 }
 GANTRY_PASS("retarget", retarget);
 
+// Flang's code then stands beside clang's for Intel, though it has only one kind of pointer.
+void adopt_spirv_conventions(Module& module) {
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  for (Function* kernel : kernels(module)) {
+    kernel->setCallingConv(CallingConv::SPIR_KERNEL);
+  }
+  // Code has an address space there. A link casts any other function to it, but not an intrinsic.
+  for (Function* intrinsic : to_vector(make_pointer_range(module))) {
+    if (intrinsic->isIntrinsic()) {
+      const std::string name = intrinsic->getName().str();
+      intrinsic->setName("");
+      Function* moved =
+          Function::Create(intrinsic->getFunctionType(), intrinsic->getLinkage(), name, module);
+      for (CallInst* call : calls_of(intrinsic)) {
+        call->setCalledFunction(moved);
+      }
+      intrinsic->eraseFromParent();
+    }
+  }
+}
+GANTRY_PASS("adopt-spirv-conventions", adopt_spirv_conventions);
+
 // Points every `extern __shared__` array at what __gantry_dynamic_shared() gives.
 void lower_extern_shared(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {

@@ -1,4 +1,5 @@
 // Takes from the front end's code all that is there for LLVM's own OpenMP pass and runtime.
+#include "compiler/marks/fortran.h"
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/kernel.h"
 
@@ -21,7 +22,8 @@ bool is_as_clang_wrote_it(const Function& kernel) {
 Status check_unoptimized(Unit& unit) {
   for (Function* kernel : kernels(*unit.module)) {
     const bool matters = unit.job.vendor == kIntel || KernelRecord::of(*kernel).has_value();
-    if (matters && !kernel->hasFnAttribute(kFortranAttribute) && !is_as_clang_wrote_it(*kernel)) {
+    if (matters && !kernel->hasFnAttribute(marks::kFortranKernel) &&
+        !is_as_clang_wrote_it(*kernel)) {
       return error(GANTRY_ERROR_INVALID_IMAGE,
                    "{} has been through the compiler's own optimiser, which can break a kernel; "
                    "compile its file with this Gantry's gantry-cc",

@@ -8,12 +8,9 @@
 
 namespace gantry::passes {
 
-// On a kernel whose serial code every thread may run on copies of its own. It is a promise from
-// fix-flang-kernels, and an offer from fix-teams-loops, which holds if there is no parallel region.
-constexpr const char* kSpmdAttribute = "gantry-spmd";
+// On a kernel whose serial code every thread may run on copies of its own, if it has no parallel
+// region.
 constexpr const char* kMaySpreadAttribute = "gantry-may-spread";
-// On a kernel from flang.
-constexpr const char* kFortranAttribute = "gantry-fortran";
 
 // The fields of KERNEL_kernel_environment that the host reads.
 class KernelRecord {

@@ -61,9 +61,6 @@ struct Plan {
   }
 
   Mode choose(const FunctionSet& forking) const {
-    if (kernel.hasFnAttribute(kSpmdAttribute)) {
-      return Mode::kSpmd;
-    }
     if (none_of(serial_code, [](Function* function) { return is_region(*function); })) {
       const bool spreads = kernel.hasFnAttribute(kMaySpreadAttribute) &&
                            !has_any(serial_code, {"__gantry_begin_teams_turn"}) &&

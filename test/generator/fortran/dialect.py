@@ -33,9 +33,7 @@ def has_close_sections(block: Block) -> bool:
 def check_flang_accepts(scope: Scope, construct: Construct) -> None:
     leaves = construct.leaves
     if "target" in leaves:
-        require(not construct.firstprivate and not construct.linear)
-    if construct.directive == "target":
-        require(not clauses.privatised(construct.body))
+        require(not construct.linear)
     if "distribute" in leaves and "simd" not in leaves:
         require(not construct.lastprivate)
     if "simd" in leaves:
@@ -44,10 +42,6 @@ def check_flang_accepts(scope: Scope, construct: Construct) -> None:
         require(not construct.reductions)
     if construct.directive.startswith("parallel masked"):
         require(scope.parent != "teams")
-    if construct.directive.endswith("teams loop"):
-        for each in (scope.bindings[reduction.name] for reduction in construct.reductions):
-            deferred = each.variable.storage in DEFERRED and not each.pointer
-            require(deferred or not each.variable.length)
     if construct.directive in ("for", "for simd", "parallel for", "target parallel for"):
         require(not any(each.allocator for each in clauses.privatised(construct.body)))
     if {*WORKSHARING, "task", "taskloop"}.intersection(leaves):

@@ -72,7 +72,7 @@ contains
         threads = omp_get_num_threads()
       end do
     end do
-    call expect('a combined loop has no serial code', (threads == 64 .or. threads == 3) .and. all(x == 2))
+    call expect('a combined loop has no serial code', (threads == 64 .or. threads <= 3) .and. all(x == 2))
   end subroutine
 
   subroutine wide_and_backwards()

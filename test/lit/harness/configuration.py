@@ -133,7 +133,7 @@ class Configuration:
             words.add("simulator" if self.simulated else "hardware")
         words.update(self.level_zero_stack)
         has_runtime = not self.is_gpu or self.runtime == "gantry"
-        if self.clang == "22" and has_runtime and self.plugin != "level_zero":
+        if self.clang == "22" and has_runtime:
             words.add("fortran")
         if self.wrap:
             words |= {"wrapped", *(f"wrap-{mode}" for mode in self.wrapper_modes)}

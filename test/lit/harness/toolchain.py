@@ -58,9 +58,7 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     inputs += sorted(files.glob("include/*.h"))
     inputs += sorted(files.glob("plugin.so"))
     if "fortran" in configuration.features():
-        inputs += sorted([*files.glob("*/fortran.bc"), *files.glob("fortran_host.o")])
-    if "fortran" in configuration.features() and not configuration.is_gpu:
-        inputs += sorted(files.glob("*-cpu.a"))
+        inputs += sorted([*files.glob("*/fortran.bc"), *files.glob("fortran_host.o"), *files.glob("flang-plugin.so")])
     if configuration.is_gpu and configuration.runtime == "gantry":
         inputs += sorted((files.parent / "clang-22").glob(DEVICE_FILES[configuration.plugin]))
 

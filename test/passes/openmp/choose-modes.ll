@@ -63,7 +63,7 @@ define amdgpu_kernel void @generic(ptr %launch, ptr %out) {
 ; CHECK-LABEL: define amdgpu_kernel void @locks(
 ; CHECK: @__gantry_start_kernel(i32 3, i32 1, i32 0,
 ; CHECK: "amdgpu-flat-work-group-size"="1,1024"
-define amdgpu_kernel void @locks(ptr %launch, ptr %lock) "gantry-spmd" {
+define amdgpu_kernel void @locks(ptr %launch, ptr %lock) "gantry-may-spread" {
   call void @omp_set_lock(ptr %lock)
   ret void
 }

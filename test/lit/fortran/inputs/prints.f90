@@ -1,5 +1,0 @@
-program prints
-  !$omp target
-  read *
-  !$omp end target
-end program
