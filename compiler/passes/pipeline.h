@@ -138,6 +138,7 @@ constexpr Row kPipeline[] = {
   {"lower-initializers",         kAnyLink, kIntel},
 
   // Return to SPIR-V's address spaces, and leave only what its back end gets right.
+  {"split-record-phis",          kAnyLink, kIntel},
   {"assign-address-spaces",      kAnyLink, kIntel},
   {"infer-address-spaces",       kAnyLink, kIntel, "function(infer-address-spaces)"},
   {"lower-atomics",              kAnyLink, kIntel},

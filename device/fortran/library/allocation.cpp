@@ -104,7 +104,8 @@ void apply_mold(Descriptor& object, const Descriptor& mold) {
 }  // namespace
 
 #define GANTRY_ALLOCATION(Object, Intrinsic, Character, Derived)                                   \
-  void _FortranA##Object##Intrinsic(Descriptor& object, Category category, int kind, int, int) {   \
+  void _FortranA##Object##Intrinsic(Descriptor& object, int number, int kind, int, int) {          \
+    const auto category = static_cast<Category>(number);                                           \
     prepare(object, type_of(category, kind), bytes_of(category, kind), nullptr);                   \
   }                                                                                                \
   void _FortranA##Object##Character(Descriptor& object, int64_t length, int kind, int, int) {      \
