@@ -33,6 +33,9 @@ struct FortranConstruct {
   int64_t teams;  // these three are zero if libomptarget is to choose, or if nothing is known
   int64_t threads;
   int64_t trip_count;
+  // What private copies take of the device's heap, as far as their sizes are not constants.
+  int64_t private_bytes_per_team;
+  int64_t private_bytes_per_thread;
 };
 
 // Two flags of map items, which no compiler but ours sets.

@@ -15,6 +15,7 @@ struct HeapLocal {
   HeapLocal* earlier;
   uint64_t bytes;  // of the whole allocation
   uint32_t count;  // of the list from here on
+  bool is_in_reserve;
 };
 
 namespace {
@@ -22,28 +23,80 @@ namespace {
 // Locals that have been released, by any thread.
 uint32_t releases;
 
+// Threads that hold one local and wait for another, or for their neighbours in a warp, could fill
+// the heap for good. So all teams together get only a part of it. The rest is a reserve for one
+// team at a time, which can therefore always go on.
+uint64_t common_bytes;
+uint64_t reserve_state;  // the team in the upper half, and the number of its locals in the lower
+
+uint64_t heap_bytes() {
+  return __gantry_device_environment.heap.words * kBytesPerHeapWord;
+}
+
+bool enter_common_part(uint64_t bytes) {
+  // A little more than the half that the host plans with.
+  const uint64_t most = heap_bytes() / 8 * 5;
+  if (atomic_add<Scope::kDevice>(&common_bytes, bytes) + bytes <= most) {
+    return true;
+  }
+  atomic_add<Scope::kDevice>(&common_bytes, -bytes);
+  return false;
+}
+
+bool enter_reserve() {
+  const uint64_t team = flat_block_in_grid();
+  uint64_t seen = atomic_load<Scope::kDevice>(&reserve_state);
+  while (static_cast<uint32_t>(seen) == 0 || seen >> 32 == team) {
+    const uint64_t wanted = team << 32 | (static_cast<uint32_t>(seen) + 1);
+    const uint64_t found = atomic_compare_swap<Scope::kDevice>(&reserve_state, seen, wanted);
+    if (found == seen) {
+      return true;
+    }
+    seen = found;
+  }
+  return false;
+}
+
+void leave(bool is_in_reserve, uint64_t bytes) {
+  atomic_add<Scope::kDevice>(is_in_reserve ? &reserve_state : &common_bytes,
+                             is_in_reserve ? -uint64_t{1} : -bytes);
+}
+
+HeapLocal* try_to_allocate(uint64_t bytes) {
+  const bool is_in_reserve = !enter_common_part(bytes);
+  if (is_in_reserve && !enter_reserve()) {
+    return nullptr;
+  }
+  auto* local = static_cast<HeapLocal*>(allocate(bytes));
+  if (local == nullptr) {
+    leave(is_in_reserve, bytes);
+  } else {
+    *local = {.bytes = bytes, .is_in_reserve = is_in_reserve};
+  }
+  return local;
+}
+
 // A local lasts only as long as its call, so a full heap usually has room again soon. That is given
 // up on once no thread has released one for about two seconds.
-void* allocate_patiently(uint64_t bytes) {
+HeapLocal* allocate_patiently(uint64_t bytes) {
   constexpr uint32_t kNapMicroseconds = 200;
   constexpr uint32_t kMostNaps = 10000;
-  const bool can_fit = bytes <= __gantry_device_environment.heap.words * kBytesPerHeapWord;
   uint32_t seen = atomic_load<Scope::kDevice>(&releases);
-  void* address = allocate(bytes);
-  for (uint32_t naps = 0; address == nullptr && can_fit && naps < kMostNaps; ++naps) {
+  HeapLocal* local = try_to_allocate(bytes);
+  for (uint32_t naps = 0; local == nullptr && bytes <= heap_bytes() && naps < kMostNaps; ++naps) {
     sleep_for(kNapMicroseconds);
     if (uint32_t now = atomic_load<Scope::kDevice>(&releases); now != seen) {
       seen = now;
       naps = 0;
-      address = allocate(bytes);
+      local = try_to_allocate(bytes);
     }
   }
-  if (address == nullptr) {
+  if (local == nullptr) {
     fail(
         "the device's heap has no room for a local that is large, of variable length or shared by "
         "a team; raise LIBOMPTARGET_HEAP_SIZE");
   }
-  return address;
+  return local;
 }
 
 }  // namespace
@@ -57,8 +110,9 @@ uint32_t __gantry_count_locals(HeapLocal** newest) {
 [[gnu::noinline]] void* __gantry_push_local(HeapLocal** newest, uint64_t bytes,
                                             uint64_t alignment) {
   bytes = min(bytes, kMaxHeapBytes) + sizeof(HeapLocal) + alignment;
-  auto* local = static_cast<HeapLocal*>(allocate_patiently(bytes));
-  *local = {*newest, bytes, __gantry_count_locals(newest) + 1};
+  HeapLocal* local = allocate_patiently(bytes);
+  local->earlier = *newest;
+  local->count = __gantry_count_locals(newest) + 1;
   *newest = local;
   return __builtin_align_up(reinterpret_cast<char*>(local + 1), alignment);
 }
@@ -66,9 +120,10 @@ uint32_t __gantry_count_locals(HeapLocal** newest) {
 // Leaves the first `count`.
 [[gnu::noinline]] void __gantry_pop_locals(HeapLocal** newest, uint32_t count) {
   while (__gantry_count_locals(newest) > count) {
-    HeapLocal* local = *newest;
-    *newest = local->earlier;
-    release(local, local->bytes);
+    const HeapLocal local = **newest;
+    release(*newest, local.bytes);
+    *newest = local.earlier;
+    leave(local.is_in_reserve, local.bytes);
     atomic_add<Scope::kDevice>(&releases, 1U);
   }
 }

@@ -86,7 +86,7 @@ Result<RegionCall> decode_region_call(int32_t teams, int32_t threads,
   // A region with no teams construct says -1.
   const auto team_count = static_cast<uint32_t>(teams < 0 ? 1 : teams);
   const auto thread_count = static_cast<uint32_t>(std::max(threads, 0));
-  return RegionCall{
+  RegionCall call = {
       .maps = {arguments.count, arguments.bases, arguments.begins, arguments.sizes, arguments.types,
                arguments.names, arguments.mappers},
       .launch = {.teams = {team_count, arguments.teams[1], arguments.teams[2]},
@@ -95,6 +95,12 @@ Result<RegionCall> decode_region_call(int32_t teams, int32_t threads,
                  .dynamic_shared_bytes = arguments.dynamic_shared_bytes},
       .nowait = (arguments.flags & kKernelNowait) != 0,
   };
+  if ((arguments.flags & kKernelWithHeap) != 0) {
+    const auto& more = static_cast<const KernelArgumentsWithHeap&>(arguments);
+    call.launch.heap_bytes_per_team = more.heap_bytes_per_team;
+    call.launch.heap_bytes_per_thread = more.heap_bytes_per_thread;
+  }
+  return call;
 }
 
 }  // namespace gantry::abi

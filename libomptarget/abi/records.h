@@ -125,7 +125,14 @@ struct KernelArguments {
 };
 static_assert(sizeof(KernelArguments) == 104);
 
+// What Gantry's own Fortran constructs pass, with the flag below. The rest is as in LaunchRequest.
+struct KernelArgumentsWithHeap : KernelArguments {
+  uint64_t heap_bytes_per_team;
+  uint64_t heap_bytes_per_thread;
+};
+
 constexpr uint64_t kKernelNowait = 0x1;
+constexpr uint64_t kKernelWithHeap = uint64_t{1} << 63;
 // Clang 19 and 22 both say this. Their kernels take the launch environment first.
 constexpr uint32_t kKernelArgumentsVersion = 3;
 

@@ -72,7 +72,7 @@ bool launch(const FortranConstruct& region) {
     return static_cast<int32_t>(std::clamp<int64_t>(count, 0, INT32_MAX));
   };
   const abi::MapArrays maps = maps_of(region);
-  const abi::KernelArguments arguments = {
+  const abi::KernelArguments common = {
       .version = abi::kKernelArgumentsVersion,
       .count = maps.count,
       .bases = maps.bases,
@@ -82,8 +82,11 @@ bool launch(const FortranConstruct& region) {
       .names = maps.names,
       .mappers = maps.mappers,
       .trip_count = static_cast<uint64_t>(region.trip_count),
-      .flags = region.task_routine != nullptr ? abi::kKernelNowait : 0,
+      .flags = abi::kKernelWithHeap | (region.task_routine != nullptr ? abi::kKernelNowait : 0),
   };
+  const abi::KernelArgumentsWithHeap arguments = {
+      common, static_cast<uint64_t>(region.private_bytes_per_team),
+      static_cast<uint64_t>(region.private_bytes_per_thread)};
   return region.launch(region.where, region.device, limited(region.teams), limited(region.threads),
                        reinterpret_cast<const void*>(region.on_host), &arguments) == 0;
 }

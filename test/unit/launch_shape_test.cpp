@@ -101,6 +101,15 @@ TEST(LaunchShape, ThereAreOnlyTeamsWhoseLocalsFitTheHeap) {
   EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}, .trip_count = 12}).block_count(), 3U);
 }
 
+TEST(LaunchShape, TheLaunchsOwnPrivateCopiesCountWithTheKernelsLocals) {
+  const KernelTraits kernel = kernel_that_needs({.heap_bytes_per_thread = 40 * kKiB});
+  EXPECT_EQ(shape_on_gpu(kernel, {.heap_bytes_per_thread = 60 * kKiB}).thread_count(), 10U);
+  EXPECT_EQ(shape_on_gpu(kernel, {.heap_bytes_per_thread = uint64_t{1} << 32}).thread_count(), 1U);
+  const LaunchRequest request = {
+      .threads = {1}, .trip_count = 4000, .heap_bytes_per_team = 60 * kKiB};
+  EXPECT_EQ(shape_on_gpu(kernel, request).block_count(), 10U);
+}
+
 TEST(LaunchShape, TheHeapLimitsNoTeamsIfAllThatAreResidentFit) {
   const KernelTraits kernel = kernel_that_needs({.heap_bytes_per_team = 20 * kKiB});
   EXPECT_EQ(shape_on_gpu(kernel, {.threads = {4}, .trip_count = 4000}).block_count(), 1000U);

@@ -6,6 +6,7 @@
 #include <flang/Optimizer/Support/InitFIR.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
+#include "compiler/flang/device/complex_atomics.h"
 #include "compiler/flang/device/type_tables.h"
 
 namespace gantry::flang {
@@ -84,6 +85,7 @@ std::unique_ptr<llvm::Module> translate(ModuleOp module, CompilerInstance& compi
   if (result == nullptr) {
     return nullptr;
   }
+  mend_complex_atomics(*result);
   const auto& options = compiler.getInvocation().getCodeGenOpts();
   if (options.PICLevel > 0) {
     result->setPICLevel(static_cast<llvm::PICLevel::Level>(options.PICLevel));

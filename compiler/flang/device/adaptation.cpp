@@ -26,20 +26,22 @@ void keep_copies_on_stack(Operation* declaration, Type type) {
   }
 }
 
-// The combiner of an array ends its innermost loop with: load an element of each side, combine
-// them, and store. With that made atomic, no thread waits for another's whole array.
+// The combiner of an array does this for each element that a thread has changed: load the
+// original's, combine the two, and store. With that made atomic, no thread waits for another's
+// whole array.
 void combine_atomically(omp::DeclareReductionOp reduction) {
-  const SmallVector<fir::DoLoopOp> loops = all<fir::DoLoopOp>(reduction);
-  const auto* innermost = find_if(loops, [&](fir::DoLoopOp loop) {
-    return reduction.getReductionRegion().isAncestor(loop->getParentRegion());
+  const SmallVector<fir::IfOp> guards = all<fir::IfOp>(reduction);
+  const auto* guard = find_if(guards, [&](fir::IfOp each) {
+    return reduction.getReductionRegion().isAncestor(each->getParentRegion()) &&
+           isa<fir::DoLoopOp>(each->getParentOp());
   });
-  if (innermost == loops.end()) {
+  if (guard == guards.end()) {
     return;
   }
-  Block& body = *fir::DoLoopOp(*innermost).getBody();
-  const SmallVector<fir::LoadOp> loads(body.getOps<fir::LoadOp>());
-  auto store = dyn_cast<fir::StoreOp>(body.getTerminator()->getPrevNode());
-  if (!store || loads.size() != 2 || loads[0]->getOperand(0) != store.getMemref() ||
+  Block& body = (*guard)->getRegion(0).front();
+  auto load = dyn_cast<fir::LoadOp>(body.front());
+  auto store = llvm::dyn_cast_or_null<fir::StoreOp>(body.getTerminator()->getPrevNode());
+  if (!load || !store || load.getMemref() != store.getMemref() ||
       !(fir::isa_integer(store.getValue().getType()) ||
         fir::isa_real(store.getValue().getType()))) {
     return;
@@ -50,12 +52,12 @@ void combine_atomically(omp::DeclareReductionOp reduction) {
       nullptr);
   Block* inside =
       code.createBlock(&update.getRegion(), {}, store.getValue().getType(), code.location);
-  while (loads[1]->getNextNode() != update) {
-    loads[1]->getNextNode()->moveBefore(inside, inside->end());
+  while (load->getNextNode() != update) {
+    load->getNextNode()->moveBefore(inside, inside->end());
   }
   code.make<omp::YieldOp>(store.getValue());
-  loads[0]->replaceAllUsesWith(inside->getArguments());
-  loads[0]->erase();
+  load->replaceAllUsesWith(inside->getArguments());
+  load.erase();
   store.erase();
   reduction->setAttr(kAtomicCombiner, code.getUnitAttr());
 }

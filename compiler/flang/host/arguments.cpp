@@ -1,7 +1,6 @@
 #include "compiler/flang/host/arguments.h"
 
 #include <flang/Optimizer/Builder/MutableBox.h>
-#include <mlir/IR/IRMapping.h>
 
 #include "compiler/flang/host/scalars.h"
 #include "compiler/flang/host/uses.h"
@@ -22,12 +21,6 @@ bool is_temporary(omp::MapInfoOp item) {
   return item.getName().value_or("").empty();
 }
 
-bool is_firstprivate(omp::MapInfoOp item) {
-  const bool is_copy = item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy ||
-                       flags_of(item) == (kMapImplicit | kMapTo);
-  return is_copy && is_scalar_number(item.getVarPtr().getType());
-}
-
 // Flang takes a string for a scalar, and gives no map type to a C pointer or a declared variable.
 int64_t corrected_flags(omp::MapInfoOp item) {
   const int64_t flags = flags_of(item);
@@ -35,6 +28,13 @@ int64_t corrected_flags(omp::MapInfoOp item) {
                               item.getMapCaptureType() == omp::VariableCaptureKind::ByRef &&
                               fir::isa_char(item.getVarType());
   return flags == kMapImplicit || is_long_string ? kMapImplicit | kMapTo | kMapFrom : flags;
+}
+
+bool is_string_with_default_for_scalars(omp::MapInfoOp item) {
+  const int64_t flags = corrected_flags(item);
+  return fir::isa_char(item.getVarType()) &&
+         fir::isa_char(fir::unwrapRefType(variable_of(item).getType())) &&
+         (flags == (kMapImplicit | kMapTo) || flags == (kMapImplicit | kMapFrom));
 }
 
 int64_t bytes_of_value(FirCode& code, Type type) {
@@ -48,16 +48,10 @@ int64_t bytes_of_value(FirCode& code, Type type) {
 
 }  // namespace
 
-Value copy_address(FirCode& code, Value address) {
-  Operation* source = address.getDefiningOp();
-  if (auto declaration = dyn_cast<hlfir::DeclareOp>(source)) {
-    return copy_address(code, declaration.getMemref());
-  }
-  mlir::IRMapping copies;
-  for (const Value operand : source->getOperands()) {
-    copies.map(operand, copy_address(code, operand));
-  }
-  return code.clone(*source, copies)->getResult(0);
+bool is_firstprivate(omp::MapInfoOp item) {
+  const bool is_copy = item.getMapCaptureType() == omp::VariableCaptureKind::ByCopy ||
+                       flags_of(item) == (kMapImplicit | kMapTo);
+  return is_copy && is_scalar_number(item.getVarPtr().getType());
 }
 
 Value KernelArguments::pass_word(Value word) {
@@ -96,8 +90,9 @@ Value KernelArguments::pass_unless_declared(Value original, Value inside) {
     return copy;
   }
   const Value chosen = device_.convert(
-      device_.call(marks::kDeclaredOr, device_.pointer_type(),
-                   {device_.as_pointer(copy_address(device_, original)), device_.as_pointer(copy)}),
+      device_.call(
+          marks::kDeclaredOr, device_.pointer_type(),
+          {device_.as_pointer(copy_definition(device_, original)), device_.as_pointer(copy)}),
       copy.getType());
   if (!is_read) {
     return chosen;
@@ -145,6 +140,10 @@ Value KernelArguments::rebuild(const Variable& variable, Value address, Value in
 }
 
 size_t KernelArguments::map(omp::MapInfoOp item, Value inside) {
+  if (is_string_with_default_for_scalars(item)) {
+    emitError(host_.location, "flang takes the string '")
+        << *item.getName() << "' for a scalar in `defaultmap`; name it in a map clause";
+  }
   const bool is_scalar =
       !isa<fir::SequenceType>(fir::unwrapPassByRefType(fir::unwrapRefType(inside.getType())));
   const auto used = is_scalar ? components_named(inside) : std::nullopt;

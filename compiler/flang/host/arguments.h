@@ -41,7 +41,7 @@ class KernelArguments {
   SmallVector<size_t> places_;  // in the list, for each parameter but the first
 };
 
-// The address of a part of a global, written anew at another place.
-Value copy_address(FirCode& code, Value address);
+// Whether the item stands for a number that no clause names, and of which the region gets a copy.
+bool is_firstprivate(omp::MapInfoOp item);
 
 }  // namespace gantry::flang

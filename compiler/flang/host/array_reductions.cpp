@@ -3,10 +3,76 @@
 #include <flang/Optimizer/Builder/HLFIRTools.h>
 #include <mlir/IR/IRMapping.h>
 
-#include "compiler/flang/ir/fir_code.h"
+#include "compiler/flang/host/uses.h"
+#include "compiler/flang/host/variable.h"
 
 namespace gantry::flang {
 namespace {
+
+// It may also be true of values that are the same, if their type is not simple.
+Value may_differ(FirCode& code, Value a, Value b) {
+  namespace arith = mlir::arith;
+  const Type type = a.getType();
+  if (fir::isa_real(type)) {
+    return code.make<arith::CmpFOp>(arith::CmpFPredicate::UNE, a, b);
+  }
+  if (fir::isa_complex(type)) {
+    return code.make<fir::CmpcOp>(arith::CmpFPredicate::UNE, a, b);
+  }
+  if (isa<fir::LogicalType, mlir::IntegerType>(type)) {
+    const Type number = isa<fir::LogicalType>(type) ? code.getI1Type() : type;
+    return code.make<arith::CmpIOp>(arith::CmpIPredicate::ne, code.convert(a, number),
+                                    code.convert(b, number));
+  }
+  auto record = dyn_cast<fir::RecordType>(type);
+  Value any = code.make<arith::ConstantIntOp>(record ? 0 : 1, 1);
+  for (auto [index, part] :
+       enumerate(record ? record.getTypeList() : fir::RecordType::TypeList())) {
+    const mlir::ArrayAttr path = code.getI32ArrayAttr(static_cast<int32_t>(index));
+    any = code.make<arith::OrIOp>(
+        any, may_differ(code, code.make<fir::ExtractValueOp>(part.second, a, path),
+                        code.make<fir::ExtractValueOp>(part.second, b, path)));
+  }
+  return any;
+}
+
+// Flang reduces a whole array where the clause names a section, and the device may have only that
+// section. So the combiner passes over the elements that still have their first value.
+//
+// Its innermost loop ends with: load an element of each side, combine them, and store.
+void skip_untouched(omp::DeclareReductionOp reduction, function_ref<Value(FirCode&)> first_value) {
+  for (auto loop : all<fir::DoLoopOp>(reduction)) {
+    const SmallVector<fir::LoadOp> loads(loop.getOps<fir::LoadOp>());
+    if (!reduction.getReductionRegion().isAncestor(loop->getParentRegion()) || loads.size() < 2) {
+      continue;
+    }
+    loads[0]->moveAfter(loads[1]);
+    FirCode code(loads[0]);
+    auto guard = code.make<fir::IfOp>(may_differ(code, loads[1]->getResult(0), first_value(code)),
+                                      /*withElseRegion=*/false);
+    while (guard->getNextNode() != loop.getBody()->getTerminator()) {
+      guard->getNextNode()->moveBefore(guard.getThenRegion().front().getTerminator());
+    }
+  }
+}
+
+// Gives what the region yields.
+Value copy_region(mlir::OpBuilder& builder, mlir::Region& region, ValueRange arguments) {
+  mlir::IRMapping copies;
+  copies.map(region.getArguments(), arguments);
+  for (Operation& each : region.front().without_terminator()) {
+    builder.clone(each, copies);
+  }
+  return copies.lookup(region.front().getTerminator()->getOperand(0));
+}
+
+// Flang stores the argument in a variable, which is `omp_orig`.
+bool starts_from_original(omp::DeclareReductionOp scalar) {
+  return any_of(scalar.getInitializerMoldArg().getUsers(), [](Operation* user) {
+    auto store = dyn_cast<fir::StoreOp>(user);
+    return !store || real_uses(store.getMemref()).size() > 1;
+  });
+}
 
 class ArrayReduction {
  public:
@@ -44,6 +110,13 @@ class ArrayReduction {
     code_.make<fir::FreeMemOp>(
         code_.convert(data, fir::HeapType::get(fir::unwrapPassByRefType(type_))));
     code_.make<omp::YieldOp>();
+
+    if (!starts_from_original(scalar_)) {
+      skip_untouched(made, [&](FirCode& code) {
+        return copy_region(code, scalar_.getInitializerRegion(),
+                           code.make<fir::UndefOp>(scalar_.getType()).getResult());
+      });
+    }
     return made;
   }
 
@@ -81,16 +154,11 @@ class ArrayReduction {
                                                         hlfir::Entity(whole), nest.oneBasedIndices)
                                   : Value(fir::BoxAddrOp::create(builder, code_.location, whole));
     };
-    mlir::IRMapping copies;
-    for (auto [parameter, source] : zip_equal(region.getArguments(), sources)) {
-      copies.map(parameter, fir::LoadOp::create(builder, code_.location, element(source)));
-    }
-    for (Operation& each : region.front().without_terminator()) {
-      builder.clone(each, copies);
-    }
-    fir::StoreOp::create(builder, code_.location,
-                         copies.lookup(region.front().getTerminator()->getOperand(0)),
-                         element(array));
+    const SmallVector<Value> arguments = map_to_vector(sources, [&](Value source) -> Value {
+      return fir::LoadOp::create(builder, code_.location, element(source));
+    });
+    const Value result = copy_region(builder, region, arguments);
+    fir::StoreOp::create(builder, code_.location, result, element(array));
   }
 
   omp::DeclareReductionOp scalar_;
@@ -99,7 +167,8 @@ class ArrayReduction {
 };
 
 void extend_clause(Operation* construct, ValueRange variables, const llvm::Twine& clause) {
-  if (variables.empty()) {
+  // A `section` has the variables of its `sections`.
+  if (variables.empty() || isa<omp::SectionOp>(construct)) {
     return;
   }
   const std::string attribute = (clause + "_syms").str();
@@ -124,6 +193,15 @@ void extend_clause(Operation* construct, ValueRange variables, const llvm::Twine
 }  // namespace
 
 void extend_reductions_to_arrays(ModuleOp module) {
+  // Those of the intrinsic operators, which assign a constant to the whole copy.
+  for (auto reduction : module.getOps<omp::DeclareReductionOp>()) {
+    const SmallVector<hlfir::AssignOp> assignments = all<hlfir::AssignOp>(reduction);
+    if (fir::isBoxAddress(reduction.getType()) && assignments.size() == 1) {
+      skip_untouched(reduction, [&](FirCode& code) {
+        return copy_definition(code, assignments.front()->getOperand(0));
+      });
+    }
+  }
   for (auto construct : all<omp::BlockArgOpenMPOpInterface>(module)) {
     extend_clause(construct, construct.getReductionVars(), "reduction");
     extend_clause(construct, construct.getInReductionVars(), "in_reduction");

@@ -92,6 +92,8 @@ Value Construct::call(FirCode& code, ArrayRef<MapItem> items) {
       word_or(teams, 0),
       word_or(threads, 0),
       word_or(trip_count, 0),
+      word_or(private_bytes_per_team, 0),
+      word_or(private_bytes_per_thread, 0),
   };
   static_assert(std::size(fields) * kWordBytes == sizeof(compiler::FortranConstruct));
   const Value record = code.local_words(fields);

@@ -30,11 +30,13 @@ struct Construct {
   mlir::ArrayAttr depend_kinds;
   SmallVector<Value> depend_variables;
 
-  // For a region. The three words may be null.
+  // For a region. The words may be null.
   FuncOp on_host;
   Value teams;
   Value threads;
   Value trip_count;
+  Value private_bytes_per_team;
+  Value private_bytes_per_thread;
 
   Value columns;  // set by `call`
 };

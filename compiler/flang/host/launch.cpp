@@ -3,6 +3,7 @@
 #include <mlir/IR/IRMapping.h>
 #include <mlir/IR/Matchers.h>
 
+#include "compiler/flang/host/uses.h"
 #include "compiler/flang/host/variable.h"
 
 namespace gantry::flang {
@@ -59,9 +60,47 @@ bool reduces_array(omp::TeamsOp teams) {
   return any_of(teams.getReductionVars().getTypes(), fir::isBoxAddress);
 }
 
+// The constructs that make a copy of the variable, or of such a copy.
+void find_copiers(Value variable, SmallVector<Operation*>& found) {
+  for (mlir::OpOperand* use : real_uses(variable)) {
+    SmallVector<std::pair<Value, mlir::BlockArgument>> copies;
+    if (auto construct = dyn_cast<omp::BlockArgOpenMPOpInterface>(use->getOwner())) {
+      construct.getBlockArgsPairs(copies);
+    }
+    for (auto [original, copy] : copies) {
+      if (original == use->get()) {
+        found.push_back(use->getOwner());
+        find_copiers(copy, found);
+      }
+    }
+  }
+}
+
+// gantry-link counts the copies that are locals of a fixed size.
+void count_private_bytes(FirCode& host, omp::TargetOp target, Launch& launch) {
+  launch.private_bytes_per_team = launch.private_bytes_per_thread = host.word(0);
+  SmallVector<std::pair<Value, mlir::BlockArgument>> given;
+  cast<omp::BlockArgOpenMPOpInterface>(*target).getBlockArgsPairs(given);
+  for (const mlir::BlockArgument inside : make_second_range(given)) {
+    const Type type = inside.getType();
+    SmallVector<Operation*> copiers;
+    if (!fir::isPointerType(type) &&
+        fir::hasDynamicSize(fir::unwrapPassByRefType(fir::unwrapRefType(type)))) {
+      find_copiers(inside, copiers);
+    }
+    for (Operation* copier : copiers) {
+      const bool is_threads =
+          isa<omp::ParallelOp>(copier) || copier->getParentOfType<omp::ParallelOp>();
+      Value& sum = is_threads ? launch.private_bytes_per_thread : launch.private_bytes_per_team;
+      sum = host.add(sum, Variable::of(host, on_host(host, target, inside)).bytes(host));
+    }
+  }
+}
+
 }  // namespace
 
 Launch::Launch(FirCode& host, omp::TargetOp target) {
+  count_private_bytes(host, target, *this);
   auto evaluate = [&](Operation* construct, Value clause) {
     const Value value = on_host(host, target, clause);
     if (clause && !value && isa<omp::TeamsOp>(construct)) {

@@ -12,6 +12,9 @@ struct Launch {
   Value teams;
   Value threads;
   Value trip_count;
+  // Words, as in FortranConstruct.
+  Value private_bytes_per_team;
+  Value private_bytes_per_thread;
 
   // As in kKernel.
   bool shares_loop_among_threads = false;

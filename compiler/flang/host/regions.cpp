@@ -8,6 +8,7 @@
 #include "compiler/flang/host/arguments.h"
 #include "compiler/flang/host/construct.h"
 #include "compiler/flang/host/launch.h"
+#include "compiler/flang/host/loop_bounds.h"
 #include "compiler/flang/host/steps.h"
 #include "compiler/flang/host/uses.h"
 #include "compiler/flang/ir/marks.h"
@@ -27,8 +28,12 @@ std::string kernel_name(omp::TargetOp target) {
   return name;
 }
 
-// Whether it is another name for a part of some variable, as `associate` gives.
+// Whether it is another name for a part of some variable, as `associate` gives. Flang has a
+// special type for the address of one in an `equivalence`.
 bool is_alias(Value variable) {
+  if (isa<fir::PointerType>(variable.getType())) {
+    return true;
+  }
   auto declaration = variable.getDefiningOp<hlfir::DeclareOp>();
   Operation* source = declaration ? declaration.getMemref().getDefiningOp() : nullptr;
   while (isa_and_present<hlfir::DesignateOp, fir::BoxAddrOp, fir::EmboxOp, fir::ReboxOp,
@@ -87,17 +92,20 @@ class RegionOutliner {
     construct.teams = launch_.teams;
     construct.threads = launch_.threads;
     construct.trip_count = launch_.trip_count;
+    construct.private_bytes_per_team = launch_.private_bytes_per_team;
+    construct.private_bytes_per_thread = launch_.private_bytes_per_thread;
     construct.call(host_, items);
     target_.erase();
   }
 
  private:
   void pass_values_and_maps() {
+    read_loop_bounds_on_device(target_);
     for (auto [value, inside] :
          zip_equal(target_.getHostEvalVars(), inside_.getHostEvalBlockArgs())) {
       if (matchPattern(value, mlir::m_Constant())) {
         define_inside(inside, value);
-      } else {
+      } else if (!inside.use_empty()) {
         give(inside, device_.convert(arguments_.pass_word(host_.as_word(value)), value.getType()));
       }
     }
@@ -229,7 +237,7 @@ class RegionOutliner {
 
   void define_inside(mlir::BlockArgument inside, Value constant) {
     FirCode code(&inside.getOwner()->front());
-    inside.replaceAllUsesWith(code.convert(copy_address(code, constant), inside.getType()));
+    inside.replaceAllUsesWith(code.convert(copy_definition(code, constant), inside.getType()));
   }
 
   omp::TargetOp target_;

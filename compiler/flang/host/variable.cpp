@@ -1,6 +1,7 @@
 #include "compiler/flang/host/variable.h"
 
 #include <flang/Optimizer/Builder/HLFIRTools.h>
+#include <mlir/IR/IRMapping.h>
 
 namespace gantry::flang {
 namespace {
@@ -8,6 +9,10 @@ namespace {
 constexpr int64_t kMostDescriptorWords = descriptor_words(15);
 
 void read_descriptor(FirCode& code, Variable& variable, fir::BaseBoxType type, Value address) {
+  if (type.isAssumedRank()) {
+    emitError(code.location,
+              "a device construct cannot have a variable of assumed rank; put it in `select rank`");
+  }
   variable.descriptor_type = type;
   variable.descriptor_address = address;
   variable.descriptor =
@@ -132,6 +137,18 @@ fir::GlobalOp global_behind(Value value) {
       (isa_and_present<fir::CoordinateOp>(source) &&
        isa<fir::SequenceType>(fir::unwrapRefType(source->getOperand(0).getType())));
   return is_part ? global_behind(source->getOperand(0)) : nullptr;
+}
+
+Value copy_definition(FirCode& code, Value value) {
+  Operation* source = value.getDefiningOp();
+  if (auto declaration = dyn_cast<hlfir::DeclareOp>(source)) {
+    return copy_definition(code, declaration.getMemref());
+  }
+  mlir::IRMapping copies;
+  for (const Value operand : source->getOperands()) {
+    copies.map(operand, copy_definition(code, operand));
+  }
+  return code.clone(*source, copies)->getResult(0);
 }
 
 }  // namespace gantry::flang

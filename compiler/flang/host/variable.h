@@ -46,4 +46,7 @@ Value variable_of(omp::MapInfoOp item);
 // The global of which `value` is the whole or a fixed part, or null.
 fir::GlobalOp global_behind(Value value);
 
+// Computes a constant, or the address of a part of a global, again at another place.
+Value copy_definition(FirCode& code, Value value);
+
 }  // namespace gantry::flang

@@ -32,6 +32,15 @@ uint64_t room_for_locals(const KernelTraits& kernel) {
   return kernel.heap_bytes / 2;
 }
 
+KernelTraits with_private_copies(KernelTraits kernel, const LaunchRequest& request) {
+  auto add = [](uint32_t& sum, uint64_t bytes) {
+    sum = std::min<uint64_t>(sum + bytes, UINT32_MAX);
+  };
+  add(kernel.needs.heap_bytes_per_team, request.heap_bytes_per_team);
+  add(kernel.needs.heap_bytes_per_thread, request.heap_bytes_per_thread);
+  return kernel;
+}
+
 uint32_t thread_limit(const KernelTraits& kernel) {
   uint64_t limit = kernel.attributes.max_threads_per_block / lanes_per_thread(kernel);
   if (kernel.environment.max_threads > 0) {
@@ -187,8 +196,9 @@ Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTr
   return shape;
 }
 
-Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
+Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& traits,
                                  const LaunchRequest& request) {
+  const KernelTraits kernel = with_private_copies(traits, request);
   LaunchShape shape;
   if ((device.features & GANTRY_FEATURE_RUNS_GRIDS) == 0) {
     return shape;

@@ -43,6 +43,9 @@ struct LaunchRequest {
   std::array<uint32_t, 3> threads{};
   uint64_t trip_count = 0;
   uint32_t dynamic_shared_bytes = 0;
+  // Beyond the kernel's own needs: private copies whose sizes only this launch knows.
+  uint64_t heap_bytes_per_team = 0;
+  uint64_t heap_bytes_per_thread = 0;
 };
 
 struct LaunchShape {

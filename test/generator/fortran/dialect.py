@@ -34,6 +34,9 @@ def check_flang_accepts(scope: Scope, construct: Construct) -> None:
     leaves = construct.leaves
     if "target" in leaves:
         require(not construct.linear)
+    if "target" in leaves and not {"teams", "parallel"}.intersection(leaves):
+        # Flang refuses these if any other construct has mapped the variable.
+        require(all(name.startswith("k") for name in construct.firstprivate))
     if "distribute" in leaves and "simd" not in leaves:
         require(not construct.lastprivate)
     if "simd" in leaves:
@@ -42,7 +45,7 @@ def check_flang_accepts(scope: Scope, construct: Construct) -> None:
         require(not construct.reductions)
     if construct.directive.startswith("parallel masked"):
         require(scope.parent != "teams")
-    if construct.directive in ("for", "for simd", "parallel for", "target parallel for"):
+    if construct.directive in ("for", "for simd", "parallel for", "target", "target parallel for"):
         require(not any(each.allocator for each in clauses.privatised(construct.body)))
     if {*WORKSHARING, "task", "taskloop"}.intersection(leaves):
         require(not has_close_sections(construct.body))

@@ -10,6 +10,8 @@
 ! RUN: %{build} -DINPUT 2>&1 | FileCheck %s --check-prefix=INPUT
 ! RUN: %{build} -DSECTION 2>&1 | FileCheck %s --check-prefix=SECTION
 ! RUN: %{build} -DCLAUSE 2>&1 | FileCheck %s --check-prefix=CLAUSE
+! RUN: %{build} -DRANK 2>&1 | FileCheck %s --check-prefix=RANK
+! RUN: %{build} -DSTRING 2>&1 | FileCheck %s --check-prefix=STRING
 ! RUN: %if gpu %{ %{build} -DWIDE 2>&1 | FileCheck %s --check-prefix=WIDE %}
 ! Code that no kernel reaches may hold any of it.
 ! RUN: gantry-flang -J%t.modules --offload-arch=%arch %s -o %t
@@ -77,6 +79,20 @@ contains
     ! HOSTS: refusals.F90:[[@LINE+1]]: {{.*}} cannot use a variable of its host procedure
     n = 1
   end subroutine
+end subroutine
+
+subroutine more_refusals(array, text)
+  integer :: array(..)
+  character(4) :: text
+#if defined(RANK)
+  ! RANK: refusals.F90:[[@LINE+1]]: {{.*}} assumed rank; put it in `select rank`
+  !$omp target enter data map(to: array)
+#elif defined(STRING)
+  ! STRING: refusals.F90:[[@LINE+1]]: flang takes the string 'text' for a scalar {{.*}} map clause
+  !$omp target defaultmap(to: scalar)
+  text = 'lost'
+  !$omp end target
+#endif
 end subroutine
 
 program main

@@ -46,6 +46,8 @@ program reductions
   end do
   call expect('a declared reduction', all(spans%low == [2, 1]) .and. all(spans%high == [20, 19]))
 
+  call reduce_sections()
+
   least = 5000
   do concurrent(i=1:100) reduce(min:least)
     least = min(least, 3.0 + abs(i - 77))
@@ -54,6 +56,34 @@ program reductions
   print '(a)', 'PASS'
 
 contains
+
+  ! Only the sections are on the device.
+  subroutine reduce_sections()
+    integer, save :: counts(20000)
+    type(span), save :: ranges(9000)
+    integer :: i
+    counts = 1
+    ranges = span(5, 5)
+    !$omp target teams distribute parallel do num_teams(2) num_threads(2) &
+    !$omp map(counts(2:3), ranges(2:3)) reduction(+:counts(2:3)) reduction(widen:ranges(2:3))
+    do i = 1, 10
+      counts(2:3) = counts(2:3) + [1, 2] + away()
+      ranges(2) = span(min(ranges(2)%low, i), max(ranges(2)%high, i))
+    end do
+    call expect('sections', all(counts(1:4) == [1, 11, 21, 1]) .and. all(ranges(1:3)%high == [5, 10, 5]))
+
+    bins = 0
+    !$omp target
+    !$omp parallel
+    !$omp sections reduction(+:bins)
+    bins(1) = bins(1) + 1 + away()
+    !$omp section
+    bins(1:2) = bins(1:2) + 2
+    !$omp end sections
+    !$omp end parallel
+    !$omp end target
+    call expect('a sections construct', all(bins == [3, 2, 0, 0, 0]))
+  end subroutine
 
   subroutine count_in(halves)
     integer :: halves(:), i

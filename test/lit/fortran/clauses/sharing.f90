@@ -11,6 +11,8 @@ program sharing
   end type
   type(counted) :: record
   integer :: i, total, temporary, ticket, results(96), pair(2)
+  complex :: narrow
+  complex(8) :: wide
 
   total = 0
   !$omp target teams distribute parallel do num_teams(2) map(total)
@@ -42,6 +44,17 @@ program sharing
     results(i) = temporary + away()
   end do
   call expect('an unmapped scalar that teams count on', sum(results) == 4656 .and. ticket == 0)
+
+  narrow = 0
+  wide = 0
+  !$omp target teams distribute parallel do num_teams(2) map(narrow, wide)
+  do i = 1, 96
+    !$omp atomic
+    narrow = narrow + cmplx(1, 2 + away())
+    !$omp atomic
+    wide = wide + (3, 4)
+  end do
+  call expect('atomics on complex numbers', narrow == (96, 192) .and. wide == (288, 384))
 
   results = 0
   record%count = 0

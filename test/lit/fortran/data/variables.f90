@@ -22,6 +22,8 @@ program variables
   call expect('an array of assumed size', all(numbers(:, 3) == [1, 7, 1, 1]))
   call status_and_bounds()
   call other_names()
+  call loop_bounds()
+  call any_rank(numbers)
   call privates(3)
   print '(a)', 'PASS'
 
@@ -104,7 +106,9 @@ contains
 
   subroutine other_names()
     integer :: line(6), shared(3), last
+    integer :: whole(4), half(2)
     common/block/shared, last
+    equivalence(whole(3), half)
     line = [1, 2, 3, 4, 5, 6]
     associate (front => line(1:5), back => line(2:6))
       !$omp target map(line)
@@ -117,6 +121,47 @@ contains
     last = sum(shared) + away()
     !$omp end target
     call expect('a common block', last == 3)
+    whole = 1
+    !$omp target
+    half = whole(1:2) + 1 + away()
+    whole(1) = whole(3)
+    !$omp end target
+    call expect('an equivalence', all(whole == [2, 1, 2, 2]))
+  end subroutine
+
+  subroutine loop_bounds()
+    type :: grid
+      integer :: first = 1
+      integer, allocatable :: lasts(:)
+    end type
+    type(grid) :: mesh
+    integer :: step, i, visits(12)
+    mesh%lasts = [2, 3]
+    step = 1
+    visits = 0
+    !$omp target data map(mesh, step)
+    !$omp target map(step)
+    mesh%first = 2
+    mesh%lasts(2) = 9
+    step = 3
+    !$omp end target
+    !$omp target teams distribute parallel do map(step)
+    do i = mesh%first, mesh%lasts(size(mesh%lasts)) + 1, step
+      visits(i) = 1 + away()
+    end do
+    !$omp end target data
+    call expect('the bounds of a loop are the device''s', all(visits([2, 5, 8]) == 1) .and. sum(visits) == 3)
+  end subroutine
+
+  subroutine any_rank(array)
+    integer :: array(..)
+    select rank (array)
+    rank (2)
+      !$omp target map(array)
+      array(2, 2) = 8 + away()
+      !$omp end target
+      call expect('a selected rank', array(2, 2) == 8)
+    end select
   end subroutine
 
   subroutine enter(array)
