@@ -114,11 +114,7 @@ class CommandBuilder {
   }
 
   // That object runs kernels' output statements, and has to see the program's own begin and end.
-  // A partial link leaves this to the last one, which would wrap the calls a second time.
   void add_host_end_of_output() {
-    if (std::ranges::count(request_.passed_through, "-r") != 0) {
-      return;
-    }
     add_for_wrapper(files_ / "fortran_host.o");
     for (const char* routine :
          {"BeginExternalListOutput", "BeginExternalFormattedOutput", "EndIoStatement"}) {

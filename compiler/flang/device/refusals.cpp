@@ -116,8 +116,7 @@ void Refusals::mark_symbols(ModuleOp module) {
       add(variable.getSymName(), address,
           "a device has no variable '" + name_in_source(variable.getSymName()) +
               "' for this procedure to use; give the variable `!$omp declare target`, or pass it "
-              "as "
-              "an argument");
+              "as an argument");
     }
   });
   // A device that defined it would have a copy that nothing keeps up to date.

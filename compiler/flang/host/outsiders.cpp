@@ -59,8 +59,7 @@ void replace_outsiders(omp::TargetOp target) {
             own.getDefiningOp<fir::AllocaOp>() ? first_real_user(own, seen) : nullptr) {
       user->emitError(
           "a procedure that a target region calls cannot use a variable of its host procedure; "
-          "pass "
-          "the variable as an argument");
+          "pass the variable as an argument");
     }
   }
 }
