@@ -120,11 +120,12 @@ template <class T>
   }
   *stride = 1;
   // In lockstep, a lane that spun for an earlier iteration would block the lane that runs it. So it
-  // gets empty chunks, which bring it back here. If this were inlined, the optimiser would make a
-  // spin loop of that.
+  // gets empty chunks, which bring it back here. The optimiser would make a spin loop of that if
+  // this were inlined, or if it had no operation in which lanes meet.
   loop.waits_for_earlier = threads_run_in_lockstep() && loop.ordered && !is_next_in_order(loop);
   if (loop.waits_for_earlier) {
     pause();
+    sync_lanes(active_lanes());
     *lower = 1;
     *upper = 0;
     return 1;

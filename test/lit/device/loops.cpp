@@ -148,6 +148,20 @@ static void ordered_regions_run_in_order() {
       });
 }
 
+// A value that the loop carries invites the optimiser to split it in two.
+static void ordered_loop_with_a_reduction() {
+  int digits = 0;
+  int sum = 0;
+#pragma omp target parallel for ordered reduction(+ : sum) map(digits)
+  for (int i = 1; i <= 5; i++) {
+    sum += i;
+#pragma omp ordered
+    digits = digits * 10 + i;
+  }
+  EXPECT_EQ(digits, 12345);
+  EXPECT_EQ(sum, 15);
+}
+
 static void doacross_iterations_wait_for_their_sinks() {
   in_each_mode(
       [](Cells& cells) {
@@ -237,6 +251,7 @@ int main(int argc, char** argv) {
   CASE(runtime_schedule_and_nested_dynamic_loops);
   CASE(last_iteration_is_known);
   CASE(ordered_regions_run_in_order);
+  CASE(ordered_loop_with_a_reduction);
   CASE(doacross_iterations_wait_for_their_sinks);
   CASE(distribute_covers_any_count);
   CASE(dist_schedule_is_as_asked);
