@@ -89,6 +89,23 @@ void lower_task(Flow& flow, omp::TaskOp task) {
   }
 }
 
+// Flang makes a loop of compare-and-swaps of any update of a real.
+bool lower_real_sum(Flow& flow, omp::AtomicUpdateOp update) {
+  Block& body = update.getRegion().front();
+  auto sum = body.getTerminator()->getOperand(0).getDefiningOp<LLVM::FAddOp>();
+  const bool is_relaxed = update.getMemoryOrder().value_or(omp::ClauseMemoryOrderKind::Relaxed) ==
+                          omp::ClauseMemoryOrderKind::Relaxed;
+  if (!flow.is_for_gpu() || !is_relaxed || !sum || body.getOperations().size() != 2 ||
+      isa<omp::AtomicCaptureOp>(update->getParentOp()) || !body.getArgument(0).hasOneUse() ||
+      !isa<mlir::Float32Type, mlir::Float64Type>(sum.getType())) {
+    return false;
+  }
+  flow.make<LLVM::AtomicRMWOp>(LLVM::AtomicBinOp::fadd, update.getX(),
+                               sum.getLhs() == body.getArgument(0) ? sum.getRhs() : sum.getLhs(),
+                               LLVM::AtomicOrdering::monotonic);
+  return true;
+}
+
 void run_on_thread(Flow& flow, Operation* construct, Value number) {
   const Value wanted = number ? flow.resize(number, flow.getI64Type()) : flow.word(0);
   flow.when(flow.equal(flow.ask("omp_get_thread_num"), wanted),
@@ -118,6 +135,7 @@ void lower_in_place(Operation* construct, Runtime runtime) {
       .Case([&](omp::SingleOp single) { lower_single(flow, single); })
       .Case([&](omp::SectionsOp sections) { lower_sections(flow, sections); })
       .Case([&](omp::TaskOp task) { lower_task(flow, task); })
+      .Case([&](omp::AtomicUpdateOp update) { is_replaced = lower_real_sum(flow, update); })
       .Case([&](omp::MasterOp) { run_on_thread(flow, construct, nullptr); })
       .Case([&](omp::MaskedOp masked) {
         run_on_thread(flow, construct, masked.getFilteredThreadId());

@@ -1,5 +1,5 @@
 // Replaces the OpenMP constructs of device code with the calls that clang would make, so that
-// gantry-link and the device runtime treat both languages alike. Only atomics are left to flang.
+// gantry-link and the device runtime treat both languages alike. Most atomics are left to flang.
 #pragma once
 
 #include "compiler/flang/device/flow.h"

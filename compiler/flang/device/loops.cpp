@@ -33,12 +33,27 @@ bool is_uniform(Value clause) {
          argument.getOwner()->isEntryBlock();
 }
 
+// The lanes of `do simd` run one after another, so the thread's copies serve them. Flang would have
+// them combine an array straight into the original.
+void share_reductions(omp::WsloopOp loop, omp::SimdOp simd) {
+  if (!loop || !simd) {
+    return;
+  }
+  for (auto [lanes, threads] :
+       zip_equal(cast<omp::BlockArgOpenMPOpInterface>(*simd).getReductionBlockArgs(),
+                 cast<omp::BlockArgOpenMPOpInterface>(*loop).getReductionBlockArgs())) {
+    lanes.replaceAllUsesWith(threads);
+  }
+  simd.getReductionVarsMutable().clear();
+}
+
 class LoopLowering {
  public:
   LoopLowering(omp::LoopNestOp nest, SmallVector<Operation*> constructs, Runtime runtime)
       : nest_(nest), constructs_(std::move(constructs)), flow_(constructs_.front(), runtime) {}
 
   void run() {
+    share_reductions(find<omp::WsloopOp>(), find<omp::SimdOp>());
     std::list<DataSharing> environments;
     for (Operation* construct : constructs_) {
       environments.emplace_back(flow_, construct);

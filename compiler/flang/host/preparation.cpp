@@ -1,11 +1,14 @@
 #include "compiler/flang/host/preparation.h"
 
+#include <flang/Optimizer/Builder/Factory.h>
 #include <flang/Optimizer/OpenMP/Passes.h>
+#include <flang/Optimizer/Support/InternalNames.h>
 #include <mlir/Pass/PassManager.h>
 
 #include "compiler/flang/host/array_reductions.h"
 #include "compiler/flang/host/generic_loops.h"
 #include "compiler/flang/host/outsiders.h"
+#include "compiler/flang/host/scalars.h"
 #include "compiler/flang/host/uses.h"
 #include "compiler/flang/host/variable.h"
 
@@ -70,6 +73,39 @@ void join_parents(omp::MapClauseOwningOpInterface construct) {
   }
 }
 
+bool has_own_lower_bounds(hlfir::DeclareOp variable) {
+  return variable.getShape() &&
+         any_of(fir::factory::getOrigins(variable.getShape()),
+                [](Value bound) { return fir::getIntIfConstant(bound) != 1; });
+}
+
+// Those of `sections` stand before it.
+Operation* construct_with_copy(Operation* copy) {
+  for (Operation* next = copy; next != nullptr; next = next->getNextNode()) {
+    if (isa<omp::SectionsOp>(next)) {
+      return next;
+    }
+  }
+  return copy->getParentOp();
+}
+
+// For `teams`, `single` and `sections`, flang starts the copy of an array that has a descriptor at
+// one. By now the program's own subscripts cannot be told from those that count on that.
+void refuse_lost_bounds(FuncOp function) {
+  llvm::StringSet<> shifted;
+  function.walk([&](hlfir::DeclareOp variable) {
+    if (has_own_lower_bounds(variable)) {
+      shifted.insert(variable.getUniqName());
+    } else if (shifted.contains(variable.getUniqName()) && variable.getShape()) {
+      emitError(construct_with_copy(variable)->getLoc(),
+                "flang loses the lower bounds of this construct's copy of '")
+          << fir::NameUniquer::deconstruct(variable.getUniqName()).second.name
+          << "'; give the clause to `distribute`, `parallel` or `do`, or declare an array in a "
+             "`block`";
+    }
+  });
+}
+
 // One team may do all the work.
 void run_in_one_team(omp::WorkdistributeOp construct) {
   auto teams = cast<omp::TeamsOp>(construct->getParentOp());
@@ -82,12 +118,14 @@ void run_in_one_team(omp::WorkdistributeOp construct) {
 }  // namespace
 
 mlir::LogicalResult prepare_constructs(ModuleOp module, DoConcurrent mapping) {
+  llvm::for_each(module.getOps<FuncOp>(), refuse_lost_bounds);
   llvm::for_each(all<omp::TargetOp>(module), replace_outsiders);
   llvm::for_each(all<omp::MapClauseOwningOpInterface>(module), join_parents);
   if (mapping != DoConcurrent::DCMK_None && failed(map_do_concurrent(module, mapping))) {
     return mlir::failure();
   }
   extend_reductions_to_arrays(module);
+  llvm::for_each(all<omp::TeamsOp>(module), privatize_loop_variables);
   bind_generic_loops(module);
   for (const omp::WorkdistributeOp construct : all<omp::WorkdistributeOp>(module)) {
     if (construct->getParentOfType<omp::TargetOp>()) {

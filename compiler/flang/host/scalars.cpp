@@ -54,7 +54,7 @@ bool is_set_before_each_use(ArrayRef<mlir::OpOperand*> uses) {
     return isa<hlfir::AssignOp, fir::StoreOp>(use->getOwner()) && use->getOperandNumber() == 1;
   };
   return all_of(uses, [&](mlir::OpOperand* use) {
-    return sets(use) || any_of(uses, [&](mlir::OpOperand* other) {
+    return sets(use) || only_lends_shape(*use) || any_of(uses, [&](mlir::OpOperand* other) {
              return sets(other) &&
                     order.properlyDominates(other->getOwner(), use->getOwner(), false);
            });
@@ -75,8 +75,9 @@ omp::ParallelOp region_of(ArrayRef<mlir::OpOperand*> uses) {
   return has_all ? region : nullptr;
 }
 
-void copy_for_each_thread(omp::ParallelOp region, hlfir::DeclareOp variable) {
-  FirCode code(&region.getRegion().front().front());
+// For each thread, team or iteration that runs the region.
+void copy_in(Operation* region, hlfir::DeclareOp variable) {
+  FirCode code(&region->getRegion(0).front().front());
   const Value copy = code.make<fir::AllocaOp>(fir::unwrapRefType(variable.getBase().getType()));
   auto own = cast<hlfir::DeclareOp>(code.clone(*variable));
   own.getMemrefMutable().assign(copy);
@@ -86,7 +87,37 @@ void copy_for_each_thread(omp::ParallelOp region, hlfir::DeclareOp variable) {
   code.make<fir::StoreOp>(code.make<fir::LoadOp>(variable.getBase()), own.getBase());
 }
 
+// An assignment is not yet a store. A loop stores its own counter, or if it has jumps, the next
+// value.
+bool counts_loop(fir::StoreOp store) {
+  Value value = store.getValue();
+  while (auto conversion = value.getDefiningOp<fir::ConvertOp>()) {
+    value = conversion.getValue();
+  }
+  if (auto counter = dyn_cast<mlir::BlockArgument>(value)) {
+    return isa<fir::DoLoopOp, fir::IterWhileOp>(counter.getOwner()->getParentOp());
+  }
+  auto sum = value.getDefiningOp<mlir::arith::AddIOp>();
+  auto last = sum ? sum.getLhs().getDefiningOp<fir::LoadOp>() : nullptr;
+  return last && last.getMemref() == store.getMemref();
+}
+
 }  // namespace
+
+void privatize_loop_variables(omp::TeamsOp teams) {
+  SmallVector<Operation*> owners;
+  teams.walk<mlir::WalkOrder::PreOrder>(
+      [&](omp::LoopOp loop) { owners.push_back(loop.getWrappedLoop()); });
+  owners.push_back(teams);
+  for (Operation* owner : owners) {
+    for (fir::StoreOp store : all<fir::StoreOp>(owner)) {
+      auto variable = store.getMemref().getDefiningOp<hlfir::DeclareOp>();
+      if (variable && !teams->isAncestor(variable) && counts_loop(store)) {
+        copy_in(owner, variable);
+      }
+    }
+  }
+}
 
 bool settle_copies(omp::TargetOp target, Value scalar) {
   auto variable = scalar.hasOneUse() ? dyn_cast<hlfir::DeclareOp>(*scalar.user_begin()) : nullptr;
@@ -96,14 +127,20 @@ bool settle_copies(omp::TargetOp target, Value scalar) {
   const SmallVector<mlir::OpOperand*> uses = real_uses(scalar);
   llvm::SmallPtrSet<Operation*, 8> seen;
   const Synchronization found = synchronization_in(target, seen);
-  const bool carries_values =
-      found == Synchronization::kHere ||
-      (found == Synchronization::kPerhapsElsewhere && !is_set_before_each_use(uses));
-  if (carries_values) {
-    return !all<omp::TeamsOp>(target).empty();
+  const bool is_temporary = is_set_before_each_use(uses);
+  const bool carries_values = found == Synchronization::kHere ||
+                              (found == Synchronization::kPerhapsElsewhere && !is_temporary);
+  const SmallVector<omp::TeamsOp> leagues = all<omp::TeamsOp>(target);
+  // Teams have no barrier, so one that sets the variable first cannot count on another's value.
+  if (carries_values && !is_temporary) {
+    return !leagues.empty();
   }
-  if (const omp::ParallelOp region = region_of(uses); region && !is_optional(scalar)) {
-    copy_for_each_thread(region, variable);
+  Operation* region = carries_values ? nullptr : region_of(uses).getOperation();
+  if (region == nullptr && !leagues.empty()) {
+    region = leagues.front();
+  }
+  if (region != nullptr && !is_optional(scalar)) {
+    copy_in(region, variable);
   }
   return false;
 }

@@ -7,8 +7,12 @@
 
 namespace gantry::flang {
 
-// `scalar` is an argument of the region. This gives a copy to each thread if it can, and says
-// whether that leaves teams that must share the variable.
+// OpenMP makes the variable of a sequential loop private to a team, and flang does not. In a `loop`
+// construct it becomes private to an iteration, since threads will share those out.
+void privatize_loop_variables(omp::TeamsOp teams);
+
+// `scalar` is an argument of the region. This gives a copy to each thread or team if it can, and
+// says whether the teams must share the variable.
 bool settle_copies(omp::TargetOp target, Value scalar);
 
 }  // namespace gantry::flang

@@ -4,7 +4,6 @@
 #include <llvm/ADT/SetVector.h>
 
 namespace gantry::flang {
-namespace {
 
 // A private copy of a derived type takes the shapes of its components from the original's data.
 bool only_lends_shape(mlir::OpOperand& use) {
@@ -23,8 +22,6 @@ bool only_lends_shape(mlir::OpOperand& use) {
   return privatizer.getCopyRegion().empty() &&
          !hlfir::mayHaveAllocatableComponent(privatizer.getType());
 }
-
-}  // namespace
 
 SmallVector<mlir::OpOperand*> real_uses(Value variable) {
   SmallVector<mlir::OpOperand*> found;

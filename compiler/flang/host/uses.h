@@ -12,7 +12,9 @@ namespace gantry::flang {
 // The uses that do more than give the variable another form, or ask for its shape.
 SmallVector<mlir::OpOperand*> real_uses(Value variable);
 
-// False if it only asks for the shape, as a `private` clause inside the region does.
+// True of a `private` clause.
+bool only_lends_shape(mlir::OpOperand& use);
+// False if it only asks for the shape, or lends it.
 bool touches_data(Value variable);
 // Of a scalar of derived type. Empty if the region uses it whole.
 std::optional<llvm::StringSet<>> components_named(Value variable);

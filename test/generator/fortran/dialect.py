@@ -37,6 +37,11 @@ def check_flang_accepts(scope: Scope, construct: Construct) -> None:
     if "target" in leaves and not {"teams", "parallel"}.intersection(leaves):
         # Flang refuses these if any other construct has mapped the variable.
         require(all(name.startswith("k") for name in construct.firstprivate))
+    if leaves[-1] in ("teams", "single", "sections") or leaves[-2:] == ["teams", "loop"]:
+        # Their copies could lose their lower bounds, which is refused.
+        require(not any(scope.bindings[name].variable.length for name in construct.firstprivate))
+    if "taskloop" in leaves:
+        require(not construct.reductions)
     if "distribute" in leaves and "simd" not in leaves:
         require(not construct.lastprivate)
     if "simd" in leaves:
@@ -77,6 +82,10 @@ class Fortran(Dialect):
         for name in construct.linear + construct.ordered:
             require(can_count(scope.bindings[name].variable))
             require(not leaves & {"distribute", "taskloop"})
+        if "target" in leaves:
+            # Such a pointer would keep the address that it has on the host.
+            copied = (scope.bindings[name].variable for name in construct.firstprivate)
+            require(not any(each.storage in POINTERS for each in copied))
         require(not construct.ordered or ("for" in leaves and not scope.concurrent))
         for reduction in construct.reductions:
             require(not (reduction.section and scope.bindings[reduction.name].variable.rows))

@@ -12,6 +12,7 @@
 ! RUN: %{build} -DCLAUSE 2>&1 | FileCheck %s --check-prefix=CLAUSE
 ! RUN: %{build} -DRANK 2>&1 | FileCheck %s --check-prefix=RANK
 ! RUN: %{build} -DSTRING 2>&1 | FileCheck %s --check-prefix=STRING
+! RUN: %{build} -DBOUNDS 2>&1 | FileCheck %s --check-prefix=BOUNDS
 ! RUN: %if gpu %{ %{build} -DWIDE 2>&1 | FileCheck %s --check-prefix=WIDE %}
 ! Code that no kernel reaches may hold any of it.
 ! RUN: gantry-flang -J%t.modules --offload-arch=%arch %s -o %t
@@ -84,9 +85,15 @@ end subroutine
 subroutine more_refusals(array, text)
   integer :: array(..)
   character(4) :: text
+  integer :: halo(0:3)
 #if defined(RANK)
   ! RANK: refusals.F90:[[@LINE+1]]: {{.*}} assumed rank; put it in `select rank`
   !$omp target enter data map(to: array)
+#elif defined(BOUNDS)
+  ! BOUNDS: refusals.F90:[[@LINE+1]]: flang loses the lower bounds {{.*}} 'halo'; give the clause to
+  !$omp target teams firstprivate(halo)
+  halo(0) = 1
+  !$omp end target teams
 #elif defined(STRING)
   ! STRING: refusals.F90:[[@LINE+1]]: flang takes the string 'text' for a scalar {{.*}} map clause
   !$omp target defaultmap(to: scalar)

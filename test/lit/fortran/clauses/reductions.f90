@@ -40,7 +40,7 @@ program reductions
   call expect('a dummy that is not contiguous', all(table(2, :) == 25) .and. sum(table) == 50)
 
   spans = span(1000, 0)
-  !$omp target parallel do num_threads(6) reduction(widen:spans)
+  !$omp target parallel do simd num_threads(6) reduction(widen:spans)
   do i = 1, 20
     spans(1 + mod(i, 2)) = span(min(spans(1 + mod(i, 2))%low, i), max(spans(1 + mod(i, 2))%high, i + away()))
   end do

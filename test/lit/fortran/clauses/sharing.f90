@@ -67,9 +67,68 @@ program sharing
   call expect('default values and copyprivate', all(results(1:4) == 59))
 
   call with_scratch(2000)
+  call in_teams()
+  call round_a_task()
   print '(a)', 'PASS'
 
 contains
+
+  subroutine in_teams()
+    integer :: i, counted, jumped, temporary, sums(2)
+    real(8) :: weight
+    sums = 0
+    weight = 0
+    !$omp target teams distribute num_teams(4) defaultmap(tofrom: scalar)
+    do i = 1, 8
+      do counted = 1, 3
+        !$omp atomic
+        sums(1) = sums(1) + counted + away()
+      end do
+      do jumped = 1, 9
+        if (jumped > 4) exit
+        !$omp atomic
+        weight = weight + jumped
+      end do
+    end do
+    call expect('the variables of sequential loops', sums(1) == 48 .and. weight == 80)
+
+    !$omp target teams loop defaultmap(tofrom: scalar)
+    do i = 1, 96
+      results(i) = away()
+      do counted = 1, 1 + mod(i, 3)
+        results(i) = results(i) + slowly(counted)
+      end do
+    end do
+    call expect('those in a loop construct', sum(results) == 32*(1 + 3 + 6))
+
+    !$omp target teams distribute num_teams(4)
+    do i = 1, 8
+      temporary = i
+      !$omp atomic
+      sums(2) = sums(2) + 1 + away()
+      !$omp atomic
+      sums(2) = sums(2) + temporary
+    end do
+    call expect('a temporary of a team', sums(2) == 44)
+  end subroutine
+
+  subroutine round_a_task()
+    integer :: line(2), seen
+    line = 0
+    !$omp target map(from: seen)
+    line(1) = 5 + away()
+    !$omp task shared(seen)
+    block
+      integer :: inner
+      !$omp parallel num_threads(1)
+      inner = line(1)
+      seen = inner
+      !$omp end parallel
+    end block
+    !$omp end task
+    !$omp end target
+    call expect('a copy that a task makes is its own', line(1) == 5 .and. seen == 5)
+  end subroutine
 
   integer function slowly(value)
     integer, volatile :: value
