@@ -117,6 +117,7 @@ constexpr Row kPipeline[] = {
   {"optimize",                   kKernels, kNvidia,    "default<O{}>"},
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
   {"optimize",                   kKernels, kAmd,       "lto<O3>"},
+  {"drop-shared-scopes",         kAnyLink, kAmd},
   {"check-defined",              kOpenMp,  kGpus | kHost},
   {"break-type-cycles",          kOpenMp,  kNvidia},
   {"keep-section-bases-generic", kOpenMp,  kGpus},
