@@ -83,6 +83,7 @@ std::unique_ptr<llvm::Module> translate(ModuleOp module, CompilerInstance& compi
                                         llvm::LLVMContext& context) {
   std::unique_ptr<llvm::Module> result = translateModuleToLLVMIR(module, context, "FIRModule");
   if (result == nullptr) {
+    module.emitError("flang cannot make valid code of this file");
     return nullptr;
   }
   mend_complex_atomics(*result);

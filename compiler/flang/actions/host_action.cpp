@@ -9,7 +9,7 @@
 #include <mlir/Bytecode/BytecodeWriter.h>
 
 #include "compiler/flang/actions/code_generation.h"
-#include "compiler/flang/actions/task_copies.h"
+#include "compiler/flang/actions/directives.h"
 #include "compiler/flang/device/constructs.h"
 #include "compiler/flang/device/symbols.h"
 #include "compiler/flang/host/data_constructs.h"
@@ -46,7 +46,10 @@ class HostCompilation : public frontend::CodeGenAction {
     if (!runSemanticChecks() || !generateRtTypeTables()) {
       return false;
     }
-    name_tasks_copies(*compiler.getParsing().parseTree(), compiler.getSemanticsContext());
+    mend_directives(*compiler.getParsing().parseTree(), compiler.getSemanticsContext());
+    if (compiler.getSemanticsContext().AnyFatalError() && reportFatalSemanticErrors()) {
+      return false;
+    }
     lower();
     const auto mapping = compiler.getInvocation().getCodeGenOpts().getDoConcurrentMapping();
     if (has_failed() || failed(prepare_constructs(*mlirModule, mapping))) {

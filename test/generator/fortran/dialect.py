@@ -50,7 +50,9 @@ def check_flang_accepts(scope: Scope, construct: Construct) -> None:
         require(not construct.reductions)
     if construct.directive.startswith("parallel masked"):
         require(scope.parent != "teams")
-    if construct.directive in ("for", "for simd", "parallel for", "target", "target parallel for"):
+    if construct.linear and "parallel" in leaves:
+        require(scope.parent in ("host", "target", "distribute"))
+    if leaves[-1] in ("for", "simd", "target"):
         require(not any(each.allocator for each in clauses.privatised(construct.body)))
     if {*WORKSHARING, "task", "taskloop"}.intersection(leaves):
         require(not has_close_sections(construct.body))

@@ -13,6 +13,7 @@
 ! RUN: %{build} -DRANK 2>&1 | FileCheck %s --check-prefix=RANK
 ! RUN: %{build} -DSTRING 2>&1 | FileCheck %s --check-prefix=STRING
 ! RUN: %{build} -DBOUNDS 2>&1 | FileCheck %s --check-prefix=BOUNDS
+! RUN: %{build} -DHOMELESS 2>&1 | FileCheck %s --check-prefix=HOMELESS
 ! RUN: %if gpu %{ %{build} -DWIDE 2>&1 | FileCheck %s --check-prefix=WIDE %}
 ! Code that no kernel reaches may hold any of it.
 ! RUN: gantry-flang -J%t.modules --offload-arch=%arch %s -o %t
@@ -94,6 +95,11 @@ subroutine more_refusals(array, text)
   !$omp target teams firstprivate(halo)
   halo(0) = 1
   !$omp end target teams
+#elif defined(HOMELESS)
+  ! HOMELESS: refusals.F90:[[@LINE+1]]:{{.*}} flang cannot give this clause to any part of the directive
+  !$omp teams distribute parallel do private(halo) allocate(halo)
+  do i = 1, 2
+  end do
 #elif defined(STRING)
   ! STRING: refusals.F90:[[@LINE+1]]: flang takes the string 'text' for a scalar {{.*}} map clause
   !$omp target defaultmap(to: scalar)
