@@ -42,11 +42,11 @@ class HostCompilation : public frontend::CodeGenAction {
     if (!runPrescan() || !runParse(false)) {
       return false;
     }
-    separate_steps(*compiler.getParsing().parseTree());
+    separate_steps(program());
     if (!runSemanticChecks() || !generateRtTypeTables()) {
       return false;
     }
-    mend_directives(*compiler.getParsing().parseTree(), compiler.getSemanticsContext());
+    mend_directives(program(), compiler.getSemanticsContext());
     if (compiler.getSemanticsContext().AnyFatalError() && reportFatalSemanticErrors()) {
       return false;
     }
@@ -59,6 +59,11 @@ class HostCompilation : public frontend::CodeGenAction {
     lower_target_regions(*mlirModule);
     lower_data_constructs(*mlirModule);
     return !has_failed() && save_device_part() && generate_code();
+  }
+
+  Fortran::parser::Program& program() const {
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the parse has succeeded.
+    return *getInstance().getParsing().parseTree();
   }
 
   bool has_failed() const { return getInstance().getDiagnostics().hasErrorOccurred(); }
@@ -86,7 +91,7 @@ class HostCompilation : public frontend::CodeGenAction {
     // This allows `private` and `firstprivate` on `target`. Had it been set for the semantic
     // checks, they would have made strings firstprivate.
     enableDelayedPrivatizationStaging = true;
-    bridge.lower(*compiler.getParsing().parseTree(), semantics);
+    bridge.lower(program(), semantics);
     mlirModule = bridge.getModuleAndRelease();
   }
 

@@ -64,7 +64,7 @@ void combine_atomically(omp::DeclareReductionOp reduction) {
 
 // For the host, flang calls the compiler's library with the four parts.
 void expand_complex_division(fir::CallOp call) {
-  const StringRef name = call.getCallee() ? call.getCallee()->getLeafReference().getValue() : "";
+  const StringRef name = callee_name(call);
   if (name != "__divsc3" && name != "__divdc3") {
     return;
   }

@@ -19,8 +19,7 @@ bool is_wide_real(Type type) {
 
 bool asks_dynamic_type(Operation* op) {
   auto call = dyn_cast<fir::CallOp>(op);
-  const StringRef name =
-      call && call.getCallee() ? call.getCallee()->getLeafReference().getValue() : "";
+  const StringRef name = call ? callee_name(call) : "";
   return isa<fir::DispatchOp, fir::SelectTypeOp>(op) || name == "_FortranASameTypeAs" ||
          name == "_FortranAExtendsTypeOf";
 }

@@ -49,8 +49,7 @@ void give_copy(fir::CallOp call, mlir::OpOperand& argument) {
 
 void use_own_type_tables(ModuleOp module) {
   for (fir::CallOp call : all<fir::CallOp>(module)) {
-    if (call.getCallee() &&
-        call.getCallee()->getLeafReference().getValue().starts_with("_FortranA")) {
+    if (callee_name(call).starts_with("_FortranA")) {
       for (mlir::OpOperand& argument : call->getOpOperands()) {
         give_copy(call, argument);
       }

@@ -142,7 +142,7 @@ Value KernelArguments::rebuild(const Variable& variable, Value address, Value in
 size_t KernelArguments::map(omp::MapInfoOp item, Value inside) {
   if (is_string_with_default_for_scalars(item)) {
     emitError(host_.location, "flang takes the string '")
-        << *item.getName() << "' for a scalar in `defaultmap`; name it in a map clause";
+        << item.getName().value_or("") << "' for a scalar in `defaultmap`; name it in a map clause";
   }
   const bool is_scalar =
       !isa<fir::SequenceType>(fir::unwrapPassByRefType(fir::unwrapRefType(inside.getType())));

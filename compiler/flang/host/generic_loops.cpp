@@ -72,7 +72,7 @@ void reduce_across(omp::TeamsOp teams, omp::LoopOp loop) {
       llvm::append_range(names, teams.getReductionSymsAttr());
     }
     names.push_back(loop.getReductionSymsAttr()[index]);
-    by_reference.push_back(loop.getReductionByref() && (*loop.getReductionByref())[index]);
+    by_reference.push_back(loop.getReductionByrefAttr() && loop.getReductionByrefAttr()[index]);
     teams.setReductionSymsAttr(mlir::ArrayAttr::get(teams.getContext(), names));
     teams.setReductionByref(by_reference);
     teams.getReductionVarsMutable().append(variable.get());

@@ -39,6 +39,11 @@ class FirCode : public Code {
   using Code::call;
 };
 
+// Empty for a call through a pointer.
+inline StringRef callee_name(fir::CallOp call) {
+  return call.getCalleeAttr() ? call.getCalleeAttr().getLeafReference().getValue() : "";
+}
+
 // Puts the code of a construct in its place. Its arguments have no uses left.
 void dissolve(Operation* construct);
 
