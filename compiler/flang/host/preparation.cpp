@@ -79,6 +79,21 @@ bool has_own_lower_bounds(hlfir::DeclareOp variable) {
                 [](Value bound) { return fir::getIntIfConstant(bound) != 1; });
 }
 
+bool is_users(Operation* op) {
+  auto variable = dyn_cast<hlfir::DeclareOp>(op);
+  return variable && variable.getUniqName().getValue().starts_with("_Q");
+}
+
+// An associate name may be used again for another shape, and so may the name of a temporary.
+bool has_own_storage(hlfir::DeclareOp variable) {
+  Operation* source = variable;
+  while (isa_and_present<hlfir::DeclareOp, fir::EmboxOp, fir::ConvertOp>(source) &&
+         (source == variable || !is_users(source))) {
+    source = source->getOperand(0).getDefiningOp();
+  }
+  return is_users(variable) && isa_and_present<fir::AllocaOp, fir::AllocMemOp>(source);
+}
+
 // Those of `sections` stand before it.
 Operation* construct_with_copy(Operation* copy) {
   for (Operation* next = copy; next != nullptr; next = next->getNextNode()) {
@@ -96,7 +111,8 @@ void refuse_lost_bounds(FuncOp function) {
   function.walk([&](hlfir::DeclareOp variable) {
     if (has_own_lower_bounds(variable)) {
       shifted.insert(variable.getUniqName());
-    } else if (shifted.contains(variable.getUniqName()) && variable.getShape()) {
+    } else if (shifted.contains(variable.getUniqName()) && variable.getShape() &&
+               has_own_storage(variable)) {
       emitError(construct_with_copy(variable)->getLoc(),
                 "flang loses the lower bounds of this construct's copy of '")
           << fir::NameUniquer::deconstruct(variable.getUniqName()).second.name

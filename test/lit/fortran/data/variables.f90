@@ -106,7 +106,7 @@ contains
 
   subroutine other_names()
     integer :: line(6), shared(3), last
-    integer :: whole(4), half(2)
+    integer :: whole(4), half(2), shifted(0:1)
     common/block/shared, last
     equivalence(whole(3), half)
     line = [1, 2, 3, 4, 5, 6]
@@ -114,6 +114,12 @@ contains
       !$omp target map(line)
       back = front + away()
       !$omp end target
+    end associate
+    associate (front => shifted)
+      front = 0
+    end associate
+    associate (front => line)
+      call expect('a name with new bounds', lbound(front, 1) == 1)
     end associate
     call expect('associate names overlap', all(line == [1, 1, 2, 3, 4, 5]))
     shared = 1
