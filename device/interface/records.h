@@ -133,8 +133,8 @@ class LaunchWord {
   // In each chunk of a `distribute parallel for` that has no dist_schedule clause.
   constexpr uint32_t iterations_per_thread() const { return bits_ % kMaxIterationsPerThread + 1; }
 
-  // One for each inner node of the tree of partial results, which has at most 8 levels.
-  static constexpr uint64_t counters_for(uint64_t teams) { return teams / (kLeastFanIn - 1) + 8; }
+  // A lock, and one for each inner node of the tree of partial results, which has at most 8 levels.
+  static constexpr uint64_t counters_for(uint64_t teams) { return teams / (kLeastFanIn - 1) + 9; }
 
  private:
   uint64_t bits_;

@@ -125,6 +125,11 @@ GANTRY_INLINE inline uint32_t* team_records() {
   return reinterpret_cast<uint32_t*>(launch_word().buffer());
 }
 
+// For taking turns. The tree's counters lie below it, since one kernel may need both.
+GANTRY_INLINE inline uint32_t* teams_lock() {
+  return team_records() - 1;
+}
+
 // The teams' results meet in a tree. Each team stores its result and counts itself in at its node.
 // The last to arrive combines the node's results and carries on upwards, so no team ever waits.
 struct TeamsReduction {
@@ -133,7 +138,7 @@ struct TeamsReduction {
   // Thread 0 holds the team's result. Gives true in the team that ends up with the total.
   GANTRY_INLINE bool run(Team team) const {
     uint32_t fan_in = team.size == 1 ? LaunchWord::kLeastFanIn : kWideFanIn;
-    uint32_t* counters = team_records();
+    uint32_t* counters = teams_lock();
     uint32_t position = block_in_grid();
     // Results at this level lie `spacing` records apart, each in the first record of its subtree.
     uint32_t spacing = 1;
@@ -195,11 +200,6 @@ struct TeamsReduction {
   }
 };
 
-// In a kernel that takes turns, no tree uses the counters.
-GANTRY_INLINE inline uint32_t* teams_lock() {
-  return team_records() - 1;
-}
-
 }  // namespace
 
 extern "C" {
@@ -213,13 +213,11 @@ GANTRY_INLINE Total __gantry_reduce_threads(uint32_t* own, uint32_t* other, uint
   return team.rank == 0 ? Total::kHere : Total::kElsewhere;
 }
 
-// Flang calls this from inside the parallel region.
 GANTRY_INLINE Total __gantry_reduce_teams(uint32_t* own, uint32_t* other, uint32_t words,
                                           Combine combine) {
   const Reduction reduction{own, other, words, combine};
-  const uint32_t level = nesting_level();
   const Mode mode = kernel_mode();
-  const bool whole_block_is_here = level == 0 && (mode == Mode::kConverted || mode == Mode::kSpmd);
+  const bool whole_block_is_here = mode == Mode::kConverted || mode == Mode::kSpmd;
   if (whole_block_is_here) {
     set_nesting_level(1);
     set_team_size(kWholeBlock);
@@ -229,11 +227,11 @@ GANTRY_INLINE Total __gantry_reduce_teams(uint32_t* own, uint32_t* other, uint32
   }
   const Team team = current_team();
   const bool has_total = TeamsReduction{reduction}.run(team);
-  set_nesting_level(level);
+  set_nesting_level(0);
   if (has_total && team.rank == 0) {
     return Total::kHere;
   }
-  return has_total && level == 0 && mode == Mode::kConverted ? Total::kInStep : Total::kElsewhere;
+  return has_total && mode == Mode::kConverted ? Total::kInStep : Total::kElsewhere;
 }
 
 // ---- Taking turns: each thread, or team, combines its own copy straight into the variable ----

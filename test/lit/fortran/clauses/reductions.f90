@@ -35,6 +35,14 @@ program reductions
   call expect('arrays beside a scalar', all(bins == 41) .and. all(peaks == [200, 199]) .and. total == 20100)
   call expect('logical and complex', all(all_small .eqv. [.true., .false.]) .and. all(phases == [(0, 0), (200, 400)]))
 
+  ! The teams' totals meet in a tree, while other teams take turns with their arrays.
+  !$omp target teams distribute parallel do reduction(+:phases, total)
+  do i = 1, 100
+    phases(1) = phases(1) + (1, 2)
+    total = total + 1 + away()
+  end do
+  call expect('many teams', phases(1) == (100, 200) .and. total == 20200)
+
   table = 0
   call count_in(table(2, :))
   call expect('a dummy that is not contiguous', all(table(2, :) == 25) .and. sum(table) == 50)
