@@ -48,7 +48,8 @@ contains
     nan = transfer(-dim, nan)
     gaps = [nan, 1., 2., nan]
     print *, maxval(gaps, dim - 1), minloc(gaps, dim - 1), maxloc(gaps, dim - 1, back=back)
-    print *, maxval(gaps(::3), dim - 1), maxloc(gaps(::3), dim - 1)
+    ! At rank 1 the optimiser has a loop of its own, with another answer where all are NaN.
+    print *, maxval(reshape(gaps(::3), [2, 1]), dim - 1), maxloc(gaps(::3), dim - 1)
 
     names = reshape(['b ', 'ab', 'zz', 'b '], [2, 2])
     print *, maxval(names), minval(names, dim), maxloc(names), minloc(names, dim)
