@@ -53,7 +53,7 @@ uint64_t free_runs(uint64_t taken, uint32_t length) {
   return starts;
 }
 
-// These three give the number of the first granule, or kNoRoom.
+// Whatever claims or searches gives the number of the first granule, or kNoRoom.
 uint32_t claim_bits(uint32_t word, uint32_t length) {
   uint64_t taken = atomic_load<Scope::kDevice>(heap_word(word));
   while (uint64_t starts = free_runs(taken, length)) {
@@ -84,39 +84,48 @@ uint32_t claim_words(uint32_t first, uint32_t count) {
   return first * kGranulesPerWord;
 }
 
-uint32_t claim(uint64_t granules) {
+// Looks at each word from `lowest` up, beginning `offset` words in.
+uint32_t search_for_bits(uint32_t length, uint32_t lowest, uint32_t offset) {
+  const uint32_t words = heap_words() - lowest;
+  uint32_t first = kNoRoom;
+  for (uint32_t i = 0; i < words && first == kNoRoom; ++i) {
+    first = claim_bits(lowest + (i + offset) % words, length);
+  }
+  return first;
+}
+
+// Reads each run from its far end, so that a taken word lets the search jump.
+uint32_t search_for_words(uint32_t span, uint32_t lowest) {
+  uint32_t first = kNoRoom;
+  for (uint32_t word = lowest; word + span <= heap_words() && first == kNoRoom;) {
+    uint32_t unread = span;
+    while (unread > 0 && atomic_load<Scope::kDevice>(heap_word(word + unread - 1)) == 0) {
+      --unread;
+    }
+    first = unread == 0 ? claim_words(word, span) : kNoRoom;
+    word += unread == 0 ? span : unread;
+  }
+  return first;
+}
+
+uint32_t claim(uint64_t granules, Placement placement) {
   bool small = granules <= kGranulesPerWord;
   uint32_t span = divide_up(granules, kGranulesPerWord);
-  uint32_t places = heap_words() / span;
+  uint32_t lowest = placement == Placement::kAboveReserve ? heap_words() / 3 : 0;
+  uint32_t places = placement == Placement::kPacked ? 0 : (heap_words() - lowest) / span;
   uint32_t random = flat_block_in_grid() * kMaxBlockThreads + flat_thread_in_block();
 
+  uint32_t place = 0;
   for (uint32_t window = small ? kFirstWindow : 1; window / 2 < places; window *= 2) {
     random = scramble(random + window);
-    uint32_t place = random % min(window, places);
-    uint32_t first =
-        small ? claim_bits(place, granules) : claim_words(heap_words() - (place + 1) * span, span);
+    place = random % min(window, places);
+    uint32_t first = small ? claim_bits(lowest + place, granules)
+                           : claim_words(heap_words() - (place + 1) * span, span);
     if (first != kNoRoom) {
       return first;
     }
   }
-
-  // The heap is nearly full. Search all of it before failing.
-  uint32_t clear_words = 0;
-  for (uint32_t word = heap_words(); word-- > 0;) {
-    uint32_t first = kNoRoom;
-    if (small) {
-      first = claim_bits((word + random / 2) % heap_words(), granules);
-    } else if (atomic_load<Scope::kDevice>(heap_word(word)) != 0) {
-      clear_words = 0;
-    } else if (++clear_words == span) {
-      first = claim_words(word, span);
-      clear_words = 0;
-    }
-    if (first != kNoRoom) {
-      return first;
-    }
-  }
-  return kNoRoom;
+  return small ? search_for_bits(granules, lowest, place) : search_for_words(span, lowest);
 }
 
 BlockHeader& header_of(void* block) {
@@ -125,11 +134,11 @@ BlockHeader& header_of(void* block) {
 
 }  // namespace
 
-[[gnu::noinline]] void* allocate(uint64_t bytes) {
+[[gnu::noinline]] void* allocate(uint64_t bytes, Placement placement) {
   if (bytes > heap_words() * kBytesPerHeapWord) {
     return nullptr;
   }
-  uint32_t first = claim(granules_for(bytes));
+  uint32_t first = claim(granules_for(bytes), placement);
   // The last owner's writes must not land on top of the new one's.
   fence(Scope::kDevice);
   return first == kNoRoom ? nullptr : granule_address(first);

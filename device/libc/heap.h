@@ -5,8 +5,14 @@
 
 namespace gantry::device {
 
+enum class Placement : uint8_t {
+  kAnywhere,
+  kAboveReserve,  // not in the lowest third
+  kPacked,        // as low as it fits, which leaves few gaps but is slow for many threads at once
+};
+
 // Aligned to a granule. Null if there is no room.
-void* allocate(uint64_t bytes);
+void* allocate(uint64_t bytes, Placement placement = Placement::kAnywhere);
 // For the runtime's own needs, where the program has no way to hear of a failure.
 void* allocate_or_fail(uint64_t bytes);
 // `bytes` is what was asked for.

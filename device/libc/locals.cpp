@@ -34,7 +34,8 @@ uint64_t heap_bytes() {
 }
 
 bool enter_common_part(uint64_t bytes) {
-  // A little more than the half that the host plans with.
+  // A little more than the half that the host plans with. The count spares most threads a search of
+  // a part that is full.
   const uint64_t most = heap_bytes() / 8 * 5;
   if (atomic_add<Scope::kDevice>(&common_bytes, bytes) + bytes <= most) {
     return true;
@@ -62,18 +63,23 @@ void leave(bool is_in_reserve, uint64_t bytes) {
                              is_in_reserve ? -uint64_t{1} : -bytes);
 }
 
-HeapLocal* try_to_allocate(uint64_t bytes) {
-  const bool is_in_reserve = !enter_common_part(bytes);
-  if (is_in_reserve && !enter_reserve()) {
+HeapLocal* allocate_in_part(bool is_in_reserve, uint64_t bytes) {
+  if (is_in_reserve ? !enter_reserve() : !enter_common_part(bytes)) {
     return nullptr;
   }
-  auto* local = static_cast<HeapLocal*>(allocate(bytes));
+  auto* local = static_cast<HeapLocal*>(
+      allocate(bytes, is_in_reserve ? Placement::kPacked : Placement::kAboveReserve));
   if (local == nullptr) {
     leave(is_in_reserve, bytes);
   } else {
     *local = {.bytes = bytes, .is_in_reserve = is_in_reserve};
   }
   return local;
+}
+
+HeapLocal* try_to_allocate(uint64_t bytes) {
+  HeapLocal* local = allocate_in_part(false, bytes);
+  return local != nullptr ? local : allocate_in_part(true, bytes);
 }
 
 // A local lasts only as long as its call, so a full heap usually has room again soon. That is given
