@@ -1,4 +1,6 @@
 ! ALLOCATE, pointers, and derived types that own memory.
+! The CPU device has flang's own library, which leaks the components of its temporary in `many(:2) = many(2:)`.
+! UNSUPPORTED: host && asan
 ! RUN: %fc %s -o %t && %compare
 
 module tested
