@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Installs what is missing, on Debian 12.
-#   setup.sh product    what the library, the tools and a user's program need
-#   setup.sh all        also what the tests, the linters and the benchmarks need
+#   setup.sh product         what the library, the tools and a user's program need
+#   setup.sh all             also what the tests, the linters and the benchmarks need
+#   setup.sh intel-driver    only Intel's own driver, which `./dev test --full` runs
 set -euo pipefail
-scope=${1:?product or all}
+scope=${1:?product, all or intel-driver}
 deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 
 product_packages=(
@@ -106,6 +107,29 @@ from_debian() {
   return 1
 }
 
+# Unpacks packages of a later release, with all that they depend on. Apt uses this machine's mirror,
+# but lists and a database of its own, so the system's stay as they are.
+from_later_debian() {
+  local state=$1/apt mirror options archive
+  say "unpacking ${*:3} of Debian $2 into $1"
+  update_package_lists || return
+  # shellcheck disable=SC2016 # Apt expands this.
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sort -u | head -1)
+  mkdir -p "$state"/{lists,archives}/partial
+  touch "$state/status"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" \
+    >"$state/sources.list"
+  options=(-qq -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state"
+    -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "APT::Sandbox::User=$(id -un)")
+  apt-get "${options[@]}" --error-on=any update >&2 &&
+    apt-get "${options[@]}" install -y --download-only --no-install-recommends "${@:3}" >&2 || return
+  for archive in "$state"/archives/*.deb; do
+    dpkg -x "$archive" "$1" || return
+  done
+  rm -r "$state"
+}
+
 from_conda_forge() {
   local conda
   if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
@@ -141,6 +165,11 @@ provide_cuda_12() {
 if ! type -P apt-get dpkg-query >/dev/null; then
   say "this is not Debian, so install the like of these yourself: ${product_packages[*]}"
   exit 0
+fi
+
+if [[ $scope == intel-driver ]]; then
+  provide intel-driver from_later_debian forky libze-intel-gpu1 libze1 libigc2
+  exit
 fi
 
 if [[ $scope == all ]]; then
