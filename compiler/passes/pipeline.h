@@ -72,6 +72,7 @@ constexpr Row kPipeline[] = {
   {"return-results-in-memory",   kOpenMp,  kNvidia},
   {"internalize-program",        kOpenMp,  kGpus},
   {"drop-unused",                kOpenMp,  kGpus | kHost, "globaldce"},
+  {"check-wave-size",            kOpenMp,  kAmd},
 
   // Optimise the program alone, as the code of one thread.
   {"generalize-stack-parameters",kOpenMp,  kAmd},
@@ -90,6 +91,7 @@ constexpr Row kPipeline[] = {
   {"move-locals-to-heap",        kOpenMp,  kGpus},
   {"choose-modes",               kOpenMp,  kGpus},
   {"lower-private-atomics",      kOpenMp,  kGpus},
+  {"allow-host-atomics",         kAnyLink, kAmd},
   {"guard-recursion",            kOpenMp,  kNvidiaAmd},
   {"keep-recursion-report",      kAnyLink, kIntel},
   {"stop-unrolling",             kOpenMp,  kNvidia},

@@ -13,6 +13,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/Signals.h>
@@ -214,6 +215,11 @@ Status verify(const Module& module) {
     return error(GANTRY_ERROR_UNSUPPORTED, "the device code is not valid LLVM IR: {}", faults);
   }
   return {};
+}
+
+Result<bool> chip_has(Module& module, const Job& job, StringRef feature) {
+  GANTRY_ASSIGN(const TargetMachine* const machine, machine_for(module, job));
+  return machine->getMCSubtargetInfo()->checkFeatures(feature);
 }
 
 Status run_llvm_passes(Module& module, std::string_view passes, const Job* job) {

@@ -27,6 +27,9 @@ Status link_into(llvm::Module& module, std::unique_ptr<llvm::Module> other, unsi
 
 Status verify(const llvm::Module& module);
 
+// `feature` is one of LLVM's, such as "+gfx10-insts".
+Result<bool> chip_has(llvm::Module& module, const Job& job, llvm::StringRef feature);
+
 // `passes` is as for `opt -passes=`. Without a job, no target's costs or passes are used.
 Status run_llvm_passes(llvm::Module& module, std::string_view passes, const Job* job = nullptr);
 
