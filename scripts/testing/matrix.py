@@ -54,6 +54,9 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx942", clang="22", opt="O0", runtime="gantry", seed="3", quick=10),
     row("amdgpu-sim", chip="gfx942", clang="19", opt="O3", runtime="gantry", seed="4", quick=10),
     row("amdgpu-sim", chip="gfx90a", clang="19", opt="O0", runtime="gantry", seed="5"),
+    row("amdgpu-sim", chip="gfx1100", clang="22", seed="6", quick=8, conformance=True),
+    row("amdgpu-sim", chip="gfx1100", clang="22", opt="O0", seed="7"),
+    row("amdgpu-sim", chip="gfx1100", clang="19", opt="O3", seed="8"),
 
     # Debian's loader refuses the in-order flag, so lists have it only under conda-forge's.
     row("level_zero-sim", driver="new", loader="conda", quick=1, conformance=True),

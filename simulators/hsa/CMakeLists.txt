@@ -14,6 +14,7 @@ add_library(gantry_sim_hsa_isa STATIC
   isa/control.cpp
   isa/cross_lane.cpp
   isa/disassembler.cpp
+  isa/gfx11_names.cpp
   isa/global_memory.cpp
   isa/grid.cpp
   isa/loads_and_stores.cpp

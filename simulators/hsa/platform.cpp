@@ -12,7 +12,7 @@ Result<const Chip*> find_chip(std::string_view name, bool apu) {
   const auto* chip = std::ranges::find(kChips, name, &Chip::name);
   if (chip == kChips.end()) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "cannot simulate '{}': the chips are gfx90a and gfx942", name);
+                 "cannot simulate '{}': the chips are gfx90a, gfx942 and gfx1100", name);
   }
   if (apu && chip->apu_pci_id == 0) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "no APU has a {}: use gfx942", name);
@@ -31,8 +31,6 @@ Result<Platform> Platform::read(const Options& common) {
                                                          1, kMaxComputeUnits));
   GANTRY_ASSIGN(found.memory_mib,
                 kEnvironment.number(kMemoryVariable, found.memory_mib, 1, kMaxMemoryMiB));
-  const char* xnack = std::getenv("HSA_XNACK");
-  found.xnack = xnack != nullptr && std::string_view(xnack) == "1";
 
   std::vector<const Chip*> chips;
   for (const std::string& name : common.archs) {
@@ -45,6 +43,10 @@ Result<Platform> Platform::read(const Options& common) {
   for (unsigned index = 0; index < common.devices; ++index) {
     found.gpus.push_back(chips[index % chips.size()]);
   }
+  // The driver gives a process one mode for all its GPUs.
+  const char* xnack = std::getenv("HSA_XNACK");
+  found.xnack = xnack != nullptr && std::string_view(xnack) == "1" &&
+                std::ranges::all_of(found.gpus, &Chip::has_xnack);
   GANTRY_TRY(check_waivers(common, kRules));
   return found;
 }

@@ -57,7 +57,8 @@ inline constexpr Rule kNoAccessGrant{
     "A device touches only the pool memory and locked ranges that it owns or was granted."};
 inline constexpr Rule kDroppedAtomic{
     "dropped-atomic",
-    "A gfx90a uses no floating-point atomic instruction on fine-grained memory, where it is lost."};
+    "In fine-grained memory a gfx90a or a gfx1100 uses no floating-point atomic instruction, and "
+    "across PCIe no atomic but add, swap and compare-and-swap."};
 inline constexpr Rule kOutOfBounds{"out-of-bounds",
                                    "A kernel or a copy stays inside one allocation."};
 inline constexpr Rule kLdsOutOfBounds{"lds-out-of-bounds",

@@ -47,8 +47,29 @@ TEST(Occupancy, CountsWholeWaves) {
   EXPECT_EQ(blocks_of(kernel_with(8), 1024), 2);
 }
 
+// A block of 64 threads has one wave of 32 for each of a unit's two SIMDs.
+TEST(Occupancy, OfRadeonsFallsWithRegistersAndSharedMemory) {
+  auto blocks = [](const char* chip, uint32_t registers, uint32_t threads, uint32_t shared = 0) {
+    KernelMetadata kernel = kernel_with(registers, 106);
+    kernel.wave_size = 32;
+    return blocks_per_unit(chip, kUnitShared, kernel, threads, shared);
+  };
+  for (auto [registers, waves] : {std::pair{96, 16}, {97, 12}, {144, 10}, {192, 8}, {256, 5}}) {
+    EXPECT_EQ(blocks("gfx1100", registers, 64), waves) << registers;
+  }
+  for (const char* chip : {"gfx1030", "gfx1102"}) {
+    EXPECT_EQ(blocks(chip, 64, 64), 16);
+    EXPECT_EQ(blocks(chip, 65, 64), 12);
+  }
+  EXPECT_EQ(blocks("gfx1100", 8, 64, 16 * kKiB), 4);
+  EXPECT_EQ(blocks("gfx1100", 8, 1024), 1);
+  EXPECT_EQ(blocks("gfx1100", 192, 1024), 1);
+  EXPECT_EQ(blocks("gfx1100", 193, 1024), 0);
+  EXPECT_EQ(blocks_per_unit("gfx1100", kUnitShared, kernel_with(97), 128, 0), 7);
+}
+
 TEST(Occupancy, IsUnknownForOtherChips) {
-  EXPECT_EQ(blocks_per_unit("gfx1100", kUnitShared, kernel_with(8), 256, 0), GANTRY_UNKNOWN);
+  EXPECT_EQ(blocks_per_unit("gfx906", kUnitShared, kernel_with(8), 256, 0), GANTRY_UNKNOWN);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ foreach(chip IN ITEMS gfx90a gfx942 gfx1030 gfx1100)
                    -mcode-object-version=5)
 endforeach()
 if(GANTRY_KERNEL_CLANG_V6)
-  foreach(chip IN ITEMS gfx90a gfx942 gfx9-4-generic)
+  foreach(chip IN ITEMS gfx90a gfx942 gfx9-4-generic gfx11-generic)
     add_kernel_image(${chip}-v6.hsaco "${GANTRY_KERNEL_CLANG_V6}" ${amdgpu} -mcpu=${chip}
                      -mcode-object-version=6)
   endforeach()
@@ -107,6 +107,8 @@ if(TARGET gantry_plugin_amdgpu AND TARGET gantry-sim)
     add_simulated_test(gfx942-v6 gfx942-v6)
     add_conformance_test(amdgpu-generic amdgpu gfx9-4-generic-v6.hsaco LAUNCHER
                          $<TARGET_FILE:gantry-sim> amdgpu --arch gfx942 --generic-isa --)
+    add_conformance_test(amdgpu-generic-radeon amdgpu gfx11-generic-v6.hsaco LAUNCHER
+                         $<TARGET_FILE:gantry-sim> amdgpu --arch gfx1100 --generic-isa --)
   endif()
 endif()
 

@@ -7,12 +7,16 @@ function(compile_expressions output compiler source)
                              "${CMAKE_CURRENT_SOURCE_DIR}/${source}" -o "${output}")
 endfunction()
 
-# Between them, these have both chips, both compilers and both code object versions.
+# Between them, these have every chip, both wave sizes, both compilers and both code object versions.
 set(amdgpu --target=amdgcn-amd-amdhsa -nogpulib -ffreestanding)
 compile_expressions(gfx90a-O2.hsaco "${GANTRY_KERNEL_CLANG}" kernels.c ${amdgpu} -mcpu=gfx90a -O2)
 compile_expressions(gfx90a-O0.hsaco "${GANTRY_NEWEST_CLANG}" kernels.c ${amdgpu} -mcpu=gfx90a -O0)
 compile_expressions(gfx942-O2.hsaco "${GANTRY_NEWEST_CLANG}" kernels.c ${amdgpu} -mcpu=gfx942 -O2)
 compile_expressions(gfx942-O0.hsaco "${GANTRY_KERNEL_CLANG}" kernels.c ${amdgpu} -mcpu=gfx942 -O0)
+set(gfx1100 kernels.c ${amdgpu} -mcpu=gfx1100)
+compile_expressions(gfx1100-O2.hsaco "${GANTRY_NEWEST_CLANG}" ${gfx1100} -O2)
+compile_expressions(gfx1100-O0.hsaco "${GANTRY_NEWEST_CLANG}" ${gfx1100} -O0)
+compile_expressions(gfx1100-wave64.hsaco "${GANTRY_KERNEL_CLANG}" ${gfx1100} -O2 -mwavefrontsize64)
 compile_expressions(expressions_on_host.o "${GANTRY_KERNEL_CLANG}" expressions_on_host.c -c -fPIC)
 
 gantry_add_gtest(hsa_simulator_tests
@@ -20,7 +24,8 @@ gantry_add_gtest(hsa_simulator_tests
   runtime_test.cpp
   session.cpp
   expressions_on_host.o
-  gfx90a-O0.hsaco gfx90a-O2.hsaco gfx942-O0.hsaco gfx942-O2.hsaco)
+  gfx90a-O0.hsaco gfx90a-O2.hsaco gfx942-O0.hsaco gfx942-O2.hsaco
+  gfx1100-O0.hsaco gfx1100-O2.hsaco gfx1100-wave64.hsaco)
 target_include_directories(hsa_simulator_tests SYSTEM PRIVATE "${GANTRY_HSA_INCLUDE_DIR}")
 target_compile_definitions(hsa_simulator_tests PRIVATE KERNEL_DIR="${CMAKE_CURRENT_BINARY_DIR}"
                            MANUAL="${PROJECT_SOURCE_DIR}/docs/simulators.md")

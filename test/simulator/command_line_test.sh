@@ -34,7 +34,7 @@ expect 2 'no program to run' amdgpu
 expect 127 "cannot run 'no-such-program'" amdgpu -- no-such-program
 expect 2 "'17' is not a number from 0 to 16" amdgpu --devices 17 -- true
 expect 2 "'-1' is not a number" amdgpu --seed=-1 -- true
-expect 2 "cannot simulate 'gfx1100'" amdgpu --arch gfx90a,gfx1100 -- true
+expect 2 "cannot simulate 'gfx1030'" amdgpu --arch gfx90a,gfx1030 -- true
 expect 2 'no APU has a gfx90a' amdgpu --apu --arch gfx90a -- true
 expect 2 "cannot waive 'tidiness'" amdgpu --waive missing-barrier,tidiness -- true
 expect 2 "'hsa_init:0' is not a failure" amdgpu --fail hsa_init:0 -- true

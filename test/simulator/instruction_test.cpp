@@ -8,6 +8,7 @@
 #include "simulators/common/options.h"
 #include "simulators/hsa/isa/disassembler.h"
 #include "simulators/hsa/isa/fault.h"
+#include "simulators/hsa/isa/opcode.h"
 #include "simulators/hsa/isa/parser.h"
 #include "simulators/hsa/isa/wave.h"
 
@@ -22,6 +23,7 @@ namespace hsa {
 namespace {
 
 constexpr uint32_t kOld = 0xaaaabbbb;
+constexpr const Chip& kGfx1100 = *std::ranges::find(kChips, "gfx1100", &Chip::name);
 
 uint32_t bits(float value) {
   return std::bit_cast<uint32_t>(value);
@@ -31,6 +33,12 @@ class InstructionTest : public testing::Test {
  protected:
   InstructionTest() {
     wave_->lds = lds_;
+    become(kChips.front(), kLanes);
+  }
+
+  void become(const Chip& chip, unsigned lanes) {
+    wave_->chip = &chip;
+    wave_->size = lanes;
     wave_->set_pair(kExec, kAllLanes);
   }
 
@@ -132,6 +140,21 @@ TEST_F(InstructionTest, VectorArithmetic) {
       {"v_mad_f32 v0, v2, 1.0, 0", {1}, 0},
       // 2/pi, cut off after 53 bits.
       {"v_trig_preop_f64 v[0:1], 1.0, 0", {}, 0x6dc9c882, 0x3fe45f30},
+      // gfx11.
+      {"v_add_f16_e32 v0.h, v2.h, v2.l", {0x3c004000}, 0x4200bbbb},
+      {"v_fmac_f16_e32 v0.l, v2.h, v2.l", {0x3c004000}, 0xaaaa3c22},
+      {"v_and_b16 v0.l, s0, v2.h op_sel:[1,1,0]", {0x12340000}, 0xaaaa0000},
+      {"v_cndmask_b16 v0.h, 0, -v2.l, exec", {5}, 0x8005bbbb},
+      {"v_cvt_i32_i16_e32 v0, v2.h", {0xfffe0001}, 0xfffffffe},
+      {"v_swap_b16 v0.l, v1.h", {}, 0xaaaaaaaa, 0xbbbbbbbb},
+      {"v_add_nc_u32_e64 v0, v2, v2 clamp", {0x90000000}, 0xffffffff},
+      {"v_add_co_ci_u32_e64 v0, null, null, v2, exec", {4}, 5},
+      {"v_minmax_i32 v0, v2, 7, -1", {9}, 7},
+      {"v_maxmin_f32 v0, v2, 1.0, 4.0", {bits(9)}, bits(4)},
+      {"v_fma_dx9_zero_f32 v0, 0, v2, 1.0", {0x7f800000}, bits(1)},
+      {"v_dot4_i32_iu8 v0, v2, v2, 1 neg_lo:[1,0,0]", {0xfe030001}, 0xfffffe0f},
+      {"v_dot2_f32_bf16 v0, v2, v2, 1.0", {0x40404000}, bits(14)},
+      {"v_cvt_pk_i16_f32 v0, v2, v3", {bits(-2.5), bits(1e9)}, 0x7ffffffe},
   };
   // All lanes and one lane take different loops.
   for (LaneMask lanes : {kAllLanes, LaneMask{1} << 40}) {
@@ -218,6 +241,12 @@ TEST_F(InstructionTest, LanesReadOtherLanes) {
             {kOld, kOld, kOld, 131}},
            {"v_mov_b32_dpp v0, v2 row_newbcast:3", {103, 103, 119, 151}},
            {"v_add_u32_dpp v0, v2, v2 row_shr:1", {kOld, 229, 233, 325}},
+           {"v_mov_b32_dpp v0, v2 row_share:3", {103, 103, 119, 151}},
+           {"v_add3_u32_e64_dpp v0, v2, 0, 0 row_xmask:5", {105, 110, 120, 158}},
+           {"v_mov_b32_dpp v0, v2 dpp8:[7,0,1,2,3,4,5,6]", {107, 114, 116, 162}},
+           {"v_permlane16_b32 v0, v2, 0x32, 0x40000000", {102, 104, 119, 152}},
+           {"v_permlanex16_b32 v0, v2, 0x32, 0x40000000", {118, 120, 103, 136}},
+           {"v_permlane64_b32 v0, v2", {132, 147, 149, 131}},
            {"ds_swizzle_b32 v0, v2 offset:swizzle(SWAP,16)", {116, 131, 101, 147}, 0x401f},
            {"ds_bpermute_b32 v0, v2, v2 offset:4", {126, 129, 130, 141}},
            {"v_mbcnt_hi_u32_b32 v0, -1, 1", {1, 1, 1, 32}},
@@ -232,6 +261,11 @@ TEST_F(InstructionTest, InactiveLanesGiveNothingExceptToReadlane) {
   EXPECT_EQ(run_on_lane_numbers("ds_bpermute_b32 v0, v2, v2")[0], 0);
   EXPECT_EQ(run_on_lane_numbers("v_mov_b32_dpp v0, v2 row_shl:1 row_mask:0xf bank_mask:0xf")[0],
             kOld);
+  EXPECT_EQ(run_on_lane_numbers("v_mov_b32_dpp v0, v2 row_shl:1 fi:1")[0], 101);
+  EXPECT_EQ(run_on_lane_numbers("v_mov_b32_dpp v0, v2 dpp8:[1,1,1,1,1,1,1,1]")[0], 0);
+  EXPECT_EQ(run_on_lane_numbers("v_permlane16_b32 v0, v2, 1, 0")[0], kOld);
+  EXPECT_EQ(run_on_lane_numbers("v_permlane16_b32 v0, v2, 1, 0 op_sel:[0,1]")[0], 0);
+  EXPECT_EQ(run_on_lane_numbers("v_permlane16_b32 v0, v2, 1, 0 op_sel:[1,0]")[0], 101);
   run("v_readlane_b32 s0, v2, 9");
   EXPECT_EQ(wave_->scalar[0], 109);
 }
@@ -253,6 +287,66 @@ TEST_F(InstructionTest, LdsTransfersAndAtomics) {
   EXPECT_EQ(first_lane("flat_load_dword v0, v[2:3] offset:4"), 0x8001fe02);
 }
 
+TEST_F(InstructionTest, AWaveOf32HasMasksOfOneRegister) {
+  become(kGfx1100, 32);
+  wave_->set_pair(kVcc, kAllLanes);
+  run_on_lane_numbers("v_cmp_gt_u32_e32 vcc_lo, 0, v2");
+  EXPECT_EQ(wave_->pair(kVcc), ~kLowLanes);
+  wave_->pc = 0;
+  run("s_cbranch_vccz 2", 2);
+  EXPECT_EQ(wave_->pc, 8);
+  run("v_cmpx_gt_u32_e32 0x66, v2");
+  EXPECT_EQ(wave_->exec(), 3);
+  EXPECT_EQ(wave_->pair(kVcc), ~kLowLanes);
+  wave_->set_pair(0, 0);
+  run("s_and_not1_saveexec_b32 s0, 6");
+  EXPECT_EQ(wave_->pair(0), 3);
+  EXPECT_EQ(wave_->exec(), 4);
+  run("v_readlane_b32 s105, v2, 33");
+  EXPECT_EQ(wave_->scalar[105], 101);
+}
+
+TEST_F(InstructionTest, BothHalvesOfADualInstructionReadFirst) {
+  become(kGfx1100, 32);
+  run_on_lane_numbers("v_dual_mov_b32 v0, v2 :: v_dual_mov_b32 v1, 7");
+  run("v_dual_mov_b32 v0, v1 :: v_dual_add_nc_u32 v1, 1, v0");
+  EXPECT_EQ(wave_->vector[0][3], 7);
+  EXPECT_EQ(wave_->vector[1][3], 104);
+  wave_->scalar[kVcc] = 8;
+  run("v_dual_cndmask_b32 v0, v0, v1 :: v_dual_mov_b32 v1, v0");
+  EXPECT_EQ(wave_->vector[0][2], 7);
+  EXPECT_EQ(wave_->vector[0][3], 104);
+  EXPECT_EQ(wave_->vector[1][3], 7);
+}
+
+TEST_F(InstructionTest, Gfx11PermutesWithinHalvesOfAWaveOf64) {
+  become(kGfx1100, 64);
+  const Row& row = run_on_lane_numbers("ds_bpermute_b32 v0, v2, v2 offset:4");
+  EXPECT_EQ((std::array{row[0], row[31], row[32]}), (std::array{126U, 101U, 134U}));
+}
+
+TEST_F(InstructionTest, Gfx11IndexesRegistersByM0) {
+  become(kGfx1100, 32);
+  wave_->scalar[kM0] = 1;
+  EXPECT_EQ(run_on_lane_numbers("v_movrels_b32_e32 v0, v1")[5], 105);
+  EXPECT_EQ(run_on_lane_numbers("v_movreld_b32_e32 v0, 9")[5], kOld);
+  EXPECT_EQ(wave_->vector[1][5], 9);
+  wave_->scalar[kM0] = -1;
+  run("v_movrels_b32_e32 v1, v2");
+  EXPECT_EQ(wave_->vector[1][5], kOld);
+}
+
+TEST_F(InstructionTest, Gfx11KeepsTheOtherHalfOfALoadAndTakesTheNewValueFirst) {
+  become(kGfx1100, 32);
+  wave_->set_pair(kExec, 1);
+  auto first_lane = [&](const char* text) { return run_on_lane_numbers(text)[0]; };
+  run("v_mov_b32_e32 v3, 0x8001fe02");
+  first_lane("ds_store_b32 v2, v2");
+  EXPECT_EQ(first_lane("ds_cmpstore_rtn_b32 v0, v2, v3, v2"), 100);
+  EXPECT_EQ(first_lane("ds_load_u16_d16_hi v0, v2"), 0xfe02bbbb);
+  EXPECT_EQ(first_lane("ds_load_i8_d16 v0, v2 offset:1"), 0xaaaafffe);
+}
+
 // An encoding: its fixed bits, and where its opcode lies.
 struct Encoding {
   uint64_t fixed;
@@ -260,53 +354,89 @@ struct Encoding {
   unsigned width;
 };
 
-// Asks LLVM for every opcode of both chips, so that a gap in the tables is a known one.
+const std::vector<Encoding> kGfx9Encodings{
+    {0x80000000, 23, 6},
+    {0xb0000000, 23, 5},
+    {0xbe800000, 8, 8},
+    {0xbf000000, 16, 7},
+    {0xbf800000, 16, 7},
+    {0xc0020000, 18, 8},
+    {0x00000100, 25, 6},
+    {0x7e000100, 9, 8},
+    {0x7c000100, 17, 8},
+    {0xd0000000, 16, 10},
+    {0x0000'0100'd000'0000, 16, 10},
+    {0x1800'4000'd380'4000, 16, 7},
+    {0xd8000000, 17, 8},
+    {0xdc000000, 18, 7},
+    {0xdc004000, 18, 7},
+    {0xdc008000, 18, 7},
+    {0xe0000000, 18, 7},
+};
+
+const std::vector<Encoding> kGfx11Encodings{
+    {0x80000000, 23, 6},
+    {0xb0000000, 23, 5},
+    {0xbe800000, 8, 8},
+    {0xbf000000, 16, 7},
+    {0xbf800000, 16, 7},
+    {0xf800'0000'f400'0000, 18, 8},
+    {0x00000100, 25, 6},
+    {0x7e000100, 9, 8},
+    {0x7c000100, 17, 8},
+    {0xd4000000, 16, 10},
+    {0x0000'0100'd400'0000, 16, 10},
+    {0x1800'0000'cc00'4000, 16, 7},
+    {0x1c02'0100'cc00'4000, 16, 7},
+    {0x0000'0101'c810'0100, 22, 4},
+    {0x0000'0101'ca00'0100, 17, 5},
+    {0xd8000000, 18, 8},
+    {0x007c'0000'dc00'0000, 18, 7},
+    {0x007c'0000'dc01'0000, 18, 7},
+    {0x007c'0000'dc02'0000, 18, 7},
+    {0xe0000000, 18, 8},
+};
+
+// Whether the tables have every opcode in it, and its operands can be read.
+bool is_simulated(const Instruction& instruction) {
+  return instruction.halves.empty()
+             ? instruction.opcode != nullptr && instruction.run == instruction.opcode->run
+             : std::ranges::all_of(instruction.halves, is_simulated);
+}
+
+// Asks LLVM for every opcode of each chip, so that a gap in the tables is a known one.
 TEST(Tables, LackOnlyWhatTheManualLists) {
-  constexpr std::array<Encoding, 17> kEncodings{{
-      {0x80000000, 23, 6},
-      {0xb0000000, 23, 5},
-      {0xbe800000, 8, 8},
-      {0xbf000000, 16, 7},
-      {0xbf800000, 16, 7},
-      {0xc0020000, 18, 8},
-      {0x00000100, 25, 6},
-      {0x7e000100, 9, 8},
-      {0x7c000100, 17, 8},
-      {0xd0000000, 16, 10},
-      {0x0000'0100'd000'0000, 16, 10},
-      {0x1800'4000'd380'4000, 16, 7},
-      {0xd8000000, 17, 8},
-      {0xdc000000, 18, 7},
-      {0xdc004000, 18, 7},
-      {0xdc008000, 18, 7},
-      {0xe0000000, 18, 7},
-  }};
   const auto not_simulated = testing::ContainsRegex(
-      "mfma|_bf8|_fp8|format|_lds_|_store_lds|v_cube|sad_(hi|.*pk)|v_msad|v_lerp|v_cvt_pkaccum|_"
+      "mfma|wmma|v_mullit|_bf8|_fp8|format|_lds_|_store_lds|v_cube|sad_(hi|.*pk)|v_msad|v_lerp|v_"
+      "cvt_pkaccum|_"
       "legacy_f32|v_clrexcp|v_screen|"
-      "s_(buffer|scratch|store|atomic|atc|dcache_discard|sendmsg|ttrace|sethalt|setkill|setvskip|"
+      "s_(buffer|scratch|store|atomic|atc|dcache_discard|sendmsghalt|subvector|wait_event|code_end|"
+      "ttrace|sethalt|setkill|setvskip|"
       "rfe|quadmask|bitreplicate)|"
-      "s_cbranch_(cdbg|._fork|join)|s_set_gpr_idx_mode|s_endpgm_|ds_(gws|append|consume|wrxchg2|"
-      "wrap|condxchg|.*addtid)");
-  std::set<std::string> simulated;
+      "s_cbranch_(cdbg|._fork|join)|s_set_gpr_idx_mode|s_endpgm_|_addtid_|ds_(gws|bvh|append|"
+      "consume|wrxchg2|storexchg_2|"
+      "wrap|condxchg)");
   for (const Chip& chip : kChips) {
-    for (auto [fixed, shift, width] : kEncodings) {
+    std::set<std::string> simulated;
+    bool is_gfx11 = chip.generation == Generation::kGfx11;
+    for (auto [fixed, shift, width] : is_gfx11 ? kGfx11Encodings : kGfx9Encodings) {
       for (uint64_t opcode = 0; opcode >> width == 0; ++opcode) {
-        uint64_t word = fixed | opcode << shift;
-        auto line = Disassembler::for_chip(chip).read(as_bytes(&word, sizeof(word)));
+        // A literal may follow.
+        std::array<uint64_t, 2> words{fixed | opcode << shift};
+        auto line = Disassembler::for_chip(chip).read(as_bytes(&words, sizeof(words)));
         if (!line || line->text.find("/*") != std::string::npos) {
           continue;
         }
         std::string mnemonic = line->text.substr(0, line->text.find(' '));
-        if (parse_instruction(line->text, line->size, 0).opcode != nullptr) {
+        if (is_simulated(parse_instruction(line->text, line->size, 0))) {
           simulated.insert(mnemonic);
         } else {
           EXPECT_THAT(mnemonic, not_simulated) << line->text;
         }
       }
     }
+    EXPECT_GT(simulated.size(), 1000) << chip.name;
   }
-  EXPECT_GT(simulated.size(), 1000);
 }
 
 }  // namespace

@@ -42,7 +42,9 @@ KERNEL(index_stack) {
 }
 
 KERNEL(matrix_instruction) {
+#ifdef __GFX9__
   __asm__ volatile("v_mfma_f64_4x4x4f64 v[0:1], v[2:3], v[4:5], 0");
+#endif
 }
 
 // Raises `to`, and then waits for `from`.
@@ -59,9 +61,22 @@ KERNEL(meet) {
   }
 }
 
-// No option makes both compilers choose this instruction.
-KERNEL(add_double) {
-  __asm__ volatile("global_atomic_add_f64 %0, %1, off" : : "v"(to), "v"(1.0) : "memory");
+// No option makes both compilers choose these instructions.
+#define ATOMIC(name) \
+  __asm__ volatile("global_atomic_" name " %0, %1, off" : : "v"(to), "v"(1) : "memory")
+
+KERNEL(add_float) {
+  ATOMIC("add_f32");
+}
+
+KERNEL(set_bit) {
+  ATOMIC("or");
+}
+
+KERNEL(add_and_swap) {
+  ATOMIC("add");
+  ATOMIC("swap");
+  __sync_val_compare_and_swap(to, 1, 2);
 }
 
 KERNEL(take_tickets) {
@@ -87,7 +102,7 @@ KERNEL(mark_position) {
 }
 
 KERNEL(read_clock) {
-  *(GLOBAL uint64_t*)to = __builtin_amdgcn_s_memrealtime();
+  *(GLOBAL uint64_t*)to = __builtin_readsteadycounter();
 }
 
 KERNEL(evaluate) {

@@ -23,6 +23,7 @@ struct Scenario {
   std::string rule;
   std::string mistake;
   void (*play)(Session& s, bool wrong);
+  std::string chip = "gfx90a";
 };
 
 void* lock(void* host, size_t size = kBufferBytes) {
@@ -205,8 +206,22 @@ const std::vector<Scenario> kScenarios{
     must(hsa_amd_agents_allow_access(1, &s.gpus.at(wrong ? 1 : 0), nullptr, buffer));
     s.wait(s.copy(s.device_buffer(), buffer));
   }},
-  {"dropped-atomic", "double_in_host_pool", [](Session& s, bool wrong) {
-    s.run("add_double", {wrong ? s.host_buffer() : s.device_buffer()});
+  {"dropped-atomic", "float_in_host_pool", [](Session& s, bool wrong) {
+    s.run("add_float", {wrong ? s.host_buffer() : s.device_buffer()});
+  }},
+  {"dropped-atomic", "float_in_own_fine_pool_of_radeon", [](Session& s, bool wrong) {
+    s.run(wrong ? "add_float" : "set_bit", {s.allocate(s.gpus[0], kFineGrained)});
+  }, "gfx1100"},
+  {"dropped-atomic", "or_in_host_pool", [](Session& s, bool wrong) {
+    s.run(wrong ? "set_bit" : "add_and_swap", {s.host_buffer()});
+  }},
+  {"dropped-atomic", "or_in_host_pool_of_radeon", [](Session& s, bool wrong) {
+    s.run(wrong ? "set_bit" : "add_and_swap", {s.host_buffer()});
+  }, "gfx1100"},
+  {"dropped-atomic", "or_in_fine_pool_of_peer", [](Session& s, bool wrong) {
+    uint32_t* buffer = s.allocate(s.gpus.at(wrong ? 1 : 0), kFineGrained);
+    must(hsa_amd_agents_allow_access(2, s.gpus.data(), nullptr, buffer));
+    s.run("set_bit", {buffer});
   }},
   {"out-of-bounds", "kernel", [](Session& s, bool wrong) {
     s.run("fill", {s.device_buffer(kBufferBytes - (wrong ? 1 : 0)), nullptr, 1});
@@ -354,7 +369,8 @@ const std::vector<Scenario> kScenarios{
 
 [[noreturn]] void play(const Scenario& scenario, bool wrong) {
   {
-    Session session;
+    set_option("ARCH", scenario.chip);
+    Session session(scenario.chip + "-O2");
     scenario.play(session, wrong);
   }
   _exit(0);

@@ -135,6 +135,30 @@ ISOLATED_TEST(Gfx942ComputesWhatTheHostDoes, "^$") {
   compare_with_host("gfx942-O0");
 }
 
+ISOLATED_TEST(Gfx1100ComputesWhatTheHostDoes, "^$") {
+  set_option("ARCH", "gfx1100");
+  compare_with_host("gfx1100-O2");
+  compare_with_host("gfx1100-O0");
+  compare_with_host("gfx1100-wave64");
+}
+
+ISOLATED_TEST(Gfx1100HasWavesOf32AndKeepsXnackOff, "^$") {
+  set_option("ARCH", "gfx1100,gfx90a");
+  setenv("HSA_XNACK", "1", 1);
+  Session s("gfx1100-O2");
+  EXPECT_EQ(isa_name(s.gpus[0]), "amdgcn-amd-amdhsa--gfx1100");
+  EXPECT_EQ(isa_name(s.gpus[1]), "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-");
+  EXPECT_EQ(agent_info<uint32_t>(s.gpus[0], HSA_AGENT_INFO_WAVEFRONT_SIZE), 32);
+}
+
+ISOLATED_TEST(Gfx942DropsNoAtomic, "^$") {
+  set_option("ARCH", "gfx942");
+  Session s("gfx942-O2");
+  uint32_t* bits = s.host_buffer();
+  s.run("set_bit", {bits});
+  EXPECT_EQ(*bits, 1);
+}
+
 ISOLATED_TEST(RelocatesAndInitializesVariables, "^$") {
   Session s;
   uint32_t* result = s.host_buffer();

@@ -14,8 +14,7 @@ constexpr std::array kOwnOptions{
               "Keep each GPU out of the others' memory"},
     OwnOption{"--old-rocr", kOldRocrVariable,
               "Be ROCr 5.2, without the newer calls and attributes"},
-    OwnOption{"--generic-isa", hsa::kGenericIsaVariable,
-              "List a gfx942's generic ISA after its own"},
+    OwnOption{"--generic-isa", hsa::kGenericIsaVariable, "List a chip's generic ISA after its own"},
     OwnOption{"--compute-units", hsa::kComputeUnitsVariable,
               "Compute units of each GPU (default 4)", hsa::kMaxComputeUnits},
     OwnOption{"--memory", hsa::kMemoryVariable, "MiB of memory of each GPU (default 4096)",
@@ -41,7 +40,7 @@ const Simulator& amdgpu_simulator() {
   static const Simulator kSimulator{
       .name = "amdgpu",
       .summary = "AMD GPUs, behind a stand-in for the HSA runtime. HSA_XNACK=1 turns XNACK on.",
-      .arch_help = "gfx90a (default) or gfx942; a list is given to the devices in turn",
+      .arch_help = "gfx90a (default), gfx942 or gfx1100; a list is given to the devices in turn",
       .environment = hsa::kEnvironment,
       .rules = hsa::kRules,
       .own_options = kOwnOptions,

@@ -40,7 +40,7 @@ hsa_status_t describe_standard(const Agent& agent, int attribute, void* value) {
     case HSA_AGENT_INFO_FAST_F16_OPERATION:
       return answer<bool>(value, gpu);
     case HSA_AGENT_INFO_WAVEFRONT_SIZE:
-      return gpu_number(kLanes);
+      return gpu_number(gpu ? agent.chip->wave_size : 0);
     case HSA_AGENT_INFO_WORKGROUP_MAX_DIM:
       return answer<std::array<uint16_t, 3>>(value,
                                              gpu ? kLargestGroup : std::array<uint16_t, 3>{});
@@ -106,6 +106,7 @@ hsa_status_t describe_amd(const Machine& machine, const Agent& agent, int attrib
     case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
       return gpu_number(kWavesPerComputeUnit);
     case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU:
+      return gpu_number(gpu ? agent.chip->simds_per_unit : 0);
     case HSA_AMD_AGENT_INFO_MAX_ADDRESS_WATCH_POINTS:
       return gpu_number(4);
     case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:

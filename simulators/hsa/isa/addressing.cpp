@@ -14,6 +14,10 @@ bool is_uniform(const Row& row, LaneMask lanes) {
     for (uint32_t value : row) {
       differences |= value ^ first;
     }
+  } else if (lanes == kLowLanes) {
+    for (unsigned lane = 0; lane < kHalfLanes; ++lane) {
+      differences |= row[lane] ^ first;
+    }
   } else {
     for_each_lane(lanes, [&](unsigned lane) { differences |= row[lane] ^ first; });
   }
@@ -34,14 +38,14 @@ void add_lane_values(const Wave& wave, const Operand& operand, uint64_t base,
     found.address[0] = address_of(std::countr_zero(lanes));
     return;
   }
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  for (unsigned lane = 0; lane < wave.size; ++lane) {
     found.address[lane] = address_of(lane);
   }
 }
 
 // Kernels move their scratch base in units of the whole wave.
 uint64_t private_address_of(const Wave& wave, uint64_t wave_address) {
-  return (wave_address - wave.scratch.base()) / kLanes;
+  return (wave_address - wave.scratch.base()) / wave.size;
 }
 
 void check_flat_scratch(const Wave& wave) {
@@ -60,7 +64,7 @@ void sort_by_aperture(const Wave& wave, LaneAddresses& found) {
     sort(found.address[0], wave.exec());
   } else {
     uint64_t any_bits = 0;
-    for (uint64_t address : found.address) {
+    for (uint64_t address : std::span(found.address).first(wave.size)) {
       any_bits |= address;
     }
     if (any_bits >= kSharedAperture) {

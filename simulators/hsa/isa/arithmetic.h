@@ -32,6 +32,16 @@ inline u32 pack_halves(u16 low, u16 high) {
   return low | u32{high} << 16;
 }
 
+// A brain float is the high half of a float.
+inline float from_brain_float(u16 bits) {
+  return from_bits<float>(u32{bits} << 16);
+}
+
+inline u16 to_brain_float(float value) {
+  u32 bits = to_bits(value);
+  return (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
 template <class T>
 T shift_left(T value, u32 amount) {
   return static_cast<T>(value << (amount % kBitsIn<T>));

@@ -16,6 +16,14 @@ constexpr u32 kFamilyBits = 0xff;
 constexpr u32 kReturns = 1 << 8;  // for LDS; the other families say so with a modifier
 constexpr u32 kTwoValues = 1 << 9;
 constexpr u32 kOnFloats = 1 << 10;
+constexpr u32 kCrossesPcie = 1 << 11;
+
+AtomicKind kind_of(u32 variant) {
+  if ((variant & kOnFloats) != 0) {
+    return AtomicKind::kFloat;
+  }
+  return (variant & kCrossesPcie) != 0 ? AtomicKind::kOfPcie : AtomicKind::kOtherInteger;
+}
 
 // The new value in memory, from the old one and the instruction's one or two values.
 using Update = u64 (*)(u64 old, u64 first, u64 second);
@@ -68,8 +76,8 @@ void run_atomic(Wave& wave, const Instruction& instruction, Update update) {
     std::byte* place = (at.lds >> lane & 1) != 0
                            ? wave.lds_at(address, sizeof(Bits))
                            : wave.memory->locate_for_atomic(address, sizeof(Bits));
-    if ((variant & kOnFloats) != 0 && (at.lds >> lane & 1) == 0) {
-      wave.memory->check_float_atomic(address);
+    if ((at.global >> lane & 1) != 0) {
+      wave.memory->check_atomic(address, kind_of(variant));
     }
     u64 old = update_in_place(place, update, lane_value<Bits>(wave, first, lane),
                               lane_value<Bits>(wave, second, lane));
@@ -104,6 +112,10 @@ Atomic atomic(Compute /*compute*/) {
   return {run, (kTakesTwo ? kTwoValues : 0) | (std::is_floating_point_v<T> ? kOnFloats : 0)};
 }
 
+Atomic of_pcie(Atomic op) {
+  return {op.run, op.variant | kCrossesPcie};
+}
+
 // Adds FAMILY_atomic_ENDING, and ds_LDS_STEM_TYPE with its _rtn twin. An empty name adds nothing.
 void add(OpcodeTable& t, std::string_view ending, std::string_view lds_stem,
          std::string_view lds_type, Atomic op) {
@@ -123,15 +135,21 @@ void add(OpcodeTable& t, std::string_view ending, std::string_view lds_stem,
 template <class T>
 void add_integer(OpcodeTable& t) {
   using Signed = std::make_signed_t<T>;
-  auto both = [&](std::string_view stem, std::string_view lds_stem, char lds_type, Atomic op) {
-    std::string ending(stem);
-    if (!stem.empty() && sizeof(T) == 8) {
-      ending += "_x2";
+  auto both = [&](std::string_view stem, std::string_view lds_stem, char letter, Atomic op) {
+    std::string type = fmt::format("{}{}", letter, kBitsIn<T>);
+    add(t, "", lds_stem, type, op);
+    if (!stem.empty()) {
+      add(t, fmt::format("{}{}", stem, sizeof(T) == 8 ? "_x2" : ""), "", "", op);
+      // gfx11 ends the name with the type, and so has `min` for both `umin` and `smin`.
+      bool has_sign = stem.ends_with("min") || stem.ends_with("max");
+      add(t, fmt::format("{}_{}", stem.substr(has_sign ? 1 : 0), type), "", "", op);
     }
-    add(t, ending, lds_stem, fmt::format("{}{}", lds_type, kBitsIn<T>), op);
   };
-  both("swap", "wrxchg", 'b', atomic([](T /*old*/, T value) { return value; }));
-  both("add", "add", 'u', atomic([](T old, T value) { return old + value; }));
+  Atomic swap = of_pcie(atomic([](T /*old*/, T value) { return value; }));
+  both("swap", "wrxchg", 'b', swap);
+  both("", "storexchg", 'b', swap);
+  both("add", "add", 'u', of_pcie(atomic([](T old, T value) { return old + value; })));
+  both("csub", "", 'u', atomic([](T old, T value) { return old < value ? 0 : old - value; }));
   both("sub", "sub", 'u', atomic([](T old, T value) { return old - value; }));
   both("", "rsub", 'u', atomic([](T old, T value) { return value - old; }));
   both("umin", "min", 'u', atomic([](T old, T value) { return std::min(old, value); }));
@@ -146,8 +164,8 @@ void add_integer(OpcodeTable& t) {
   both("dec", "dec", 'u',
        atomic([](T old, T most) { return old == 0 || old > most ? most : old - 1; }));
   // The two take their values in opposite orders.
-  both("cmpswap", "", 'b',
-       atomic([](T old, T value, T expected) { return old == expected ? value : old; }));
+  both("cmpswap", "cmpstore", 'b',
+       of_pcie(atomic([](T old, T value, T expected) { return old == expected ? value : old; })));
   both("", "cmpst", 'b',
        atomic([](T old, T expected, T value) { return old == expected ? value : old; }));
 }
@@ -158,6 +176,8 @@ void add_real(OpcodeTable& t) {
   add(t, "add_" + type, "add", type, atomic([](T old, T value) { return old + value; }));
   add(t, "min_" + type, "min", type, atomic([](T old, T value) { return minimum(old, value); }));
   add(t, "max_" + type, "max", type, atomic([](T old, T value) { return maximum(old, value); }));
+  add(t, "cmpswap_" + type, "cmpstore", type,
+      atomic([](T old, T value, T expected) { return old == expected ? value : old; }));
   add(t, "", "cmpst", type,
       atomic([](T old, T expected, T value) { return old == expected ? value : old; }));
 }
@@ -167,8 +187,7 @@ u16 add_halves(u16 a, u16 b) {
 }
 
 u16 add_brain_floats(u16 a, u16 b) {
-  u32 sum = to_bits(from_bits<float>(u32{a} << 16) + from_bits<float>(u32{b} << 16));
-  return (sum + 0x7fff + (sum >> 16 & 1)) >> 16;
+  return to_brain_float(from_brain_float(a) + from_brain_float(b));
 }
 
 template <u16 (*kAdd)(u16, u16)>

@@ -1,6 +1,8 @@
 // Instructions that move values between lanes, or between registers without arithmetic.
+#include "simulators/hsa/isa/arithmetic.h"
 #include "simulators/hsa/isa/fault.h"
 #include "simulators/hsa/isa/opcode.h"
+#include "simulators/hsa/isa/relative.h"
 #include "simulators/hsa/isa/wave.h"
 
 namespace gantry::sim::hsa {
@@ -18,7 +20,7 @@ Row read_row(const Wave& wave, const Operand& operand) {
 void move_lane_to_scalar(Wave& wave, const Instruction& instruction, unsigned lane) {
   const Operand& source = instruction.operands[1];
   wave.scalar[instruction.operands[0].index] =
-      source.is_vector() ? wave.vector[source.index][lane % kLanes] : wave.read_32(source);
+      source.is_vector() ? wave.vector[source.index][lane % wave.size] : wave.read_32(source);
 }
 
 void read_lane(Wave& wave, const Instruction& instruction) {
@@ -31,13 +33,45 @@ void read_first_lane(Wave& wave, const Instruction& instruction) {
 
 void write_lane(Wave& wave, const Instruction& instruction) {
   const auto& operands = instruction.operands;
-  wave.vector[operands[0].index][wave.read_32(operands[2]) % kLanes] = wave.read_32(operands[1]);
+  wave.vector[operands[0].index][wave.read_32(operands[2]) % wave.size] = wave.read_32(operands[1]);
+}
+
+void swap_lanes(Row& first, Row& second, LaneMask lanes) {
+  for_each_lane(lanes, [&](unsigned lane) { std::swap(first[lane], second[lane]); });
 }
 
 void swap_registers(Wave& wave, const Instruction& instruction) {
-  Row& first = wave.vector[instruction.operands[0].index];
-  Row& second = wave.vector[instruction.operands[1].index];
-  for_each_lane(wave.exec(), [&](unsigned lane) { std::swap(first[lane], second[lane]); });
+  swap_lanes(wave.vector[instruction.operands[0].index], wave.vector[instruction.operands[1].index],
+             wave.exec());
+}
+
+void swap_halves(Wave& wave, const Instruction& instruction) {
+  auto half = [&](const Operand& operand, unsigned lane) {
+    return reinterpret_cast<std::byte*>(&wave.vector[operand.index][lane]) +
+           operand.field.shift / 8;
+  };
+  for_each_lane(wave.exec(), [&](unsigned lane) {
+    std::byte* first = half(instruction.operands[0], lane);
+    std::swap_ranges(first, first + sizeof(u16), half(instruction.operands[1], lane));
+  });
+}
+
+// The compiler may index before it checks the range, so as on the hardware a source past the last
+// register reads the first, and such a destination is not written.
+void move_relative(Wave& wave, const Instruction& instruction) {
+  auto [to, from] = relative_indices(wave, instruction);
+  Operand source = instruction.operands[1];
+  source.index = from < kFirstAccumulator || !source.is_vector() ? from : 0;
+  if (to < kFirstAccumulator) {
+    copy_lanes(wave.vector[to], read_row(wave, source), wave.exec());
+  }
+}
+
+void swap_relative(Wave& wave, const Instruction& instruction) {
+  auto [to, from] = relative_indices(wave, instruction);
+  if (std::max(to, from) < kFirstAccumulator) {
+    swap_lanes(wave.vector[to], wave.vector[from], wave.exec());
+  }
 }
 
 void move_pair(Wave& wave, const Instruction& instruction) {
@@ -63,8 +97,37 @@ void pull(Wave& wave, const Operand& destination, const Operand& data, SourceOf 
   copy_lanes(wave.vector[destination.index], pulled, active);
 }
 
+// On gfx11 each half of a wave of 64 reaches only itself.
 unsigned addressed_lane(const Wave& wave, const Instruction& instruction, unsigned lane) {
-  return (wave.vector[instruction.operands[1].index][lane] + instruction.offset) / 4 % kLanes;
+  unsigned reach = wave.chip->generation == Generation::kGfx11 ? kHalfLanes : kLanes;
+  unsigned address = wave.vector[instruction.operands[1].index][lane] + instruction.offset;
+  return lane - lane % reach + address / 4 % reach;
+}
+
+// Two scalars hold a source for each of a row's 16 lanes. The variant is 16 if the sources lie in
+// the neighbouring row. op_sel holds what DPP calls `fi` and `bound_ctrl`.
+void permute_rows(Wave& wave, const Instruction& instruction) {
+  const auto& operands = instruction.operands;
+  u64 columns = wave.read_32(operands[2]) | u64{wave.read_32(operands[3])} << 32;
+  LaneMask readable = (instruction.op_sel & 1) != 0 ? kAllLanes : wave.exec();
+  const Row from = wave.vector[operands[1].index];
+  for_each_lane(wave.exec(), [&](unsigned lane) {
+    unsigned source =
+        ((lane & ~15U) ^ instruction.opcode->variant) | (columns >> lane % 16 * 4 & 15);
+    bool found = (readable >> source & 1) != 0;
+    if (found || (instruction.op_sel & 2) != 0) {
+      wave.vector[operands[0].index][lane] = found ? from[source] : 0;
+    }
+  });
+}
+
+// It does nothing in a wave of 32.
+void exchange_wave_halves(Wave& wave, const Instruction& instruction) {
+  if (wave.size == kLanes) {
+    Row exchanged = wave.vector[instruction.operands[1].index];
+    std::ranges::rotate(exchanged, exchanged.begin() + kHalfLanes);
+    copy_lanes(wave.vector[instruction.operands[0].index], exchanged, wave.exec());
+  }
 }
 
 void permute_backward(Wave& wave, const Instruction& instruction) {
@@ -102,7 +165,16 @@ void add_cross_lane(OpcodeTable& t) {
   t.add("v_readfirstlane_b32", read_first_lane);
   t.add("v_writelane_b32", write_lane);
   t.add("v_swap_b32", swap_registers);
+  t.add("v_swap_b16", swap_halves);
   t.add("v_pk_mov_b32", move_pair);
+  t.add("v_movreld_b32", move_relative, kPlain, kRelativeDestination);
+  t.add("v_movrels_b32", move_relative, kPlain, kRelativeSource);
+  t.add("v_movrelsd_b32", move_relative, kPlain, kRelativeDestination | kRelativeSource);
+  t.add("v_movrelsd_2_b32", move_relative, kPlain, kRelativeApart);
+  t.add("v_swaprel_b32", swap_relative, kPlain, kRelativeApart);
+  t.add("v_permlane16_b32", permute_rows, kPlain, 0);
+  t.add("v_permlanex16_b32", permute_rows, kPlain, 16);
+  t.add("v_permlane64_b32", exchange_wave_halves);
   t.add("ds_bpermute_b32", permute_backward);
   t.add("ds_permute_b32", permute_forward);
   t.add("ds_swizzle_b32", swizzle);

@@ -1,6 +1,7 @@
 #include "simulators/hsa/isa/disassembler.h"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <mutex>
 
@@ -13,31 +14,34 @@ namespace {
 // The versions whose text the parser has been tried on.
 constexpr std::array kLibraries{"libLLVM.so.19.1", "libLLVM.so.22.1"};
 
+// Version 19 does not see which half of a register a 16-bit instruction of gfx11 names.
+std::span<const char* const> libraries_for(const Chip& chip) {
+  return std::span(kLibraries).subspan(chip.generation == Generation::kGfx11 ? 1 : 0);
+}
+
 // From llvm-c/Disassembler.h, which is stable, and not worth a build dependency on all of LLVM.
 struct Llvm {
   std::array<void (*)(), 3> initializers{};
   void* (*create)(const char* triple, const char* cpu, void* info, int tag_type, void* get_operand,
                   void* look_up_symbol) = nullptr;
-  size_t (*disassemble)(void* context, const std::byte* bytes, uint64_t size, uint64_t pc,
-                        char* text, size_t text_size) = nullptr;
+  Disassembler::Function disassemble = nullptr;
 };
 
 constinit std::mutex llvm_mutex;
-constinit Llvm llvm;
 
-Result<SharedLibrary> open_library() {
-  for (const char* name : kLibraries) {
+Result<SharedLibrary> open_library(const Chip& chip) {
+  for (const char* name : libraries_for(chip)) {
     if (dlopen(name, RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
       return SharedLibrary::open(name);
     }
   }
-  for (const char* name : kLibraries) {
+  for (const char* name : libraries_for(chip)) {
     if (Result<SharedLibrary> library = SharedLibrary::open(name); library.ok()) {
       return library;
     }
   }
-  return error(GANTRY_ERROR_UNAVAILABLE, "running kernels needs {} or {}; install libllvm19",
-               kLibraries[0], kLibraries[1]);
+  return error(GANTRY_ERROR_UNAVAILABLE, "running kernels on a {} needs {}; install libllvm22",
+               chip.name, fmt::join(libraries_for(chip), " or "));
 }
 
 Result<Llvm> bind_llvm(const SharedLibrary& library) {
@@ -55,24 +59,24 @@ Result<Llvm> bind_llvm(const SharedLibrary& library) {
 const Disassembler& Disassembler::for_chip(const Chip& chip) {
   static constinit std::array<const Disassembler*, kChips.size()> made{};
   std::unique_lock lock(llvm_mutex);
-  if (llvm.create == nullptr) {
-    // The thread that is in the dynamic loader may be about to come here.
-    lock.unlock();
-    const Llvm bound = value_or_stop(bind_llvm(value_or_stop(open_library())));
-    lock.lock();
-    llvm = bound;
+  const Disassembler*& disassembler = made[&chip - kChips.data()];
+  if (disassembler != nullptr) {
+    return *disassembler;
+  }
+  // The thread that is in the dynamic loader may be about to come here.
+  lock.unlock();
+  const Llvm llvm = value_or_stop(bind_llvm(value_or_stop(open_library(chip))));
+  lock.lock();
+  if (disassembler == nullptr) {
     for (void (*initialize)() : llvm.initializers) {
       initialize();
     }
-  }
-  const Disassembler*& disassembler = made[&chip - kChips.data()];
-  if (disassembler == nullptr) {
     void* context = llvm.create("amdgcn-amd-amdhsa", std::string(chip.name).c_str(), nullptr, 0,
                                 nullptr, nullptr);
     if (context == nullptr) {
       stop(fmt::format("libLLVM has no disassembler for {}", chip.name));
     }
-    disassembler = new Disassembler(context);
+    disassembler = new Disassembler(llvm.disassemble, context);
   }
   return *disassembler;
 }
@@ -80,7 +84,7 @@ const Disassembler& Disassembler::for_chip(const Chip& chip) {
 std::optional<Disassembler::Line> Disassembler::read(Bytes code) const {
   std::array<char, 256> text{};
   std::lock_guard lock(llvm_mutex);
-  size_t size = llvm.disassemble(context_, code.data(), code.size(), 0, text.data(), text.size());
+  size_t size = disassemble_(context_, code.data(), code.size(), 0, text.data(), text.size());
   if (size == 0) {
     return std::nullopt;
   }

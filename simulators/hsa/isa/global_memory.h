@@ -16,6 +16,9 @@ constexpr uint64_t kMaxLoadBytes = 64;
 
 enum class Access : uint8_t { kRead, kWrite };
 
+// PCIe carries integer addition, swap and compare-and-swap.
+enum class AtomicKind : uint8_t { kOfPcie, kOtherInteger, kFloat };
+
 // A bit for each byte of a page.
 using PageBits = std::array<uint64_t, kPageBytes / 64>;
 
@@ -67,8 +70,8 @@ class GlobalMemory {
   bool store_block(uint64_t address, const void* values, size_t size);
 
   std::byte* locate_for_atomic(uint64_t address, size_t size);
-  // Throws a Fault if the chip would lose a floating-point atomic instruction at that address.
-  virtual void check_float_atomic(uint64_t /*address*/) const {}
+  // Throws a Fault if the chip would lose such an atomic instruction at that address.
+  virtual void check_atomic(uint64_t /*address*/, AtomicKind /*kind*/) const {}
 
   // Whether the kernel used atomics or coherent loads, with which it may order itself against
   // others while it runs.

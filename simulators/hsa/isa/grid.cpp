@@ -30,8 +30,9 @@ Grid::Grid(const Launch& launch, GlobalMemory& memory, SpareWaves& spare_waves, 
     group_count_ *= groups_[axis];
     items *= launch.group_size[axis];
   }
-  size_t per_unit = std::min<size_t>(kWavesPerComputeUnit / divide_up(items, kLanes),
-                                     kMaxLdsBytes / std::max(launch.lds_bytes, 1U));
+  size_t per_unit =
+      std::min<size_t>(kWavesPerComputeUnit / divide_up(items, launch.descriptor.wave_size()),
+                       kMaxLdsBytes / std::max(launch.lds_bytes, 1U));
   most_resident_ = per_unit * launch.compute_units;
   // Few at first, so that their registers stay in the host's caches.
   wanted_resident_ = std::min<size_t>(2 + random_.below(3), most_resident_);
@@ -76,18 +77,22 @@ Grid::Group Grid::start_group(uint64_t index) {
   group.lds.assign(divide_up(launch_.lds_bytes, 4), kPoison);
 
   uint32_t items = size[0] * size[1] * size[2];
-  for (uint32_t first = 0; first < items; first += kLanes) {
+  uint32_t lanes = launch_.descriptor.wave_size();
+  // Where the hardware's register of ids has the compute unit.
+  unsigned unit_shift = launch_.chip->generation == Generation::kGfx11 ? 10 : 8;
+  for (uint32_t first = 0; first < items; first += lanes) {
     if (spare_waves_.empty()) {
       spare_waves_.push_back(std::make_unique_for_overwrite<Wave>());
     }
     Wave& wave = *group.waves.emplace_back(std::move(spare_waves_.back()));
     spare_waves_.pop_back();
     wave.pc = launch_.descriptor_address + launch_.descriptor.entry_offset;
+    wave.size = lanes;
     wave.scc = false;
     wave.state = Wave::State::kRunning;
     wave.mode = bits(launch_.descriptor.rsrc1, 12, 8);
     wave.indexed_operands = 0;
-    wave.hardware_id = first / kLanes | index % launch_.compute_units % 16 << 8;
+    wave.hardware_id = first / lanes | index % launch_.compute_units % 16 << unit_shift;
     wave.lds = std::as_writable_bytes(std::span(group.lds));
     wave.memory = &memory_;
     wave.chip = launch_.chip;
@@ -95,15 +100,18 @@ Grid::Group Grid::start_group(uint64_t index) {
                        launch_.private_bytes);
     set_vector_registers(wave, size, first);
     set_scalar_registers(wave, group.id);
-    wave.set_pair(kExec, kAllLanes >> (kLanes - std::min(items - first, kLanes)));
+    wave.set_pair(kExec, kAllLanes >> (kLanes - std::min(items - first, lanes)));
   }
   return group;
 }
 
 void Grid::set_vector_registers(Wave& wave, const Dimensions& size, uint32_t first_item) const {
   const KernelDescriptor& descriptor = launch_.descriptor;
-  uint32_t all = (bits(descriptor.rsrc1, 0, 6) + 1) * 8;
-  uint32_t ordinary = std::min((bits(descriptor.rsrc3, 0, 6) + 1) * 4, all);
+  bool has_accumulators = launch_.chip->generation == Generation::kGfx9;
+  uint32_t granule = has_accumulators || wave.size == kHalfLanes ? 8 : 4;
+  uint32_t all = (bits(descriptor.rsrc1, 0, 6) + 1) * granule;
+  uint32_t ordinary =
+      has_accumulators ? std::min((bits(descriptor.rsrc3, 0, 6) + 1) * 4, all) : all;
   Row poison;
   poison.fill(kPoison);
   std::fill_n(wave.vector.begin(), ordinary, poison);
@@ -112,7 +120,7 @@ void Grid::set_vector_registers(Wave& wave, const Dimensions& size, uint32_t fir
   uint32_t axes = bits(descriptor.rsrc2, 11, 2) + 1;
   Dimensions item{first_item % size[0], first_item / size[0] % size[1],
                   first_item / size[0] / size[1]};
-  for (uint32_t& packed : wave.vector[0]) {
+  for (uint32_t& packed : std::span(wave.vector[0].data(), wave.size)) {
     packed = item[0] | (axes > 1 ? item[1] << 10 : 0) | (axes > 2 ? item[2] << 20 : 0);
     for (size_t axis = 0; axis < item.size() && ++item[axis] == size[axis]; ++axis) {
       item[axis] = 0;

@@ -26,6 +26,7 @@ struct KernelDescriptor {
   std::array<uint16_t, 3> reserved2;
 
   bool has_dynamic_stack() const { return (properties >> 11 & 1) != 0; }
+  uint32_t wave_size() const { return (properties >> 10 & 1) != 0 ? kHalfLanes : kLanes; }
 };
 static_assert(sizeof(KernelDescriptor) == 64);
 

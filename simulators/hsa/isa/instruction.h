@@ -6,12 +6,16 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace gantry::sim::hsa {
 
+// Of the larger wave. A wave of 32 uses the low half of each register and mask.
 constexpr unsigned kLanes = 64;
+constexpr unsigned kHalfLanes = kLanes / 2;
 using LaneMask = uint64_t;
 constexpr LaneMask kAllLanes = ~LaneMask{0};
+constexpr LaneMask kLowLanes = kAllLanes >> kHalfLanes;
 
 template <class Visit>
 [[gnu::always_inline]] inline void for_each_lane(LaneMask lanes, Visit visit) {
@@ -20,12 +24,15 @@ template <class Visit>
   }
 }
 
-// Scalar registers are numbered as the hardware encodes them.
-constexpr unsigned kFlatScratch = 102;
+// Scalar registers are numbered as gfx9 encodes them. Those from 128 on are moved out of the way of
+// gfx11, which has four more ordinary ones.
 constexpr unsigned kVcc = 106;
 constexpr unsigned kM0 = 124;
 constexpr unsigned kExec = 126;
-constexpr unsigned kScalarRegisters = 128;
+constexpr unsigned kFlatScratch = 128;
+constexpr unsigned kXnackMask = 130;
+constexpr unsigned kDiscarded = 132;  // takes what is written to `null`
+constexpr unsigned kScalarRegisters = 134;
 
 // Accumulator registers are numbered after the ordinary vector registers.
 constexpr unsigned kFirstAccumulator = 256;
@@ -94,6 +101,7 @@ struct LaneShuffle {
   std::array<int8_t, kLanes> source{};
   LaneMask written = kAllLanes;
   bool missing_reads_zero = false;  // otherwise a lane without a source is not written
+  bool reads_inactive = false;
 };
 
 struct Instruction;
@@ -112,12 +120,15 @@ struct Instruction {
   // Vector arithmetic. The masks have a bit for each source.
   bool clamp = false;
   float output_scale = 1;
-  Unused unused = Unused::kZero;
+  Unused unused = Unused::kPreserve;
   uint8_t op_sel = 0;
   uint8_t op_sel_hi = 0;
   uint8_t neg_lo = 0;
   uint8_t neg_hi = 0;
   std::unique_ptr<LaneShuffle> shuffle;
+
+  // The two instructions that a dual one issues together.
+  std::vector<Instruction> halves;
 
   // Memory.
   int32_t offset = 0;

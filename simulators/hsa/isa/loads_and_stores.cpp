@@ -39,12 +39,12 @@ bool moves_whole_rows(const LaneAddresses& at) {
 
 // Neighbouring lanes usually touch neighbouring values, which can then be checked all at once.
 template <size_t kBytes>
-bool is_one_block(const LaneAddresses& at) {
-  if (kBytes % 4 != 0 || at.uniform || at.global != kAllLanes) {
+bool is_one_block(const Wave& wave, const LaneAddresses& at) {
+  if (kBytes % 4 != 0 || at.uniform || at.global != wave.all_lanes()) {
     return false;
   }
   u64 differences = 0;
-  for (u64 lane = 0; lane < kLanes; ++lane) {
+  for (u64 lane = 0; lane < wave.size; ++lane) {
     differences |= at.address[lane] ^ (at.address[0] + lane * kBytes);
   }
   return differences == 0;
@@ -61,10 +61,10 @@ void load_lanes(Wave& wave, const LaneAddresses& at, Row* rows) {
     return;
   }
   if (std::array<Value<kBytes>, kLanes> block;
-      is_one_block<kBytes>(at) &&
-      wave.memory->load_block(at.address[0], block.data(), sizeof(block))) {
+      is_one_block<kBytes>(wave, at) &&
+      wave.memory->load_block(at.address[0], block.data(), wave.size * kBytes)) {
     for (size_t row = 0; row < kRows; ++row) {
-      std::ranges::transform(block, rows[row].begin(),
+      std::ranges::transform(std::span(block).first(wave.size), rows[row].begin(),
                              [&](const auto& value) { return value[row]; });
     }
     return;
@@ -120,12 +120,12 @@ void store_lanes(Wave& wave, const LaneAddresses& at, const Row* rows) {
     return value;
   };
   GlobalMemory& memory = *wave.memory;
-  if (is_one_block<kBytes>(at)) {
+  if (is_one_block<kBytes>(wave, at)) {
     std::array<Value<kBytes>, kLanes> block;
-    for (unsigned lane = 0; lane < kLanes; ++lane) {
+    for (unsigned lane = 0; lane < wave.size; ++lane) {
       block[lane] = value_of(lane);
     }
-    if (memory.store_block(at.address[0], block.data(), sizeof(block))) {
+    if (memory.store_block(at.address[0], block.data(), wave.size * kBytes)) {
       return;
     }
   }
@@ -142,14 +142,18 @@ void store_lanes(Wave& wave, const LaneAddresses& at, const Row* rows) {
   });
 }
 
-// With ECC on, as on both chips, a load into half a register clears the other half.
-void place_short_values(Row& row, LaneMask lanes, unsigned width, u32 variant) {
-  for_each_lane(lanes, [&](unsigned lane) {
-    u32 value = (variant & kSigned) != 0 ? extract_bits<i32>(row[lane], 0, width) : row[lane];
+// With ECC, a load into half a register clears the other half.
+void place_short_values(const Wave& wave, const Row& loaded, unsigned width, u32 variant,
+                        Row& row) {
+  for_each_lane(wave.exec(), [&](unsigned lane) {
+    u32 value = (variant & kSigned) != 0 ? extract_bits<i32>(loaded[lane], 0, width) : loaded[lane];
+    u32 kept = wave.chip->has_sram_ecc ? 0 : row[lane];
     if ((variant & kLow16) != 0) {
-      value &= 0xffff;
+      value = pack_halves(value, kept >> 16);
+    } else if ((variant & kHigh16) != 0) {
+      value = pack_halves(kept, value);
     }
-    row[lane] = (variant & kHigh16) != 0 ? value << 16 : value;
+    row[lane] = value;
   });
 }
 
@@ -162,9 +166,12 @@ void load(Wave& wave, const Instruction& instruction) {
   LaneAddresses at;
   find_addresses(wave, family_of(instruction), operands, instruction.offset, at);
   Row* rows = &wave.vector[operands.result->index];
-  load_lanes<kBytes>(wave, at, rows);
   if (kBytes < 4 && instruction.opcode->variant > kFamilyBits) {
-    place_short_values(*rows, wave.exec(), kBytes * 8, instruction.opcode->variant);
+    Row loaded;
+    load_lanes<kBytes>(wave, at, &loaded);
+    place_short_values(wave, loaded, kBytes * 8, instruction.opcode->variant, *rows);
+  } else {
+    load_lanes<kBytes>(wave, at, rows);
   }
   if (instruction.coherent && at.global != 0) {
     // The wave may be polling, and nothing will change until another one runs.
@@ -222,59 +229,75 @@ void load_scalars(Wave& wave, const Instruction& instruction) {
 }
 
 struct Transfer {
-  std::string_view ending;  // after flat_, global_, scratch_ or buffer_
-  std::string_view lds_name;
+  // After flat_, global_, scratch_ or buffer_.
+  std::string_view gfx9_ending;
+  std::string_view gfx11_ending;
+  // After ds_read_ or ds_write_, which gfx11 calls ds_load_ and ds_store_.
+  std::string_view lds_ending;
   Handler run;
   u32 variant = 0;
 };
 
 constexpr std::array<Transfer, 22> kTransfers{{
-    {"load_ubyte", "ds_read_u8", load<1>},
-    {"load_sbyte", "ds_read_i8", load<1>, kSigned},
-    {"load_ushort", "ds_read_u16", load<2>},
-    {"load_sshort", "ds_read_i16", load<2>, kSigned},
-    {"load_dword", "ds_read_b32", load<4>},
-    {"load_dwordx2", "ds_read_b64", load<8>},
-    {"load_dwordx3", "ds_read_b96", load<12>},
-    {"load_dwordx4", "ds_read_b128", load<16>},
-    {"load_ubyte_d16", "ds_read_u8_d16", load<1>, kLow16},
-    {"load_ubyte_d16_hi", "ds_read_u8_d16_hi", load<1>, kHigh16},
-    {"load_sbyte_d16", "ds_read_i8_d16", load<1>, kSigned | kLow16},
-    {"load_sbyte_d16_hi", "ds_read_i8_d16_hi", load<1>, kSigned | kHigh16},
-    {"load_short_d16", "ds_read_u16_d16", load<2>, kLow16},
-    {"load_short_d16_hi", "ds_read_u16_d16_hi", load<2>, kHigh16},
-    {"store_byte", "ds_write_b8", store<1>},
-    {"store_short", "ds_write_b16", store<2>},
-    {"store_dword", "ds_write_b32", store<4>},
-    {"store_dwordx2", "ds_write_b64", store<8>},
-    {"store_dwordx3", "ds_write_b96", store<12>},
-    {"store_dwordx4", "ds_write_b128", store<16>},
-    {"store_byte_d16_hi", "ds_write_b8_d16_hi", store<1>, kHigh16},
-    {"store_short_d16_hi", "ds_write_b16_d16_hi", store<2>, kHigh16},
+    {"load_ubyte", "load_u8", "u8", load<1>},
+    {"load_sbyte", "load_i8", "i8", load<1>, kSigned},
+    {"load_ushort", "load_u16", "u16", load<2>},
+    {"load_sshort", "load_i16", "i16", load<2>, kSigned},
+    {"load_dword", "load_b32", "b32", load<4>},
+    {"load_dwordx2", "load_b64", "b64", load<8>},
+    {"load_dwordx3", "load_b96", "b96", load<12>},
+    {"load_dwordx4", "load_b128", "b128", load<16>},
+    {"load_ubyte_d16", "load_d16_u8", "u8_d16", load<1>, kLow16},
+    {"load_ubyte_d16_hi", "load_d16_hi_u8", "u8_d16_hi", load<1>, kHigh16},
+    {"load_sbyte_d16", "load_d16_i8", "i8_d16", load<1>, kSigned | kLow16},
+    {"load_sbyte_d16_hi", "load_d16_hi_i8", "i8_d16_hi", load<1>, kSigned | kHigh16},
+    {"load_short_d16", "load_d16_b16", "u16_d16", load<2>, kLow16},
+    {"load_short_d16_hi", "load_d16_hi_b16", "u16_d16_hi", load<2>, kHigh16},
+    {"store_byte", "store_b8", "b8", store<1>},
+    {"store_short", "store_b16", "b16", store<2>},
+    {"store_dword", "store_b32", "b32", store<4>},
+    {"store_dwordx2", "store_b64", "b64", store<8>},
+    {"store_dwordx3", "store_b96", "b96", store<12>},
+    {"store_dwordx4", "store_b128", "b128", store<16>},
+    {"store_byte_d16_hi", "store_d16_hi_b8", "b8_d16_hi", store<1>, kHigh16},
+    {"store_short_d16_hi", "store_d16_hi_b16", "b16_d16_hi", store<2>, kHigh16},
 }};
+
+template <size_t kBytes, bool kStores>
+void add_move_two(OpcodeTable& t) {
+  std::string_view gfx9 = kStores ? "write" : "read";
+  std::string_view gfx11 = kStores ? "store" : "load";
+  Handler run = move_two<kBytes, kStores>;
+  t.add(fmt::format("ds_{}2_b{}", gfx9, kBytes * 8), run);
+  t.add(fmt::format("ds_{}_2addr_b{}", gfx11, kBytes * 8), run);
+  t.add(fmt::format("ds_{}2st64_b{}", gfx9, kBytes * 8), run, kPlain, kStride64);
+  t.add(fmt::format("ds_{}_2addr_stride64_b{}", gfx11, kBytes * 8), run, kPlain, kStride64);
+}
 
 }  // namespace
 
 void add_loads_and_stores(OpcodeTable& t) {
   for (const Transfer& transfer : kTransfers) {
-    for (auto [family, prefix] : kVectorMemoryFamilies) {
-      t.add(fmt::format("{}_{}", prefix, transfer.ending), transfer.run, kPlain,
+    auto add = [&](std::string_view prefix, std::string_view ending, Family family) {
+      t.add(fmt::format("{}_{}", prefix, ending), transfer.run, kPlain,
             transfer.variant | static_cast<u32>(family));
+    };
+    for (auto [family, prefix] : kVectorMemoryFamilies) {
+      add(prefix, transfer.gfx9_ending, family);
+      add(prefix, transfer.gfx11_ending, family);
     }
-    t.add(transfer.lds_name, transfer.run, kPlain,
-          transfer.variant | static_cast<u32>(Family::kLds));
+    bool stores = transfer.gfx9_ending.starts_with("store");
+    add(stores ? "ds_write" : "ds_read", transfer.lds_ending, Family::kLds);
+    add(stores ? "ds_store" : "ds_load", transfer.lds_ending, Family::kLds);
   }
-  t.add("ds_read2_b32", move_two<4, false>);
-  t.add("ds_read2_b64", move_two<8, false>);
-  t.add("ds_write2_b32", move_two<4, true>);
-  t.add("ds_write2_b64", move_two<8, true>);
-  t.add("ds_read2st64_b32", move_two<4, false>, kPlain, kStride64);
-  t.add("ds_read2st64_b64", move_two<8, false>, kPlain, kStride64);
-  t.add("ds_write2st64_b32", move_two<4, true>, kPlain, kStride64);
-  t.add("ds_write2st64_b64", move_two<8, true>, kPlain, kStride64);
+  add_move_two<4, false>(t);
+  add_move_two<8, false>(t);
+  add_move_two<4, true>(t);
+  add_move_two<8, true>(t);
 
-  for (std::string_view width : {"", "x2", "x4", "x8", "x16"}) {
-    t.add(fmt::format("s_load_dword{}", width), load_scalars);
+  for (std::string_view ending : {"dword", "dwordx2", "dwordx4", "dwordx8", "dwordx16", "b32",
+                                  "b64", "b128", "b256", "b512"}) {
+    t.add(fmt::format("s_load_{}", ending), load_scalars);
   }
 }
 

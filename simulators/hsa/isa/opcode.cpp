@@ -14,6 +14,7 @@ const OpcodeTable& OpcodeTable::get() {
     add_cross_lane(*table);
     add_loads_and_stores(*table);
     add_atomics(*table);
+    add_gfx11_names(*table);
     return table;
   }();
   return *kTable;

@@ -29,16 +29,17 @@ struct Flagged {
 
 enum Trait : uint16_t {
   kPlain = 0,
-  kNoOperands = 1 << 0,   // the text after the mnemonic does not matter
-  kAccumulates = 1 << 1,  // the destination is also the last source
-  kKeepsHalf = 1 << 2,    // a 16-bit result leaves the rest of the register alone
-  kWritesHigh = 1 << 3,   // a 16-bit result goes to the high half
-  kPacked = 1 << 4,       // it is done once for each half of the operands
-  kMixed = 1 << 5,        // op_sel_hi says which sources are halves
-  kWritesExec = 1 << 6,   // a comparison also goes to EXEC
-  kHasCarryOut = 1 << 7,  // the second operand takes a mask
-  kTestsResult = 1 << 8,  // SCC says whether the result is not zero
-  kSignedShort = 1 << 9,  // a 16-bit immediate is sign-extended
+  kNoOperands = 1 << 0,       // the text after the mnemonic does not matter
+  kAccumulates = 1 << 1,      // the destination is also the last source
+  kKeepsHalf = 1 << 2,        // a 16-bit result leaves the rest of the register alone
+  kWritesHigh = 1 << 3,       // a 16-bit result goes to the high half
+  kPacked = 1 << 4,           // it is done once for each half of the operands
+  kMixed = 1 << 5,            // op_sel_hi says which sources are halves
+  kWritesExec = 1 << 6,       // a comparison also goes to EXEC
+  kHasCarryOut = 1 << 7,      // the second operand takes a mask
+  kTestsResult = 1 << 8,      // SCC says whether the result is not zero
+  kSignedShort = 1 << 9,      // a 16-bit immediate is sign-extended
+  kNegMeansSigned = 1 << 10,  // neg_lo says which sources are signed, and is the variant
 };
 
 struct LaneInputs;
@@ -61,7 +62,8 @@ struct Opcode {
 
 class OpcodeTable {
  public:
-  // The table of every instruction. Any thread may use it.
+  // The table of every chip's instructions; the disassembler knows which a chip has. Any thread may
+  // use it.
   static const OpcodeTable& get();
 
   const Opcode* find(const std::string& mnemonic) const;
@@ -86,6 +88,7 @@ void add_vector_comparisons(OpcodeTable& table);
 void add_cross_lane(OpcodeTable& table);
 void add_loads_and_stores(OpcodeTable& table);
 void add_atomics(OpcodeTable& table);
+void add_gfx11_names(OpcodeTable& table);  // after all the others
 
 // The result and parameter types of a lambda, from which a table learns an instruction's operands.
 template <class Lambda>

@@ -20,7 +20,7 @@ struct Registers {
 constexpr std::array<Registers, 4> kNumberedRegisters{{
     {"v", Kind::kVector, 0, kFirstAccumulator},
     {"a", Kind::kVector, kFirstAccumulator, kVectorRegisters - kFirstAccumulator},
-    {"s", Kind::kScalar, 0, kFlatScratch},
+    {"s", Kind::kScalar, 0, kVcc},
     {"ttmp", Kind::kScalar, 108, 16},
 }};
 
@@ -28,7 +28,7 @@ constexpr std::array<Registers, 5> kNamedRegisters{{
     {"vcc", Kind::kScalar, kVcc, 2},
     {"exec", Kind::kScalar, kExec, 2},
     {"flat_scratch", Kind::kScalar, kFlatScratch, 2},
-    {"xnack_mask", Kind::kScalar, 104, 2},
+    {"xnack_mask", Kind::kScalar, kXnackMask, 2},
     {"m0", Kind::kScalar, kM0, 1},
 }};
 
@@ -126,6 +126,9 @@ std::optional<Operand> parse_operand(std::string_view word) {
   if (word == "off") {
     return Operand{};
   }
+  if (word == "null") {
+    return Operand{.kind = Kind::kInline, .index = kDiscarded};
+  }
   if (std::optional<Operand> constant = parse_constant(word)) {
     return constant;
   }
@@ -133,11 +136,13 @@ std::optional<Operand> parse_operand(std::string_view word) {
   bool negate = unwrap(word, "neg(", ")") || unwrap(word, "-", "");
   bool absolute = unwrap(word, "|", "|");
   unwrap(word, "lit(", ")");
+  Field field = unwrap(word, "", ".l") ? kLowHalf : (unwrap(word, "", ".h") ? kHighHalf : Field{});
   std::optional<Operand> operand = parse_register(word);
   if (!operand) {
     operand = parse_constant(word);
   }
   if (operand) {
+    operand->field = field;
     operand->sign_extend = sign_extend;
     operand->negate = negate;
     operand->absolute = absolute;

@@ -1,5 +1,7 @@
 #include "simulators/hsa/isa/parser.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -7,9 +9,13 @@
 #include "simulators/hsa/isa/fault.h"
 #include "simulators/hsa/isa/opcode.h"
 #include "simulators/hsa/isa/operand_parser.h"
+#include "simulators/hsa/isa/vector_unit.h"
 
 namespace gantry::sim::hsa {
 namespace {
+
+constexpr std::string_view kDualPrefix = "v_dual_";
+constexpr std::string_view kDualSeparator = " :: ";
 
 // Splits at the spaces and commas that are outside brackets.
 std::vector<std::string_view> split_words(std::string_view text) {
@@ -30,7 +36,7 @@ std::vector<std::string_view> split_words(std::string_view text) {
 }
 
 std::string without_encoding(std::string_view mnemonic) {
-  for (std::string_view suffix : {"_e32", "_e64", "_sdwa", "_dpp"}) {
+  for (std::string_view suffix : {"_sdwa", "_dpp", "_e32", "_e64"}) {
     if (mnemonic.ends_with(suffix)) {
       mnemonic.remove_suffix(suffix.size());
     }
@@ -65,7 +71,7 @@ std::optional<int> dpp_source(std::string_view control, int amount, int lane) {
   constexpr int8_t kNone = LaneShuffle::kNoLane;
   int row = lane & ~15;
   int column = lane & 15;
-  const std::array<std::pair<std::string_view, int>, 12> sources{{
+  const std::array<std::pair<std::string_view, int>, 15> sources{{
       {"quad_perm", (lane & ~3) | (amount >> (lane % 4 * 2) & 3)},
       {"row_shl", column + amount < 16 ? lane + amount : kNone},
       {"row_shr", column >= amount ? lane - amount : kNone},
@@ -78,6 +84,9 @@ std::optional<int> dpp_source(std::string_view control, int amount, int lane) {
       {"row_half_mirror", lane ^ 7},
       {"row_bcast", lane <= amount ? kNone : (amount == 15 ? row - 1 : 31)},
       {"row_newbcast", row | (amount & 15)},
+      {"row_share", row | (amount & 15)},
+      {"row_xmask", lane ^ (amount & 15)},
+      {"dpp8", (lane & ~7) | (amount >> (lane % 8 * 3) & 7)},
   }};
   for (auto [name, source] : sources) {
     if (name == control) {
@@ -105,7 +114,7 @@ class Parser {
       return false;
     }
     add_implied_operands();
-    return opcode().result == Type::kNone || apply_op_sel();
+    return opcode().result == Type::kNone ? out_.shuffle == nullptr : apply_op_sel();
   }
 
  private:
@@ -138,7 +147,7 @@ class Parser {
     }
     // These are read from the encoding.
     if (word.starts_with("hwreg(") || word.starts_with("gpr_idx(") ||
-        word.starts_with("offset:swizzle(")) {
+        word.starts_with("sendmsg(") || word.starts_with("offset:swizzle(")) {
       return true;
     }
     size_t colon = std::min(word.find(':'), word.size());
@@ -159,7 +168,7 @@ class Parser {
     } else if (name == "sc1" || name == "scc") {
       out_.coherent = true;
     } else {
-      return name == "slc" || name == "nt" || name == "offen";
+      return name == "slc" || name == "dlc" || name == "nt" || name == "offen";
     }
     return true;
   }
@@ -191,8 +200,8 @@ class Parser {
       source(name[3] - '0').field = parse_field(value);
     } else if (name == "dst_unused" && value == "UNUSED_SEXT") {
       out_.unused = Unused::kSignExtend;
-    } else if (name == "dst_unused" && value == "UNUSED_PRESERVE") {
-      out_.unused = Unused::kPreserve;
+    } else if (name == "dst_unused" && value == "UNUSED_PAD") {
+      out_.unused = Unused::kZero;
     } else {
       return name == "dst_unused";
     }
@@ -200,7 +209,8 @@ class Parser {
   }
 
   bool parse_dpp_modifier(std::string_view name, std::string_view value) {
-    int amount = value.starts_with('[') ? pack_list(value, 2) : parse_integer(value).value_or(0);
+    int amount = value.starts_with('[') ? pack_list(value, name == "dpp8" ? 3 : 2)
+                                        : parse_integer(value).value_or(0);
     if (out_.shuffle == nullptr) {
       out_.shuffle = std::make_unique<LaneShuffle>();
     }
@@ -209,6 +219,11 @@ class Parser {
       shuffle.missing_reads_zero = true;
       return true;
     }
+    if (name == "fi") {
+      shuffle.reads_inactive = amount != 0;
+      return true;
+    }
+    shuffle.missing_reads_zero |= name == "dpp8";
     for (int lane = 0; lane < int{kLanes}; ++lane) {
       if (name == "row_mask" || name == "bank_mask") {
         int group = name == "row_mask" ? lane / 16 : lane / 4 % 4;
@@ -229,9 +244,15 @@ class Parser {
     if (opcode().has(kAccumulates)) {
       out_.operands[out_.operand_count++] = destination();
     }
+    // On gfx11, v_cmpx writes EXEC alone.
+    if (opcode().has(kWritesExec) && out_.operand_count == 2) {
+      out_.operands = {*parse_operand("null"), out_.operands[0], out_.operands[1]};
+      ++out_.operand_count;
+    }
   }
 
-  // Outside packed instructions, op_sel picks halves as SDWA does.
+  // Outside packed instructions, op_sel picks halves as SDWA does. gfx11 also spells them in
+  // the names of vector registers, and then the name decides.
   bool apply_op_sel() {
     if (opcode().has(kPacked)) {
       return true;
@@ -242,16 +263,17 @@ class Parser {
       if (opcode().has(kMixed) && (out_.op_sel_hi >> index & 1) != 0) {
         source(index).widen_half = true;
         source(index).field = high ? kHighHalf : kLowHalf;
-      } else if (high && !opcode().has(kMixed)) {
+      } else if (high && !opcode().has(kMixed) && source(index).field.is_whole()) {
         source(index).field = kHighHalf;
       }
     }
     bool writes_high = opcode().has(kWritesHigh) || (out_.op_sel >> sources & 1) != 0;
-    if (writes_high || (opcode().has(kKeepsHalf) && destination().field.is_whole())) {
+    if (destination().field.is_whole() && (writes_high || opcode().has(kKeepsHalf))) {
       destination().field = writes_high ? kHighHalf : kLowHalf;
       out_.unused = Unused::kPreserve;
     }
-    return out_.neg_lo == 0 && out_.neg_hi == 0 && (opcode().has(kMixed) || out_.op_sel_hi == 0);
+    return (out_.neg_lo == 0 || opcode().has(kNegMeansSigned)) && out_.neg_hi == 0 &&
+           (opcode().has(kMixed) || out_.op_sel_hi == 0);
   }
 
   Instruction& out_;
@@ -261,11 +283,25 @@ void refuse(Wave& /*wave*/, const Instruction& /*instruction*/) {
   throw Fault{Fault::Kind::kUnsupported, "reached an instruction that is not simulated"};
 }
 
+// "v_dual_NAME ..." does what "v_NAME ..." does.
+Instruction parse_half(std::string_view text) {
+  std::string single = fmt::format("v_{}{}", text.substr(kDualPrefix.size()),
+                                   text.starts_with("v_dual_cndmask") ? ", vcc" : "");
+  return parse_instruction(std::move(single), 0, 0);
+}
+
 }  // namespace
 
 Instruction parse_instruction(std::string text, uint8_t size, uint16_t immediate) {
   Instruction instruction{.size = size, .immediate = immediate, .text = std::move(text)};
-  instruction.run = Parser(instruction).parse() ? instruction.opcode->run : refuse;
+  std::string_view whole = instruction.text;
+  if (size_t middle = whole.find(kDualSeparator); middle != std::string_view::npos) {
+    instruction.halves.push_back(parse_half(whole.substr(0, middle)));
+    instruction.halves.push_back(parse_half(whole.substr(middle + kDualSeparator.size())));
+    instruction.run = run_dual;
+  } else {
+    instruction.run = Parser(instruction).parse() ? instruction.opcode->run : refuse;
+  }
   return instruction;
 }
 

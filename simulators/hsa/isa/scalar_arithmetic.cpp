@@ -67,21 +67,29 @@ void compare_bit(Wave& wave, const Instruction& instruction) {
 }
 
 // EXEC becomes the function of the source and EXEC. The destination takes the old or the new one.
-template <class Compute, bool kSavesOld>
+template <class T, class Compute, bool kSavesOld>
 void update_exec(Wave& wave, const Instruction& instruction) {
-  LaneMask old = wave.exec();
-  LaneMask fresh = Compute{}(wave.read_64(instruction.operands[1]), old);
-  wave.set_pair(instruction.operands[0].index, kSavesOld ? old : fresh);
-  wave.set_pair(kExec, fresh);
+  constexpr Operand kExecOperand{.kind = Operand::Kind::kScalar, .index = kExec};
+  T old = read<T>(wave, kExecOperand);
+  auto fresh = static_cast<T>(Compute{}(read<T>(wave, instruction.operands[1]), old));
+  write(wave, instruction.operands[0], kSavesOld ? old : fresh);
+  write(wave, kExecOperand, fresh);
   wave.scc = fresh != 0;
 }
 
+template <bool kSavesOld, class Compute>
+void add_exec_update(OpcodeTable& t, std::string_view name, Compute /*compute*/) {
+  std::string_view form = kSavesOld ? "saveexec" : "wrexec";
+  t.add(fmt::format("s_{}_{}_b32", name, form), update_exec<u32, Compute, kSavesOld>);
+  t.add(fmt::format("s_{}_{}_b64", name, form), update_exec<u64, Compute, kSavesOld>);
+}
+
 template <class Compute>
-void add_logic(OpcodeTable& t, std::string_view name, Compute /*compute*/) {
+void add_logic(OpcodeTable& t, std::string_view name, Compute compute) {
   t.add(fmt::format("s_{}_b32", name), op([](u32 a, u32 b) -> u32 { return Compute{}(a, b); }),
         kTestsResult);
   t.add(fmt::format("s_{}_b64", name), run_scalar<Compute>, kTestsResult);
-  t.add(fmt::format("s_{}_saveexec_b64", name), update_exec<Compute, true>);
+  add_exec_update<true>(t, name, compute);
 }
 
 Flagged<i32> with_overflow(i64 exact) {
@@ -166,10 +174,10 @@ void add_scalar_arithmetic(OpcodeTable& t) {
   auto or_not_first = [](u64 a, u64 b) { return ~a | b; };
   add_logic(t, "andn2", and_not_second);
   add_logic(t, "orn2", [](u64 a, u64 b) { return a | ~b; });
-  t.add("s_andn1_saveexec_b64", update_exec<decltype(and_not_first), true>);
-  t.add("s_orn1_saveexec_b64", update_exec<decltype(or_not_first), true>);
-  t.add("s_andn1_wrexec_b64", update_exec<decltype(and_not_first), false>);
-  t.add("s_andn2_wrexec_b64", update_exec<decltype(and_not_second), false>);
+  add_exec_update<true>(t, "andn1", and_not_first);
+  add_exec_update<true>(t, "orn1", or_not_first);
+  add_exec_update<false>(t, "andn1", and_not_first);
+  add_exec_update<false>(t, "andn2", and_not_second);
 
   t.add("s_add_u32", op([](u32 a, u32 b) { return add_with_carry(a, b, false); }));
   t.add("s_addc_u32", op([](u32 a, u32 b, bool scc) { return add_with_carry(a, b, scc); }));
@@ -199,6 +207,7 @@ void add_scalar_arithmetic(OpcodeTable& t) {
   t.add("s_flbit_i32_i64", op([](i64 a) { return first_unlike_sign(a); }));
   t.add("s_pack_ll_b32_b16", op([](u32 a, u32 b) { return pack_halves(a, b); }));
   t.add("s_pack_lh_b32_b16", op([](u32 a, u32 b) { return pack_halves(a, b >> 16); }));
+  t.add("s_pack_hl_b32_b16", op([](u32 a, u32 b) { return pack_halves(a >> 16, b); }));
   t.add("s_pack_hh_b32_b16", op([](u32 a, u32 b) { return pack_halves(a >> 16, b >> 16); }));
 
   t.alias("s_movk_i32", "s_mov_b32", kSignedShort);

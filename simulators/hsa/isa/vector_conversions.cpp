@@ -60,6 +60,8 @@ void add_vector_conversions(OpcodeTable& t) {
   t.add("v_cvt_u32_f64", convert<u32, double>());
   t.add("v_cvt_i16_f16", convert<i16, Half>());
   t.add("v_cvt_u16_f16", convert<u16, Half>());
+  t.add("v_cvt_i32_i16", fast([](i16 a) -> i32 { return a; }));
+  t.add("v_cvt_u32_u16", fast([](u16 a) -> u32 { return a; }));
   t.add("v_cvt_flr_i32_f32", each([](float a) { return to_integer<i32>(std::floor(a)); }));
   t.add("v_cvt_rpi_i32_f32", each([](float a) { return to_integer<i32>(std::floor(a + 0.5)); }));
   t.add("v_cvt_off_f32_i4",
@@ -80,6 +82,10 @@ void add_vector_conversions(OpcodeTable& t) {
         each([](u32 a, u32 b) { return pack_halves(saturate<u16>(a), saturate<u16>(b)); }));
   t.add("v_cvt_pk_i16_i32",
         each([](i32 a, i32 b) { return pack_halves(saturate<i16>(a), saturate<i16>(b)); }));
+  t.add("v_cvt_pk_u16_f32",
+        each([](float a, float b) { return pack_halves(to_integer<u16>(a), to_integer<u16>(b)); }));
+  t.add("v_cvt_pk_i16_f32",
+        each([](float a, float b) { return pack_halves(to_integer<i16>(a), to_integer<i16>(b)); }));
   t.add("v_cvt_pk_u8_f32",
         each([](float a, u32 position, u32 old) { return insert_byte(a, position, old); }));
   t.add("v_cvt_pknorm_i16_f32", normalize_and_pack<i16, float>());

@@ -130,6 +130,8 @@ void add_half_and_float(OpcodeTable& t) {
   t.add(name("min3"), each([](T a, T b, T c) { return minimum(minimum(a, b), c); }), three_sources);
   t.add(name("max3"), each([](T a, T b, T c) { return maximum(maximum(a, b), c); }), three_sources);
   t.add(name("med3"), each([](T a, T b, T c) { return median(a, b, c); }), three_sources);
+  t.add(name("minmax"), each([](T a, T b, T c) { return maximum(minimum(a, b), c); }));
+  t.add(name("maxmin"), each([](T a, T b, T c) { return minimum(maximum(a, b), c); }));
   t.add(name("exp"), each([](T a) -> T { return std::exp2(Promoted<T>{a}); }));
   t.add(name("log"), each([](T a) -> T { return std::log2(Promoted<T>{a}); }));
   t.add(name("sin"), each([](T a) -> T { return std::sin(radians(a)); }));
@@ -145,9 +147,31 @@ void add_float_and_double(OpcodeTable& t) {
   t.alias(name("div_fmas"), name("fma"));
 }
 
-float dot_product(u32 a, u32 b, float c) {
-  auto part = [](u32 pair, unsigned shift) { return double{from_bits<Half>(pair >> shift)}; };
-  return static_cast<float>(part(a, 0) * part(b, 0) + part(a, 16) * part(b, 16) + c);
+float from_half(u16 bits) {
+  return from_bits<Half>(bits);
+}
+
+// Of two pairs of 16-bit reals.
+template <float (*kWiden)(u16)>
+double dot_product(u32 a, u32 b) {
+  return double{kWiden(a)} * kWiden(b) + double{kWiden(a >> 16)} * kWiden(b >> 16);
+}
+
+void add_dot_products(OpcodeTable& t) {
+  t.add("v_dot2_f32_f16",
+        each([](u32 a, u32 b, float c) -> float { return dot_product<from_half>(a, b) + c; }));
+  t.add("v_dot2_f32_bf16", each([](u32 a, u32 b, float c) -> float {
+          return dot_product<from_brain_float>(a, b) + c;
+        }));
+  t.add("v_dot2_f16_f16", each([](u32 a, u32 b, Half c) {
+          return static_cast<Half>(dot_product<from_half>(a, b) + c);
+        }));
+  t.add("v_dot2_bf16_bf16", each([](u32 a, u32 b, u16 c) {
+          return to_brain_float(
+              static_cast<float>(dot_product<from_brain_float>(a, b) + from_brain_float(c)));
+        }));
+  t.alias("v_dot2c_f32_f16", "v_dot2_f32_f16", kAccumulates);
+  t.alias("v_dot2acc_f32_bf16", "v_dot2_f32_bf16", kAccumulates);
 }
 
 }  // namespace
@@ -163,16 +187,21 @@ void add_vector_float(OpcodeTable& t) {
 
   t.alias("v_fmaak_f32", "v_fma_f32");
   t.alias("v_fmamk_f32", "v_fma_f32");
+  t.alias("v_fmac_f16", "v_fma_f16", kAccumulates);
+  t.alias("v_fmaak_f16", "v_fma_f16");
+  t.alias("v_fmamk_f16", "v_fma_f16");
   t.alias("v_rcp_iflag_f32", "v_rcp_f32");
   t.add("v_mul_legacy_f32", each([](float a, float b) { return a == 0 || b == 0 ? 0 : a * b; }));
+  t.add("v_fma_dx9_zero_f32",
+        each([](float a, float b, float c) { return a == 0 || b == 0 ? c : fused(a, b, c); }));
+  t.alias("v_fmac_dx9_zero_f32", "v_fma_dx9_zero_f32", kAccumulates);
   t.add("v_fma_legacy_f16", each([](Half a, Half b, Half c) { return fused(a, b, c); }));
   t.add("v_mad_legacy_f16", each([](Half a, Half b, Half c) { return unfused(a, b, c); }));
   t.add("v_div_fixup_legacy_f16",
         each([](Half /*estimate*/, Half b, Half a) -> Half { return a / b; }));
   t.add("v_trig_preop_f64",
         each([](double a, u32 segment) { return two_over_pi_segment(a, segment); }));
-  t.add("v_dot2_f32_f16", each([](u32 a, u32 b, float c) { return dot_product(a, b, c); }));
-  t.alias("v_dot2c_f32_f16", "v_dot2_f32_f16", kAccumulates);
+  add_dot_products(t);
 
   t.alias("v_fma_mix_f32", "v_fma_f32", kMixed);
   t.add("v_fma_mixlo_f16", each([](float a, float b, float c) -> Half { return fused(a, b, c); }),

@@ -75,6 +75,27 @@ void add_dot_product(OpcodeTable& t, std::string_view name) {
       t, name, [](T a, T b) { return sum_over_fields<kWidth>(a, b, std::multiplies<>()); });
 }
 
+// Either source may be signed.
+template <unsigned kWidth>
+i64 mixed_dot_product(u32 a, u32 b, Variant signed_sources) {
+  auto value = [&](i64 field, u32 source) {
+    return (signed_sources.value >> source & 1) != 0 ? extract_bits(field, 0, kWidth) : field;
+  };
+  return sum_over_fields<kWidth>(a, b, [&](i64 x, i64 y) { return value(x, 0) * value(y, 1); });
+}
+
+template <unsigned kWidth>
+void add_mixed_dot_product(OpcodeTable& t, std::string_view name) {
+  t.add(name, each([](u32 a, u32 b, i32 c, Variant signs) {
+          return static_cast<i32>(mixed_dot_product<kWidth>(a, b, signs) + c);
+        }),
+        kNegMeansSigned);
+  t.add(fmt::format("{} clamp", name), each([](u32 a, u32 b, i32 c, Variant signs) {
+          return saturate<i32>(mixed_dot_product<kWidth>(a, b, signs) + c);
+        }),
+        kNegMeansSigned);
+}
+
 template <class T>
 void add_extremes(OpcodeTable& t, std::string_view type) {
   unsigned traits = sizeof(T) == 2 ? kKeepsHalf : kPlain;
@@ -86,6 +107,12 @@ void add_extremes(OpcodeTable& t, std::string_view type) {
         traits);
   t.add(fmt::format("v_med3_{}", type), each([](T a, T b, T c) { return median(a, b, c); }),
         traits);
+  if constexpr (sizeof(T) == 4) {
+    t.add(fmt::format("v_minmax_{}", type),
+          each([](T a, T b, T c) { return std::max(std::min(a, b), c); }));
+    t.add(fmt::format("v_maxmin_{}", type),
+          each([](T a, T b, T c) { return std::min(std::max(a, b), c); }));
+  }
 }
 
 void add_sums(OpcodeTable& t) {
@@ -161,6 +188,8 @@ void add_products(OpcodeTable& t) {
   add_dot_product<u32, 8>(t, "v_dot4_u32_u8");
   add_dot_product<i32, 4>(t, "v_dot8_i32_i4");
   add_dot_product<u32, 4>(t, "v_dot8_u32_u4");
+  add_mixed_dot_product<8>(t, "v_dot4_i32_iu8");
+  add_mixed_dot_product<4>(t, "v_dot8_i32_iu4");
   t.alias("v_dot2c_i32_i16", "v_dot2_i32_i16", kAccumulates);
   t.alias("v_dot4c_i32_i8", "v_dot4_i32_i8", kAccumulates);
   t.alias("v_dot8c_i32_i4", "v_dot8_i32_i4", kAccumulates);
@@ -173,9 +202,14 @@ void add_bit_operations(OpcodeTable& t) {
   t.add("v_xor_b32", fast([](u32 a, u32 b) { return a ^ b; }));
   t.add("v_xnor_b32", fast([](u32 a, u32 b) { return ~(a ^ b); }));
   t.add("v_or3_b32", fast([](u32 a, u32 b, u32 c) { return a | b | c; }));
+  t.add("v_xor3_b32", fast([](u32 a, u32 b, u32 c) { return a ^ b ^ c; }));
   t.add("v_and_or_b32", fast([](u32 a, u32 b, u32 c) { return (a & b) | c; }));
   t.add("v_lshl_or_b32", fast([](u32 a, u32 b, u32 c) { return shift_left(a, b) | c; }));
   t.add("v_bfi_b32", fast([](u32 mask, u32 b, u32 c) { return (mask & b) | (~mask & c); }));
+  // Their destination is half a register, which takes the low half of the result.
+  for (std::string_view name : {"not", "and", "or", "xor"}) {
+    t.alias(fmt::format("v_{}_b16", name), fmt::format("v_{}_b32", name));
+  }
 
   t.add("v_lshlrev_b16", fast([](u16 n, u16 a) { return shift_left(a, n); }));
   t.add("v_lshrrev_b16", fast([](u16 n, u16 a) { return shift_right(a, n); }));
@@ -217,6 +251,8 @@ void add_vector_integer(OpcodeTable& t) {
   t.add("v_mov_b32", fast([](u32 a) { return a; }));
   t.add("v_mov_b64", fast([](u64 a) { return a; }));
   t.add("v_cndmask_b32", fast([](u32 a, u32 b, bool second) { return second ? b : a; }));
+  t.add("v_mov_b16", fast([](u16 a) { return a; }));
+  t.add("v_cndmask_b16", fast([](u16 a, u16 b, bool second) { return second ? b : a; }));
   t.alias("v_accvgpr_read_b32", "v_mov_b32");
   t.alias("v_accvgpr_write_b32", "v_mov_b32");
   t.alias("v_accvgpr_mov_b32", "v_mov_b32");

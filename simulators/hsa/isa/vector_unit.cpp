@@ -88,7 +88,7 @@ class Execution {
 
  private:
   void compute(const Operand* sources, LaneOutputs& out) {
-    in_.variant = opcode_.variant;
+    in_.variant = opcode_.has(kNegMeansSigned) ? instruction_.neg_lo : opcode_.variant;
     for (size_t source = 0; source < 3 && opcode_.sources[source] != Type::kNone; ++source) {
       fetch(source, sources[source]);
     }
@@ -136,7 +136,7 @@ class Execution {
   }
 
   void shuffle_first_source(const LaneShuffle& shuffle) {
-    LaneMask readable = lanes_;
+    LaneMask readable = shuffle.reads_inactive ? wave_.all_lanes() : lanes_;
     lanes_ &= shuffle.written;
     for (unsigned lane = 0; lane < kLanes; ++lane) {
       int8_t from = shuffle.source[lane];
@@ -210,9 +210,9 @@ class Execution {
 
   void write_mask(const Operand& destination, const LaneOutputs& out) {
     LaneMask mask = gather_mask(out.bits) & lanes_;
-    wave_.set_pair(destination.index, mask);
+    wave_.set_mask(destination.index, mask);
     if (opcode_.has(kWritesExec)) {
-      wave_.set_pair(kExec, mask);
+      wave_.set_mask(kExec, mask);
     }
   }
 
@@ -273,6 +273,21 @@ class Execution {
     return;
   }
   Execution(wave, instruction).run(instruction.operands.data());
+}
+
+// Both halves read before either writes. They never have the same destination.
+void run_dual(Wave& wave, const Instruction& instruction) {
+  if (wave.size != kHalfLanes) {
+    throw Fault{Fault::Kind::kIllegalInstruction, "reached a dual instruction in a wave of 64"};
+  }
+  const Instruction& first = instruction.halves[0];
+  const Instruction& second = instruction.halves[1];
+  Row& destination = wave.vector[first.operands[0].index];
+  Row held = destination;
+  first.run(wave, first);
+  std::swap(held, destination);
+  second.run(wave, second);
+  destination = held;
 }
 
 bool has_wide_vectors() {

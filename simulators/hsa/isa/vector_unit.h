@@ -34,6 +34,7 @@ struct LaneOutputs {
 };
 
 void run_vector(Wave& wave, const Instruction& instruction);
+void run_dual(Wave& wave, const Instruction& instruction);
 
 // Whether this processor can run the loops that are compiled for wide vectors.
 bool has_wide_vectors();
@@ -82,9 +83,11 @@ template <class Compute, size_t... I>
 
 template <class Compute, size_t... I>
 [[gnu::flatten, gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] void all_lanes(
-    const LaneInputs& inputs, LaneOutputs& __restrict out, LaneMask /*lanes*/) {
+    const LaneInputs& inputs, LaneOutputs& __restrict out, LaneMask lanes) {
   const LaneInputs in = inputs;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
+  // GCC leaves out the loop's scalar remainder when it can see that the count is a multiple of 32.
+  const unsigned count = (lanes > kLowLanes ? 2 : 1) * kHalfLanes;
+  for (unsigned lane = 0; lane < count; ++lane) {
     write(out, lane, Compute{}(read<Parameter<Compute, I>>(in, I, lane)...));
   }
 }
@@ -92,10 +95,13 @@ template <class Compute, size_t... I>
 template <class Compute, bool kVectorized, size_t... I>
 Opcode make_opcode(std::index_sequence<I...> /*indices*/) {
   using Result = typename Signature<Compute>::Result;
+  // A parameter that is no operand may follow three that are.
+  constexpr std::array<Type, 4> kTypes{kTypeOf<Parameter<Compute, I>>...};
+  static_assert(kTypes[3] == Type::kNone);
   Opcode opcode{.run = run_vector,
                 .traits = kIsFlagged<Result> ? kHasCarryOut : kPlain,
                 .result = kTypeOf<Result>,
-                .sources = {kTypeOf<Parameter<Compute, I>>...},
+                .sources = {kTypes[0], kTypes[1], kTypes[2]},
                 .some_lanes = some_lanes<Compute, I...>};
   if constexpr (kVectorized) {
     opcode.all_lanes = has_wide_vectors() ? all_lanes<Compute, I...> : nullptr;

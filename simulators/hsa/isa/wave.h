@@ -1,4 +1,4 @@
-// The state of one wave of 64 work-items. It belongs to the thread that runs its kernel.
+// The state of one wave of 32 or 64 work-items. It belongs to the thread that runs its kernel.
 #pragma once
 
 #include <span>
@@ -52,7 +52,8 @@ struct Wave {
 
   std::array<Row, kVectorRegisters> vector;
   std::array<uint32_t, kScalarRegisters> scalar;
-  uint64_t pc;  // of the next instruction
+  uint64_t pc;    // of the next instruction
+  unsigned size;  // in lanes
   bool scc;
   State state;
   uint32_t mode;
@@ -69,7 +70,17 @@ struct Wave {
     scalar[index] = static_cast<uint32_t>(value);
     scalar[index + 1] = value >> 32;
   }
-  LaneMask exec() const { return pair(kExec); }
+
+  // A mask takes two registers in a wave of 64, and one in a wave of 32.
+  LaneMask all_lanes() const { return kAllLanes >> (kLanes - size); }
+  LaneMask mask(unsigned index) const { return pair(index) & all_lanes(); }
+  void set_mask(unsigned index, LaneMask lanes) {
+    scalar[index] = static_cast<uint32_t>(lanes);
+    if (size == kLanes) {
+      scalar[index + 1] = lanes >> kHalfLanes;
+    }
+  }
+  LaneMask exec() const { return mask(kExec); }
 
   // The value of a scalar register or a constant.
   uint32_t read_32(const Operand& operand) const {
@@ -88,16 +99,16 @@ struct Wave {
     return operand.as_64;
   }
 
-  // Throws a Fault unless `size` bytes are there.
-  std::byte* lds_at(uint32_t address, size_t size) const {
-    if (address + size > lds.size()) [[unlikely]] {
-      throw_outside_lds(address, size);
+  // Throws a Fault unless that many bytes are there.
+  std::byte* lds_at(uint32_t address, size_t bytes) const {
+    if (address + bytes > lds.size()) [[unlikely]] {
+      throw_outside_lds(address, bytes);
     }
     return &lds[address];
   }
 
  private:
-  [[noreturn]] void throw_outside_lds(uint32_t address, size_t size) const;
+  [[noreturn]] void throw_outside_lds(uint32_t address, size_t bytes) const;
 };
 
 }  // namespace gantry::sim::hsa

@@ -80,8 +80,10 @@ void Agents::add_gpu(unsigned physical_index) {
   Agent& gpu =
       agents_.emplace_back(Agent{chip, gpu_index, physical_index + 1, uuid_of(physical_index)});
   auto add_isa = [&](std::string_view name) {
-    gpu.isas.push_back(
-        fmt::format("amdgcn-amd-amdhsa--{}:sramecc+:xnack{}", name, platform_.xnack ? '+' : '-'));
+    const char* xnack = platform_.xnack ? ":xnack+" : ":xnack-";
+    gpu.isas.push_back(fmt::format("amdgcn-amd-amdhsa--{}{}{}", name,
+                                   chip->has_sram_ecc ? ":sramecc+" : "",
+                                   chip->has_xnack ? xnack : ""));
   };
   add_isa(chip->name);
   if (platform_.lists_generic_isa && !chip->generic_name.empty()) {

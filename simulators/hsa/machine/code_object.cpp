@@ -72,7 +72,7 @@ hsa_status_t CodeObject::check_target(const Elf64_Ehdr& header, Limits limits) c
       machine != 0 && machine == gpu_.chip->generic_elf_machine && header.e_flags >> 24 != 0;
   bool fits = (machine == gpu_.chip->elf_machine || is_generic) &&
               feature_fits(header.e_flags >> 8, limits.xnack) &&
-              feature_fits(header.e_flags >> 10, true);
+              feature_fits(header.e_flags >> 10, gpu_.chip->has_sram_ecc);
   return fits ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS;
 }
 

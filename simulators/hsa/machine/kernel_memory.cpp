@@ -98,18 +98,23 @@ void KernelMemory::record_accesses() {
   }
 }
 
-void KernelMemory::check_float_atomic(uint64_t address) const {
-  if (!kernel_.operation->gpu->chip->drops_fine_grained_float_atomics ||
-      is_waived(kDroppedAtomic)) {
+void KernelMemory::check_atomic(uint64_t address, AtomicKind kind) const {
+  const Agent* gpu = kernel_.operation->gpu;
+  if (kind == AtomicKind::kOfPcie || !gpu->chip->drops_atomics || is_waived(kDroppedAtomic)) {
     return;
   }
   Lock lock(machine_mutex());
   // Pageable memory, which belongs to no allocation, is fine-grained.
   AllocationRef allocation = memory_.find(address);
-  if (allocation == nullptr || allocation->pool->is_fine_grained()) {
+  bool is_fine_grained = allocation == nullptr || allocation->pool->is_fine_grained();
+  bool is_remote = allocation == nullptr || allocation->pool->owner != gpu;
+  if (is_fine_grained && (is_remote || kind == AtomicKind::kFloat)) {
     throw Fault{
         Fault::Kind::kUnsupported,
-        fmt::format("used a floating-point atomic instruction at {:#x}, in {}", address,
+        fmt::format("used {} at {:#x}, in {}",
+                    kind == AtomicKind::kFloat ? "a floating-point atomic instruction"
+                                               : "an atomic instruction that PCIe lacks",
+                    address,
                     allocation != nullptr ? allocation->describe() : "pageable host memory"),
         &kDroppedAtomic, address};
   }

@@ -20,7 +20,7 @@ class KernelMemory : public GlobalMemory {
   void drop_stale_translations();
   void record_accesses();
 
-  void check_float_atomic(uint64_t address) const override;
+  void check_atomic(uint64_t address, AtomicKind kind) const override;
 
  private:
   Mapping translate(uint64_t address, size_t size, Access access) override;

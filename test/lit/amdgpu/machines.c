@@ -8,7 +8,7 @@
 // RUN: %sim -- %{copies}
 // RUN: env OMPX_APU_MAPS=1 %sim -- %{copies}
 // RUN: env HSA_XNACK=1 %sim -- %{copies}
-// RUN: env HSA_XNACK=1 OMPX_APU_MAPS=1 %sim -- %{shares}
+// RUN: env HSA_XNACK=1 OMPX_APU_MAPS=1 %sim -- %if radeon %{ %{copies} %} %else %{ %{shares} %}
 // RUN: %if gfx942 %{ %sim --apu -- %{copies} %}
 // RUN: %if gfx942 %{ env HSA_XNACK=1 %sim --apu -- %{shares} %}
 // MAPS: mapped memory is [[HOW]]

@@ -17,8 +17,8 @@
 // EAGER: loaded
 // EAGER-NOT: : load image
 //
-// The images are for gfx90a, gfx942 and sm_90.
-// UNSUPPORTED: amdgpu && !gfx90a && !gfx942, cuda && !sm_90
+// The images are for gfx90a, gfx942, gfx1100 and sm_90.
+// UNSUPPORTED: amdgpu && !gfx90a && !gfx942 && !gfx1100, cuda && !sm_90
 
 #include "api.h"
 #include "conformance_image.h"
@@ -269,8 +269,8 @@ static void bad_launches_are_refused(void) {
 
 static void bad_images_are_refused(void) {
   gantry_module_handle module;
-  EXPECT_FAILS(gantry_module_load_file("gfx1100-v5.hsaco", &module), INVALID_IMAGE,
-               "'gfx1100-v5.hsaco': no device can run the image, which is for gfx1100");
+  EXPECT_FAILS(gantry_module_load_file("gfx1030-v5.hsaco", &module), INVALID_IMAGE,
+               "'gfx1030-v5.hsaco': no device can run the image, which is for gfx1030");
   EXPECT_FAILS(gantry_module_load_file("absent", &module), NOT_FOUND, "'absent'");
   EXPECT_FAILS(gantry_module_load_file(".", &module), INVALID_ARGUMENT, "not a regular file");
   EXPECT_FAILS(gantry_module_load("text", 4, &module), INVALID_IMAGE, "no known format");

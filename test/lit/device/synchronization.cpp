@@ -106,7 +106,7 @@ static void locks_exclude_teams_and_warps() {
 
 // Where lanes run in lockstep, a kernel that waits gives each thread a whole warp.
 static long team_that_waits() {
-  return has_feature("amdgpu") ? 16 : 70;
+  return has_feature("amdgpu") ? 1024 / (has_feature("radeon") ? 32 : 64) : 70;
 }
 
 static void lanes_take_turns_with_test_lock() {

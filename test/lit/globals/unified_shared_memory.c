@@ -2,7 +2,7 @@
 // reach it must refuse by name.
 // RUN: %cc %s -o %t
 // RUN: %if gpu %{ (%run %t 2>&1 || true) | FileCheck %s %} %else %{ %run %t %}
-// RUN: %if amdgpu && simulator %{ env HSA_XNACK=1 %run %t %}
+// RUN: %if amdgpu && simulator && !radeon %{ env HSA_XNACK=1 %run %t %}
 // CHECK: {{^PASS|error.*unified_shared_memory}}
 //
 // NO-KERNEL: where the device refuses. Elsewhere a case checks that it runs on a device.

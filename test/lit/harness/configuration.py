@@ -131,6 +131,8 @@ class Configuration:
         if self.is_gpu:
             words |= {"gpu", f"{self.runtime}-runtime"}
             words.add("simulator" if self.simulated else "hardware")
+        if self.arch.startswith("gfx1"):
+            words.add("radeon")
         words.update(self.level_zero_stack)
         has_runtime = not self.is_gpu or self.runtime == "gantry"
         if self.clang == "22" and has_runtime:
