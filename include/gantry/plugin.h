@@ -274,7 +274,8 @@ typedef struct gantry_plugin_table {
   // Optional: errors do not say how much is left.
   gantry_status (*mem_available)(gantry_device* device, uint64_t* bytes);
   // Optional, as a pair: the memory is staged like any other. One device's pinned ranges do not
-  // overlap, but another device may pin the same range. `host_unpin` takes the host's address.
+  // overlap, but another device may pin the same range. One that only overlaps another device's may
+  // be refused. `host_unpin` takes the host's address.
   gantry_status (*host_pin)(gantry_device* device, void* host, size_t bytes, void** device_address);
   gantry_status (*host_unpin)(gantry_device* device, void* host);
   // Optional: only Gantry's own allocations are recognised. Accepts any address.
@@ -392,6 +393,10 @@ typedef struct gantry_plugin_table {
   // help.
   const char* (*suggest_setting)(uint32_t index, const void* image, size_t bytes,
                                  uint32_t features);
+
+  // Optional: the vendor's libraries know no current device. Makes this the one that they use on
+  // the calling thread, unless the thread has one. No other slot changes which device they use.
+  void (*device_bind_thread)(gantry_device* device);
 } gantry_plugin_table;
 
 // A plugin's one export.

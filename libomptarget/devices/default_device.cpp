@@ -20,4 +20,16 @@ void choose_default_device(int device_count) {
       device, rank.local_number, rank.local_count);
 }
 
+void bind_thread_if_default(const DeviceHandle& device) {
+  static constinit thread_local const DeviceHandle* bound = nullptr;
+  if (!device.binds_threads() || bound == &device) {
+    return;
+  }
+  // A GPU-aware MPI fails on a thread with no device, and a rank may name its own by a clause.
+  if (Rank::of_process().has_company() || abi::omp_get_default_device() == device.number()) {
+    device.bind_thread();
+    bound = &device;
+  }
+}
+
 }  // namespace gantry

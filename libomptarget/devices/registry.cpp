@@ -143,8 +143,12 @@ void Registry::remove(const Program& program) {
 
 Result<TargetDevice*> Registry::open_device(int64_t number) {
   GANTRY_ASSIGN(const bool is_host, is_host_number(number, device_count()));
-  TargetDevice* target = is_host ? nullptr : &device(static_cast<int>(number));
-  GANTRY_TRY(on_device(target, is_host ? Status() : target->device.open()));
+  if (is_host) {
+    return nullptr;
+  }
+  TargetDevice* target = &device(static_cast<int>(number));
+  GANTRY_TRY(on_device(target, target->device.open()));
+  bind_thread_if_default(target->device.handle());
   return target;
 }
 

@@ -9,10 +9,12 @@ if(NOT GANTRY_CUDA_INCLUDE_DIR)
 endif()
 
 gantry_add_plugin(cuda
+  context.cpp
   copy_marks.cpp
   device.cpp
   driver.cpp
   event.cpp
+  host_memory.cpp
   memory.cpp
   module.cpp
   plugin.cpp

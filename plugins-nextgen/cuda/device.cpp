@@ -26,11 +26,24 @@ uint32_t attribute(CUdevice device, CUdevice_attribute which) {
 // does not fit. The driver refuses to enlarge it once a kernel has printed, which is no failure.
 void enlarge_printf_buffer(gantry_device& device) {
   const uint64_t wanted = services->setting_number("GANTRY_PRINTF_BUFFER_SIZE");
-  ContextScope scope(device);
+  const ContextScope scope(device);
   size_t bytes = 0;
   if (driver.cuCtxGetLimit(&bytes, CU_LIMIT_PRINTF_FIFO_SIZE) == CUDA_SUCCESS && bytes < wanted) {
     driver.cuCtxSetLimit(CU_LIMIT_PRINTF_FIFO_SIZE, wanted);
   }
+}
+
+Status finish_opening(gantry_device* opened, gantry_device** device) {
+  if (Status remembered = remember_context(*opened); !remembered.ok()) {
+    device_close(opened);
+    return remembered;
+  }
+  opened->reaches_registered_memory =
+      attribute(opened->handle, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED) != 0 &&
+      attribute(opened->handle, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) != 0;
+  enlarge_printf_buffer(*opened);
+  *device = opened;
+  return {};
 }
 
 }  // namespace
@@ -100,16 +113,16 @@ Status device_info(uint32_t index, gantry_device_info* info) {
 }
 
 Status device_open(uint32_t index, int32_t /*number*/, gantry_device** device) {
+  const RelaxedCapture relaxed;
   CUdevice handle = 0;
   CUcontext context = nullptr;
   GANTRY_TRY(CUDA_CALL(cuDeviceGet, &handle, static_cast<int>(index)));
   GANTRY_TRY(CUDA_CALL(cuDevicePrimaryCtxRetain, &context, handle));
-  *device = new gantry_device{handle, context};
-  enlarge_printf_buffer(**device);
-  return {};
+  return finish_opening(new gantry_device{handle, context}, device);
 }
 
 Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_device** device) {
+  const RelaxedCapture relaxed;
   auto* adopted = static_cast<CUcontext>(context);
   CUdevice handle = 0;
   GANTRY_TRY(CUDA_CALL(cuDeviceGet, &handle, static_cast<int>(index)));
@@ -122,15 +135,16 @@ Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_de
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the context is of CUDA device {}, not of {}",
                  owner, handle);
   }
-  *device = new gantry_device{.handle = handle, .context = adopted, .is_adopted = true};
-  enlarge_printf_buffer(**device);
-  return {};
+  return finish_opening(new gantry_device{.handle = handle, .context = adopted, .is_adopted = true},
+                        device);
 }
 
 void device_close(gantry_device* device) {
+  const RelaxedCapture relaxed;
   for (gantry_ticket* progress : device->spare_progress) {
     (void)mem_free(device, GANTRY_MEMORY_COHERENT, progress);
   }
+  forget_context(*device);
   if (!device->is_adopted) {
     driver.cuDevicePrimaryCtxRelease(device->handle);
   }
@@ -138,15 +152,14 @@ void device_close(gantry_device* device) {
 }
 
 Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value) {
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   CUlimit which =
       limit == GANTRY_LIMIT_STACK_BYTES ? CU_LIMIT_STACK_SIZE : CU_LIMIT_MALLOC_HEAP_SIZE;
-  // The application's own kernels may depend on a larger stack that it has asked for.
-  size_t least = 0;
-  if (limit == GANTRY_LIMIT_STACK_BYTES) {
-    GANTRY_TRY(CUDA_CALL(cuCtxGetLimit, &least, which));
-  }
-  return CUDA_CALL(cuCtxSetLimit, which, std::max(value, least));
+  // The application's own kernels may depend on a larger one that it has asked for.
+  size_t present = 0;
+  GANTRY_TRY(CUDA_CALL(cuCtxGetLimit, &present, which));
+  return value > present ? CUDA_CALL(cuCtxSetLimit, which, value) : Status();
 }
 
 }  // namespace gantry::cuda

@@ -13,8 +13,16 @@ struct gantry_device {
   // that they can work on our memory and streams.
   CUcontext context;
   bool is_adopted = false;
+  // These tell that context from a later one with the same handle. Before CUDA 12 a context has no
+  // id, and that of a small allocation in it stands in.
+  unsigned long long context_id = 0;
+  CUdeviceptr sentinel = 0;
+  // Whether kernels can use registered memory by the host's address.
+  bool reaches_registered_memory = false;
 
   std::mutex mutex;
+  // The size of each pinned block whose pages we have mapped ourselves.
+  std::map<void*, size_t> mapped_bytes;
   // For the rare allocation that had to be padded to its alignment: what the driver gave us.
   std::map<void*, void*> padded;
   // Blocks that came back misaligned, and were replaced by padded ones. They are freed later,
@@ -25,29 +33,6 @@ struct gantry_device {
 };
 
 namespace gantry::cuda {
-
-// Makes a device's context current. If the application had one of its own current, such as that of
-// another GPU after cudaSetDevice, it gets it back. A failure shows in the next call.
-class ContextScope {
- public:
-  explicit ContextScope(const gantry_device& device) {
-    driver.cuCtxGetCurrent(&previous_);
-    if (previous_ == device.context) {
-      previous_ = nullptr;
-    } else {
-      driver.cuCtxSetCurrent(device.context);
-    }
-  }
-  ContextScope(const ContextScope&) = delete;
-  ~ContextScope() {
-    if (previous_ != nullptr) {
-      driver.cuCtxSetCurrent(previous_);
-    }
-  }
-
- private:
-  CUcontext previous_ = nullptr;
-};
 
 // As in sm_90. Zero if the driver does not say.
 uint32_t compute_capability(uint32_t index);

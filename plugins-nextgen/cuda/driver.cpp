@@ -7,10 +7,17 @@
 namespace gantry::cuda {
 namespace {
 
-gantry_error_code classify(CUresult result) {
+// A driver may be newer than the header. These are CUDA_ERROR_CONTAINED and so on.
+constexpr int kContained = 226;
+constexpr int kTensorMemoryLeak = 721;
+constexpr int kMpsClientTerminated = 810;
+constexpr int kExternalDevice = 911;
+
+gantry_error_code classify(int result) {
   switch (result) {
     case CUDA_ERROR_OUT_OF_MEMORY:
       return GANTRY_ERROR_OUT_OF_MEMORY;
+    case CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED:
     case CUDA_ERROR_INVALID_VALUE:
       return GANTRY_ERROR_INVALID_ARGUMENT;
     case CUDA_ERROR_NOT_FOUND:
@@ -30,6 +37,7 @@ gantry_error_code classify(CUresult result) {
       return GANTRY_ERROR_INVALID_IMAGE;
     // After these, the driver fails every call in the context.
     case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
     case CUDA_ERROR_DEINITIALIZED:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
@@ -40,6 +48,11 @@ gantry_error_code classify(CUresult result) {
     case CUDA_ERROR_LAUNCH_FAILED:
     case CUDA_ERROR_LAUNCH_TIMEOUT:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case kContained:
+    case kExternalDevice:
+    case kMpsClientTerminated:
+    case kTensorMemoryLeak:
       return GANTRY_ERROR_DEVICE_LOST;
     default:
       return GANTRY_ERROR_FAILED;
@@ -61,7 +74,13 @@ Status open_driver() {
 #define SPELL(name) #name
 #define REQUIRED(name) GANTRY_TRY(library.bind(SPELL(name), driver.name));
 #define OPTIONAL(name) library.bind_optional(SPELL(name), driver.name);
+#define REVISED(name)                              \
+  library.bind_optional(#name "_v2", driver.name); \
+  if (driver.name == nullptr) {                    \
+    GANTRY_TRY(library.bind(#name, driver.name));  \
+  }
 #include "plugins-nextgen/cuda/driver.def"
+#undef REVISED
 #undef OPTIONAL
 #undef REQUIRED
 #undef SPELL

@@ -7,15 +7,26 @@
 #include "gantry/plugin.h"
 #include "support/status.h"
 
+// A plugin that was built with an older header still uses these if the driver has them.
+#if CUDA_VERSION < 12000
+extern "C" CUresult cuCtxGetId(CUcontext context, unsigned long long* id);
+#endif
+#if CUDA_VERSION < 12040
+extern "C" CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset,
+                                       size_t* bytes);
+#endif
+
 namespace gantry::cuda {
 
 struct Driver {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `name`.
 #define REQUIRED(name) decltype(::name)* name;
 #define OPTIONAL REQUIRED
+#define REVISED REQUIRED
 #include "plugins-nextgen/cuda/driver.def"
 #undef REQUIRED
 #undef OPTIONAL
+#undef REVISED
 };
 
 extern Driver driver;

@@ -19,6 +19,7 @@ Result<gantry_event*> record_on(gantry_device& device, CUstream stream) {
 Status event_record(gantry_queue* queue, gantry_event** event, uint32_t flags,
                     gantry_ticket* ticket) {
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   GANTRY_ASSIGN(*event, record_on(*queue->device, queue->stream));
   return queue_mark(queue, flags, ticket);
 }
@@ -30,14 +31,16 @@ Status event_import(gantry_device* device, void* native, gantry_event** event) {
 
 void event_destroy(gantry_event* event) {
   if (!event->is_imported) {
-    ContextScope scope(*event->device);
-    driver.cuEventDestroy(event->handle);
+    if (const ContextScope scope(*event->device); scope.is_alive()) {
+      driver.cuEventDestroy(event->handle);
+    }
   }
   delete event;
 }
 
 Status event_poll(gantry_event* event, bool* is_complete) {
-  ContextScope scope(*event->device);
+  const ContextScope scope(*event->device);
+  GANTRY_TRY(scope.status());
   const CUresult result = driver.cuEventQuery(event->handle);
   *is_complete = result == CUDA_SUCCESS;
   return result == CUDA_ERROR_NOT_READY ? Status() : check(result, "cuEventQuery");
@@ -46,15 +49,14 @@ Status event_poll(gantry_event* event, bool* is_complete) {
 Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
                    gantry_ticket* ticket) {
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   GANTRY_TRY(CUDA_CALL(cuStreamWaitEvent, queue->stream, event->handle, 0));
   return queue_mark(queue, flags, ticket);
 }
 
 Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
-  if (driver.cuEventElapsedTime == nullptr) {
-    return {GANTRY_ERROR_UNSUPPORTED, "the driver is older than this plugin's cuEventElapsedTime"};
-  }
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   queue->timestamps.resize(std::max<size_t>(queue->timestamps.size(), number + 1));
   CUevent& event = queue->timestamps[number];
   if (event == nullptr) {
@@ -65,7 +67,8 @@ Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ti
 }
 
 Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
-  ContextScope scope(*queue->device);
+  const ContextScope scope(*queue->device);
+  GANTRY_TRY(scope.status());
   const auto& events = queue->timestamps;
   // The host learnt of the ticket without asking the driver, which may not have noticed yet.
   GANTRY_TRY(CUDA_CALL(cuEventSynchronize, events.at(second)));

@@ -1,16 +1,14 @@
 #include "plugins-nextgen/cuda/memory.h"
 
+#include "plugins-nextgen/cuda/host_memory.h"
 #include "support/bytes.h"
 
 namespace gantry::cuda {
 namespace {
 
-Result<void*> allocate(gantry_memory_kind kind, size_t bytes) {
+Result<void*> allocate(gantry_device& device, gantry_memory_kind kind, size_t bytes) {
   if (kind == GANTRY_MEMORY_PINNED || kind == GANTRY_MEMORY_COHERENT) {
-    void* address = nullptr;
-    GANTRY_TRY(CUDA_CALL(cuMemHostAlloc, &address, bytes,
-                         CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP));
-    return address;
+    return allocate_pinned(device, bytes);
   }
   CUdeviceptr address = 0;
   if (kind == GANTRY_MEMORY_SHARED) {
@@ -21,9 +19,9 @@ Result<void*> allocate(gantry_memory_kind kind, size_t bytes) {
   return as_pointer(address);
 }
 
-Status release(gantry_memory_kind kind, void* address) {
+Status release(gantry_device& device, gantry_memory_kind kind, void* address) {
   if (kind == GANTRY_MEMORY_PINNED || kind == GANTRY_MEMORY_COHERENT) {
-    return CUDA_CALL(cuMemFreeHost, address);
+    return free_pinned(device, address);
   }
   return CUDA_CALL(cuMemFree, as_device_pointer(address));
 }
@@ -34,28 +32,17 @@ void release_misaligned(gantry_device& device) {
   const auto blocks = std::exchange(device.misaligned, {});
   lock.unlock();
   for (const auto& [kind, address] : blocks) {
-    std::ignore = release(kind, address);
+    std::ignore = release(device, kind, address);
   }
 }
 
 Result<void*> allocate_or_make_room(gantry_device& device, gantry_memory_kind kind, size_t bytes) {
-  Result<void*> block = allocate(kind, bytes);
+  Result<void*> block = allocate(device, kind, bytes);
   if (block.status().is(GANTRY_ERROR_OUT_OF_MEMORY)) {
     release_misaligned(device);
-    return allocate(kind, bytes);
+    return allocate(device, kind, bytes);
   }
   return block;
-}
-
-// The driver pins a range once for the whole process, so devices that pin the same one share it.
-struct Registrations {
-  std::mutex mutex;
-  std::map<void*, size_t> users;
-};
-
-Registrations& registrations() {
-  static auto* const instance = new Registrations;
-  return *instance;
 }
 
 }  // namespace
@@ -66,7 +53,8 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
   if (bytes > size_t{1} << 48) {
     return {GANTRY_ERROR_OUT_OF_MEMORY, "the size exceeds the GPU's address space"};
   }
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   // The driver promises only 256 bytes, but aligns large blocks to far more; padding those would
   // waste a 2 MiB page each.
   GANTRY_ASSIGN(void* block, allocate_or_make_room(*device, kind, bytes));
@@ -92,46 +80,22 @@ Status mem_free(gantry_device* device, gantry_memory_kind kind, void* address) {
       address = padded.mapped();
     }
   }
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   release_misaligned(*device);
-  return release(kind, address);
+  return release(*device, kind, address);
 }
 
 Status mem_available(gantry_device* device, uint64_t* bytes) {
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   size_t total = 0;
   return CUDA_CALL(cuMemGetInfo, bytes, &total);
 }
 
-Status host_pin(gantry_device* device, void* host, size_t bytes, void** device_address) {
-  ContextScope scope(*device);
-  std::scoped_lock lock(registrations().mutex);
-  if (!registrations().users.contains(host)) {
-    GANTRY_TRY(CUDA_CALL(cuMemHostRegister, host, bytes,
-                         CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP));
-  }
-  ++registrations().users[host];
-  // Copies name registered memory by the host's address.
-  *device_address = host;
-  return {};
-}
-
-Status host_unpin(gantry_device* device, void* host) {
-  ContextScope scope(*device);
-  std::scoped_lock lock(registrations().mutex);
-  auto found = registrations().users.find(host);
-  if (found == registrations().users.end()) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not pinned", host);
-  }
-  if (--found->second > 0) {
-    return {};
-  }
-  registrations().users.erase(found);
-  return CUDA_CALL(cuMemHostUnregister, host);
-}
-
 Status pointer_info(gantry_device* device, const void* address, gantry_pointer_info* info) {
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   unsigned type = 0;
   unsigned managed = 0;
   CUdeviceptr start = 0;
@@ -164,7 +128,9 @@ Status peer_enable(gantry_device* device, gantry_device* source) {
   if (reachable == 0) {
     return {GANTRY_ERROR_UNSUPPORTED, "the two GPUs have no direct link"};
   }
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
+  GANTRY_TRY(check_source(*source));
   CUresult result = driver.cuCtxEnablePeerAccess(source->context, 0);
   return result == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED ? Status()
                                                           : check(result, "cuCtxEnablePeerAccess");

@@ -1,7 +1,7 @@
-// The table's memory slots. Any thread may call them.
+// The table's memory slots, but for those that pin. Any thread may call them.
 #pragma once
 
-#include "plugins-nextgen/cuda/device.h"
+#include "plugins-nextgen/cuda/context.h"
 
 namespace gantry::cuda {
 
@@ -9,8 +9,6 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
                  void** address);
 Status mem_free(gantry_device* device, gantry_memory_kind kind, void* address);
 Status mem_available(gantry_device* device, uint64_t* bytes);
-Status host_pin(gantry_device* device, void* host, size_t bytes, void** device_address);
-Status host_unpin(gantry_device* device, void* host);
 Status pointer_info(gantry_device* device, const void* address, gantry_pointer_info* info);
 Status peer_enable(gantry_device* device, gantry_device* source);
 

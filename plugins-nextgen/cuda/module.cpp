@@ -37,8 +37,11 @@ Status load_into(gantry_module& module, Bytes image) {
 }
 
 Status write_array(gantry_module& module, gantry_module::Phase& phase, const char* array_name) {
-  // Unlike the default stream, this one waits for nothing that the application has queued.
-  CUstream stream = CU_STREAM_PER_THREAD;
+  // The application may have queued work on either default stream, or be capturing one.
+  CUstream stream = nullptr;
+  GANTRY_TRY(CUDA_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
+  const std::unique_ptr<CUstream_st, decltype(driver.cuStreamDestroy)> owned(
+      stream, driver.cuStreamDestroy);
   const size_t bytes = phase.structors.size() * sizeof(CUdeviceptr);
   GANTRY_TRY(CUDA_CALL(cuMemAlloc, &phase.array, bytes));
   CUdeviceptr next = phase.array;
@@ -74,24 +77,19 @@ Status allow_all_shared_memory(const gantry_device& device, CUfunction function,
                    most - static_cast<int>(static_bytes));
 }
 
-std::optional<std::vector<gantry_kernel::Parameter>> parameters_of(
-    [[maybe_unused]] CUfunction function) {
-#if CUDA_VERSION >= 12040
-  if (driver.cuFuncGetParamInfo != nullptr) {
-    std::vector<gantry_kernel::Parameter> found;
-    gantry_kernel::Parameter next{};
-    CUresult result = CUDA_SUCCESS;
-    while ((result = driver.cuFuncGetParamInfo(function, found.size(), &next.offset,
-                                               &next.bytes)) == CUDA_SUCCESS) {
-      found.push_back(next);
-    }
-    // The driver has no call that counts the parameters, so this error marks their end.
-    if (result == CUDA_ERROR_INVALID_VALUE) {
-      return found;
-    }
+std::optional<std::vector<gantry_kernel::Parameter>> parameters_of(CUfunction function) {
+  if (driver.cuFuncGetParamInfo == nullptr) {
+    return std::nullopt;
   }
-#endif
-  return std::nullopt;
+  std::vector<gantry_kernel::Parameter> found;
+  gantry_kernel::Parameter next{};
+  CUresult result = CUDA_SUCCESS;
+  while ((result = driver.cuFuncGetParamInfo(function, found.size(), &next.offset, &next.bytes)) ==
+         CUDA_SUCCESS) {
+    found.push_back(next);
+  }
+  // The driver has no call that counts the parameters, so this error marks their end.
+  return result == CUDA_ERROR_INVALID_VALUE ? std::optional(std::move(found)) : std::nullopt;
 }
 
 }  // namespace
@@ -132,7 +130,8 @@ Status module_load(gantry_device* device, const void* image, size_t bytes, gantr
   for (std::string_view function : {"vprintf", "__assertfail"}) {
     loaded->writes_output |= as_text(contents).find(function) != std::string_view::npos;
   }
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   GANTRY_TRY(load_into(*loaded, contents));
   *module = loaded.release();
   return {};
@@ -140,7 +139,10 @@ Status module_load(gantry_device* device, const void* image, size_t bytes, gantr
 
 Status module_unload(gantry_module* module) {
   std::unique_ptr<gantry_module> owned(module);
-  ContextScope scope(*module->device);
+  const ContextScope scope(*module->device);
+  if (!scope.is_alive()) {
+    return {};  // it went with its context
+  }
   for (const gantry_module::Phase& phase : module->phases) {
     if (phase.array != 0) {
       driver.cuMemFree(phase.array);
@@ -150,7 +152,8 @@ Status module_unload(gantry_module* module) {
 }
 
 Status module_global(gantry_module* module, const char* name, void** address, size_t* bytes) {
-  ContextScope scope(*module->device);
+  const ContextScope scope(*module->device);
+  GANTRY_TRY(scope.status());
   CUdeviceptr found = 0;
   GANTRY_TRY(CUDA_CALL(cuModuleGetGlobal, &found, bytes, module->handle, name).within(name));
   *address = as_pointer(found);
@@ -159,7 +162,8 @@ Status module_global(gantry_module* module, const char* name, void** address, si
 
 Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kernel,
                   gantry_kernel_attributes* attributes) {
-  ContextScope scope(*module->device);
+  const ContextScope scope(*module->device);
+  GANTRY_TRY(scope.status());
   CUfunction function = nullptr;
   GANTRY_TRY(CUDA_CALL(cuModuleGetFunction, &function, module->handle, name).within(name));
   attributes->warp_size = 32;
@@ -184,7 +188,8 @@ Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
   if (state.structors.empty()) {
     return {};
   }
-  ContextScope scope(*module->device);
+  const ContextScope scope(*module->device);
+  GANTRY_TRY(scope.status());
   if (state.array == 0) {
     GANTRY_TRY(write_array(*module, state, kPhaseNames[phase].array));
   }
@@ -194,7 +199,8 @@ Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
 
 Status kernel_occupancy(gantry_kernel* kernel, uint32_t threads, uint32_t dynamic_shared_bytes,
                         uint32_t* blocks) {
-  ContextScope scope(*kernel->module->device);
+  const ContextScope scope(*kernel->module->device);
+  GANTRY_TRY(scope.status());
   int count = 0;
   GANTRY_TRY(CUDA_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor, &count, kernel->function,
                        static_cast<int>(threads), dynamic_shared_bytes));

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plugins-nextgen/cuda/device.h"
+#include "plugins-nextgen/cuda/context.h"
 
 struct gantry_kernel {
   gantry_module* module;

@@ -1,5 +1,6 @@
 // The table of the plugin for NVIDIA GPUs.
 #include "plugins-nextgen/cuda/event.h"
+#include "plugins-nextgen/cuda/host_memory.h"
 #include "plugins-nextgen/cuda/memory.h"
 #include "plugins-nextgen/cuda/module.h"
 #include "plugins-nextgen/cuda/queue.h"
@@ -11,6 +12,7 @@ namespace {
 
 Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
                      void** handle) {
+  GANTRY_TRY(check_context(*device));
   switch (kind) {
     case GANTRY_NATIVE_DEVICE:
       *handle = as_pointer(device->handle);
@@ -73,6 +75,7 @@ constexpr gantry_plugin_table kTable = {
     .queue_await = slot<queue_await>,
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
+    .device_bind_thread = device_bind_thread,
 };
 
 }  // namespace

@@ -44,7 +44,8 @@ Status issue_copy_ticket(gantry_queue& queue, const gantry_copy& copy, uint32_t 
 }
 
 Status ask_driver(gantry_queue& queue) {
-  ContextScope scope(*queue.device);
+  const ContextScope scope(*queue.device);
+  GANTRY_TRY(scope.status());
   CUresult result = driver.cuStreamQuery(queue.stream);
   if (result == CUDA_ERROR_NOT_READY) {
     return {};
@@ -76,8 +77,20 @@ Result<void*> take_progress_word(gantry_device& device) {
 Status start_progress(gantry_queue& queue) {
   GANTRY_ASSIGN(void* progress, take_progress_word(*queue.device));
   queue.progress = new (progress) gantry_ticket(0);
-  queue.writes_progress = driver.cuStreamWriteValue64 != nullptr;
   return {};
+}
+
+// The queue's context is current.
+void destroy_handles(gantry_queue& queue) {
+  if (!queue.is_adopted) {
+    driver.cuStreamDestroy(queue.stream);
+  }
+  queue.copy_marks.destroy_events();
+  for (CUevent timestamp : queue.timestamps) {
+    if (timestamp != nullptr) {
+      driver.cuEventDestroy(timestamp);
+    }
+  }
 }
 
 Status finish_queue(const gantry_queue& begun, gantry_queue** queue) {
@@ -95,8 +108,8 @@ Status finish_queue(const gantry_queue& begun, gantry_queue** queue) {
 
 // Writing the ticket between an upload and a kernel delays the kernel by 2 to 3 microseconds, and
 // recording an event by only 0.2. So an upload is marked once the next work is known.
-Submission::Submission(gantry_queue& queue, bool is_launch) : scope_(*queue.device) {
-  if (std::exchange(queue.owes_mark, false) &&
+Submission::Submission(gantry_queue& queue, bool is_launch) : scope_(*queue.device, is_launch) {
+  if (scope_.is_alive() && std::exchange(queue.owes_mark, false) &&
       !(is_launch && queue.copy_marks.record(queue.stream, queue.submitted))) {
     write_progress(queue);
   }
@@ -104,7 +117,8 @@ Submission::Submission(gantry_queue& queue, bool is_launch) : scope_(*queue.devi
 
 // Every stream is the application's to use, since the driver chooses hardware queues itself.
 Status queue_create(gantry_device* device, uint32_t queue_flags, gantry_queue** queue) {
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   CUstream stream = nullptr;
   GANTRY_TRY(CUDA_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING));
   return finish_queue({.device = device,
@@ -118,7 +132,8 @@ Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
   if (stream == CU_STREAM_PER_THREAD) {
     return {GANTRY_ERROR_INVALID_ARGUMENT, "the per-thread stream is another one on each thread"};
   }
-  ContextScope scope(*device);
+  const ContextScope scope(*device);
+  GANTRY_TRY(scope.status());
   CUcontext context = nullptr;
   GANTRY_TRY(CUDA_CALL(cuStreamGetCtx, stream, &context));
   if (context != device->context) {
@@ -129,15 +144,8 @@ Status queue_adopt(gantry_device* device, void* native, gantry_queue** queue) {
 }
 
 void queue_destroy(gantry_queue* queue) {
-  ContextScope scope(*queue->device);
-  if (!queue->is_adopted) {
-    driver.cuStreamDestroy(queue->stream);
-  }
-  queue->copy_marks.destroy_events();
-  for (CUevent timestamp : queue->timestamps) {
-    if (timestamp != nullptr) {
-      driver.cuEventDestroy(timestamp);
-    }
+  if (const ContextScope scope(*queue->device); scope.is_alive()) {
+    destroy_handles(*queue);
   }
   if (queue->progress != nullptr) {
     std::scoped_lock lock(queue->device->mutex);
@@ -148,17 +156,19 @@ void queue_destroy(gantry_queue* queue) {
 
 Status queue_mark(gantry_queue* queue, uint32_t flags, gantry_ticket* ticket) {
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   return issue_ticket(*queue, flags, ticket);
 }
 
 Status queue_poll(gantry_queue* queue, gantry_ticket* completed) {
   GANTRY_TRY(check(queue->fault, "cuStreamQuery"));
   if (queue->owes_mark) {
-    const Submission mark(*queue);
+    GANTRY_TRY(Submission(*queue).status());
   }
   gantry_ticket reached = std::atomic_ref(*queue->progress).load(std::memory_order_acquire);
   if (!queue->copy_marks.empty()) {
-    ContextScope scope(*queue->device);
+    const ContextScope scope(*queue->device);
+    GANTRY_TRY(scope.status());
     reached = queue->copy_marks.poll(std::max(reached, queue->completed));
   }
   // A kernel that prints is not over until its text is out, which takes an idle stream.
@@ -184,6 +194,7 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
   GANTRY_TRY(check_arguments(*launch));
   const Submission submission(*queue, true);
+  GANTRY_TRY(submission.status());
   const bool packed = launch->argument_count == 1;
   size_t packed_bytes = packed ? launch->argument_sizes[0] : 0;
   void* buffer[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, packed ? launch->argument_values[0] : nullptr,
@@ -201,6 +212,7 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
 
 Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket) {
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   const CUdeviceptr to = as_device_pointer(copy->to);
   const CUdeviceptr from = as_device_pointer(copy->from);
   if (copy->direction == GANTRY_HOST_TO_DEVICE) {
@@ -210,6 +222,7 @@ Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry
   } else if (copy->source_device == nullptr) {
     GANTRY_TRY(CUDA_CALL(cuMemcpyDtoDAsync, to, from, copy->bytes, queue->stream));
   } else {
+    GANTRY_TRY(check_source(*copy->source_device));
     GANTRY_TRY(CUDA_CALL(cuMemcpyPeerAsync, to, queue->device->context, from,
                          copy->source_device->context, copy->bytes, queue->stream));
   }
@@ -237,6 +250,10 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
       .Height = copy->rows,
   };
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
+  if (row.source_device != nullptr) {
+    GANTRY_TRY(check_source(*row.source_device));
+  }
   Status status = CUDA_CALL(cuMemcpy2DAsync, &request, queue->stream);
   // The driver may refuse any pitch that did not come from cuMemAllocPitch.
   if (status.is(GANTRY_ERROR_INVALID_ARGUMENT)) {
@@ -249,6 +266,7 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
 Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
             gantry_ticket* ticket) {
   const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
   GANTRY_TRY(CUDA_CALL(cuMemsetD8Async, as_device_pointer(address), value, bytes, queue->stream));
   return issue_ticket(*queue, flags, ticket);
 }

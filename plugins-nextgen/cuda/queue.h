@@ -27,7 +27,7 @@ struct gantry_queue {
   bool is_adopted = false;
   bool is_exclusive = false;
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
-  bool writes_progress = false;
+  bool writes_progress = true;        // until the driver refuses
   gantry::cuda::CopyMarks copy_marks;
   std::vector<CUevent> timestamps;  // each made when first needed
 
@@ -47,6 +47,9 @@ namespace gantry::cuda {
 class Submission {
  public:
   explicit Submission(gantry_queue& queue, bool is_launch = false);
+
+  // As ContextScope's.
+  Status status() const { return scope_.status(); }
 
  private:
   ContextScope scope_;

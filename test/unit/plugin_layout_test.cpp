@@ -153,6 +153,7 @@ TEST(PluginLayout, PluginTable) {
   AT(timestamp, 360);
   AT(time_between, 368);
   AT(suggest_setting, 376);
+  AT(device_bind_thread, 384);
 }
 
 TEST(PluginLayout, Error) {

@@ -104,6 +104,10 @@ void device_close(gantry_device* device) {
   --open_devices;
 }
 
+void device_bind_thread(gantry_device* device) {
+  inner().device_bind_thread(device->inner);
+}
+
 Status device_limit(gantry_device* device, gantry_limit limit, uint64_t value) {
   require(!device->has_loaded_module || (limit == GANTRY_LIMIT_STACK_BYTES &&
                                          (device->info.features & GANTRY_FEATURE_GROWS_STACK) != 0),
@@ -352,6 +356,8 @@ gantry_plugin_table make_table() {
       .event_create = optional(signals ? inner().event_create : nullptr, slot<event_create>),
       .event_signal = optional(signals ? inner().event_signal : nullptr, slot<event_signal>),
       .suggest_setting = optional(inner().suggest_setting, suggest_setting),
+      // The application can see its effect, so even the minimal mode keeps it.
+      .device_bind_thread = inner().device_bind_thread != nullptr ? device_bind_thread : nullptr,
   };
 }
 

@@ -87,10 +87,19 @@ Status Device::apply_limits() {
         .within(declared_settings()[static_cast<size_t>(setting)].name);
   };
   GANTRY_TRY(apply(Setting::kStackSize, GANTRY_LIMIT_STACK_BYTES));
-  if (handle_.has(GANTRY_FEATURE_DRIVER_HEAP)) {
-    return apply(Setting::kHeapSize, GANTRY_LIMIT_HEAP_BYTES);
+  if (!handle_.has(GANTRY_FEATURE_DRIVER_HEAP)) {
+    return {};
   }
-  return {};
+  // A driver may refuse once one of the application's kernels has used its heap. Most of our
+  // kernels use Gantry's heap instead, so the device is still of use.
+  if (Status resized = apply(Setting::kHeapSize, GANTRY_LIMIT_HEAP_BYTES);
+      !resized.ok() && !handle_.is_lost()) {
+    log(GANTRY_LOG_WARN,
+        "{}: the driver's heap, which only kernels without Gantry's device runtime use, keeps its "
+        "size: {}",
+        handle_.describe(), resized.message());
+  }
+  return handle_.health();
 }
 
 Result<StreamLease> Device::borrow_stream() {

@@ -1,6 +1,38 @@
 #include "plugins-nextgen/common/memory/pinned_ranges.h"
 
+#include <algorithm>
+#include <vector>
+
 namespace gantry {
+namespace {
+
+struct Pin {
+  const DeviceHandle* device;
+  uintptr_t begin;
+  size_t bytes;
+};
+
+// What `host_pin` has pinned, for all devices.
+struct PluginPins {
+  // One that covers the range, for any device of this one's plugin.
+  std::optional<Pin> around(const DeviceHandle& device, uintptr_t begin, size_t bytes) const {
+    auto found = std::ranges::find_if(all, [&](const Pin& pin) {
+      return &pin.device->table() == &device.table() && pin.begin <= begin &&
+             begin + bytes <= pin.begin + pin.bytes;
+    });
+    return found != all.end() ? std::optional(*found) : std::nullopt;
+  }
+
+  std::mutex mutex;  // held to pin and to unpin, and taken before a device's own
+  std::vector<Pin> all;
+};
+
+PluginPins& plugin_pins() {
+  static auto* const instance = new PluginPins;
+  return *instance;
+}
+
+}  // namespace
 
 PinnedRanges::Ranges::iterator PinnedRanges::first_overlap(uintptr_t begin, size_t bytes) {
   auto next = ranges_.upper_bound(begin);
@@ -12,6 +44,7 @@ PinnedRanges::Ranges::iterator PinnedRanges::first_overlap(uintptr_t begin, size
 
 Status PinnedRanges::pin(void* host, size_t bytes) {
   const uintptr_t begin = as_address(host);
+  std::scoped_lock for_all_devices(plugin_pins().mutex);
   std::scoped_lock lock(mutex_);
   if (auto found = first_overlap(begin, bytes); found != ranges_.end()) {
     if (found->first > begin || found->second.end - begin < bytes) {
@@ -22,12 +55,26 @@ Status PinnedRanges::pin(void* host, size_t bytes) {
     ++found->second.pins;
     return {};
   }
-  Range range = {.end = begin + bytes, .device_address = ask(host, bytes), .pins = 1};
+  void* const pinned_as = ask(host, bytes);
+  // The vendor reports another device's pin as it does another library's. But that one ends when
+  // the other device is done with it, so this device pins the same range too.
+  const std::optional<Pin> shared =
+      pinned_as != nullptr ? plugin_pins().around(device_, begin, bytes) : std::nullopt;
+  if (shared && first_overlap(shared->begin, shared->bytes) == ranges_.end()) {
+    return add(shared->begin, shared->bytes, nullptr);
+  }
+  return add(begin, bytes, pinned_as);
+}
+
+Status PinnedRanges::add(uintptr_t begin, size_t bytes, void* pinned_as) {
+  Range range = {.end = begin + bytes, .device_address = pinned_as, .pins = 1};
   if (range.device_address == nullptr && device_.table().host_pin != nullptr) {
     GANTRY_TRY(device_.check_or_retry([&] {
-      return device_.table().host_pin(device_.get(), host, bytes, &range.device_address);
+      return device_.table().host_pin(device_.get(), as_pointer(begin), bytes,
+                                      &range.device_address);
     }));
     range.pinned_by_us = true;
+    plugin_pins().all.push_back({&device_, begin, bytes});
   }
   ranges_.emplace(begin, range);
   ever_used_ = true;
@@ -35,6 +82,7 @@ Status PinnedRanges::pin(void* host, size_t bytes) {
 }
 
 Status PinnedRanges::unpin(void* host) {
+  std::scoped_lock for_all_devices(plugin_pins().mutex);
   std::scoped_lock lock(mutex_);
   auto found = first_overlap(as_address(host), 1);
   if (found == ranges_.end()) {
@@ -48,6 +96,9 @@ Status PinnedRanges::unpin(void* host) {
   if (!range.pinned_by_us) {
     return {};
   }
+  std::erase_if(plugin_pins().all, [&, start = begin](const Pin& pin) {
+    return pin.device == &device_ && pin.begin == start;
+  });
   return device_.check(device_.table().host_unpin(device_.get(), as_pointer(begin)));
 }
 

@@ -12,7 +12,8 @@ class PinnedRanges {
  public:
   explicit PinnedRanges(DeviceHandle& device) : device_(device) {}
 
-  // Pinning a part of a pinned range counts as pinning that range again.
+  // Pinning a part of a pinned range counts as pinning that range again, even if it was
+  // pinned for another device of the plugin.
   Status pin(void* host, size_t bytes);
   Status unpin(void* host);
 
@@ -34,6 +35,8 @@ class PinnedRanges {
   using Ranges = std::map<uintptr_t, Range>;
 
   Ranges::iterator first_overlap(uintptr_t begin, size_t bytes);
+  // Has the plugin pin it, unless `pinned_as` is its device address already.
+  Status add(uintptr_t begin, size_t bytes, void* pinned_as);
   void* ask(const void* host, size_t bytes);
 
   DeviceHandle& device_;

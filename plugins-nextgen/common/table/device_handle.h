@@ -39,6 +39,10 @@ class DeviceHandle {
   // Whether it has native events, which its queues can record and wait for.
   bool has_events() const { return table_.event_record != nullptr; }
   bool has_native_handles() const { return table_.native_handle != nullptr; }
+  // Whether the vendor's libraries have a current device for each thread. If so, `bind_thread`
+  // makes it this one for the calling thread, unless that has one.
+  bool binds_threads() const { return table_.device_bind_thread != nullptr; }
+  void bind_thread() const { table_.device_bind_thread(get()); }
   // As in "device 0 (NVIDIA H100)".
   std::string describe() const;
   uint32_t match(Bytes image) const;
