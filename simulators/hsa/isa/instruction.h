@@ -82,6 +82,9 @@ struct Operand {
   bool has_modifiers() const { return !field.is_whole() || absolute || negate; }
 };
 
+// `null` reads as 0.
+constexpr Operand kNullOperand{.kind = Operand::Kind::kInline, .index = kDiscarded};
+
 // The second dword of a 64-bit operand that holds two 32-bit values.
 inline Operand upper_dword(Operand operand) {
   ++operand.index;

@@ -127,7 +127,7 @@ std::optional<Operand> parse_operand(std::string_view word) {
     return Operand{};
   }
   if (word == "null") {
-    return Operand{.kind = Kind::kInline, .index = kDiscarded};
+    return kNullOperand;
   }
   if (std::optional<Operand> constant = parse_constant(word)) {
     return constant;

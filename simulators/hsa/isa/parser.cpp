@@ -246,7 +246,7 @@ class Parser {
     }
     // On gfx11, v_cmpx writes EXEC alone.
     if (opcode().has(kWritesExec) && out_.operand_count == 2) {
-      out_.operands = {*parse_operand("null"), out_.operands[0], out_.operands[1]};
+      out_.operands = {kNullOperand, out_.operands[0], out_.operands[1]};
       ++out_.operand_count;
     }
   }

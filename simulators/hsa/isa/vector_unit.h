@@ -85,10 +85,14 @@ template <class Compute, size_t... I>
 [[gnu::flatten, gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] void all_lanes(
     const LaneInputs& inputs, LaneOutputs& __restrict out, LaneMask lanes) {
   const LaneInputs in = inputs;
-  // GCC leaves out the loop's scalar remainder when it can see that the count is a multiple of 32.
-  const unsigned count = (lanes > kLowLanes ? 2 : 1) * kHalfLanes;
-  for (unsigned lane = 0; lane < count; ++lane) {
+  // At -O2, GCC vectorizes a loop reliably only if its bounds are constants.
+  for (unsigned lane = 0; lane < kHalfLanes; ++lane) {
     write(out, lane, Compute{}(read<Parameter<Compute, I>>(in, I, lane)...));
+  }
+  if (lanes > kLowLanes) {
+    for (unsigned lane = kHalfLanes; lane < kLanes; ++lane) {
+      write(out, lane, Compute{}(read<Parameter<Compute, I>>(in, I, lane)...));
+    }
   }
 }
 
