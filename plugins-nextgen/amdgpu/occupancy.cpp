@@ -39,8 +39,9 @@ uint32_t blocks_per_unit(std::string_view processor, uint32_t unit_shared_bytes,
     return GANTRY_UNKNOWN;
   }
   const uint64_t scale = 64 / kernel.wave_size;
+  const uint64_t granule = design->vector_granule * scale;  // not always a power of two
   const uint64_t vector_registers =
-      align_up(std::max(kernel.vector_registers, 1U), design->vector_granule * scale);
+      divide_up(std::max(kernel.vector_registers, 1U), granule) * granule;
   const uint64_t waves_per_simd =
       std::min({design->waves_per_simd, design->vector_registers * scale / vector_registers,
                 design->scalar_registers / std::max(kernel.scalar_registers, 1U)});

@@ -15,7 +15,9 @@ compile_expressions(gfx942-O2.hsaco "${GANTRY_NEWEST_CLANG}" kernels.c ${amdgpu}
 compile_expressions(gfx942-O0.hsaco "${GANTRY_KERNEL_CLANG}" kernels.c ${amdgpu} -mcpu=gfx942 -O0)
 set(gfx1100 kernels.c ${amdgpu} -mcpu=gfx1100)
 compile_expressions(gfx1100-O2.hsaco "${GANTRY_NEWEST_CLANG}" ${gfx1100} -O2)
-compile_expressions(gfx1100-O0.hsaco "${GANTRY_NEWEST_CLANG}" ${gfx1100} -O0)
+# With half registers, unoptimised code from LLVM 22 gets __builtin_bswap64 wrong.
+compile_expressions(gfx1100-O0.hsaco "${GANTRY_NEWEST_CLANG}" ${gfx1100} -O0
+                    -Xclang -target-feature -Xclang -real-true16)
 compile_expressions(gfx1100-wave64.hsaco "${GANTRY_KERNEL_CLANG}" ${gfx1100} -O2 -mwavefrontsize64)
 compile_expressions(expressions_on_host.o "${GANTRY_KERNEL_CLANG}" expressions_on_host.c -c -fPIC)
 
