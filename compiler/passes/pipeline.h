@@ -144,6 +144,7 @@ constexpr Row kPipeline[] = {
   {"split-record-phis",          kAnyLink, kIntel},
   {"assign-address-spaces",      kAnyLink, kIntel},
   {"infer-address-spaces",       kAnyLink, kIntel, "function(infer-address-spaces)"},
+  {"guard-host-atomics",         kAnyLink, kIntel},
   {"lower-atomics",              kAnyLink, kIntel},
   {"drop-dead-code",             kAnyLink, kIntel,
    "function(instsimplify,dce,unreachableblockelim)"},

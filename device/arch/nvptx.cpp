@@ -42,6 +42,10 @@ bool try_partial_barrier(uint32_t threads) {
   return true;
 }
 
+bool loads_and_stores_are_atomic() {
+  return true;
+}
+
 void fence(Scope scope) {
   switch (scope) {
     case Scope::kBlock:

@@ -55,6 +55,9 @@ void aligned_block_barrier();
 // for all of them, if the hardware has no such barrier for that number.
 bool try_partial_barrier(uint32_t threads);
 
+// If so, relaxed atomic loads and stores are ordinary instructions, which work in the host's
+// memory.
+bool loads_and_stores_are_atomic();
 // Acquires and releases.
 void fence(Scope scope);
 // For the body of a spin loop.

@@ -8,7 +8,7 @@
 
 #include <spirv.hpp>
 
-#include "device/arch/primitives.h"
+#include "device/base/base.h"
 
 // The back end turns these into instructions, by their C++ names.
 [[gnu::const]] size_t __spirv_BuiltInLocalInvocationId(int axis);
@@ -89,6 +89,24 @@ extern "C" {
   return resumes ? Verdict::kResume : Verdict::kStay;
 }
 
+// A page fault would not do for a trap: some GPUs ignore it, and on others the driver aborts.
+[[gnu::used]] void __gantry_report_trap() {
+  store_to_host(&__gantry_device_environment.output->has_trapped, 1U);
+  fence(Scope::kSystem);
+}
+
+// Nothing tells a kernel where memory lies, but the host's has an address that the CPU can use.
+// Intel's driver puts device memory above those, and tags pointers to private and work-group
+// memory. The lock is merely slower for any other memory that has such an address.
+[[gnu::used]] uint64_t __gantry_lock_for(uint64_t address) {
+  constexpr uint64_t kEndOfHostAddresses = uint64_t{1} << 56;
+  if (address >= kEndOfHostAddresses || __gantry_device_environment.lacks_host_atomics == 0) {
+    return 0;
+  }
+  uint32_t* locks = __gantry_device_environment.counters->locks;
+  return reinterpret_cast<uint64_t>(locks + address / sizeof(uint64_t) % Counters::kLocks);
+}
+
 }  // extern "C"
 
 uint32_t thread_in_block(int axis) {
@@ -158,6 +176,11 @@ void aligned_block_barrier() {
 bool try_partial_barrier(uint32_t /*threads*/) {
   __gantry_wait(Wait::kPartialBarrier);
   return true;
+}
+
+// Intel's compiler makes atomic updates of both.
+bool loads_and_stores_are_atomic() {
+  return false;
 }
 
 void fence(Scope scope) {

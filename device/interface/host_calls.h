@@ -31,9 +31,7 @@ struct HostAnswers {
   static constexpr uint64_t turn_of(uint64_t number) { return number / kSlots; }
   Slot& slot_of(uint64_t number) { return slots[number % kSlots]; }
 
-  uint64_t calls;  // written by the device
   Slot slots[kSlots];
-  uint64_t statements;  // of Fortran's, which the device numbers as they begin
 };
 
 }  // namespace gantry::device

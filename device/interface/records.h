@@ -49,14 +49,15 @@ struct Failure {
 //   for each argument that the format takes, a word, or for %s a string
 //
 // A string is a word that holds its length, then its bytes, padded to whole words. Positions count
-// words and only grow. The host clears what it has read. It performs no atomic update here, since
-// those of a GPU need not be atomic against it.
+// words and only grow. The host clears what it has read. Both sides only load and store here, since
+// some GPUs have no atomic operation on the host's memory. What threads contend for is in Counters.
 //
 // A thread reserves its words whether or not they fit yet, and writes them as the host makes room.
 // A long record goes in parts that follow one another, each with a header word of its own.
 //
-// Version 1 has no parts, and drops a record that does not fit. It counts on `reserved` staying
-// within the ring, so the two versions cannot share a buffer.
+// Version 1 updates the buffer with atomic operations. It has no parts, and drops a record that
+// does not fit. It counts on `reserved` staying within the ring, so the two versions cannot share a
+// buffer.
 struct OutputBuffer {
   static constexpr uint64_t kComplete = uint64_t{1} << 63;
   static constexpr uint64_t kToStderr = uint64_t{1} << 62;
@@ -67,13 +68,31 @@ struct OutputBuffer {
 
   // Written by the device.
   uint64_t claimed;   // in version 1: `reserved`, plus requests that may not fit
-  uint64_t reserved;  // the end of the last record
+  uint64_t reserved;  // the end of a record, and at least that of every call that has returned
   uint64_t dropped;   // in version 1: records that did not fit
   Failure failure;
+  uint32_t has_trapped;  // set in place of a trap, by a GPU that has no such instruction
 
   // Written by the host.
   alignas(128) uint64_t consumed;
   uint64_t ring_words;  // a power of two
+};
+
+// ---- What threads contend for: one for each device, in its own memory, all zero at first --------
+
+struct Counters {
+  static constexpr uint64_t kIsPublishing = uint64_t{1} << 63;
+  static constexpr uint64_t kLocks = 1024;
+
+  uint64_t reserved;  // the end of the last record in the ring
+  // What OutputBuffer::reserved is known to hold, with the flag while a thread raises it. Waiting
+  // threads keep reading this, so it has a cache line to itself.
+  alignas(128) uint64_t published;
+  alignas(128) uint64_t host_calls;
+  uint64_t fortran_statements;
+  uint32_t failure_state;  // a Failure::State
+  // Where the GPU has no atomic operation on the host's memory, one of these is held instead.
+  uint32_t locks[kLocks];
 };
 
 // ---- What the host writes into an image when it loads it ----------------------------------------
@@ -89,6 +108,9 @@ struct Environment {
   uint64_t clock_hz;
   Heap heap;
   OutputBuffer* output;
+  // Version 1 ends here.
+  Counters* counters;
+  uint32_t lacks_host_atomics;
 };
 
 // ---- What the link tells the host about a kernel ------------------------------------------------

@@ -31,6 +31,9 @@ uint64_t __gantry_largest_local();
 void __gantry_hardware_barrier();
 void __gantry_prepare_meetings();
 Verdict __gantry_meet(uint32_t round, Wait reason);
+void __gantry_report_trap();
+// The address of the 32-bit lock that stands in for atomic operations at `address`, or else zero.
+uint64_t __gantry_lock_for(uint64_t address);
 
 }  // extern "C"
 }  // namespace gantry::device

@@ -16,9 +16,10 @@ void copy_text(char (&field)[N], const char* text) {
                                                             const char* file, uint32_t line,
                                                             const char* function) {
   Failure& failure = __gantry_device_environment.output->failure;
+  uint32_t* state = &device_counters().failure_state;
   LaneMask lanes = active_lanes();
-  if (atomic_compare_swap<Scope::kSystem, uint32_t, uint32_t>(
-          &failure.state, Failure::kNone, Failure::kBeingWritten) == Failure::kNone) {
+  if (atomic_compare_swap<Scope::kDevice, uint32_t, uint32_t>(
+          state, Failure::kNone, Failure::kBeingWritten) == Failure::kNone) {
     failure.kind = kind;
     failure.block = flat_block_in_grid();
     failure.thread = flat_thread_in_block();
@@ -27,12 +28,13 @@ void copy_text(char (&field)[N], const char* text) {
     copy_text(failure.file, file);
     copy_text(failure.function, function);
     fence(Scope::kSystem);
-    atomic_store<Scope::kSystem>(&failure.state, Failure::kWritten);
+    store_to_host<uint32_t>(&failure.state, Failure::kWritten);
     fence(Scope::kSystem);
+    atomic_store<Scope::kDevice>(state, Failure::kWritten);
   }
   // A trap ends the whole kernel, so the other threads first wait until the message is written.
   sync_lanes(lanes);
-  while (atomic_load<Scope::kSystem>(&failure.state) != Failure::kWritten) {
+  while (atomic_load<Scope::kDevice>(state) != Failure::kWritten) {
     pause();
   }
   trap();

@@ -8,7 +8,7 @@ namespace gantry::device {
 extern "C" {
 
 uint64_t __tgt_fortran_begin() {
-  return atomic_add<Scope::kSystem>(&host_answers().statements, uint64_t{1});
+  return atomic_add<Scope::kDevice>(&device_counters().fortran_statements, uint64_t{1});
 }
 
 [[gnu::noinline]] void __tgt_fortran_add(uint64_t statement, uint64_t item, const void* data,

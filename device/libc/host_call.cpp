@@ -3,6 +3,7 @@
 #include "device/libc/output.h"
 
 namespace gantry::device {
+namespace {
 
 HostAnswers& host_answers() {
   OutputBuffer* buffer = __gantry_device_environment.output;
@@ -10,12 +11,13 @@ HostAnswers& host_answers() {
   return *reinterpret_cast<HostAnswers*>(ring_end);
 }
 
+}  // namespace
+
 extern "C" uint64_t __llvm_omp_host_call(void* function, void* argument, size_t bytes) {
   constexpr uint32_t kMicrosecondsBetweenLooks = 20;
-  HostAnswers& answers = host_answers();
-  const uint64_t number = atomic_add<Scope::kSystem>(&answers.calls, uint64_t{1});
+  const uint64_t number = atomic_add<Scope::kDevice>(&device_counters().host_calls, uint64_t{1});
   const uint64_t turn = HostAnswers::turn_of(number);
-  HostAnswers::Slot& slot = answers.slot_of(number);
+  HostAnswers::Slot& slot = host_answers().slot_of(number);
 
   // A lane may wait for its neighbour's slot, and lanes in lockstep leave a loop together. So all
   // steps stay in one loop, which the compiler would take apart if it could see the flags.
@@ -23,17 +25,17 @@ extern "C" uint64_t __llvm_omp_host_call(void* function, void* argument, size_t 
   volatile bool is_answered = false;
   volatile uint64_t result = 0;
   while (!is_answered) {
-    if (!is_sent && atomic_load<Scope::kSystem>(&slot.collected) == turn) {
+    if (!is_sent && load_from_host(&slot.collected) == turn) {
       const HostCall call = {HostCall::kSignature, reinterpret_cast<uint64_t>(function), number,
                              bytes};
       send_record(&call, sizeof call, argument, bytes);
       is_sent = true;
     }
-    if (atomic_load<Scope::kSystem>(&slot.given) == turn + 1) {
+    if (load_from_host(&slot.given) == turn + 1) {
       fence(Scope::kSystem);
-      result = atomic_load<Scope::kSystem>(&slot.result);
+      result = load_from_host(&slot.result);
       fence(Scope::kSystem);
-      atomic_store<Scope::kSystem>(&slot.collected, turn + 1);
+      store_to_host(&slot.collected, turn + 1);
       is_answered = true;
     } else {
       sleep_for(kMicrosecondsBetweenLooks);

@@ -180,16 +180,52 @@ class Reservation {
  public:
   explicit Reservation(uint64_t record_words) {
     uint64_t words = record_words + divide_up(record_words, OutputBuffer::kLongestPart - 1);
-    position_ = atomic_add<Scope::kSystem>(&buffer_->reserved, words);
+    position_ = atomic_add<Scope::kDevice>(&device_counters().reserved, words);
     end_ = position_ + words;
   }
 
-  bool is_written() const { return position_ == end_; }
+  bool is_finished() const { return is_written() && is_published_; }
 
-  // Writes the parts that have room, and sleeps if that is none of them.
+  // Does what it can without waiting for another thread or for the host.
   template <class Words>
   void advance(uint64_t flags, Words& record) {
-    uint64_t room_end = atomic_load<Scope::kSystem>(&buffer_->consumed) + ring_words_;
+    is_published_ = is_published_ || try_to_publish();
+    if (!is_written()) {
+      write_what_fits(flags, record);
+    } else if (!is_published_) {
+      sleep_for(1);
+    }
+  }
+
+ private:
+  bool is_written() const { return position_ == end_; }
+  uint64_t part_end() const { return min(position_ + OutputBuffer::kLongestPart, end_); }
+
+  // Tells the host how far the ring is reserved. Stores from several threads could land in any
+  // order, so one thread at a time makes one, for all that have reserved so far.
+  bool try_to_publish() {
+    Counters& counters = device_counters();
+    const uint64_t seen = atomic_load<Scope::kDevice>(&counters.published);
+    if ((seen & ~Counters::kIsPublishing) >= end_) {
+      return true;
+    }
+    if ((seen & Counters::kIsPublishing) != 0 ||
+        atomic_compare_swap<Scope::kDevice>(&counters.published, seen,
+                                            seen | Counters::kIsPublishing) != seen) {
+      return false;
+    }
+    fence(Scope::kSystem);
+    const uint64_t reserved = atomic_load<Scope::kDevice>(&counters.reserved);
+    store_to_host(&buffer_->reserved, reserved);
+    fence(Scope::kSystem);
+    atomic_store<Scope::kDevice>(&counters.published, reserved);
+    return true;
+  }
+
+  // Sleeps if no part has room.
+  template <class Words>
+  void write_what_fits(uint64_t flags, Words& record) {
+    uint64_t room_end = load_from_host(&buffer_->consumed) + ring_words_;
     if (part_end() > room_end) {
       // If thousands of threads kept polling host memory, they would slow those that can write.
       constexpr uint64_t kWordsPerMicrosecond = 64;
@@ -204,12 +240,9 @@ class Reservation {
     } while (!is_written() && part_end() <= room_end);
   }
 
- private:
-  uint64_t part_end() const { return min(position_ + OutputBuffer::kLongestPart, end_); }
-
   void store(uint64_t position, uint64_t word) {
     auto* ring = reinterpret_cast<uint64_t*>(buffer_ + 1);
-    atomic_store<Scope::kSystem>(ring + (position & (ring_words_ - 1)), word);
+    store_to_host(ring + (position & (ring_words_ - 1)), word);
   }
 
   template <class Words>
@@ -230,6 +263,7 @@ class Reservation {
   uint64_t ring_words_ = buffer_->ring_words;
   uint64_t position_;
   uint64_t end_;
+  bool is_published_ = false;
 };
 
 template <class Words>
@@ -239,10 +273,10 @@ void write_record(uint64_t flags, Words& record, uint64_t count) {
   // Lanes in lockstep leave a loop together, and the room that one waits for may come only after
   // its neighbour has written. So waiting and writing must stay in one loop, which the compiler
   // would take apart if it could see what ends it.
-  volatile bool is_written = false;
-  while (!is_written) {
+  volatile bool is_finished = false;
+  while (!is_finished) {
     reservation.advance(flags, record);
-    is_written = reservation.is_written();
+    is_finished = reservation.is_finished();
   }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "device/base/base.h"
-#include "device/interface/host_calls.h"
 
 namespace gantry::device {
 
@@ -11,7 +10,6 @@ void warn(const char* message);
 // A record of the two parts, which the host tells from text by its first word.
 void send_record(const void* head, uint64_t head_bytes, const void* rest, uint64_t rest_bytes);
 
-HostAnswers& host_answers();
 extern "C" uint64_t __llvm_omp_host_call(void* function, void* argument, size_t bytes);
 
 }  // namespace gantry::device

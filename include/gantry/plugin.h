@@ -84,6 +84,10 @@ enum {
   // `kernel_get`
   // gives afterwards. A kernel that recurses then gets a stack to suit it.
   GANTRY_FEATURE_GROWS_STACK = 1 << 8,
+  // An atomic instruction faults, or is lost, in the host's memory. Gantry's SPIR-V kernels then
+  // take
+  // a lock instead.
+  GANTRY_FEATURE_NO_HOST_ATOMICS = 1 << 9,
 };
 
 #define GANTRY_MEMORY_KINDS 4

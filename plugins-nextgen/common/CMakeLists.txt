@@ -9,6 +9,7 @@ add_library(gantry_common STATIC
   devices/rect_copy.cpp
   devices/runtime_memory.cpp
   devices/staged_arguments.cpp
+  launch/copied_output.cpp
   launch/launch.cpp
   launch/launch_environment.cpp
   launch/launch_shape.cpp

@@ -49,12 +49,19 @@ uint32_t threads_per_xe_core(const Gpu& gpu) {
 }
 
 uint32_t features_of(const Gpu& gpu) {
+  uint32_t features = 0;
   if ((gpu.access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0) {
-    return GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE;
+    features |= GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE;
   }
   // Intel's driver copies any memory, by pinning it for each copy, but the specification does not
   // promise that. So it is relied on only where the user asks for it.
-  return options().direct_copy_bytes != 0 ? GANTRY_FEATURE_COPIES_PAGEABLE : 0;
+  if (options().direct_copy_bytes != 0) {
+    features |= GANTRY_FEATURE_COPIES_PAGEABLE;
+  }
+  if ((gpu.access.hostAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC) == 0) {
+    features |= GANTRY_FEATURE_NO_HOST_ATOMICS;
+  }
+  return features;
 }
 
 // It leaves out the device's UUID, so that like cards share their binaries, and the driver's, which

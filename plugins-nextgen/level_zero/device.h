@@ -13,7 +13,9 @@ struct gantry_device {
   const std::string build_key;
   // Cleared if the flag is refused, as an old loader's validation does whatever the driver.
   std::atomic<bool> has_in_order_lists;
-  std::atomic<uint32_t> lists_made = 0;  // spreads them over the engines
+  // These spread the lists over the engines.
+  std::atomic<uint32_t> copy_lists_made = 0;
+  std::atomic<uint32_t> exclusive_lists_made = 0;
 };
 
 namespace gantry::level_zero {

@@ -63,17 +63,17 @@ Status find_engines(Gpu& gpu) {
       ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
   GANTRY_ASSIGN(auto groups, ZE_LIST(zeDeviceGetCommandQueueGroupProperties, gpu.handle, blank));
   for (uint32_t ordinal = 0; ordinal < groups.size(); ++ordinal) {
-    const Engines engines = {ordinal, groups[ordinal].numQueues};
     const bool computes =
         (groups[ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) != 0;
     const bool copies = (groups[ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY) != 0;
-    if (computes && copies && gpu.compute_engines.count == 0) {
-      gpu.compute_engines = engines;
-    } else if (copies && !computes && engines.count > 0 && !gpu.copy_engines) {
-      gpu.copy_engines = engines;
+    if (!copies || (computes && !gpu.compute_engines.empty())) {
+      continue;
+    }
+    for (uint32_t index = 0; index < groups[ordinal].numQueues; ++index) {
+      (computes ? gpu.compute_engines : gpu.copy_engines).push_back({ordinal, index});
     }
   }
-  if (gpu.compute_engines.count == 0) {
+  if (gpu.compute_engines.empty()) {
     return {GANTRY_ERROR_UNSUPPORTED, "it has no compute engine"};
   }
   return {};

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "gantry/plugin.h"
 #include "plugins-nextgen/level_zero/loader.h"
@@ -34,10 +33,10 @@ class Driver {
   ze_context_handle_t context_ = nullptr;
 };
 
-// A group of like engines.
-struct Engines {
+// One queue of a queue group.
+struct EngineAddress {
   uint32_t ordinal;
-  uint32_t count;
+  uint32_t index;
 };
 
 // A device of a driver, or one tile of it.
@@ -60,8 +59,8 @@ struct Gpu {
   ze_device_memory_access_properties_t access = {ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
   uint64_t memory_bytes = 0;
   uint64_t timer_hz = 0;
-  Engines compute_engines{};
-  std::optional<Engines> copy_engines;  // those that do nothing else
+  std::vector<EngineAddress> compute_engines;  // of one group, and usually only one
+  std::vector<EngineAddress> copy_engines;     // those that do nothing else, of every group
 };
 
 // Discrete cards come first. GANTRY_ERROR_UNAVAILABLE means that the loader found no driver.

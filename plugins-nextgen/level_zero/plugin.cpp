@@ -62,16 +62,6 @@ Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
   return queue->await(*event, flags, ticket);
 }
 
-Status event_create(gantry_device* device, gantry_event** event) {
-  GANTRY_ASSIGN(EventReference taken, device->events.take(Scope::kHost));
-  *event = new gantry_event{taken.get(), taken};
-  return {};
-}
-
-Status event_signal(gantry_event* event) {
-  return ZE_CALL(zeEventHostSignal, event->handle);
-}
-
 Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_kind kind,
                      void** handle) {
   switch (kind) {
@@ -92,7 +82,9 @@ Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_k
 }
 
 // Level Zero's core cannot set a stack size, pin the application's memory, tell how much memory is
-// free or work out occupancy, so those slots are null.
+// free or work out occupancy, so those slots are null. So is event_create: a GPU shows one compute
+// engine, which takes the commands of all its lists in turn, so a list that waited for the host
+// would hold up the work that the host is waiting for.
 constexpr gantry_plugin_table kTable = {
     .size = sizeof(gantry_plugin_table),
     .version = GANTRY_PLUGIN_VERSION,
@@ -133,8 +125,6 @@ constexpr gantry_plugin_table kTable = {
     .event_native = [](gantry_event* event) -> void* { return event->handle; },
     .event_poll = slot<event_poll>,
     .queue_await = slot<queue_await>,
-    .event_create = slot<event_create>,
-    .event_signal = slot<event_signal>,
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
 };

@@ -58,25 +58,28 @@ Result<ze_command_list_handle_t> Queue::list(Engine engine) {
   return wanted.handle;
 }
 
-Result<Queue::List> Queue::create_list(Engine engine) {
+EngineAddress Queue::choose(Engine engine) {
   const Gpu& gpu = device_.gpu;
-  const Engines engines = engine == Engine::kCopy ? gpu.copy_engines.value_or(gpu.compute_engines)
-                                                  : gpu.compute_engines;
-  // Compute engines divide the GPU's cores between them, so our own kernels keep to the first.
-  uint32_t index = 0;
+  // Queues take the copy engines in turn, so that one's upload can overlap another's download.
   if (engine == Engine::kCopy) {
-    index = device_.lists_made++ % engines.count;
-  } else if (exclusive_ && engines.count > 1) {
-    index = 1 + device_.lists_made++ % (engines.count - 1);
+    return gpu.copy_engines[device_.copy_lists_made++ % gpu.copy_engines.size()];
   }
+  // Compute engines divide the GPU's cores between them, so our own kernels keep to the first.
+  const size_t others = gpu.compute_engines.size() - 1;
+  const bool moves_aside = exclusive_ && others > 0;
+  return gpu.compute_engines[moves_aside ? 1 + device_.exclusive_lists_made++ % others : 0];
+}
+
+Result<Queue::List> Queue::create_list(Engine engine) {
+  const EngineAddress address = choose(engine);
   List made = {.in_order = device_.has_in_order_lists};
   auto create = [&] {
     const ze_command_queue_desc_t descriptor = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
-                                                .ordinal = engines.ordinal,
-                                                .index = index,
+                                                .ordinal = address.ordinal,
+                                                .index = address.index,
                                                 .flags = made.in_order ? kInOrderFlag : 0,
                                                 .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
-    return ZE_CALL(zeCommandListCreateImmediate, device_.context, gpu.handle, &descriptor,
+    return ZE_CALL(zeCommandListCreateImmediate, device_.context, device_.gpu.handle, &descriptor,
                    &made.handle);
   };
   Status created = create();
@@ -91,8 +94,9 @@ Result<Queue::List> Queue::create_list(Engine engine) {
     ze.zeCommandListDestroy(made.handle);
     return opened;
   }
-  log(GANTRY_LOG_DEBUG, "new command list on {} engine {}, ordered by {}",
-      engine == Engine::kCopy ? "copy" : "compute", index, made.in_order ? "the driver" : "events");
+  log(GANTRY_LOG_DEBUG, "new command list on {} engine {}.{}, ordered by {}",
+      engine == Engine::kCopy ? "copy" : "compute", address.ordinal, address.index,
+      made.in_order ? "the driver" : "events");
   return made;
 }
 
@@ -109,8 +113,9 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
   pending.reaches_host = command.work_flags != 0 || command.engine == Engine::kCopy ||
                          pending.prints || options().command_mode == CommandMode::kSync;
 
-  // In either case the previous command has an event, so it is the last one pending, if any is.
-  const bool follows_by_event = !in_order || command.engine != last_engine_;
+  // In each case the previous command has an event, so it is the last one pending, if any is.
+  const bool follows_by_event =
+      !in_order || command.engine != last_engine_ || command.is_small_copy;
   if (follows_by_event && !pending_.empty()) {
     pending.waits[0] = pending_.back().signal;
   }
@@ -120,7 +125,7 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
 
   // A command that waits for events needs one of its own, to show when those may be reused.
   const bool waits = pending.waits[0].get() != nullptr || command.also_after != nullptr;
-  if (pending.reaches_host || waits || !in_order) {
+  if (pending.reaches_host || waits || !in_order || command.needs_event || command.is_small_copy) {
     GANTRY_ASSIGN(pending.signal,
                   device_.events.take(pending.reaches_host ? Scope::kHost : Scope::kDevice));
   }
@@ -130,7 +135,8 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
 void Queue::remember(const Command& command, Pending pending) {
   last_engine_ = command.engine;
   last_reaches_host_ = pending.reaches_host;
-  if (pending.signal.get() != nullptr) {
+  last_has_event_ = pending.signal.get() != nullptr;
+  if (last_has_event_) {
     pending_.push_back(std::move(pending));
   }
 }
@@ -141,6 +147,18 @@ Status Queue::hand_over_to(Engine engine) {
     return {};
   }
   return enqueue({last_engine_, GANTRY_WORK_HOST_WAITS}, submitted_, append_barrier);
+}
+
+Status Queue::prepare_for(const Command& command) {
+  GANTRY_TRY(exclusive_ ? follow_application() : hand_over_to(command.engine));
+  // Intel's driver does a small copy on the calling thread, after it has waited for all of an
+  // in-order list, unless the copy names an event that the host has not seen complete. So it is
+  // given one.
+  const bool in_order = lists_[static_cast<size_t>(last_engine_)].in_order;
+  if (command.is_small_copy && in_order && (exclusive_ || !last_has_event_)) {
+    return enqueue({.engine = last_engine_, .needs_event = true}, submitted_, append_full_barrier);
+  }
+  return {};
 }
 
 Status Queue::follow_application() {
@@ -172,9 +190,9 @@ Result<EventReference> Queue::record(gantry_ticket* ticket) {
 }
 
 Status Queue::await(const gantry_event& event, uint32_t work_flags, gantry_ticket* ticket) {
-  GANTRY_TRY(exclusive_ ? follow_application() : hand_over_to(Engine::kCompute));
-  GANTRY_TRY(
-      enqueue({.work_flags = work_flags, .also_after = &event}, submitted_ + 1, append_barrier));
+  const Command command = {.work_flags = work_flags, .also_after = &event};
+  GANTRY_TRY(prepare_for(command));
+  GANTRY_TRY(enqueue(command, submitted_ + 1, append_barrier));
   *ticket = ++submitted_;
   return {};
 }

@@ -22,6 +22,8 @@ struct Command {
   uint32_t work_flags = 0;
   const gantry_kernel* kernel = nullptr;
   const gantry_event* also_after = nullptr;
+  bool is_small_copy = false;
+  bool needs_event = false;  // for the next command to name
 };
 
 // Where to append a command, and the three arguments with which every append ends.
@@ -43,7 +45,7 @@ class Queue {
   ~Queue();
 
   const gantry_device& device() const { return device_; }
-  bool has_copy_engine() const { return !exclusive_ && device_.gpu.copy_engines.has_value(); }
+  bool has_copy_engine() const { return !exclusive_ && !device_.gpu.copy_engines.empty(); }
   Result<ze_command_list_handle_t> list(Engine engine);
   // kQueueDepth words of host memory.
   Result<uint64_t*> timestamps();
@@ -51,7 +53,7 @@ class Queue {
   // Has `append(placement)` append the command, after all earlier ones.
   template <class Append>
   Status submit(const Command& command, gantry_ticket* ticket, Append append) {
-    GANTRY_TRY(exclusive_ ? follow_application() : hand_over_to(command.engine));
+    GANTRY_TRY(prepare_for(command));
     GANTRY_TRY(enqueue(command, submitted_ + 1, append));
     *ticket = ++submitted_;
     return options().command_mode == CommandMode::kSync ? wait(*ticket, UINT64_MAX) : Status();
@@ -101,9 +103,11 @@ class Queue {
     return {};
   }
 
+  EngineAddress choose(Engine engine);
   Result<List> create_list(Engine engine);
   Result<Pending> plan(const Command& command, gantry_ticket ticket);
   void remember(const Command& command, Pending pending);
+  Status prepare_for(const Command& command);
   Status follow_application();
   Status hand_over_to(Engine engine);
   const Pending& first_from(gantry_ticket ticket) const;
@@ -121,6 +125,7 @@ class Queue {
   std::vector<Pending> pending_;  // oldest first
   Engine last_engine_ = Engine::kCompute;
   bool last_reaches_host_ = true;
+  bool last_has_event_ = true;
 
   Clock::time_point next_hang_check_;
   Status loss_;

@@ -81,7 +81,13 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
 }
 
 Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry_ticket* ticket) {
-  return queue->submit({engine_for(*queue, *copy), flags}, ticket, [&](const Placement& at) {
+  // The most that any of Intel's drivers copies on the calling thread, which is Battlemage's limit.
+  constexpr size_t kSmallBytes = 64 * kKiB;
+  // The direction is no guide, since the device's side of any copy may be host memory.
+  const Command command = {.engine = engine_for(*queue, *copy),
+                           .work_flags = flags,
+                           .is_small_copy = copy->bytes <= kSmallBytes};
+  return queue->submit(command, ticket, [&](const Placement& at) {
     return ZE_CALL(zeCommandListAppendMemoryCopy, at.list, copy->to, copy->from, copy->bytes,
                    at.signal, at.wait_count, at.waits);
   });

@@ -31,7 +31,7 @@ void on_segmentation_fault(int number, siginfo_t* info, void* context) {
   }
 }
 
-DeviceWindow reserve_window() {
+uint64_t reserve_addresses() {
   void* start =
       mmap(nullptr, kWindowBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) {
@@ -39,17 +39,22 @@ DeviceWindow reserve_window() {
                      kWindowBytes / kGiB));
   }
   madvise(start, kWindowBytes, MADV_DONTDUMP);
+  return as_address(start);
+}
+
+DeviceWindow guard_window(uint64_t start) {
   struct sigaction action{};
   action.sa_sigaction = on_segmentation_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(SIGSEGV, &action, &earlier_action);
-  return {as_address(start), as_address(start) + kWindowBytes};
+  return {start, start + kWindowBytes};
 }
 
 }  // namespace
 
-const DeviceWindow& DeviceWindow::get() {
-  static const DeviceWindow kWindow = reserve_window();
+const DeviceWindow& DeviceWindow::get(uint64_t unmappable_start) {
+  static const DeviceWindow kWindow =
+      guard_window(unmappable_start != 0 ? unmappable_start : reserve_addresses());
   return kWindow;
 }
 

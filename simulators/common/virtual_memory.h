@@ -17,8 +17,8 @@ struct DeviceWindow {
   uint64_t begin;
   uint64_t end;
 
-  // Reserves the window on first use.
-  static const DeviceWindow& get();
+  // The first use reserves the window, unless it is given a start that no process can map.
+  static const DeviceWindow& get(uint64_t unmappable_start = 0);
   bool contains(uint64_t address) const { return address >= begin && address < end; }
 };
 

@@ -15,7 +15,8 @@ enum class Space : uint32_t { kPrivate, kGlobal, kConstant, kWorkGroup, kGeneric
 enum class Access : uint32_t {
   kRead,
   kWrite,
-  kSynchronise,  // atomic or volatile
+  kSynchronise,  // volatile; and atomic, once that has been checked
+  kAtomic,
 };
 
 // Each work-group variable, and then each work-group argument, has a slot of addresses to itself.

@@ -10,24 +10,31 @@
 
 namespace gantry::sim::ze {
 
-// A kind of device. Each is named after the chip that it is loosely modelled on.
+// A kind of device. Each is named after the chip that it is modelled on.
 struct Chip {
   std::string_view name;
   uint32_t pci_id;
   bool is_integrated;
   bool has_double;
   bool has_64_bit_atomics;
-  bool has_copy_engines;
+  bool has_host_atomics;
+  // An in-order immediate list makes the events that it signals counter-based.
+  bool converts_events;
+  uint32_t copy_groups;
   uint32_t sub_devices;
   uint32_t max_group_size;
   uint64_t work_group_bytes;
+  // The longest copies from and to a host allocation that the driver does on the calling thread.
+  uint64_t host_upload_bytes = 0;
+  uint64_t host_download_bytes = 0;
 };
 
 inline constexpr std::array kChips{
-    Chip{"pvc", 0x0bd5, false, true, true, true, 2, 1024, 128 * kKiB},
-    Chip{"dg2", 0x56a0, false, false, true, true, 0, 1024, 64 * kKiB},
-    Chip{"skl", 0x1912, true, true, true, false, 0, 256, 64 * kKiB},
-    Chip{"tgllp", 0x9a49, true, false, false, false, 0, 512, 64 * kKiB},
+    Chip{"pvc", 0x0bd5, false, true, true, false, true, 2, 2, 1024, 128 * kKiB, 50 * kKiB, 128},
+    Chip{"bmg", 0xe20b, false, true, true, true, true, 1, 0, 1024, 128 * kKiB, 64 * kKiB, 4 * kKiB},
+    Chip{"dg2", 0x56a0, false, false, true, false, false, 1, 0, 1024, 64 * kKiB, 50 * kKiB, 128},
+    Chip{"skl", 0x1912, true, true, true, true, false, 0, 0, 256, 64 * kKiB},
+    Chip{"tgllp", 0x9a49, true, false, false, true, false, 0, 0, 512, 64 * kKiB},
 };
 
 constexpr uint32_t version(uint32_t major, uint32_t minor) {

@@ -56,6 +56,14 @@ inline constexpr Rule kOverlappingCopy{"overlapping-copy",
 inline constexpr Rule kCopySourceChanged{
     "copy-source-changed",
     "The source of a copy stays alive and unchanged until the copy has run."};
+inline constexpr Rule kEngineHeld{
+    "engine-held",
+    "Lists that share an engine run in turn. So none is given work while another waits for an "
+    "event that no command has been submitted to signal."};
+inline constexpr Rule kBlockingCopy{
+    "blocking-copy",
+    "The driver does a small copy on the calling thread, after the rest of an in-order list. So "
+    "that list is not waiting for an event that no command has been submitted to signal."};
 
 // Order
 inline constexpr Rule kMissingOrder{
@@ -73,6 +81,10 @@ inline constexpr Rule kEventInUse{"event-in-use",
 inline constexpr Rule kEventNotHostVisible{
     "event-not-host-visible",
     "The host waits for, queries, signals and resets only the events of a host-visible pool."};
+inline constexpr Rule kCounterBasedEvent{
+    "counter-based-event",
+    "Once an in-order immediate list has signalled an event, a command waits for it only after its "
+    "next signal has been submitted."};
 inline constexpr Rule kEventSlot{"event-slot", "Each event has a slot of its pool to itself."};
 
 // Memory
@@ -87,6 +99,14 @@ inline constexpr Rule kFreedInUse{
     "Memory is freed or evicted only after the host has seen the work on it complete."};
 inline constexpr Rule kInvalidFree{
     "invalid-free", "zeMemFree takes the address that an allocation returned, once."};
+inline constexpr Rule kSharedAcrossGpus{
+    "shared-across-gpus", "A shared allocation is used only by the GPU that it was made for."};
+inline constexpr Rule kHostAtomic{"host-atomic",
+                                  "A kernel has an atomic operation, even a load or a store, in "
+                                  "host memory only if hostAllocCapabilities allows it."};
+inline constexpr Rule kNullStore{"null-store",
+                                 "A kernel does not trap by storing to address 0. Some GPUs ignore "
+                                 "that, and on others the driver aborts the process."};
 inline constexpr Rule kLargeBuffer{"large-buffer",
                                    "A kernel that reaches 4 GiB into an allocation is built with "
                                    "-ze-opt-greater-than-4GB-buffer-required."};
@@ -117,6 +137,9 @@ inline constexpr std::array kRules{kSimultaneousCalls, kKernelStateRace,
                                    kFreedInUse,        kInvalidFree,
                                    kLargeBuffer,       kAddressSpace,
                                    kStackOverflow,     kInvalidCall,
-                                   kDivergentBarrier};
+                                   kDivergentBarrier,  kEngineHeld,
+                                   kBlockingCopy,      kCounterBasedEvent,
+                                   kSharedAcrossGpus,  kHostAtomic,
+                                   kNullStore};
 
 }  // namespace gantry::sim::ze

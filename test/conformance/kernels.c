@@ -78,8 +78,7 @@ BUILT_IN unsigned long __spirv_BuiltInWorkgroupId(int axis);
 BUILT_IN unsigned long __spirv_BuiltInWorkgroupSize(int axis);
 BUILT_IN unsigned long __spirv_BuiltInNumWorkgroups(int axis);
 BUILT_IN void __spirv_ControlBarrier(int execution_scope, int memory_scope, int semantics);
-BUILT_IN u64 __spirv_AtomicLoad(GLOBAL u64* address, int scope, int semantics);
-BUILT_IN void __spirv_AtomicStore(GLOBAL u64* address, int scope, int semantics, u64 value);
+BUILT_IN void __spirv_MemoryBarrier(int scope, int semantics);
 
 #define thread_id(axis) ((u32)__spirv_BuiltInLocalInvocationId(axis))
 #define block_id(axis) ((u32)__spirv_BuiltInWorkgroupId(axis))
@@ -137,11 +136,12 @@ KERNEL append_digit(volatile GLOBAL u64* number, u64 digit, u64 delay) {
 // Says that it has started, then waits for the host's answer.
 KERNEL handshake(GLOBAL u64* started, GLOBAL u64* answer) {
 #ifdef __SPIRV__
-  // The back end would make plain accesses of the other two.
-  enum { kCrossDevice = 0, kRelaxed = 0 };
-  __spirv_AtomicStore(started, kCrossDevice, kRelaxed, 1);
-  while (__spirv_AtomicLoad(answer, kCrossDevice, kRelaxed) == 0) {
-  }
+  // Some of Intel's GPUs have no atomic load or store in the host's memory.
+  enum { kCrossDevice = 0, kAcquireReleaseGlobalMemory = 0x208 };
+  *(volatile GLOBAL u64*)started = 1;
+  do {
+    __spirv_MemoryBarrier(kCrossDevice, kAcquireReleaseGlobalMemory);
+  } while (*(volatile GLOBAL u64*)answer == 0);
 #else
   __atomic_store_n(started, 1, __ATOMIC_RELAXED);
   while (__atomic_load_n(answer, __ATOMIC_RELAXED) == 0) {

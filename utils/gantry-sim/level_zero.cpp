@@ -73,7 +73,7 @@ const Simulator& level_zero_simulator() {
       .name = "level_zero",
       .summary =
           "Intel GPUs, as a driver under the real Level Zero loader. ZE_AFFINITY_MASK applies.",
-      .arch_help = "pvc (default), dg2, skl or tgllp; a list is given to the devices in turn",
+      .arch_help = "pvc (default), bmg, dg2, skl or tgllp; a list is given to the devices in turn",
       .environment = ze::kEnvironment,
       .rules = ze::kRules,
       .own_options = kOwnOptions,

@@ -49,11 +49,11 @@ void return_at(Instruction* place) {
                      block);
 }
 
-// SPIR-V has no trap. The nearest thing is a page fault, though not every device raises one.
-void fault_before(Instruction* place) {
-  IRBuilder<> builder(place);
-  builder.CreateStore(builder.getInt32(0), ConstantPointerNull::get(builder.getPtrTy(kGlobalSpace)),
-                      /*isVolatile=*/true);
+// SPIR-V has no trap. The host is told instead, and gives the device up.
+void report_trap_before(Instruction* place) {
+  IRBuilder<>(place)
+      .CreateCall(place->getModule()->getFunction("__gantry_report_trap"))
+      ->setCallingConv(CallingConv::SPIR_FUNC);
 }
 
 std::vector<CallInst*> traps_of(Function& function) {
@@ -188,7 +188,7 @@ class MeetingLoop {
     }
     for (CallInst* trap : traps_of(kernel_)) {
       BasicBlock* block = trap->getParent();
-      fault_before(trap);
+      report_trap_before(trap);
       changeToUnreachable(trap);
       go_to_meeting(block->getTerminator(), constant(builder_, Wait::kTrap), nowhere());
     }
@@ -289,7 +289,7 @@ void lower_waits_of(Function& function) {
     wait->eraseFromParent();
   }
   for (CallInst* trap : traps) {
-    fault_before(trap);
+    report_trap_before(trap);
     return_at(trap);
   }
 }

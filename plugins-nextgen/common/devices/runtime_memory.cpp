@@ -10,6 +10,11 @@ namespace {
 
 constexpr size_t kDefaultHeapBytes = 64 * kMiB;
 constexpr size_t kAlignment = 256;
+constexpr std::string_view kOutputPurpose = "the buffer of GANTRY_PRINTF_BUFFER_SIZE";
+
+uint64_t ring_words() {
+  return std::bit_ceil(divide_up(settings().number(Setting::kPrintfBufferSize), sizeof(uint64_t)));
+}
 
 }  // namespace
 
@@ -19,54 +24,65 @@ size_t heap_bytes() {
 }
 
 RuntimeMemory::~RuntimeMemory() {
-  device_.memory(GANTRY_MEMORY_DEVICE).release(heap_block_);
   device_.handle().output().close();
-  for (const auto& [version, block] : output_blocks_) {
-    device_.memory(GANTRY_MEMORY_COHERENT).release(block);
+  for (const auto& [kind, block] : blocks_) {
+    device_.memory(kind).release(block);
   }
 }
 
-Result<device::Heap> RuntimeMemory::heap() {
+Result<void*> RuntimeMemory::allocate(gantry_memory_kind kind, size_t bytes,
+                                      std::string_view purpose) {
+  Result<Allocator::Block> block = device_.memory(kind).allocate(bytes, kAlignment);
+  GANTRY_TRY(block.status().within(purpose));
+  blocks_.emplace_back(kind, *block);
+  return block->address;
+}
+
+// One block holds the granules, and then all that starts as zero: the counters and the bitmap.
+Result<RuntimeMemory::OnDevice> RuntimeMemory::on_device() {
   std::scoped_lock lock(mutex_);
-  if (heap_) {
-    return *heap_;
+  if (on_device_) {
+    return *on_device_;
   }
   if (heap_bytes() >= device::kMaxHeapBytes - device::kBytesPerHeapWord) {
     return Status(GANTRY_ERROR_INVALID_ARGUMENT, "LIBOMPTARGET_HEAP_SIZE must be below 64G");
   }
   const uint32_t words = divide_up(heap_bytes(), device::kBytesPerHeapWord);
-  if (words == 0) {
-    return heap_.emplace();
-  }
   const size_t granule_bytes = words * device::kBytesPerHeapWord;
-  const size_t bitmap_bytes = words * sizeof(uint64_t);
-  if (heap_block_.address == nullptr) {
-    Result<Allocator::Block> block =
-        device_.memory(GANTRY_MEMORY_DEVICE).allocate(granule_bytes + bitmap_bytes, kAlignment);
-    GANTRY_TRY(block.status().within("the heap of LIBOMPTARGET_HEAP_SIZE"));
-    heap_block_ = *block;
+  const size_t zero_bytes = sizeof(device::Counters) + words * sizeof(uint64_t);
+  if (heap_memory_ == nullptr) {
+    GANTRY_ASSIGN(void* memory, allocate(GANTRY_MEMORY_DEVICE, granule_bytes + zero_bytes,
+                                         "the heap of LIBOMPTARGET_HEAP_SIZE"));
+    heap_memory_ = static_cast<char*>(memory);
   }
-  auto* granules = static_cast<char*>(heap_block_.address);
-  auto* bitmap = reinterpret_cast<uint64_t*>(granules + granule_bytes);
+  auto* counters = reinterpret_cast<device::Counters*>(heap_memory_ + granule_bytes);
   GANTRY_TRY(device_.run(
-      [&](Stream& stream) { return stream.copier.fill(as_address(bitmap), 0, bitmap_bytes); }));
-  return heap_.emplace(granules, bitmap, words);
+      [&](Stream& stream) { return stream.copier.fill(as_address(counters), 0, zero_bytes); }));
+  const device::Heap heap = {heap_memory_, reinterpret_cast<uint64_t*>(counters + 1), words};
+  return on_device_.emplace(heap, counters);
 }
 
 Result<device::OutputBuffer*> RuntimeMemory::output(uint32_t version) {
   std::scoped_lock lock(mutex_);
-  Allocator::Block& kept = output_blocks_[version];
-  if (kept.address == nullptr) {
-    const uint64_t words =
-        std::bit_ceil(divide_up(settings().number(Setting::kPrintfBufferSize), sizeof(uint64_t)));
-    Result<Allocator::Block> block =
-        device_.memory(GANTRY_MEMORY_COHERENT).allocate(OutputRing::bytes_for(words), kAlignment);
-    GANTRY_TRY(block.status().within("the buffer of GANTRY_PRINTF_BUFFER_SIZE"));
-    kept = *block;
+  void*& kept = outputs_[version];
+  if (kept == nullptr) {
+    GANTRY_ASSIGN(kept, allocate(GANTRY_MEMORY_COHERENT, OutputRing::bytes_for(ring_words()),
+                                 kOutputPurpose));
     device_.handle().output().add(
-        std::make_unique<KernelOutput>(kept.address, words, device_.handle().number()));
+        std::make_unique<KernelOutput>(kept, ring_words(), device_.handle().number()));
   }
-  return static_cast<device::OutputBuffer*>(kept.address);
+  return static_cast<device::OutputBuffer*>(kept);
+}
+
+Result<CopiedOutput*> RuntimeMemory::copied_output() {
+  std::scoped_lock lock(mutex_);
+  if (!copied_output_) {
+    const size_t bytes = OutputRing::bytes_for(ring_words());
+    GANTRY_ASSIGN(void* on_device, allocate(GANTRY_MEMORY_DEVICE, bytes, kOutputPurpose));
+    GANTRY_ASSIGN(void* on_host, allocate(GANTRY_MEMORY_PINNED, bytes, kOutputPurpose));
+    copied_output_.emplace(on_device, on_host, ring_words());
+  }
+  return &*copied_output_;
 }
 
 }  // namespace gantry

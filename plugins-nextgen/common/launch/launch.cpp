@@ -1,5 +1,6 @@
 #include "plugins-nextgen/common/launch/launch.h"
 
+#include "plugins-nextgen/common/launch/copied_output.h"
 #include "support/log.h"
 
 namespace gantry {
@@ -16,7 +17,8 @@ Status Launch::submit(Queue& queue, uint32_t work_flags) const {
   };
   log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
       queue.device().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  return queue.launch(launch, kernel.lasting_name, work_flags);
+  auto submit = [&] { return queue.launch(launch, kernel.lasting_name, work_flags); };
+  return kernel.copied_output == nullptr ? submit() : kernel.copied_output->run(queue, submit);
 }
 
 Result<Launch> KernelArguments::prepare(LaunchEnvironment& environment, const Kernel& kernel,

@@ -9,12 +9,15 @@
 
 namespace gantry {
 
+class CopiedOutput;
+
 // All that a launch needs, gathered once. Immutable, and valid as long as its module.
 struct Kernel {
   std::string name;
   const char* lasting_name;  // outlives the module, for the report of a fault
   gantry_kernel* handle;
   KernelTraits traits;
+  CopiedOutput* copied_output = nullptr;  // if its image prints through one
 };
 
 // One run of a kernel. What it refers to need only last until it has been submitted.

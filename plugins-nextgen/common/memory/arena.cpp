@@ -10,8 +10,10 @@ namespace {
 // There may be any number of holes that are large enough but for their alignment.
 constexpr int kMostTightHolesTried = 8;
 
+// It adds no size to an address, since Intel's lie so high that the sum could wrap round.
 bool fits(const Arena::Span& hole, size_t bytes, size_t alignment) {
-  return align_up(hole.begin, alignment) + bytes <= hole.end;
+  const uintptr_t begin = align_up(hole.begin, alignment);
+  return begin <= hole.end && bytes <= hole.end - begin;
 }
 
 }  // namespace

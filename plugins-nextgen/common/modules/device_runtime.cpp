@@ -57,9 +57,11 @@ Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_c
   device::Environment environment{};
   GANTRY_TRY(device_.download(&environment, variable.address,
                               std::min(variable.bytes, sizeof environment)));
+  const bool is_first_version = environment.interface_version == device::kFirstInterfaceVersion;
   if (environment.interface_version < device::kFirstInterfaceVersion ||
       environment.interface_version > device::kInterfaceVersion ||
-      variable.bytes != sizeof environment) {
+      variable.bytes !=
+          (is_first_version ? offsetof(device::Environment, counters) : sizeof environment)) {
     return error(GANTRY_ERROR_INVALID_IMAGE,
                  "it was linked with version {} of Gantry's device runtime, and this library works "
                  "with versions {} to {}; link the program again",
@@ -70,10 +72,19 @@ Status DeviceRuntime::start_gantrys(const DeviceVariable& variable, int device_c
   environment.device_count = device_count;
   environment.max_teams = static_cast<int32_t>(settings().number(Setting::kNumTeams));
   environment.clock_hz = device_.handle().info().clock_hz;
-  GANTRY_ASSIGN(environment.heap, device_.runtime_memory().heap());
-  GANTRY_ASSIGN(environment.output, device_.runtime_memory().output(environment.interface_version));
+  environment.lacks_host_atomics = device_.handle().has(GANTRY_FEATURE_NO_HOST_ATOMICS) ? 1 : 0;
+  RuntimeMemory& memory = device_.runtime_memory();
+  GANTRY_ASSIGN(const RuntimeMemory::OnDevice on_device, memory.on_device());
+  environment.heap = on_device.heap;
+  environment.counters = on_device.counters;
+  if (is_first_version && environment.lacks_host_atomics != 0) {
+    GANTRY_ASSIGN(copied_output_, memory.copied_output());
+    environment.output = copied_output_->on_device();
+  } else {
+    GANTRY_ASSIGN(environment.output, memory.output(environment.interface_version));
+  }
   is_gantrys_ = true;
-  return device_.upload(variable.address, &environment, sizeof environment);
+  return device_.upload(variable.address, &environment, variable.bytes);
 }
 
 Status DeviceRuntime::provide_stack(uint32_t bytes) {

@@ -28,6 +28,8 @@ class DeviceRuntime {
   Status provide_stack(uint32_t bytes);
 
   bool is_gantrys() const { return is_gantrys_; }
+  // Null unless the module's kernels must be launched through one.
+  CopiedOutput* copied_output() const { return copied_output_; }
 
  private:
   // Empty if the module has no such variable.
@@ -41,6 +43,7 @@ class DeviceRuntime {
   gantry_module* const module_;
   Allocator::Block stock_heap_;
   bool is_gantrys_ = false;
+  CopiedOutput* copied_output_ = nullptr;
 };
 
 }  // namespace gantry

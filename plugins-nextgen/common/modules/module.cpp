@@ -90,6 +90,7 @@ Status Module::read_record(const std::string& name, Record& record) {
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
   Kernel kernel = {.name = name, .lasting_name = keep_for_good(name)};
+  kernel.copied_output = runtime_.copied_output();
   kernel.traits.has_gantry_runtime = runtime_.is_gantrys();
   // A plugin may size a kernel's stack when it is first asked for the kernel.
   if (runtime_.is_gantrys()) {
@@ -109,7 +110,7 @@ Result<Kernel> Module::examine(const std::string& name) {
 Status Module::run_phase(gantry_module_phase phase) {
   DeviceHandle& plugin = device_.handle();
   const char* name = phase == GANTRY_MODULE_CONSTRUCT ? "constructors" : "destructors";
-  Kernel kernel = {name, name};
+  Kernel kernel = {.name = name, .lasting_name = name, .copied_output = runtime_.copied_output()};
   GANTRY_TRY(plugin.health());
   GANTRY_TRY(plugin.check_or_retry(
       [&] { return plugin.table().module_phase_kernel(handle_, phase, &kernel.handle); }));

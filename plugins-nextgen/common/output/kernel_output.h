@@ -28,6 +28,8 @@ class KernelOutput {
   void flush();
   // No more will come, so records that were cut short are passed over.
   void flush_after_fault();
+  // On a GPU that cannot trap, this is all that shows that a kernel tried to.
+  bool has_trapped() const { return ring_.has_trapped(); }
 
  private:
   bool is_idle() const { return ring_.reserved() == written_; }

@@ -24,6 +24,7 @@ class OutputRing {
 
   uint64_t reserved() const { return load(buffer_->reserved); }
   uint64_t dropped() const { return load(buffer_->dropped); }
+  bool has_trapped() const { return load(buffer_->has_trapped) != 0; }
   // Null until a kernel has failed.
   const device::Failure* failure() const;
   device::HostAnswers& answers();

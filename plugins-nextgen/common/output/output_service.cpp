@@ -1,5 +1,7 @@
 #include "plugins-nextgen/common/output/output_service.h"
 
+#include <algorithm>
+
 #include "support/log.h"
 
 namespace gantry {
@@ -38,6 +40,10 @@ void OutputService::flush_after_fault() {
   for (const std::unique_ptr<KernelOutput>& output : outputs()) {
     output->flush_after_fault();
   }
+}
+
+bool OutputService::has_trapped() const {
+  return std::ranges::any_of(outputs(), &KernelOutput::has_trapped);
 }
 
 }  // namespace gantry

@@ -25,6 +25,7 @@ class OutputService {
   bool poll();
   void flush();
   void flush_after_fault();
+  bool has_trapped() const;
 
  private:
   std::span<const std::unique_ptr<KernelOutput>> outputs() const {

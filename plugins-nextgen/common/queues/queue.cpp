@@ -145,6 +145,9 @@ Status Queue::observe(gantry_ticket wanted, Duration sleep) {
     gantry_ticket target = *std::ranges::lower_bound(awaitable_, wanted);
     GANTRY_TRY(table.queue_wait(queue_, target, sleep.count(), &reported));
   }
+  if (device_.output().has_trapped()) [[unlikely]] {
+    return {GANTRY_ERROR_DEVICE_LOST, "a kernel trapped"};
+  }
   // Only a flagged ticket promises that the host sees what was written.
   auto beyond = std::ranges::upper_bound(awaitable_, reported);
   if (beyond != awaitable_.begin()) {

@@ -46,14 +46,14 @@ class Appender {
     Allocation* allocation = call_->space.find(address);
     bool exists = allocation != nullptr
                       ? allocation->holds(address, bytes)
-                      : !DeviceWindow::get().contains(address) && host_has_mapped(address, bytes);
+                      : !device_window().contains(address) && host_has_mapped(address, bytes);
     if (!exists) {
       broken(kOutOfBounds, "{} {} {} from {}", call_.name(),
              access == abi::Access::kRead ? "reads" : "writes", format_size(bytes),
              call_->space.describe(address));
       return nullptr;
     }
-    if (access == abi::Access::kWrite && !DeviceWindow::get().contains(address)) {
+    if (access == abi::Access::kWrite && !device_window().contains(address)) {
       command.footprint.written_for_host = address;
     }
     if (allocation == nullptr) {
@@ -70,9 +70,19 @@ class Appender {
     }
     for (ze_event_handle_t event : std::span(waits, count)) {
       command.waits.push_back(use_event(event));
+      if (const auto& awaited = call_.get<Event>(event);
+          awaited.basis == Event::Basis::kCounter && !awaited.will_be_signalled) {
+        broken(kCounterBasedEvent, "{} is to wait for an event that has only been reset",
+               call_.name());
+        return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+      }
     }
     if (signal != nullptr) {
       command.signal = use_event(signal);
+      auto& signalled = call_.get<Event>(signal);
+      bool converts = list.device->gpu->chip->converts_events && list.is_in_order &&
+                      list.immediate && signalled.basis != Event::Basis::kNeverCounter;
+      signalled.basis = converts ? Event::Basis::kCounter : Event::Basis::kNeverCounter;
     }
     return append(call_, list, std::move(command));
   }
@@ -160,11 +170,32 @@ ze_result_t describe_copy(Appender& appender, Side to, Side from, Shape shape) {
   return ZE_RESULT_SUCCESS;
 }
 
+// Whether Intel's driver would do the copy itself. An event that the host has not yet found
+// signalled makes it leave the copy to the GPU.
+bool is_copied_by_host(Call& call, const CommandList& list, const void* to, const void* from,
+                       size_t bytes, std::span<ze_event_handle_t> waits) {
+  auto lies_in = [&](const void* address, MemoryKind kind) {
+    const Allocation* allocation = call->space.find(as_address(address));
+    return allocation != nullptr && allocation->kind == kind;
+  };
+  const Chip& chip = *list.device->gpu->chip;
+  bool is_upload = lies_in(from, MemoryKind::kHost) && lies_in(to, MemoryKind::kDevice);
+  bool is_download = lies_in(from, MemoryKind::kDevice) && lies_in(to, MemoryKind::kHost);
+  return ((is_upload && bytes <= chip.host_upload_bytes) ||
+          (is_download && bytes <= chip.host_download_bytes)) &&
+         std::ranges::all_of(
+             waits, [&](ze_event_handle_t event) { return call.get<Event>(event).is_observed; });
+}
+
 ze_result_t zeCommandListAppendMemoryCopy(Call& call, ze_command_list_handle_t list, void* to,
                                           const void* from, size_t bytes, ze_event_handle_t signal,
                                           uint32_t count, ze_event_handle_t* waits) {
   Appender appender(call, list, fmt::format("a copy of {}", format_size(bytes)));
   ze_result_t result = describe_copy(appender, {to}, {from}, {bytes});
+  if (result == ZE_RESULT_SUCCESS && appender.list.immediate && appender.list.is_in_order &&
+      is_copied_by_host(call, appender.list, to, from, bytes, {waits, count})) {
+    result = wait_before_host_copy(call, appender.list);
+  }
   return result == ZE_RESULT_SUCCESS ? appender.finish(signal, count, waits) : result;
 }
 

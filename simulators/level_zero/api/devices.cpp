@@ -176,15 +176,18 @@ ze_result_t zeDeviceGetMemoryProperties(Call& call, ze_device_handle_t handle, u
 
 ze_result_t zeDeviceGetMemoryAccessProperties(Call& call, ze_device_handle_t device,
                                               ze_device_memory_access_properties_t* out) {
-  constexpr ze_memory_access_cap_flags_t kEveryAccess =
-      ZE_MEMORY_ACCESS_CAP_FLAG_RW | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC |
-      ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC;
-  call.get<Device>(device);
+  constexpr ze_memory_access_cap_flags_t kPlain = ZE_MEMORY_ACCESS_CAP_FLAG_RW;
+  constexpr ze_memory_access_cap_flags_t kAtomic = kPlain | ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC;
+  const Device& root = *call.get<Device>(device).root;
   call.blank(out, ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES);
-  out->hostAllocCapabilities = kEveryAccess;
-  out->deviceAllocCapabilities = kEveryAccess;
-  out->sharedSingleDeviceAllocCapabilities = kEveryAccess;
-  out->sharedCrossDeviceAllocCapabilities = kEveryAccess;
+  out->hostAllocCapabilities = root.gpu->chip->has_host_atomics ? kAtomic : kPlain;
+  out->deviceAllocCapabilities = kAtomic;
+  out->sharedSingleDeviceAllocCapabilities = kAtomic;
+  // Only the tiles of a lone GPU share memory.
+  if (call->devices.size() == 1 && !root.sub_devices.empty()) {
+    out->sharedCrossDeviceAllocCapabilities = kAtomic | ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT |
+                                              ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT_ATOMIC;
+  }
   return ZE_RESULT_SUCCESS;
 }
 

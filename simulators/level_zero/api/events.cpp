@@ -93,11 +93,12 @@ ze_result_t zeEventQueryKernelTimestamp(Call& call, ze_event_handle_t handle,
 
 }  // namespace
 
-ze_result_t wait_for_signal(Call& call, const Signal& signal, uint64_t timeout, bool is_wait) {
+ze_result_t wait_for_signal(Call& call, Signal& signal, uint64_t timeout, bool is_wait) {
   ze_result_t result = call.wait(signal.device, timeout, [&] { return signal.is_signalled; });
   if (!signal.is_signalled) {
     return result;
   }
+  signal.is_observed = true;
   call->scheduler.observe(signal, is_wait);
   return ZE_RESULT_SUCCESS;
 }

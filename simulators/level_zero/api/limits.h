@@ -23,11 +23,11 @@ struct QueueGroup {
   size_t longest_fill_pattern;
 };
 
-// By ordinal.
+// By ordinal. The main copy engine has a group to itself, and the link engines share another.
 inline std::span<const QueueGroup> queue_groups(const Chip& chip) {
-  static constexpr std::array kWithCopyEngines{QueueGroup{true, 4, 128}, QueueGroup{false, 2, 1}};
-  static constexpr std::array kWithout{QueueGroup{true, 1, 128}};
-  return chip.has_copy_engines ? std::span<const QueueGroup>(kWithCopyEngines) : kWithout;
+  static constexpr std::array kGroups{QueueGroup{true, 1, 128}, QueueGroup{false, 1, 1},
+                                      QueueGroup{false, 8, 1}};
+  return std::span(kGroups).first(1 + chip.copy_groups);
 }
 
 }  // namespace gantry::sim::ze

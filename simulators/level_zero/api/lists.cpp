@@ -4,6 +4,8 @@
 namespace gantry::sim::ze {
 namespace {
 
+Counter blocking_copies("blocking-copies");
+
 // From API 1.6 and 1.7, which Debian's headers predate.
 constexpr ze_command_queue_flags_t kQueueInOrder = 1 << 1;
 constexpr ze_command_list_flags_t kListInOrder = 1 << 3;
@@ -31,16 +33,23 @@ const QueueGroup& find_group(Call& call, const Device& device, uint32_t ordinal,
 }
 
 Stream make_stream(const Object& owner, Device& device, const ze_command_queue_desc_t& desc) {
-  return {&device, owner.handle, desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS};
+  return {&device, owner.handle, desc.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS, desc.ordinal,
+          desc.index};
+}
+
+// The caller's copy of `awaited` lasts while the lock is let go.
+ze_result_t wait_for_all(Call& call, const Device* device,
+                         const std::deque<std::shared_ptr<Submission>>& awaited, uint64_t timeout) {
+  auto next = awaited.begin();
+  return call.wait(device, timeout, [&] {
+    next = std::find_if(next, awaited.end(), [](const auto& each) { return !each->is_finished; });
+    return next == awaited.end();
+  });
 }
 
 ze_result_t synchronise(Call& call, Stream& stream, uint64_t timeout) {
   const std::deque<std::shared_ptr<Submission>> awaited = stream.open;
-  auto next = awaited.begin();
-  ze_result_t result = call.wait(stream.device, timeout, [&] {
-    next = std::find_if(next, awaited.end(), [](const auto& each) { return !each->is_finished; });
-    return next == awaited.end();
-  });
+  ze_result_t result = wait_for_all(call, stream.device, awaited, timeout);
   if (result == ZE_RESULT_SUCCESS) {
     call->scheduler.observe(stream, awaited);
   }
@@ -211,7 +220,7 @@ ze_result_t zeFenceDestroy(Call& call, ze_fence_handle_t fence) {
 }
 
 ze_result_t zeFenceHostSynchronize(Call& call, ze_fence_handle_t handle, uint64_t timeout) {
-  const auto& fence = call.get<Fence>(handle);
+  auto& fence = call.get<Fence>(handle);
   ze_result_t result = wait_for_signal(call, fence, timeout, true);
   if (result == ZE_RESULT_SUCCESS) {
     call->scheduler.flush_output(static_cast<CommandQueue&>(*fence.parent).stream);
@@ -244,6 +253,19 @@ ze_result_t append(Call& call, CommandList& list, Command command) {
   }
   return finish_submitting(call, *list.immediate,
                            submit(call, *list.immediate, {&shared, 1}, list));
+}
+
+ze_result_t wait_before_host_copy(Call& call, CommandList& list) {
+  Stream& stream = *list.immediate;
+  if (std::ranges::all_of(stream.open, &Submission::is_seen)) {
+    return ZE_RESULT_SUCCESS;
+  }
+  blocking_copies.add();
+  if (const Submission* held = call->scheduler.find_held(stream, true)) {
+    broken(kBlockingCopy, "{} blocks behind {}, which may wait for ever", call.name(),
+           held->command->name);
+  }
+  return wait_for_all(call, stream.device, std::deque(stream.open), UINT64_MAX);
 }
 
 void add_list_entries(ze_dditable_t& tables) {

@@ -74,8 +74,14 @@ ze_result_t zeMemAllocShared(Call& call, ze_context_handle_t context,
   call.expect(device_desc, ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
   call.expect(host_desc, ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
   bool is_relaxed = relaxes_limits(device_desc->pNext) || relaxes_limits(host_desc->pNext);
-  return allocate(call, context, device, {MemoryKind::kShared, bytes, alignment, is_relaxed},
-                  address);
+  // Asked for memory that several GPUs share, Intel's driver gives host memory.
+  const auto& named = call.get<Context>(context).devices;
+  const auto& members = named.empty() ? call->devices : named;
+  bool spans_gpus = device == nullptr && std::ranges::any_of(members, [&](const Device* each) {
+                      return each->root != members.front()->root;
+                    });
+  MemoryKind kind = spans_gpus ? MemoryKind::kHost : MemoryKind::kShared;
+  return allocate(call, context, device, {kind, bytes, alignment, is_relaxed}, address);
 }
 
 // Null unless the address lies in an allocation of this context.

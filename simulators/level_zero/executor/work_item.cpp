@@ -12,7 +12,7 @@ namespace {
 using abi::Access;
 using abi::Space;
 
-// A GPU faults on these too, and device runtimes trap that way, so it is no broken rule.
+// An access below this loses the device and breaks no rule, so that tests can ask for a fault.
 constexpr uint64_t kNullBytes = 64 * kKiB;
 // A turn this short may end before a spin loop has gone round once.
 constexpr int32_t kLongestSpinTicks = 100;
@@ -94,6 +94,10 @@ void* WorkItem::reach(uint64_t address, uint64_t bytes, Space space, Access acce
     return nullptr;
   }
   Space actual = space_of(address);
+  if (access == Access::kAtomic) {
+    check_atomic(address);
+    access = Access::kSynchronise;
+  }
   std::byte* storage = nullptr;
   if (actual == Space::kGlobal) {
     storage = launch_->memory().reach(address, bytes, access);
@@ -116,6 +120,18 @@ void* WorkItem::reach(uint64_t address, uint64_t bytes, Space space, Access acce
     launch_->note_progress();
   }
   return storage;
+}
+
+void WorkItem::check_atomic(uint64_t address) {
+  if (device_window().contains(address) ||
+      launch_->dispatch().rights.device->gpu->chip->has_host_atomics) {
+    return;
+  }
+  const Allocation* allocation = launch_->space().find(address);
+  if (allocation != nullptr && allocation->kind == MemoryKind::kHost) {
+    fault(kHostAtomic,
+          fmt::format("has an atomic operation at {}", launch_->space().describe(address)));
+  }
 }
 
 // One that finds a value again is waiting for another, so it gives up its turn.
@@ -147,6 +163,9 @@ uint64_t WorkItem::meet(const abi::Collective& request) {
 [[gnu::noinline]] void WorkItem::report_stray(uint64_t address, uint64_t bytes, Access access) {
   std::string deed =
       fmt::format("{} {} at", access == Access::kRead ? "reads" : "writes", format_size(bytes));
+  if (address == 0 && access != Access::kRead) {
+    fault(kNullStore, fmt::format("{} address 0", deed));
+  }
   if (address < kNullBytes) {
     fault(fmt::format("{} address {:#x}", deed, address));
   }

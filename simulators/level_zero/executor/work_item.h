@@ -49,6 +49,7 @@ class WorkItem {
   };
 
   static void run_kernel();
+  void check_atomic(uint64_t address);
   void watch_for_spinning(uint64_t address, const std::byte* storage, uint64_t bytes);
   [[noreturn]] void report_stray(uint64_t address, uint64_t bytes, abi::Access access);
   void report_wrong_space(uint64_t address, abi::Space claimed);

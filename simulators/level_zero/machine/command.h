@@ -31,12 +31,14 @@ struct Signal : Object {
   void reset_from_host() {
     is_signalled = false;
     will_be_signalled = false;
+    is_observed = false;
     device = nullptr;
   }
 
   Scope scope = Scope::kHost;
   bool is_signalled = false;
   bool will_be_signalled = false;  // once all that has been submitted has run
+  bool is_observed = false;        // the host has signalled it, or found it signalled
   const Device* device = nullptr;  // of the last command that was submitted to signal it
   uint64_t submission = 0;         // and its number
   Knowledge knowledge;
@@ -50,6 +52,8 @@ struct Event : Signal {
   EventPool& pool() const { return static_cast<EventPool&>(*parent); }
 
   uint32_t slot = 0;
+  // Whether it is counter-based. The lists that signal it decide, and a reset changes nothing.
+  enum class Basis { kUndecided, kCounter, kNeverCounter } basis = Basis::kUndecided;
 };
 
 // What was appended. That of a closed list may be submitted again and again.
@@ -81,6 +85,8 @@ struct Stream {
   Device* device = nullptr;
   uint64_t id = 0;
   bool is_synchronous = false;
+  uint32_t ordinal = 0;  // with the index and the device, its engine
+  uint32_t index = 0;
   std::shared_ptr<Submission> gate;  // the last that holds back later commands
   // Whatever else the stream was given precedes one of these, or has been seen by the host.
   std::deque<std::shared_ptr<Submission>> open;
@@ -96,6 +102,8 @@ struct Submission {
   std::shared_ptr<const Command> command;
   const Device* device = nullptr;
   uint64_t stream = 0;
+  uint32_t ordinal = 0;  // these two as the stream's
+  uint32_t index = 0;
   uint64_t number = 0;  // in the order of submission
 
   size_t unfinished_predecessors = 0;

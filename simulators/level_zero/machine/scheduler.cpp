@@ -34,6 +34,12 @@ void follow(Submission& later, Submission& earlier) {
   }
 }
 
+bool is_held(const Submission& submission) {
+  return !submission.is_finished && !submission.is_seen &&
+         std::ranges::any_of(submission.command->waits,
+                             [](const auto& signal) { return !signal->will_be_signalled; });
+}
+
 void run_action(const Submission& submission) {
   const Command& command = *submission.command;
   if (submission.source_digest && *submission.source_digest != digest_of(command.source)) {
@@ -54,7 +60,13 @@ Scheduler::Scheduler(const AddressSpace& space)
 
 std::shared_ptr<Submission> Scheduler::submit(Stream& stream,
                                               std::shared_ptr<const Command> command) {
+  if (const Submission* held = find_held(stream, false)) {
+    broken(kEngineHeld, "{} was submitted behind {} of another list, which may wait for ever",
+           command->name, held->command->name);
+  }
   auto submission = std::make_shared<Submission>();
+  submission->ordinal = stream.ordinal;
+  submission->index = stream.index;
   submission->device = stream.device;
   submission->stream = stream.id;
   submission->number = ++submitted_;
@@ -77,12 +89,24 @@ std::shared_ptr<Submission> Scheduler::submit(Stream& stream,
   }
   submission->command = std::move(command);
 
+  maybe_held_.push_back(submission);
+  std::erase_if(maybe_held_, [](const auto& each) { return !is_held(*each); });
   unfinished_.emplace(submission->number, submission);
   order_in_stream(stream, submission);
   if (submission->unfinished_predecessors == 0) {
     pass_waits(*submission);
   }
   return submission;
+}
+
+const Submission* Scheduler::find_held(const Stream& stream, bool is_own) const {
+  for (const std::shared_ptr<Submission>& each : maybe_held_) {
+    if ((each->stream == stream.id) == is_own && each->device == stream.device &&
+        each->ordinal == stream.ordinal && each->index == stream.index && is_held(*each)) {
+      return each.get();
+    }
+  }
+  return nullptr;
 }
 
 void Scheduler::order_in_stream(Stream& stream, const std::shared_ptr<Submission>& submission) {
@@ -133,6 +157,7 @@ void Scheduler::signal_from_host(Signal& signal) {
   // The host may have been holding a copy back in order to fill its source.
   stop_watching_sources(nullptr);
   signal.will_be_signalled = true;
+  signal.is_observed = true;
   set(signal, history_.host());
 }
 
@@ -148,6 +173,7 @@ void Scheduler::reset_from_device(const Submission& submission, Signal& signal) 
            user->command->name);
   }
   signal.is_signalled = false;
+  signal.is_observed = false;
 }
 
 // ---- Running ------------------------------------------------------------------------------------

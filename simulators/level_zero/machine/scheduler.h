@@ -21,6 +21,10 @@ class Scheduler {
   std::shared_ptr<Submission> submit(Stream& stream, std::shared_ptr<const Command> command);
   void signal_from_host(Signal& signal);
 
+  // A command on the stream's engine that waits for an event that no submitted command will signal.
+  // It is the stream's own or another stream's, as `is_own` says. Null if there is none.
+  const Submission* find_held(const Stream& stream, bool is_own) const;
+
   bool has_ready_work() const { return !ready_.empty(); }
   // Runs a command, or a kernel for a short while. There is ready work.
   Step step();
@@ -57,6 +61,7 @@ class Scheduler {
   Random random_;
   uint64_t submitted_ = 0;
   std::map<uint64_t, std::shared_ptr<Submission>> unfinished_;
+  std::vector<std::shared_ptr<Submission>> maybe_held_;
   std::vector<Submission*> ready_;
   std::vector<Output> outputs_;
 };

@@ -9,8 +9,14 @@ namespace {
 
 // An overrun lands in this gap, and not in the next allocation.
 constexpr uint64_t kGapBytes = 64 * kKiB;
+// As with Intel's driver, device memory lies above all that a process can map.
+constexpr uint64_t kFirstDeviceAddress = 0xffff'8002'0000'0000;
 
 }  // namespace
+
+const DeviceWindow& device_window() {
+  return DeviceWindow::get(kFirstDeviceAddress);
+}
 
 std::string Allocation::describe() const {
   if (!variable.empty()) {
@@ -22,11 +28,11 @@ std::string Allocation::describe() const {
 }
 
 AddressSpace::AddressSpace(const Platform& platform)
-    : platform_(platform), next_address_(DeviceWindow::get().begin) {}
+    : platform_(platform), next_address_(device_window().begin) {}
 
 // Addresses come round again as late as they can, so that a stale pointer finds nothing.
 uint64_t AddressSpace::next_device_address(uint64_t bytes, uint64_t alignment) {
-  const DeviceWindow& window = DeviceWindow::get();
+  const DeviceWindow& window = device_window();
   for (uint64_t from : {next_address_, window.begin}) {
     uint64_t address = align_up(from + kGapBytes, alignment);
     for (auto next = allocations_.lower_bound(from);
@@ -104,8 +110,7 @@ std::string AddressSpace::describe(uint64_t address) const {
   if (after != allocations_.begin()) {
     const Allocation& before = *std::prev(after)->second;
     uint64_t offset = address - before.address;
-    if (offset <
-        before.bytes + (DeviceWindow::get().contains(address) ? kGapBytes / 2 : kPageBytes)) {
+    if (offset < before.bytes + (device_window().contains(address) ? kGapBytes / 2 : kPageBytes)) {
       return fmt::format("offset {} of {}", offset, before.describe());
     }
   }
@@ -113,7 +118,7 @@ std::string AddressSpace::describe(uint64_t address) const {
     return fmt::format("offset -{} of {}", after->first - address, after->second->describe());
   }
   return fmt::format("{:#x}, which is {}", address,
-                     DeviceWindow::get().contains(address)
+                     device_window().contains(address)
                          ? "device memory that is not allocated, or was freed"
                          : "not memory from this driver");
 }
@@ -123,7 +128,12 @@ void AddressSpace::check_owner(const Allocation& allocation, const Context& cont
   if (allocation.context != &context) {
     broken(kWrongContext, "{} touches {}, of another context", who, allocation.describe());
   }
-  if (allocation.device != nullptr && !can_access_peer(platform_, device, *allocation.device)) {
+  if (allocation.device == nullptr || allocation.device->root == device.root) {
+    return;
+  }
+  if (allocation.kind == MemoryKind::kShared) {
+    broken(kSharedAcrossGpus, "{} touches {}, of another GPU", who, allocation.describe());
+  } else if (!can_access_peer(platform_, device, *allocation.device)) {
     broken(kWrongDevice, "{} touches {}, of a device that is not a peer", who,
            allocation.describe());
   }

@@ -1,6 +1,6 @@
 // All of the memory that devices can reach.
 //
-// Host and shared memory is ordinary pages. Device memory has addresses that are reserved but never
+// Host and shared memory is ordinary pages. Device memory has addresses that cannot be
 // mapped, so the host faults on them, and keeps its bytes elsewhere.
 #pragma once
 
@@ -9,12 +9,15 @@
 #include <set>
 #include <string>
 
+#include "simulators/common/virtual_memory.h"
 #include "simulators/level_zero/memory/mapping.h"
 #include "simulators/level_zero/object.h"
 
 namespace gantry::sim::ze {
 
 enum class MemoryKind { kHost, kDevice, kShared };
+
+const DeviceWindow& device_window();
 
 // No two have addresses in the same page.
 struct Allocation : Object {

@@ -42,7 +42,7 @@ Value* lower_atomic(const Builtin& builtin) {
   }
   Builder& builder = builtin.builder;
   Type* type = name == "Store" ? builtin[3]->getType() : builtin.call.getType();
-  auto storage = [&] { return reach(builder, builtin[0], type, abi::Access::kSynchronise); };
+  auto storage = [&] { return reach(builder, builtin[0], type, abi::Access::kAtomic); };
 
   if (name == "Load") {
     llvm::LoadInst* load = builder.CreateLoad(type, storage());

@@ -27,7 +27,9 @@
 // RUN: env GANTRY_ALLOC=device %run %t maps_work
 // RUN: env GANTRY_ALLOC=shared %run %t
 // RUN: env GANTRY_ALLOC=Host %run %t
-// DEFINE: %{lacking} = env GANTRY_PLUGINS=%build/test/plugin-wrapper.so \
+//
+// Only a lone Intel GPU has shared memory with atomics, which can then stand in for device memory.
+// DEFINE: %{lacking} = env ZE_AFFINITY_MASK=0 GANTRY_PLUGINS=%build/test/plugin-wrapper.so \
 // DEFINE:   WRAPPER_PLUGIN=%build/lib/gantry/plugin-%plugin.so WRAPPER_MODE=no-device-memory
 // RUN: %{lacking} %run %t
 // RUN: %{lacking} GANTRY_ALLOC=device %run %t 2>&1 | FileCheck %s --check-prefix=LACKS

@@ -11,7 +11,7 @@ static int cell, token;
 static int may_go;
 
 static bool queues_wait_for_the_host(void) {
-  return !has_feature("cuda") && !has_feature("wrap-no-signal");
+  return !has_feature("cuda") && !has_feature("level_zero") && !has_feature("wrap-no-signal");
 }
 
 static void let_go(void) {

@@ -16,7 +16,7 @@
 int main(int argc, char** argv) {
   static double values[20000] = {1.5};
   if (argc > 1) {
-    int* volatile nowhere = NULL;
+    int* volatile nowhere = (int*)0x7000;
     int* address = nowhere;
 #pragma omp target is_device_ptr(address)
     *address = 1;

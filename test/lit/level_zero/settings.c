@@ -6,8 +6,8 @@
 //
 // RUN: %{sim} -- %witness %t copies 2>&1 \
 // RUN:   | FileCheck %s --check-prefixes=DEFAULT,%if new-driver && conda-loader %{DRIVER%} %else %{EVENTS%}
-// DRIVER: list on compute engine 0, ordered by the driver
-// EVENTS: list on compute engine 0, ordered by events
+// DRIVER: list on compute engine 0.0, ordered by the driver
+// EVENTS: list on compute engine 0.0, ordered by events
 // DEFAULT: copy h2d 100000 async
 // DEFAULT: list on copy engine
 // DEFAULT: copy d2d 100000 async

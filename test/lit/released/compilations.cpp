@@ -4,11 +4,22 @@
 // RUN: %cxx %s -o %t
 //
 // DEFINE: %{saved} = %S/inputs/%if cuda %{compute_75%} %else %{%arch%}.module
-// RUN: env MODULE=%{saved} %run %t 2>&1 | FileCheck %s
+// RUN: %if !level_zero %{ env MODULE=%{saved} %run %t 2>&1 | FileCheck %s %}
 // RUN: %if sm_90 %{ env MODULE=%S/inputs/sm_90.module %run %t 2>&1 | FileCheck %s %}
 // CHECK: the kernel has 168, 2.50 and -1099511627776
 // CHECK: kernels.cu:{{[0-9]+}}: {{.*}}insist{{.*}}value > 0
 // CHECK: PASS
+//
+// On Intel's GPUs that runtime traps by a stray store, at which a card's driver may abort. Where it
+// cannot use the host's memory, as on a pvc, its buffer is then lost with the device.
+// DEFINE: %{intel} = env MODULE=%{saved} %sim --waive null-store
+// RUN: %if level_zero && simulator %{ %{intel} --arch bmg -- %witness %t 2>&1 | FileCheck %s %}
+// RUN: %if level_zero && simulator %{ %{intel} -- %witness %t a_failed_assertion_is_reported a_region_runs_too %}
+// RUN: %if level_zero %{ env MODULE=%{saved} %run %t a_region_runs_too a_kernel_prints a_large_argument_arrives \
+// RUN:   a_kernel_and_the_host_share_variables | FileCheck %s --check-prefix=TWICE %}
+// TWICE: the kernel has 168, 2.50 and -1099511627776
+// TWICE-NEXT: the kernel has 168, 2.50 and 7
+// TWICE-NEXT: PASS
 //
 // Where there is no NVIDIA card, those files are at least read as far as their images.
 // RUN: %if !cuda %{ env MODULE=%S/inputs/sm_90.module not %run %t | grep 'which is for sm_90' %}
@@ -56,6 +67,7 @@ void a_large_argument_arrives() {
 
 void a_kernel_prints() {
   EXPECT_OK(launch(kernel_of(module, "print"), kOneThread, -(1LL << 40)));
+  EXPECT_OK(launch(kernel_of(module, "print"), kOneThread, 7LL));
   fflush(stdout);
 }
 

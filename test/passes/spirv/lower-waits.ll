@@ -21,6 +21,15 @@ define spir_kernel void @divergent() {
   ret void
 }
 
+; CHECK-LABEL: @traps(
+; CHECK-NEXT: call spir_func void @__gantry_report_trap()
+; CHECK-NEXT: ret void
+define spir_kernel void @traps() {
+  call void @llvm.trap()
+  unreachable
+}
+
+declare spir_func void @__gantry_report_trap()
 declare void @__gantry_wait(i32)
 declare spir_func void @__gantry_hardware_barrier()
 declare spir_func void @__gantry_prepare_meetings()

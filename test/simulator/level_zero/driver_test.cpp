@@ -65,9 +65,9 @@ std::string devices_under(const char* mask) {
 }
 
 TEST(DriverDeathTest, ShowsTheDevicesThatTheMaskSelects) {
-  EXPECT_EQ(devices_under(""), "(pvc) discrete 2 2;(skl) integrated 0 1;(pvc) discrete 2 2;");
+  EXPECT_EQ(devices_under(""), "(pvc) discrete 2 3;(skl) integrated 0 1;(pvc) discrete 2 3;");
   EXPECT_EQ(devices_under("1"), "(skl) integrated 0 1;");
-  EXPECT_EQ(devices_under("2.1,0.1,0.0,7,x"), "(pvc) discrete 2 2;(pvc) discrete 0 2;");
+  EXPECT_EQ(devices_under("2.1,0.1,0.0,7,x"), "(pvc) discrete 2 3;(pvc) discrete 0 3;");
 }
 
 TEST(DriverDeathTest, FailsToStartWithNoDevice) {
@@ -334,7 +334,7 @@ void print_orders() {
     std::printf(
         "%td", std::count_if(times, times + 8, [&](uint64_t time) { return time < times[index]; }));
   }
-  uint32_t* state = s.host_memory();
+  uint32_t* state = s.shared_memory();
   wait_for(s.launch(s.kernel("count_under_lock", {state, state + 1, state + 2}, 4), 2));
   for (int index = 0; index < 8; ++index) {
     std::printf("%u", state[2 + index]);

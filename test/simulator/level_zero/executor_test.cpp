@@ -39,7 +39,7 @@ void gives_each_group_its_own_memory() {
 
 void passes_a_spin_lock_round() {
   Session s;
-  uint32_t* state = s.host_memory();
+  uint32_t* state = s.shared_memory();
   uint32_t* order = s.host_memory(4096 * sizeof(uint32_t));
   wait_for(s.launch(s.kernel("count_under_lock", {state, state + 1, order}, 1024), 4));
   MUST(state[1] == 4096);
@@ -49,7 +49,7 @@ void passes_a_spin_lock_round() {
 
 void starts_the_groups_that_others_wait_for() {
   Session s;
-  uint32_t* arrived = s.host_memory();
+  uint32_t* arrived = s.shared_memory();
   wait_for(s.launch(s.kernel("meet_other_groups", {arrived}), 40));
   MUST(*arrived == 40);
 }

@@ -21,6 +21,7 @@ struct Scenario {
   std::string mistake;
   void (*play)(Session& s, bool wrong);
   bool new_loader_refuses_it = false;
+  bool needs_in_order_lists = false;
 };
 
 // A fill that cannot run until the host opens the gate.
@@ -232,6 +233,35 @@ const std::vector<Scenario> kScenarios{
     s.device = s.devices[wrong ? 2 : 1];
     s.new_list(kCopyGroup);
   }},
+  {"queue-group", "second_compute_queue", [](Session& s, bool wrong) {
+    s.new_list_at(wrong ? 0 : kLinkGroup, wrong ? 1 : 7);
+  }},
+  {"engine-held", "behind_a_wait_for_the_host", [](Session& s, bool wrong) {
+    HeldFill held(s);
+    s.list = s.new_list(wrong ? 0 : kCopyGroup);
+    wait_for(s.copy(s.device_memory(), s.device_memory()));
+    held.finish_unless(false);
+  }},
+  {"engine-held", "on_one_link_engine", [](Session& s, bool wrong) {
+    Event gate = s.new_event();
+    MUST(zeCommandListAppendWaitOnEvents(s.new_list_at(kLinkGroup, 3), 1, &gate));
+    MUST(zeCommandListAppendSignalEvent(s.new_list_at(kLinkGroup, wrong ? 3 : 4), gate));
+    wait_for(gate);
+  }},
+  {"blocking-copy", "small_download", [](Session& s, bool wrong) {
+    s.list = s.new_list(0, kInOrder);
+    HeldFill held(s);
+    Event copied = s.copy(s.host_memory(), held.memory, wrong ? 128 : 132);
+    held.finish_unless(false);
+    wait_for(copied);
+  }, false, true},
+  {"blocking-copy", "upload_that_names_no_event", [](Session& s, bool wrong) {
+    s.list = s.new_list(0, kInOrder);
+    HeldFill held(s);
+    Event copied = s.copy(held.memory, s.host_memory(), kBytes, wrong ? nullptr : held.done);
+    held.finish_unless(false);
+    wait_for(copied);
+  }, false, true},
   {"kernel-state-unset", "argument", [](Session& s, bool wrong) {
     uint32_t* memory = s.device_memory();
     wait_for(s.launch(wrong ? s.kernel("fill", {memory}) : s.kernel("fill", {memory, 1})));
@@ -258,7 +288,7 @@ const std::vector<Scenario> kScenarios{
     Event gate = s.new_event();
     Event done = s.copy(s.device_memory(), source, kBytes, gate);
     source[kCount - 1] = wrong ? 1 : 0;
-    MUST(zeCommandListAppendSignalEvent(s.new_list(), gate));
+    MUST(zeCommandListAppendSignalEvent(s.new_list(kCopyGroup), gate));
     wait_for(done);
   }},
   {"copy-source-changed", "unmapped", [](Session& s, bool wrong) {
@@ -268,7 +298,7 @@ const std::vector<Scenario> kScenarios{
     if (wrong) {
       munmap(source, kBytes);
     }
-    MUST(zeCommandListAppendSignalEvent(s.new_list(), gate));
+    MUST(zeCommandListAppendSignalEvent(s.new_list(kCopyGroup), gate));
     wait_for(done);
   }},
 
@@ -297,7 +327,7 @@ const std::vector<Scenario> kScenarios{
     HeldFill held(s);
     Event first = s.fill(held.memory, 2);
     Event unrelated = s.fill(s.device_memory(), 2);
-    MUST(zeCommandListAppendBarrier(s.new_list(), held.gate, 1, wrong ? &unrelated : &first));
+    MUST(zeCommandListAppendBarrier(s.new_list(kCopyGroup), held.gate, 1, wrong ? &unrelated : &first));
     wait_for(first);
     wait_for(held.done);
   }},
@@ -320,6 +350,15 @@ const std::vector<Scenario> kScenarios{
     }
     MUST(zeCommandListAppendSignalEvent(s.list, event));
   }},
+  {"counter-based-event", "recycled_for_the_host", [](Session& s, bool wrong) {
+    s.list = s.new_list(0, wrong ? kInOrder : 0);
+    Event recycled = s.fill(s.device_memory(), 1);
+    wait_for(recycled);
+    MUST(zeEventHostReset(recycled));
+    Event done = s.fill(s.device_memory(), 1, recycled);
+    MUST(zeEventHostSignal(recycled));
+    wait_for(done);
+  }, false, true},
   {"event-in-use", "reset_under_a_waiter", [](Session& s, bool wrong) {
     Event first = s.fill(s.device_memory(), 1);
     Event second = s.fill(s.device_memory(), 1, first);
@@ -401,6 +440,28 @@ const std::vector<Scenario> kScenarios{
   {"invalid-free", "inner_address", [](Session& s, bool wrong) {
     MUST(zeMemFree(s.context, s.device_memory() + (wrong ? 1 : 0)));
   }},
+  {"shared-across-gpus", "on_a_peer", [](Session& s, bool wrong) {
+    s.device = s.devices[wrong ? 1 : 0];
+    uint32_t* shared = s.shared_memory();
+    s.device = s.devices[0];
+    wait_for(s.launch(s.kernel("fill", {shared, 1})));
+  }},
+  {"host-atomic", "host_allocation", [](Session& s, bool wrong) {
+    wait_for(s.launch(s.kernel("meet_other_groups", {wrong ? s.host_memory() : s.shared_memory()})));
+  }},
+  {"host-atomic", "shared_by_several_gpus", [](Session& s, bool wrong) {
+    ze_device_handle_t own = std::exchange(s.device, wrong ? nullptr : s.device);
+    uint32_t* shared = s.shared_memory();
+    s.device = own;
+    wait_for(s.launch(s.kernel("meet_other_groups", {shared})));
+  }},
+  {"host-atomic", "on_another_chip", [](Session&, bool wrong) {
+    Session s(wrong ? 0 : 2);
+    wait_for(s.launch(s.kernel("meet_other_groups", {s.host_memory()})));
+  }},
+  {"null-store", "as_a_trap", [](Session& s, bool wrong) {
+    reach_indirectly(s, wrong ? nullptr : s.device_memory(), kDevice);
+  }},
   {"large-buffer", "option_left_out", [](Session& s, bool wrong) {
     s.load("kernels", wrong ? "-cl-std=CL2.0" : "-cl-std=CL2.0 -ze-opt-greater-than-4GB-buffer-required");
     wait_for(s.launch(s.kernel("store_at", {s.device_memory(5 * kGiB), 4 * kGiB})));
@@ -437,6 +498,9 @@ class RuleDeathTest : public testing::TestWithParam<size_t> {};
 
 TEST_P(RuleDeathTest, StopsOnlyTheMistake) {
   const Scenario& scenario = kScenarios[GetParam()];
+  if (scenario.needs_in_order_lists && !has_new_loader()) {
+    GTEST_SKIP() << "this loader refuses the in-order flag";
+  }
   EXPECT_EXIT(play_scenario(scenario, false), testing::ExitedWithCode(0), "^$");
   if (scenario.new_loader_refuses_it && has_new_loader()) {
     EXPECT_EXIT(play_scenario(scenario, true), testing::ExitedWithCode(1), "gave 0x78");

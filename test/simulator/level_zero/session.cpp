@@ -69,13 +69,20 @@ Session::Session(size_t device_index) {
   list = new_list();
 }
 
+static List create_list(const Session& session, const ze_command_queue_desc_t& desc) {
+  List made = nullptr;
+  MUST(zeCommandListCreateImmediate(session.context, session.device, &desc, &made));
+  return made;
+}
+
 List Session::new_list(uint32_t ordinal, ze_command_queue_flags_t flags,
                        ze_command_queue_mode_t mode) const {
-  ze_command_queue_desc_t desc{
-      ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, ordinal, 0, flags, mode};
-  List made = nullptr;
-  MUST(zeCommandListCreateImmediate(context, device, &desc, &made));
-  return made;
+  return create_list(*this,
+                     {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, ordinal, 0, flags, mode});
+}
+
+List Session::new_list_at(uint32_t ordinal, uint32_t index) const {
+  return create_list(*this, {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, nullptr, ordinal, index});
 }
 
 List Session::new_recorded_list() const {

@@ -25,6 +25,7 @@ namespace gantry::sim::test {
 constexpr size_t kCount = 64;
 constexpr size_t kBytes = kCount * sizeof(uint32_t);
 constexpr uint32_t kCopyGroup = 1;
+constexpr uint32_t kLinkGroup = 2;
 constexpr ze_command_queue_flags_t kInOrder = 1 << 1;
 constexpr uint64_t kForever = UINT64_MAX;
 
@@ -66,6 +67,7 @@ struct Session {
 
   List new_list(uint32_t ordinal = 0, ze_command_queue_flags_t flags = 0,
                 ze_command_queue_mode_t mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS) const;
+  List new_list_at(uint32_t ordinal, uint32_t index) const;
   List new_recorded_list() const;
   ze_command_queue_handle_t new_queue() const;
   ze_event_pool_handle_t new_pool(ze_event_pool_flags_t flags) const;
