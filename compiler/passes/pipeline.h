@@ -124,6 +124,7 @@ constexpr Row kPipeline[] = {
   {"break-type-cycles",          kOpenMp,  kNvidia},
   {"keep-section-bases-generic", kOpenMp,  kGpus},
   {"instrument",                 kOpenMp,  kNvidiaAmd | kHost},
+  {"avoid-half-registers",       kAnyLink, kAmd},
 
   // Remove what SPIR-V lacks, still in the flat form.
   {"release-optimizer-records",  kAnyLink, kIntel},
