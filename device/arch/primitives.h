@@ -120,4 +120,25 @@ Value atomic_compare_swap(T* address, Value expected, Value desired) {
   return expected;
 }
 
+// For a word that the host reads or writes while the kernel runs. They are relaxed, and use no
+// atomic operation, which some GPUs lack for the host's memory.
+template <class T>
+T load_from_host(T* address) {
+  if (loads_and_stores_are_atomic()) {
+    return atomic_load<Scope::kSystem>(address);
+  }
+  // This empties the caches that could still hold an old value.
+  fence(Scope::kSystem);
+  return *static_cast<volatile T*>(address);
+}
+
+template <class T>
+void store_to_host(T* address, T value) {
+  if (loads_and_stores_are_atomic()) {
+    atomic_store<Scope::kSystem>(address, value);
+  } else {
+    *static_cast<volatile T*>(address) = value;
+  }
+}
+
 }  // namespace gantry::device

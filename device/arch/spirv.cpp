@@ -8,7 +8,7 @@
 
 #include <spirv.hpp>
 
-#include "device/base/base.h"
+#include "device/arch/primitives.h"
 
 // The back end turns these into instructions, by their C++ names.
 [[gnu::const]] size_t __spirv_BuiltInLocalInvocationId(int axis);

@@ -194,7 +194,7 @@ ze_result_t zeCommandListAppendMemoryCopy(Call& call, ze_command_list_handle_t l
   ze_result_t result = describe_copy(appender, {to}, {from}, {bytes});
   if (result == ZE_RESULT_SUCCESS && appender.list.immediate && appender.list.is_in_order &&
       is_copied_by_host(call, appender.list, to, from, bytes, {waits, count})) {
-    result = wait_before_host_copy(call, appender.list);
+    result = wait_before_host_copy(call, *appender.list.immediate);
   }
   return result == ZE_RESULT_SUCCESS ? appender.finish(signal, count, waits) : result;
 }

@@ -255,8 +255,7 @@ ze_result_t append(Call& call, CommandList& list, Command command) {
                            submit(call, *list.immediate, {&shared, 1}, list));
 }
 
-ze_result_t wait_before_host_copy(Call& call, CommandList& list) {
-  Stream& stream = *list.immediate;
+ze_result_t wait_before_host_copy(Call& call, const Stream& stream) {
   if (std::ranges::all_of(stream.open, &Submission::is_seen)) {
     return ZE_RESULT_SUCCESS;
   }

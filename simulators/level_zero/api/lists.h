@@ -23,7 +23,7 @@ struct CommandList : Object {
 ze_result_t append(Call& call, CommandList& list, Command command);
 
 // Blocks until all of an immediate list has run, as the driver does before it copies on the CPU.
-ze_result_t wait_before_host_copy(Call& call, CommandList& list);
+ze_result_t wait_before_host_copy(Call& call, const Stream& stream);
 
 // `is_wait` tells a wait, even one with no timeout, from a query.
 ze_result_t wait_for_signal(Call& call, Signal& signal, uint64_t timeout, bool is_wait);
