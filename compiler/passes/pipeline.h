@@ -133,11 +133,14 @@ constexpr Row kPipeline[] = {
   {"drop-unused",                kAnyLink, kIntel, "globaldce"},
   {"lower-by-value",             kAnyLink, kIntel},
   {"lower-function-pointers",    kAnyLink, kIntel},
+  {"lower-recursion",            kAnyLink, kIntel},
   {"inline-waits",               kAnyLink, kIntel},
+  {"share-recursion-stacks",     kAnyLink, kIntel},
   {"fold-team-state",            kAnyLink, kIntel},
   {"simplify",                   kAnyLink, kIntel, kSimplify},
   {"lower-intrinsics",           kAnyLink, kIntel},
   {"check-supported",            kAnyLink, kIntel},
+  {"avoid-doubles",              kAnyLink, kIntel},
   {"lower-dynamic-shared",       kAnyLink, kIntel},
   {"lower-initializers",         kAnyLink, kIntel},
 
@@ -154,8 +157,11 @@ constexpr Row kPipeline[] = {
   {"simplify-memory-accesses",   kAnyLink, kIntel},
   {"widen-odd-integers",         kAnyLink, kIntel},
   {"finish-symbols",             kAnyLink, kIntel},
-  // Intel's compiler crashes on a phi that several cases of one switch lead to.
-  {"lower-switches",             kAnyLink, kIntel, "globaldce,function(lower-switch,dce)"},
+  // Intel's compiler crashes on a phi that several cases of one switch lead to, and crashes or never
+  // ends on some loops that have several entries.
+  {"lower-switches",             kAnyLink, kIntel,
+   "globaldce,function(lower-switch,fix-irreducible,dce)"},
+  {"define-pointer-phis",        kAnyLink, kIntel},
 };
 
 // LLVM's options, which hold for the whole pipeline and for the back end.

@@ -6,8 +6,11 @@ namespace {
 template <size_t N>
 void copy_text(char (&field)[N], const char* text) {
   size_t length = 0;
-  for (; text != nullptr && length < N - 1 && text[length] != '\0'; ++length) {
-    field[length] = text[length];
+  // The loop has no bound, since Intel's compiler would unroll all of it in every kernel.
+  for (size_t i = 0; text != nullptr && text[i] != '\0'; ++i) {
+    if (i < N - 1) {
+      field[length++] = text[i];
+    }
   }
   field[length] = '\0';
 }

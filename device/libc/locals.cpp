@@ -142,7 +142,7 @@ uint32_t __gantry_count_locals(HeapLocal** newest) {
 }
 
 [[noreturn, gnu::noinline]] void __gantry_stop_recursion() {
-  fail("a thread's stack is too small for its recursion round a barrier or a parallel region");
+  fail("a thread's stack is too small for its recursion, and on this GPU its size is fixed");
 }
 
 }  // extern "C"

@@ -44,9 +44,6 @@ Status check_instruction(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallBase>(&instruction); call && call->isInlineAsm()) {
     return refuse(function, "uses inline assembly");
   }
-  if (const auto* local = dyn_cast<AllocaInst>(&instruction); local && !local->isStaticAlloca()) {
-    return refuse(function, "has a variable-length array or calls alloca");
-  }
   if (isa<IndirectBrInst>(instruction)) {
     return refuse(function, "has a computed goto");
   }
@@ -62,6 +59,9 @@ Status check_supported(Module& module) {
   for (GlobalObject& symbol : module.global_objects()) {
     GANTRY_TRY(check_defined(symbol));
   }
+  for (Function& function : module) {
+    GANTRY_TRY(check_locals(function));
+  }
   for (Instruction* instruction : all(module)) {
     GANTRY_TRY(check_instruction(*instruction));
   }
@@ -70,4 +70,11 @@ Status check_supported(Module& module) {
 GANTRY_PASS("check-supported", check_supported);
 
 }  // namespace
+
+Status check_locals(Function& function) {
+  return all_of(all<AllocaInst>(function), std::mem_fn(&AllocaInst::isStaticAlloca))
+             ? Status()
+             : refuse(function, "has a variable-length array or calls alloca");
+}
+
 }  // namespace gantry::passes

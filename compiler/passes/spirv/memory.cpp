@@ -10,6 +10,9 @@ namespace {
 
 using namespace llvm;
 
+// The back end keeps an alignment in one signed byte.
+constexpr uint64_t kLargestAlignment = 64;
+
 // The type that stands for `type` in memory.
 Type* stored_type(Type* type) {
   if (type->isPointerTy()) {
@@ -25,18 +28,16 @@ Value* convert(IRBuilder<>& builder, Value* value, Type* type) {
   return builder.CreateBitOrPointerCast(value, type);
 }
 
-// The back end keeps a local's alignment in one signed byte.
 void align_by_hand(AllocaInst* local) {
-  constexpr uint64_t kLargest = 64;
   const uint64_t alignment = local->getAlign().value();
-  if (alignment <= kLargest) {
+  if (alignment <= kLargestAlignment) {
     return;
   }
   IRBuilder<> builder(local);
   const uint64_t bytes =
       local->getAllocationSize(local->getDataLayout()).value_or(TypeSize::getZero());
   AllocaInst* room = make_local(builder, ArrayType::get(builder.getInt8Ty(), bytes + alignment));
-  room->setAlignment(Align(kLargest));
+  room->setAlignment(Align(kLargestAlignment));
   builder.SetInsertPoint(local->getParent()->getFirstNonPHIOrDbgOrAlloca());
   Value* start = builder.CreatePtrToInt(room, builder.getInt64Ty());
   move_local(*local, builder.CreatePtrAdd(
@@ -55,13 +56,14 @@ void simplify(Instruction* instruction) {
     replace(address, builder.Insert(GetElementPtrInst::Create(
                          builder.getInt8Ty(), address->getPointerOperand(), offset)));
   } else if (auto* load = dyn_cast<LoadInst>(instruction)) {
-    Value* stored =
-        builder.CreateAlignedLoad(stored_type(load->getType()), load->getPointerOperand(),
-                                  load->getAlign(), load->isVolatile());
+    Value* stored = builder.CreateAlignedLoad(
+        stored_type(load->getType()), load->getPointerOperand(),
+        std::min(load->getAlign(), Align(kLargestAlignment)), load->isVolatile());
     replace(load, convert(builder, stored, load->getType()));
   } else if (auto* store = dyn_cast<StoreInst>(instruction)) {
     Value* value = store->getValueOperand();
     store->setOperand(0, convert(builder, value, stored_type(value->getType())));
+    store->setAlignment(std::min(store->getAlign(), Align(kLargestAlignment)));
   } else if (isa<ICmpInst>(instruction) && instruction->getOperand(0)->getType()->isPointerTy()) {
     for (Use& side : instruction->operands()) {
       side.set(builder.CreatePtrToInt(side, builder.getInt64Ty()));
@@ -105,12 +107,31 @@ void simplify_memory_accesses(Module& module) {
 }
 GANTRY_PASS("simplify-memory-accesses", simplify_memory_accesses);
 
+// The back end gives an undefined pointer one type for the whole function, which need not be that
+// of a phi that takes it. An instruction of the phi's own gets the phi's type.
+void define_pointer_phis(Module& module) {
+  for (PHINode* phi : all<PHINode>(module)) {
+    for (Use& incoming : phi->incoming_values()) {
+      if (phi->getType()->isPointerTy() && isa<UndefValue>(incoming)) {
+        replace_use(incoming, [&](IRBuilder<>& builder) {
+          return builder.Insert(new IntToPtrInst(builder.getInt64(0), phi->getType()));
+        });
+      }
+    }
+  }
+}
+GANTRY_PASS("define-pointer-phis", define_pointer_phis);
+
 // Tells the runtime the size of the largest local.
 void lower_stack_queries(Module& module) {
   uint64_t largest = 1;
   for (AllocaInst* local : all<AllocaInst>(module)) {
+    const MDNode* stack = local->getMetadata(kStackMark);
     largest = std::max<uint64_t>(
-        largest, local->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
+        largest,
+        stack != nullptr
+            ? mdconst::extract<ConstantInt>(stack->getOperand(0))->getZExtValue()
+            : local->getAllocationSize(module.getDataLayout()).value_or(TypeSize::getZero()));
   }
   // The optimiser moves some locals to work-group memory.
   for (GlobalVariable& variable : module.globals()) {

@@ -25,12 +25,19 @@ void prepare_functions(llvm::Module& module);
 // link-flat-runtime puts this attribute on the device runtime's functions.
 constexpr const char* kRuntimeAttribute = "gantry-runtime";
 
+// lower-recursion puts this metadata on a stack. It holds the size of the largest frame, and is the
+// same node in every copy that inlining makes.
+constexpr const char* kStackMark = "gantry.stack";
+
 // Calls __spirv_NAME, which the back end turns into an instruction.
 llvm::CallInst* call_builtin(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments);
 
 // An array of integers with this size, whose elements are as wide as the alignment allows.
 llvm::ArrayType* plain_storage(llvm::LLVMContext& context, uint64_t bytes, llvm::Align alignment);
+
+// Refuses a function that has a local of no fixed size.
+Status check_locals(llvm::Function& function);
 
 // What the program does that this target cannot, as in refuse(f, "uses inline assembly").
 Status refuse(const llvm::GlobalValue& culprit, std::string_view deed,

@@ -98,7 +98,12 @@ void finish_symbols(Module& module) {
   }
   for (Function& function : module) {
     if (!function.isIntrinsic()) {
+      const bool stays_a_call = function.hasFnAttribute(Attribute::NoInline);
       function.setAttributes(by_value_attributes(function));
+      // Intel's compiler would inline printf and the like at every call, which takes it seconds.
+      if (stays_a_call) {
+        function.addFnAttr(Attribute::NoInline);
+      }
     }
   }
   for (Instruction* instruction : all(module)) {

@@ -5,10 +5,11 @@
 // until it has to wait, and notes where. Then the whole block meets at the loop's one barrier, and
 // device/arch/spirv.cpp decides who goes on. A trap ends the block in the same way.
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "compiler/passes/ir/pass.h"
-#include "compiler/passes/spirv/recursion.h"
+#include "compiler/passes/spirv/live_values.h"
 #include "compiler/passes/spirv/spirv.h"
 #include "device/interface/spirv.h"
 
@@ -62,42 +63,20 @@ std::vector<CallInst*> traps_of(Function& function) {
   return traps;
 }
 
-// In a function that is not inlined a thread cannot reach the kernel's barrier, and has to spin.
-void drop_waits(Function& function) {
-  for (CallInst* call : all<CallInst>(function)) {
-    if (calls(*call, kWait)) {
-      call->eraseFromParent();
-    }
-  }
-}
-
 class Inliner {
  public:
-  explicit Inliner(Module& module)
-      : module_(module),
-        report_(module.getFunction(kRecursionReport)),
-        bound_to_kernel_(leading_to(module, is_bound_to_kernel)) {}
+  explicit Inliner(Module& module) : module_(module) {}
 
   Status run() {
     for (Function* kernel : kernels(module_)) {
       GANTRY_TRY(visit(*kernel));
     }
-    if (report_ != nullptr) {
-      report_->setLinkage(GlobalValue::InternalLinkage);
-    }
     return {};
   }
 
  private:
-  static bool needs_kernel(const CallInst& call) {
-    return is_trap(call) || calls(call, kWait) || calls(call, kDynamicShared);
-  }
-
-  // A trap and a pause can do without the kernel, if less well.
-  static bool is_bound_to_kernel(Function& function) {
-    return !function.doesNotReturn() && any_of(all<CallInst>(function), [](CallInst* call) {
-      return needs_kernel(*call) && !is_trap(*call) && !waits_for(*call, Wait::kPause);
-    });
+  static bool needs_kernel(const CallInst* call) {
+    return calls(*call, kWait) || calls(*call, kDynamicShared);
   }
 
   // Callees come first, so that each function is inlined with its own waits already in it.
@@ -105,34 +84,45 @@ class Inliner {
     if (function.isDeclaration() || !visited_.insert(&function).second) {
       return {};
     }
-    for (CallInst* call : all<CallInst>(function)) {
-      if (Function* callee = call->getCalledFunction()) {
-        GANTRY_TRY(visit(*callee));
+    // Visiting a callee may replace it, and its calls.
+    for (WeakVH callee : callees_of(function)) {
+      if (callee != nullptr) {
+        GANTRY_TRY(visit(*cast<Function>(callee)));
       }
     }
     GANTRY_TRY(inline_callees(function));
     if (is_kernel(function)) {
       return {};
     }
-    if (bound_to_kernel_.contains(&function) && is_recursive(function)) {
-      return end_recursion(function);
-    }
-    if (none_of(all<CallInst>(function), [](CallInst* call) { return needs_kernel(*call); })) {
-      return {};
-    }
-    if (is_recursive(function)) {
-      drop_waits(function);
-    } else if (function.doesNotReturn()) {
+    const bool traps = !traps_of(function).empty();
+    if (traps && function.doesNotReturn()) {
       leave_trap_to_callers(function);
-    } else {
+    } else if (any_of(all<CallInst>(function), needs_kernel)) {
+      inlined_.insert(&function);
+    } else if (traps && function.hasFnAttribute(Attribute::NoInline)) {
+      tell_callers_of_traps(function);
+    } else if (traps) {
       inlined_.insert(&function);
     }
     return {};
   }
 
+  static std::vector<WeakVH> callees_of(Function& function) {
+    std::vector<WeakVH> callees;
+    for (CallInst* call : all<CallInst>(function)) {
+      callees.emplace_back(call->getCalledFunction());
+    }
+    return callees;
+  }
+
   // A function that reports a failure is long and has many callers, so only its trap moves to them.
+  // Its thread cannot reach the kernel's barrier from there, and has to spin.
   static void leave_trap_to_callers(Function& function) {
-    drop_waits(function);
+    for (CallInst* call : all<CallInst>(function)) {
+      if (calls(*call, kWait)) {
+        call->eraseFromParent();
+      }
+    }
     for_each(traps_of(function), return_at);
     function.removeFnAttr(Attribute::NoReturn);
     for (CallInst* call : calls_of(&function)) {
@@ -141,38 +131,70 @@ class Inliner {
     }
   }
 
-  // A function of a cycle brings calls of the others with it.
+  // The same for one that may also return. It sets a flag of its caller's, which then traps.
+  void tell_callers_of_traps(Function& function) {
+    const std::vector<CallInst*> callers = calls_of(&function);
+    visited_.erase(&function);
+    Function* telling = append_parameter(function, PointerType::getUnqual(module_.getContext()));
+    visited_.insert(telling);
+    forget_inferred_effects(*telling);
+    for (CallInst* trap : traps_of(*telling)) {
+      IRBuilder<> builder(trap);
+      builder.CreateStore(builder.getInt32(1), std::prev(telling->arg_end()));
+      return_at(trap);
+    }
+    for (CallInst* call : callers) {
+      IRBuilder<> builder(call);
+      Value* flag = make_local(builder, builder.getInt32Ty());
+      builder.CreateStore(builder.getInt32(0), flag);
+      SmallVector<Value*> arguments(call->args());
+      arguments.push_back(flag);
+      CallInst* told = builder.CreateCall(telling, arguments);
+      told->setCallingConv(telling->getCallingConv());
+      Value* has_trapped = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), flag));
+      IRBuilder<>(SplitBlockAndInsertIfThen(has_trapped, call->getIterator(), true))
+          .CreateIntrinsic(Intrinsic::trap, {});
+      replace(call, told);
+    }
+  }
+
   Status inline_callees(Function& function) const {
-    for (bool has_inlined = true; std::exchange(has_inlined, false);) {
-      for (CallInst* call : all<CallInst>(function)) {
-        if (inlined_.contains(call->getCalledFunction())) {
-          if (InlineFunctionInfo info; !InlineFunction(*call, info).isSuccess()) {
-            return refuse(function, "waits in a call that cannot be inlined");
-          }
-          has_inlined = true;
+    for (CallInst* call : all<CallInst>(function)) {
+      if (inlined_.contains(call->getCalledFunction())) {
+        if (InlineFunctionInfo info; !InlineFunction(*call, info).isSuccess()) {
+          return refuse(function, "waits in a call that cannot be inlined");
         }
       }
     }
     return {};
   }
 
-  // Its calls of the rest of its cycle become their calls of themselves, once it is inlined there.
-  Status end_recursion(Function& function) {
-    if (any_of(calls_of(&function),
-               [&](CallInst* call) { return call->getFunction() == &function; })) {
-      GANTRY_TRY(visit(*report_));
-      make_iterative(function, *report_);
-    }
-    inlined_.insert(&function);
-    return {};
-  }
-
   Module& module_;
-  Function* report_;
-  const FunctionSet bound_to_kernel_;
   FunctionSet visited_;
   FunctionSet inlined_;
 };
+
+// Moves to the kernel's entry a value that is the same in all of a block's threads and throughout
+// the kernel. Intel's compiler then keeps one copy for a whole sub-group. False if it is none.
+bool hoist_if_uniform(Value* value) {
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr) {
+    return true;
+  }
+  BasicBlock& entry = instruction->getFunction()->getEntryBlock();
+  if (instruction->getParent() == &entry) {
+    return !isa<AllocaInst>(instruction);
+  }
+  const StringRef callee = callee_name(*instruction);
+  const bool is_of_grid = callee.contains("__spirv_BuiltIn") && callee.contains("Workgroup");
+  const bool is_pure =
+      !instruction->mayReadFromMemory() && isSafeToSpeculativelyExecute(instruction);
+  if (!(is_of_grid || is_pure) || !all_of(instruction->operand_values(), hoist_if_uniform)) {
+    return false;
+  }
+  instruction->moveBefore(entry.getTerminator()->getIterator());
+  return true;
+}
 
 class MeetingLoop {
  public:
@@ -180,10 +202,19 @@ class MeetingLoop {
 
   void build(ArrayRef<CallInst*> waits) {
     const std::vector<ReturnInst*> returns = all<ReturnInst>(kernel_);
-    open();
+    BasicBlock* start = split_off_locals(kernel_);
+    SmallVector<BasicBlock*> resumptions;
     for (CallInst* wait : waits) {
-      BasicBlock* rest = wait->getParent()->splitBasicBlock(wait->getNextNode());
-      go_to_meeting(wait->getNextNode(), wait->getArgOperand(0), add_place(rest));
+      resumptions.push_back(wait->getParent()->splitBasicBlock(wait->getNextNode()));
+    }
+    // Whatever outlives any wait takes a register all through the loop, so values share them.
+    std::vector<LiveValue> kept = values_live_into(kernel_, resumptions);
+    std::erase_if(kept, [](const LiveValue& live) { return hoist_if_uniform(live.value); });
+    demote_to_shared_locals(kept);
+
+    open(start);
+    for (auto [wait, rest] : zip(waits, resumptions)) {
+      go_to_meeting(wait->getParent()->getTerminator(), wait->getArgOperand(0), add_place(rest));
       wait->eraseFromParent();
     }
     for (CallInst* trap : traps_of(kernel_)) {
@@ -196,7 +227,6 @@ class MeetingLoop {
       go_to_meeting(end, constant(builder_, Wait::kFinished), nowhere());
     }
     removeUnreachableBlocks(kernel_);
-    spill_undominated_values(kernel_);
   }
 
  private:
@@ -212,9 +242,8 @@ class MeetingLoop {
 
   // The meeting is the loop's only way back and only way out, so a compiler for lanes in lockstep
   // has to bring them together there.
-  void open() {
+  void open(BasicBlock* start) {
     BasicBlock* entry = &kernel_.getEntryBlock();
-    BasicBlock* start = split_off_locals(kernel_);
     BasicBlock* top = new_block();
     meeting_ = new_block();
     BasicBlock* exit = new_block();
@@ -295,7 +324,7 @@ void lower_waits_of(Function& function) {
 }
 
 // Inlines into the kernels whatever waits, traps or asks for dynamic shared memory. It takes the
-// flat form, with no indirect call left.
+// flat form, with no indirect call or recursion left.
 Status inline_waits(Module& module) {
   return Inliner(module).run();
 }

@@ -14,6 +14,28 @@ struct Choice {
 
 enum Direction : int { kMin = -1, kMax = 1 };
 
+// An integer that is ordered as a real is. The kind is known only at run time, so comparing the
+// reals themselves would need double precision in every program, and some GPUs have none.
+struct Rank {
+  int64_t value;
+  bool is_nan;
+
+  Rank(const Descriptor& array, const char* element) {
+    const bool is_single = array.type == Type::kReal4;
+    require(is_single || array.type == Type::kReal8, kUnknownKind);
+    int64_t bits = 0;
+    if (is_single) {
+      bits = __builtin_bit_cast(int32_t, *reinterpret_cast<const float*>(element));
+    } else {
+      bits = __builtin_bit_cast(int64_t, *reinterpret_cast<const double*>(element));
+    }
+    const int64_t magnitude = bits & (is_single ? INT32_MAX : INT64_MAX);
+    is_nan = magnitude > (is_single ? __builtin_bit_cast(int32_t, __builtin_inff())
+                                    : __builtin_bit_cast(int64_t, __builtin_inf()));
+    value = bits < 0 ? -magnitude : magnitude;
+  }
+};
+
 struct Extreme : Choice {
   const Descriptor& array;
   Direction direction;
@@ -31,9 +53,9 @@ struct Extreme : Choice {
     if (is_integer(array.type)) {
       return order(load<int64_t>(array, other), load<int64_t>(array, element));
     }
-    const auto a = load<double>(array, other);
-    const auto b = load<double>(array, element);
-    return __builtin_isunordered(a, b) ? __builtin_isnan(b) - __builtin_isnan(a) : order(a, b);
+    const Rank a(array, other);
+    const Rank b(array, element);
+    return a.is_nan || b.is_nan ? b.is_nan - a.is_nan : order(a.value, b.value);
   }
 
   void take(const char* other, int64_t its_place) {

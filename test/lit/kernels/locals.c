@@ -1,8 +1,8 @@
 // Locals that a GPU's stack cannot hold, and recursion.
 // RUN: %cc %s -o %t && %run %t
-// RUN: %if amdgpu || cuda %{ env DEPTH=100000 not --crash %run %t recursion 2>&1 | FileCheck %s %}
+// RUN: %if gpu %{ env DEPTH=100000 not --crash %run %t recursion 2>&1 | FileCheck %s %}
 // RUN: %cc -g %s -o %t.g && %run %t.g
-// CHECK: stack is too small for its recursion; raise LIBOMPTARGET_STACK_SIZE
+// CHECK: stack is too small for its recursion{{; raise LIBOMPTARGET_STACK_SIZE|, and on this GPU its size}}
 
 #include "expect.h"
 #include "inputs/pragma.h"

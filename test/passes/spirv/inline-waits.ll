@@ -10,6 +10,24 @@ define void @plain() {
   ret void
 }
 
+; This stays a call, and tells its caller to trap.
+define void @may_fail(i1 %fails) noinline {
+  br i1 %fails, label %failure, label %end
+failure:
+  call void @llvm.trap()
+  unreachable
+end:
+  ret void
+}
+
+; CHECK-LABEL: @failing_kernel(
+; CHECK: call void @may_fail(i1 %fails, ptr
+; CHECK: call void @llvm.trap()
+define spir_kernel void @failing_kernel(i1 %fails) {
+  call void @may_fail(i1 %fails)
+  ret void
+}
+
 ; CHECK-LABEL: @kernel(
 ; CHECK-NEXT: call void @__gantry_wait(i32 2)
 ; CHECK-NEXT: call void @plain()
@@ -20,3 +38,7 @@ define spir_kernel void @kernel() {
 }
 
 declare void @__gantry_wait(i32)
+
+; CHECK-LABEL: define void @may_fail(i1 %{{.*}}, ptr
+; CHECK-NOT: @llvm.trap
+; CHECK: store i32 1, ptr
