@@ -54,7 +54,7 @@ Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& pro
 }
 
 Status build(gantry_device& device, const Program& program, gantry_module** module) {
-  const std::string flags = options().flags_for(program);
+  const std::string flags = options().flags_for(program, support_of(device.gpu));
   // Inside a program, an image may lie at any address.
   const std::vector<std::byte> aligned(program.code.begin(), program.code.end());
   const ze_module_desc_t descriptor = {

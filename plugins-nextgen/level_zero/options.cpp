@@ -97,14 +97,19 @@ Options Options::read(const gantry_services& services) {
   };
 }
 
-std::string Options::flags_for(const spirv::Program& program) const {
+std::string Options::flags_for(const spirv::Program& program, const spirv::Support& gpu) const {
+  // Intel's compiler can do without the hardware's doubles on Arc A. Elsewhere it ignores the flag.
+  const bool emulates = program.needs.double_precision && !gpu.double_precision;
   // Globals are visible to the host only if both the compiler (-cl-take) and the driver (-ze-take)
   // are told. Every module needs large buffers, because any kernel may later be given part of an
-  // allocation above 4 GiB.
+  // allocation above 4 GiB. A kernel that would spill may take twice the registers (GRF) instead,
+  // where the GPU offers that.
   std::vector<std::string_view> flags = {"-cl-std=CL2.0",
                                          "-cl-take-global-address",
                                          "-ze-take-global-address",
                                          "-ze-opt-greater-than-4GB-buffer-required",
+                                         "-ze-intel-enable-auto-large-GRF-mode",
+                                         emulates ? "-ze-fp64-gen-emu" : "",
                                          program.compile_flags,
                                          program.link_flags,
                                          build_flags};

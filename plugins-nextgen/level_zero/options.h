@@ -15,8 +15,8 @@ enum class CommandMode { kInOrder, kAsync, kAsyncOrdered, kSync };
 
 struct Options {
   static Options read(const gantry_services& services);
-  // All that the driver is to build that program with.
-  std::string flags_for(const spirv::Program& program) const;
+  // All that the driver is to build that program with, for a GPU that claims so much.
+  std::string flags_for(const spirv::Program& program, const spirv::Support& gpu = {}) const;
 
   std::string build_flags;  // the user's own
   CommandMode command_mode;

@@ -12,7 +12,7 @@ import lint.main
 from harness.toolchain import DEPS
 from machine import BUILD, ROOT, capture, cards, intel_cards, version
 from report import Outcome, Report, Step
-from testing import fuzz, generated, matrix, packages, sanitized, spirv_modules
+from testing import fuzz, generated, intel_driver, matrix, packages, sanitized, spirv_modules
 from testing.suites import add_step_options, chosen_steps, run_ctest, soak_step, steps_of
 
 CACHE_DAYS = 7
@@ -53,7 +53,7 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
     if not arguments.hardware:
         steps += spirv_modules.steps(arguments.full) + packages.steps(arguments.full)
     if arguments.full and not arguments.hardware:
-        steps += sanitized.steps(filtering) + fuzz.steps()
+        steps += intel_driver.steps() + sanitized.steps(filtering) + fuzz.steps()
     return chosen_steps(steps, arguments)
 
 

@@ -16,7 +16,7 @@ struct Chip {
   uint32_t pci_id;
   bool is_integrated;
   bool has_double;
-  bool has_64_bit_atomics;
+  bool can_emulate_double;
   bool has_host_atomics;
   // An in-order immediate list makes the events that it signals counter-based.
   bool converts_events;
@@ -30,10 +30,11 @@ struct Chip {
 };
 
 inline constexpr std::array kChips{
-    Chip{"pvc", 0x0bd5, false, true, true, false, true, 2, 2, 1024, 128 * kKiB, 50 * kKiB, 128},
-    Chip{"bmg", 0xe20b, false, true, true, true, true, 1, 0, 1024, 128 * kKiB, 64 * kKiB, 4 * kKiB},
+    Chip{"pvc", 0x0bd5, false, true, false, false, true, 2, 2, 1024, 128 * kKiB, 50 * kKiB, 128},
+    Chip{"bmg", 0xe20b, false, true, false, true, true, 1, 0, 1024, 128 * kKiB, 64 * kKiB,
+         4 * kKiB},
     Chip{"dg2", 0x56a0, false, false, true, false, false, 1, 0, 1024, 64 * kKiB, 50 * kKiB, 128},
-    Chip{"skl", 0x1912, true, true, true, true, false, 0, 0, 256, 64 * kKiB},
+    Chip{"skl", 0x1912, true, true, false, true, false, 0, 0, 256, 64 * kKiB},
     Chip{"tgllp", 0x9a49, true, false, false, true, false, 0, 0, 512, 64 * kKiB},
 };
 
@@ -49,6 +50,7 @@ struct Generation {
   uint32_t driver_version;
 
   bool has_in_order_lists() const { return api_version >= version(1, 7); }
+  bool emulates_double() const { return api_version >= version(1, 7); }
 };
 
 inline constexpr std::array kGenerations{
@@ -61,6 +63,7 @@ constexpr const char* kDriverVariable = "DRIVER";
 constexpr const char* kNoPeerAccessVariable = "NO_PEER_ACCESS";
 constexpr const char* kComputeUnitsVariable = "COMPUTE_UNITS";
 constexpr const char* kMemoryVariable = "MEMORY_MIB";
+constexpr const char* kSaveModulesVariable = "SAVE_MODULES";
 
 constexpr uint64_t kMaxComputeUnits = 1024;
 constexpr uint64_t kMaxMemoryMiB = 65536;

@@ -9,3 +9,9 @@ target_link_libraries(intel_driver_loader PRIVATE gantry_support)
 target_compile_options(intel_driver_loader PRIVATE -O0)
 set_target_properties(intel_driver_loader PROPERTIES OUTPUT_NAME ze_loader SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/intel-driver")
+
+add_executable(load-module load_module.c)
+target_link_libraries(load-module PRIVATE omptarget)
+target_include_directories(load-module PRIVATE "${PROJECT_SOURCE_DIR}/include")
+set_target_properties(load-module PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/bin")

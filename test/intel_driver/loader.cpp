@@ -5,6 +5,7 @@
 //   driver PATH             the library of Intel's driver that the real loader opened
 //   rejected CALL RESULT    a call failed
 //   launched                the driver accepted the first launch of a kernel
+//   spills BYTES            a kernel keeps so much in memory, for want of registers
 //
 // Nothing executes in that mode, so it also has every event count as complete. Any thread may call.
 #include <dlfcn.h>
@@ -16,6 +17,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <tuple>
 
 #include "plugins-nextgen/level_zero/loader.h"
 
@@ -63,7 +65,7 @@ ze_result_t observe(std::string_view call, ze_result_t result) {
   static std::atomic_flag has_launched;
   if (result != ZE_RESULT_SUCCESS && !is_answer) {
     dprintf(log_file(), "rejected %s %#x\n", std::string(call).c_str(), result);
-  } else if (call == "zeContextCreate") {
+  } else if (call == "zeDriverGetApiVersion") {
     dl_iterate_phdr(record_if_driver, nullptr);
   } else if (call == "zeCommandListAppendLaunchKernel" && !has_launched.test_and_set()) {
     dprintf(log_file(), "launched\n");
@@ -74,12 +76,18 @@ ze_result_t observe(std::string_view call, ze_result_t result) {
 template <const char* kName, class... Arguments>
 ze_result_t pass_on(Arguments... arguments) {
   static auto* const real = reinterpret_cast<ze_result_t (*)(Arguments...)>(real_function(kName));
-  if constexpr (std::string_view(kName) == "zeEventHostSynchronize") {
-    return observe(kName,
-                   [](auto event, auto /*timeout*/) { return real(event, 0); }(arguments...));
-  } else {
-    return observe(kName, real(arguments...));
+  constexpr std::string_view kCall = kName;
+  auto given = std::tie(arguments...);
+  if constexpr (kCall == "zeEventHostSynchronize") {
+    std::get<1>(given) = 0;  // the timeout
   }
+  const ze_result_t result = std::apply(real, given);
+  if constexpr (kCall == "zeKernelGetProperties") {
+    if (const uint32_t bytes = std::get<1>(given)->spillMemSize; bytes != 0) {
+      dprintf(log_file(), "spills %u\n", bytes);
+    }
+  }
+  return observe(kCall, result);
 }
 
 }  // namespace

@@ -29,6 +29,10 @@ constexpr std::array kOwnOptions{
               "Sub-slices of each GPU or sub-device (default 2)", ze::kMaxComputeUnits},
     OwnOption{"--memory", ze::kMemoryVariable, "MiB of memory of each GPU (default 16384)",
               ze::kMaxMemoryMiB},
+    OwnOption{.flag = "--save-modules",
+              .variable = ze::kSaveModulesVariable,
+              .help = "Keep a copy of each SPIR-V module that is built",
+              .words = "FOLDER"},
 };
 
 // What can fail besides the functions that every loader has.

@@ -134,7 +134,7 @@ ze_result_t zeDeviceGetModuleProperties(Call& call, ze_device_handle_t device,
   out->spirvVersionSupported = call->platform.generation->spirv_version;
   out->flags = ZE_DEVICE_MODULE_FLAG_FP16;
   out->flags |= chip.has_double ? ZE_DEVICE_MODULE_FLAG_FP64 : 0;
-  out->flags |= chip.has_64_bit_atomics ? ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS : 0;
+  out->flags |= ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS;
   out->fp16flags = out->fp32flags = kArithmetic;
   out->fp64flags = chip.has_double ? kArithmetic : 0;
   out->maxArgumentsSize = kMaxArgumentBytes;

@@ -1,9 +1,11 @@
 #include "simulators/level_zero/program/binary.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <spirv/unified1/spirv.hpp>
 
 #include "simulators/level_zero/program/translation.h"
+#include "support/system/atomic_file.h"
 #include "support/system/disk_cache.h"
 #include "support/text.h"
 
@@ -12,6 +14,7 @@ namespace {
 
 constexpr std::string_view kLargeBuffersOption = "-ze-opt-greater-than-4GB-buffer-required";
 constexpr std::string_view kExportVariablesOption = "-ze-take-global-address";
+constexpr std::string_view kEmulateDoubleOption = "-ze-fp64-gen-emu";
 
 constexpr size_t kHeaderBytes = 20;
 
@@ -21,17 +24,30 @@ Status refusal(fmt::format_string<Args...> format, Args&&... arguments) {
       .within("error");
 }
 
-Status check_capability(uint32_t capability, const Chip& chip) {
-  if (capability == spv::CapabilityFloat64 && !chip.has_double) {
-    return refusal("the module uses double precision, which {} lacks", chip.name);
-  }
-  if (capability == spv::CapabilityInt64Atomics && !chip.has_64_bit_atomics) {
-    return refusal("the module uses 64-bit atomics, which {} lacks", chip.name);
-  }
-  return {};
+bool has_option(std::string_view options, std::string_view option) {
+  return std::ranges::count(split(options, ' '), option) != 0;
 }
 
-Status check_spirv(Bytes module, Target target) {
+Status check_double(std::string_view options, Target target) {
+  const bool is_emulated = target.chip.can_emulate_double && target.generation.emulates_double() &&
+                           has_option(options, kEmulateDoubleOption);
+  return target.chip.has_double || is_emulated
+             ? Status()
+             : refusal("the module uses double precision, which {} lacks", target.chip.name);
+}
+
+Status save_if_asked(Bytes module) {
+  const std::filesystem::path folder = kEnvironment.text(kSaveModulesVariable);
+  if (folder.empty()) {
+    return {};
+  }
+  std::error_code reported_by_the_write;
+  std::filesystem::create_directories(folder, reported_by_the_write);
+  return replace_file(folder / fmt::format("{:016x}.spv", DiskCache::hash(module)[0]), {module},
+                      0644);
+}
+
+Status check_spirv(Bytes module, std::string_view options, Target target) {
   auto word = [&](size_t offset) { return read_at<uint32_t>(module, offset).value_or(0); };
   if (module.size() < kHeaderBytes || word(0) != spv::MagicNumber) {
     return refusal("the input is not SPIR-V");
@@ -50,8 +66,8 @@ Status check_spirv(Bytes module, Target target) {
       return refusal("the module is cut off or damaged at byte {}", offset);
     }
     uint32_t opcode = word(offset) & 0xffff;
-    if (opcode == spv::OpCapability) {
-      GANTRY_TRY(check_capability(word(offset + 4), target.chip));
+    if (opcode == spv::OpCapability && word(offset + 4) == spv::CapabilityFloat64) {
+      GANTRY_TRY(check_double(options, target));
     }
     is_inside_function =
         opcode == spv::OpFunction || (is_inside_function && opcode != spv::OpFunctionEnd);
@@ -74,11 +90,13 @@ std::string heading(Target target) {
 }  // namespace
 
 Result<Binary> Binary::build(std::string_view spirv, std::string_view options, Target target) {
-  GANTRY_TRY(check_spirv(as_bytes(spirv.data(), spirv.size()), target));
+  const Bytes module = as_bytes(spirv.data(), spirv.size());
+  GANTRY_TRY(check_spirv(module, options, target));
   Binary binary;
-  binary.large_buffers = std::ranges::count(split(options, ' '), kLargeBuffersOption) != 0;
-  binary.exports_variables = std::ranges::count(split(options, ' '), kExportVariablesOption) != 0;
+  binary.large_buffers = has_option(options, kLargeBuffersOption);
+  binary.exports_variables = has_option(options, kExportVariablesOption);
   GANTRY_ASSIGN(binary.object, translate(spirv));
+  GANTRY_TRY(save_if_asked(module));
   return binary;
 }
 

@@ -25,7 +25,7 @@ EXAMPLES = SUITE.parents[1] / "examples"
 CUDA = Path("/usr/local/cuda")
 
 # Parameters that say where and how to run, beside those of a Configuration.
-RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export")
+RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export", "modules")
 # Parameters that turn on the feature of the same name, which the long parts of tests ask for.
 LENGTH_PARAMETERS = ("full", "soak")
 
@@ -76,7 +76,7 @@ def rtc_substitution(chosen: Configuration, build: Path, parameters: dict[str, s
 
 
 def run_substitutions(
-    chosen: Configuration, build: Path, sanitizer: Sanitizer | None
+    chosen: Configuration, build: Path, sanitizer: Sanitizer | None, modules: str | None
 ) -> dict[str, str]:
     preloaded = search_path(sanitizer and sanitizer.runtime(), build / "test/libwitness.so")
     settings = {"LD_PRELOAD": preloaded, "WITNESS_LOG": "%t.witness"}
@@ -91,6 +91,8 @@ def run_substitutions(
     }
     if chosen.simulated:
         substitutions["%sim"] = words(*simulator_command(chosen, build))
+    if modules:
+        substitutions["%sim"] += f" --save-modules {words(Path(modules).resolve())}/%s"
     return substitutions
 
 
@@ -181,7 +183,7 @@ def configure(config: Any, lit_config: Any) -> None:
 
     substitutions = compile_substitutions(chosen, build, output)
     substitutions["%rtc"] = rtc_substitution(chosen, build, parameters)
-    substitutions |= run_substitutions(chosen, build, sanitizer)
+    substitutions |= run_substitutions(chosen, build, sanitizer, parameters.get("modules"))
     config.substitutions += substitutions.items()
 
     # lit's own time limit needs a package that a bare machine lacks.

@@ -3,7 +3,10 @@
 // UNSUPPORTED: wrapped
 // RUN: %cc -gline-tables-only %s -o %t && %run %t
 //
-// RUN: not --crash %sim --arch dg2 -- %witness %t 2>&1 | FileCheck %s --check-prefix=BUILD
+// A new driver emulates double precision on Arc A, and on no other GPU that lacks it.
+// RUN: %sim --arch dg2 --driver new -- %witness %t
+// RUN: not --crash %sim --arch dg2 --driver old -- %witness %t 2>&1 | FileCheck %s --check-prefix=BUILD
+// RUN: not --crash %sim --arch tgllp -- %witness %t 2>&1 | FileCheck %s --check-prefix=BUILD
 // BUILD: zeModuleCreate: ZE_RESULT_ERROR_MODULE_BUILD_FAILURE; the image uses double precision,
 // BUILD-SAME: which this GPU lacks; the flags were '-cl-std=CL2.0 {{.*}}'; the build log follows
 // BUILD-NEXT: {{[Dd]ouble}}
