@@ -161,7 +161,7 @@ constexpr Row kPipeline[] = {
   // ends on some loops that have several entries.
   {"lower-switches",             kAnyLink, kIntel,
    "globaldce,function(lower-switch,fix-irreducible,dce)"},
-  {"define-pointer-phis",        kAnyLink, kIntel},
+  {"lower-pointer-phis",         kAnyLink, kIntel},
 };
 
 // LLVM's options, which hold for the whole pipeline and for the back end.

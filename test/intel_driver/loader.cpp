@@ -93,6 +93,7 @@ ze_result_t pass_on(Arguments... arguments) {
 }  // namespace
 
 // An indirect function takes its parameters from the header's declaration, so none is spelled here.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `name`.
 #define REQUIRED(name)                                                     \
   constexpr char kNameOf_##name[] = #name;                                 \
   extern "C" decltype(gantry::level_zero::Loader::name) resolve_##name() { \
@@ -101,6 +102,7 @@ ze_result_t pass_on(Arguments... arguments) {
   extern "C" [[gnu::ifunc("resolve_" #name), gnu::visibility("default")]]  \
   std::remove_pointer_t<decltype(gantry::level_zero::Loader::name)>        \
       name;
+// NOLINTEND(bugprone-macro-parentheses)
 #include "plugins-nextgen/level_zero/loader.def"
 REQUIRED(zeInitDrivers)
 REQUIRED(zeDevicePciGetPropertiesExt)

@@ -107,20 +107,37 @@ void simplify_memory_accesses(Module& module) {
 }
 GANTRY_PASS("simplify-memory-accesses", simplify_memory_accesses);
 
-// The back end gives an undefined pointer one type for the whole function, which need not be that
-// of a phi that takes it. An instruction of the phi's own gets the phi's type.
-void define_pointer_phis(Module& module) {
-  for (PHINode* phi : all<PHINode>(module)) {
-    for (Use& incoming : phi->incoming_values()) {
-      if (phi->getType()->isPointerTy() && isa<UndefValue>(incoming)) {
-        replace_use(incoming, [&](IRBuilder<>& builder) {
-          return builder.Insert(new IntToPtrInst(builder.getInt64(0), phi->getType()));
-        });
-      }
+void carry_as_number(PHINode* phi) {
+  IRBuilder<> builder(phi);
+  PHINode* numbers = builder.CreatePHI(builder.getInt64Ty(), phi->getNumIncomingValues());
+  for (auto [pointer, block] : zip(phi->incoming_values(), phi->blocks())) {
+    builder.SetInsertPoint(block->getTerminator());
+    Value* number = builder.getInt64(0);
+    if (const int earlier = numbers->getBasicBlockIndex(block); earlier >= 0) {
+      number = numbers->getIncomingValue(earlier);
+    } else if (!isa<UndefValue, ConstantPointerNull>(pointer.get())) {
+      number = builder.Insert(new PtrToIntInst(pointer, numbers->getType()));
+      hide_variable(cast<PtrToIntInst>(number));
+    }
+    numbers->addIncoming(number, block);
+  }
+  builder.SetInsertPoint(phi->getParent()->getFirstInsertionPt());
+  replace(phi, builder.CreateIntToPtr(numbers, phi->getType()));
+}
+
+// The back end guesses types that disagree for the phis of pointers that fix-irreducible leaves,
+// which take undefined values. So in such a function the phis carry numbers.
+void lower_pointer_phis(Module& module) {
+  for (Function& function : module) {
+    std::vector<PHINode*> phis = all<PHINode>(function);
+    std::erase_if(phis, [](PHINode* phi) { return !phi->getType()->isPointerTy(); });
+    if (any_of(phis,
+               [](PHINode* phi) { return any_of(phi->operand_values(), IsaPred<UndefValue>); })) {
+      for_each(phis, carry_as_number);
     }
   }
 }
-GANTRY_PASS("define-pointer-phis", define_pointer_phis);
+GANTRY_PASS("lower-pointer-phis", lower_pointer_phis);
 
 // Tells the runtime the size of the largest local.
 void lower_stack_queries(Module& module) {

@@ -4,6 +4,7 @@
 // for its members, a thread for a lock. So the kernel becomes a loop. In each round a thread runs
 // until it has to wait, and notes where. Then the whole block meets at the loop's one barrier, and
 // device/arch/spirv.cpp decides who goes on. A trap ends the block in the same way.
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -63,6 +64,40 @@ std::vector<CallInst*> traps_of(Function& function) {
   return traps;
 }
 
+// Copies of a long function multiply, level by level, and the driver's compiler takes minutes.
+constexpr unsigned kMostInstructionsToCopy = 2000;
+
+// Makes one call of several that a function makes of one callee. Each jumps to it, and back.
+void join_calls(ArrayRef<CallInst*> sites) {
+  Function& caller = *sites[0]->getFunction();
+  Function* callee = sites[0]->getCalledFunction();
+  split_off_locals(caller);
+  IRBuilder<> builder(BasicBlock::Create(caller.getContext(), "", &caller));
+  BasicBlock* joint = builder.GetInsertBlock();
+  PHINode* site_number = builder.CreatePHI(builder.getInt32Ty(), sites.size());
+  SmallVector<Value*> arguments;
+  for (const Argument& parameter : callee->args()) {
+    arguments.push_back(builder.CreatePHI(parameter.getType(), sites.size()));
+  }
+  CallInst* joined = builder.CreateCall(callee, arguments);
+  joined->setCallingConv(callee->getCallingConv());
+  SwitchInst* way_back = builder.CreateSwitch(site_number, joint);
+
+  for (auto [index, site] : enumerate(sites)) {
+    BasicBlock* before = site->getParent();
+    BasicBlock* rest = before->splitBasicBlock(site);
+    before->getTerminator()->setSuccessor(0, joint);
+    for (auto [phi, argument] : zip(arguments, site->args())) {
+      cast<PHINode>(phi)->addIncoming(argument, before);
+    }
+    site_number->addIncoming(builder.getInt32(index), before);
+    index == 0 ? way_back->setDefaultDest(rest) : way_back->addCase(builder.getInt32(index), rest);
+    // The next call overwrites the joined one's result, so each site keeps its own.
+    replace(site, site->use_empty() ? nullptr : IRBuilder<>(site).CreateFreeze(joined));
+  }
+  spill_undominated_values(caller);
+}
+
 class Inliner {
  public:
   explicit Inliner(Module& module) : module_(module) {}
@@ -95,13 +130,12 @@ class Inliner {
       return {};
     }
     const bool traps = !traps_of(function).empty();
+    const bool waits = any_of(all<CallInst>(function), needs_kernel);
     if (traps && function.doesNotReturn()) {
       leave_trap_to_callers(function);
-    } else if (any_of(all<CallInst>(function), needs_kernel)) {
-      inlined_.insert(&function);
-    } else if (traps && function.hasFnAttribute(Attribute::NoInline)) {
+    } else if (traps && !waits && function.hasFnAttribute(Attribute::NoInline)) {
       tell_callers_of_traps(function);
-    } else if (traps) {
+    } else if (traps || waits) {
       inlined_.insert(&function);
     }
     return {};
@@ -159,6 +193,16 @@ class Inliner {
   }
 
   Status inline_callees(Function& function) const {
+    MapVector<Function*, SmallVector<CallInst*>> sites;
+    for (CallInst* call : all<CallInst>(function)) {
+      sites[call->getCalledFunction()].push_back(call);
+    }
+    for (auto& [callee, its_calls] : sites) {
+      if (inlined_.contains(callee) && its_calls.size() > 1 &&
+          callee->getInstructionCount() > kMostInstructionsToCopy) {
+        join_calls(its_calls);
+      }
+    }
     for (CallInst* call : all<CallInst>(function)) {
       if (inlined_.contains(call->getCalledFunction())) {
         if (InlineFunctionInfo info; !InlineFunction(*call, info).isSuccess()) {

@@ -1,8 +1,9 @@
-; RUN: check-pass define-pointer-phis %s --offload-arch=spirv64
+; RUN: check-pass lower-pointer-phis %s --offload-arch=spirv64
 target triple = "spirv64-intel"
 
-; CHECK: %[[OWN:.*]] = inttoptr i64 0 to ptr addrspace(4)
-; CHECK: phi ptr addrspace(4) [ %[[OWN]], %entry ], [ %given, %other ]
+; CHECK: %[[GIVEN:.*]] = ptrtoint ptr addrspace(4) %given to i64
+; CHECK: phi i64 [ 0, %entry ], [ %[[GIVEN]], %other ]
+; CHECK-NEXT: inttoptr
 define ptr addrspace(4) @choose(i1 %which, ptr addrspace(4) %given) {
 entry:
   br i1 %which, label %other, label %end
