@@ -2,14 +2,15 @@
 # Installs what is missing, on Debian 12.
 #   setup.sh product         what the library, the tools and a user's program need
 #   setup.sh all             also what the tests, the linters and the benchmarks need
+#   setup.sh hip             only AMD's own HIP, which `./dev test --full` runs
 #   setup.sh intel-driver    only Intel's own driver, which `./dev test --full` runs
 set -euo pipefail
-scope=${1:?product, all or intel-driver}
+scope=${1:?product, all, hip or intel-driver}
 deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 
 product_packages=(
   ccache cmake g++ ninja-build python3
-  libabsl-dev libcli11-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
+  libabsl-dev libcli11-dev libdrm-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
   libxxhash-dev libze-dev spirv-headers
   clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19 llvm-19-dev libclang-19-dev
   clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev libclang-22-dev
@@ -154,6 +155,14 @@ has_cuda_header() {
   return 1
 }
 
+# The prefix's own lib folder would hide many of the system's libraries from a program, so `runtime`
+# has only ROCr, and the C++ library that it needs.
+provide_rocr() {
+  local runtime=$deps/rocr-6.3/runtime
+  provide rocr-6.3 from_conda_forge rocr-runtime=6.3.3 && mkdir -p "$runtime" &&
+    ln -sf -t "$runtime" ../lib/{libhsa-runtime64.so{,.1},libstdc++.so.6,libgcc_s.so.1}
+}
+
 # Stock 19 rejects cubins from CUDA 13. The links give the prefix the shape that clang expects.
 provide_cuda_12() {
   provide cuda-12 from_conda_forge cuda-nvcc-tools=12.9 cuda-cudart-dev_linux-64=12.9 \
@@ -165,6 +174,11 @@ provide_cuda_12() {
 if ! type -P apt-get dpkg-query >/dev/null; then
   say "this is not Debian, so install the like of these yourself: ${product_packages[*]}"
   exit 0
+fi
+
+if [[ $scope == hip ]]; then
+  provide hip-6.3 from_conda_forge hip-runtime-amd=6.3.3
+  exit
 fi
 
 if [[ $scope == intel-driver ]]; then
@@ -185,8 +199,8 @@ if [[ $scope == all || -e /dev/kfd ]]; then
     say "skipped AMD's maths library: without ROCm, AMD kernels cannot call sin, exp and the like"
 fi
 if [[ $scope == all ]]; then
-  provide rocr-6.3 from_conda_forge rocr-runtime=6.3.3 ||
-    say "skipped ROCr 6.3: the AMDGPU plugin is loaded against Debian's ROCr only"
+  provide_rocr ||
+    say "skipped ROCr 6.3: gantry-sim --vendor-runtime has only the installed ROCr"
   provide llvm-spirv-19 from_conda_forge llvm-spirv-19=19.1.13 ||
     say "skipped Khronos's SPIR-V translator: there will be no Level Zero simulator"
   provide level-zero from_conda_forge level-zero=1.33.1 ||

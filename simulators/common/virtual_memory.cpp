@@ -63,4 +63,13 @@ bool host_has_mapped(uint64_t address, size_t size) {
   return address + size >= address && msync(as_pointer(page), address + size - page, MS_ASYNC) == 0;
 }
 
+bool host_allows(uint64_t page, bool writes) {
+  // Linux has had this advice since 5.14. Before, only a missing page can be told.
+  static const bool kCanPopulate = madvise(nullptr, 0, MADV_POPULATE_READ) == 0;
+  if (!kCanPopulate) {
+    return host_has_mapped(page, 1);
+  }
+  return madvise(as_pointer(page), 1, writes ? MADV_POPULATE_WRITE : MADV_POPULATE_READ) == 0;
+}
+
 }  // namespace gantry::sim

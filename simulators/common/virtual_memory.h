@@ -23,5 +23,7 @@ struct DeviceWindow {
 };
 
 bool host_has_mapped(uint64_t address, size_t size);
+// Whether the page could be read, or written, without a signal.
+bool host_allows(uint64_t page, bool writes);
 
 }  // namespace gantry::sim

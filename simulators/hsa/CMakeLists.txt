@@ -35,6 +35,10 @@ target_link_libraries(gantry_sim_hsa_isa PUBLIC gantry_sim_common)
 target_compile_options(gantry_sim_hsa_isa PRIVATE -ffp-contract=off -fno-math-errno
                        -fno-trapping-math)
 
+add_library(gantry_sim_hsa_aql OBJECT aql.cpp)
+target_include_directories(gantry_sim_hsa_aql SYSTEM PUBLIC "${GANTRY_HSA_INCLUDE_DIR}")
+target_link_libraries(gantry_sim_hsa_aql PUBLIC gantry_sim_hsa_isa gantry_sim_hsa_platform)
+
 add_library(gantry_sim_hsa_runtime OBJECT
   api/agents.cpp
   api/call.cpp
@@ -61,8 +65,7 @@ add_library(gantry_sim_hsa_runtime OBJECT
   machine/signal.cpp
   machine/worker.cpp)
 gantry_reuse_precompiled(gantry_sim_hsa_runtime gantry_support)
-target_include_directories(gantry_sim_hsa_runtime SYSTEM PUBLIC "${GANTRY_HSA_INCLUDE_DIR}")
-target_link_libraries(gantry_sim_hsa_runtime PUBLIC gantry_sim_hsa_isa gantry_sim_hsa_platform)
+target_link_libraries(gantry_sim_hsa_runtime PUBLIC gantry_sim_hsa_aql)
 # HSA passes the vendor's attributes and statuses in enumerations that do not list them.
 if(GANTRY_SANITIZE)
   target_compile_options(gantry_sim_hsa_runtime PRIVATE -fno-sanitize=enum)
@@ -74,9 +77,11 @@ function(gantry_add_hsa_library target rocr_version folder)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1
                         LIBRARY_OUTPUT_DIRECTORY "${GANTRY_PRIVATE_DIR}/sim/${folder}")
   target_compile_definitions(${target} PRIVATE GANTRY_OLD_ROCR=$<STREQUAL:${rocr_version},5.2>)
-  target_link_libraries(${target} PRIVATE gantry_sim_hsa_runtime)
+  target_link_libraries(${target} PRIVATE gantry_sim_hsa_runtime gantry_sim_hsa_aql)
   gantry_seal_library(${target} "${CMAKE_CURRENT_SOURCE_DIR}/rocr-${rocr_version}.map")
 endfunction()
 
 gantry_add_hsa_library(gantry_sim_hsa 6.3 amdgpu)
 gantry_add_hsa_library(gantry_sim_hsa_old 5.2 amdgpu/rocr-5.2)
+
+add_subdirectory(kfd)

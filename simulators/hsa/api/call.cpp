@@ -4,15 +4,6 @@
 
 #include "simulators/hsa/rules.h"
 
-namespace gantry::sim {
-
-const Options& options() {
-  static const auto* const kOptions = new Options(value_or_stop(Options::read(hsa::kEnvironment)));
-  return *kOptions;
-}
-
-}  // namespace gantry::sim
-
 namespace gantry::sim::hsa {
 namespace {
 

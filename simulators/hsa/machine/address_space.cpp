@@ -39,14 +39,4 @@ Pages::~Pages() {
   }
 }
 
-bool host_allows(uint64_t page, Access access) {
-  // Linux has had this advice since 5.14. Before, only a missing page can be told.
-  static const bool kCanPopulate = madvise(nullptr, 0, MADV_POPULATE_READ) == 0;
-  if (!kCanPopulate) {
-    return host_has_mapped(page, kPageBytes);
-  }
-  int advice = access == Access::kRead ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
-  return madvise(as_pointer(page), kPageBytes, advice) == 0;
-}
-
 }  // namespace gantry::sim::hsa

@@ -27,7 +27,4 @@ class Pages {
   size_t size_ = 0;
 };
 
-// Whether the page could be touched in this way without a signal.
-bool host_allows(uint64_t page, Access access);
-
 }  // namespace gantry::sim::hsa

@@ -9,9 +9,6 @@
 namespace gantry::sim::hsa {
 namespace {
 
-// About a millisecond, after which the queue looks at its other work.
-constexpr uint64_t kSliceInstructions = 20'000;
-
 Counter instructions("wave-instructions");
 Counter kernel_time("kernel-cpu-nanoseconds");
 
@@ -37,20 +34,14 @@ Dispatch::Dispatch(Machine& machine, std::unique_ptr<Packet> packet, SpareWaves&
 }
 
 Launch Dispatch::describe_launch(const Machine& machine, const Packet& packet) {
-  auto fields = packet.as<hsa_kernel_dispatch_packet_t>();
-  return {.chip = packet.code_object->gpu().chip,
-          .code = &packet.code_object->code(),
-          .descriptor = packet.kernel->kernel.value_or(KernelDescriptor{}),
-          .descriptor_address = packet.kernel->address,
-          .grid_size = {fields.grid_size_x, fields.grid_size_y, fields.grid_size_z},
-          .group_size = {fields.workgroup_size_x, fields.workgroup_size_y, fields.workgroup_size_z},
-          .lds_bytes = fields.group_segment_size,
-          .private_bytes = fields.private_segment_size,
-          .kernarg_address = as_address(fields.kernarg_address),
-          .packet_address = kLaunchPage + offsetof(LaunchPage, packet),
-          .queue_address = kLaunchPage + offsetof(LaunchPage, queue),
-          .dispatch_id = packet.index,
-          .compute_units = machine.platform.compute_units};
+  Launch launch = launch_of(packet.as<hsa_kernel_dispatch_packet_t>(),
+                            packet.kernel->kernel.value_or(KernelDescriptor{}),
+                            *packet.code_object->gpu().chip, packet.code_object->code(),
+                            machine.platform);
+  launch.packet_address = kLaunchPage + offsetof(LaunchPage, packet);
+  launch.queue_address = kLaunchPage + offsetof(LaunchPage, queue);
+  launch.dispatch_id = packet.index;
+  return launch;
 }
 
 std::optional<Fault> Dispatch::advance(Lock& lock) {

@@ -150,14 +150,15 @@ GlobalMemory::Mapping KernelMemory::translate_pageable(uint64_t address, size_t 
   }
   uint64_t begin = address - address % kPageBytes;
   uint64_t end = align_up(address + size, kPageBytes);
-  if (!xnack_ || end < begin || !host_allows(begin, access) ||
-      !host_allows(end - kPageBytes, access)) {
+  const bool writes = access == Access::kWrite;
+  if (!xnack_ || end < begin || !host_allows(begin, writes) ||
+      !host_allows(end - kPageBytes, writes)) {
     bool is_pageable = !xnack_ && host_has_mapped(address, size);
     throw_page_fault(address, size, access,
                      is_pageable ? "which is pageable host memory, and XNACK is off"
                                  : "which is not mapped for that");
   }
-  return {begin, end, static_cast<std::byte*>(as_pointer(begin)), access == Access::kWrite};
+  return {begin, end, static_cast<std::byte*>(as_pointer(begin)), writes};
 }
 
 }  // namespace gantry::sim::hsa

@@ -112,41 +112,16 @@ void Packet::read_dispatch(Machine& machine) {
   name = fmt::format("kernel {} ({})",
                      std::string_view(symbol->name).substr(0, symbol->name.size() - 3), name);
 
-  check_shape(dispatch);
-  if (dispatch.group_segment_size < descriptor.lds_bytes ||
-      dispatch.private_segment_size < descriptor.private_bytes) {
-    broken(kSegmentSize, "{} gets {} bytes of LDS and {} of private memory, and declares {} and {}",
-           name, dispatch.group_segment_size, dispatch.private_segment_size, descriptor.lds_bytes,
-           descriptor.private_bytes);
+  if (std::optional<Malformation> wrong = check_shape(dispatch)) {
+    require(false, kPacketFormat, wrong->problem, wrong->status);
   }
+  check_segment_sizes(dispatch, descriptor, name);
   if (dispatch.private_segment_size > kMaxPrivateBytes) {
     error = HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   }
   if (descriptor.kernarg_bytes != 0) {
     read_kernargs(machine, as_address(dispatch.kernarg_address), descriptor.kernarg_bytes);
   }
-}
-
-void Packet::check_shape(const hsa_kernel_dispatch_packet_t& dispatch) {
-  require(dispatch.reserved0 == 0 && dispatch.reserved2 == 0, kPacketFormat,
-          "has a reserved field that is not 0");
-  require(dispatch.setup >= 1 && dispatch.setup <= 3, kPacketFormat,
-          "does not have 1, 2 or 3 dimensions", HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
-  Dimensions group{dispatch.workgroup_size_x, dispatch.workgroup_size_y, dispatch.workgroup_size_z};
-  Dimensions grid{dispatch.grid_size_x, dispatch.grid_size_y, dispatch.grid_size_z};
-  uint64_t items = 1;
-  for (unsigned axis = 0; axis < group.size(); ++axis) {
-    items *= group[axis];
-    require(group[axis] != 0 && grid[axis] != 0, kPacketFormat, "has a size of 0",
-            HSA_STATUS_ERROR_INVALID_ARGUMENT);
-    require(axis < dispatch.setup || (group[axis] == 1 && grid[axis] == 1), kPacketFormat,
-            "has a size other than 1 in a dimension that it does not use",
-            HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
-  }
-  require(items <= kMaxGroupSize, kPacketFormat, "has more than 1024 work-items in a group",
-          HSA_STATUS_ERROR_INVALID_ARGUMENT);
-  require(dispatch.group_segment_size <= kMaxLdsBytes, kPacketFormat,
-          "asks for more than 64 KiB of LDS", HSA_STATUS_ERROR_INVALID_ALLOCATION);
 }
 
 void Packet::read_kernargs(Machine& machine, uint64_t address, uint32_t size) {

@@ -10,8 +10,6 @@ namespace gantry::sim::hsa {
 
 class Machine;
 
-using PacketBytes = std::array<std::byte, 64>;
-
 // The arguments of a kernel, and a copy of them as they were when its packet was published.
 struct Kernargs {
   AllocationRef allocation;
@@ -80,7 +78,6 @@ struct Packet {
   }
 
   void read_dispatch(Machine& machine);
-  void check_shape(const hsa_kernel_dispatch_packet_t& dispatch);
   void read_kernargs(Machine& machine, uint64_t address, uint32_t size);
   void read_barrier(Machine& machine, std::condition_variable& wake);
   void read_barrier_value(Machine& machine, std::condition_variable& wake);

@@ -9,8 +9,6 @@
 namespace gantry::sim::hsa {
 namespace {
 
-constexpr size_t kMostOverlappingKernels = 16;
-
 Counter doorbells("doorbells");
 
 hsa_status_t status_of(Fault::Kind kind) {
@@ -190,16 +188,9 @@ void Queue::complete(Packet& packet) {
   }
 }
 
-void Queue::report(const Fault& fault, const std::string& kernel) {
-  std::string message = fmt::format("{} {}", kernel, fault.what);
-  if (fault.rule != nullptr) {
-    broken(*fault.rule, "{}", message);
-  }
-  if (fault.kind == Fault::Kind::kUnsupported) {
-    sim::stop(message);
-  }
-  // The hardware says far less than we know.
-  say(message);
+void Queue::report(Fault fault, const std::string& kernel) {
+  fault.what = fmt::format("{} {}", kernel, fault.what);
+  announce(fault);
   if (fault.kind != Fault::Kind::kPageFault) {
     fail(status_of(fault.kind));
     return;

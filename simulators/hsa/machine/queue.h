@@ -45,7 +45,7 @@ class Queue : public Worker {
   std::unique_ptr<Packet> consume_next();
   void advance_a_kernel(Lock& lock);
   void complete(Packet& packet);
-  void report(const Fault& fault, const std::string& kernel);
+  void report(Fault fault, const std::string& kernel);
   void fail(hsa_status_t status);
   void abandon_work();
 

@@ -59,21 +59,6 @@ void Signal::add_dependent(const OperationRef& operation, const Order& order) {
   dependents.add(operation, order);
 }
 
-bool Condition::holds_for(int64_t value) const {
-  value &= mask;
-  switch (test) {
-    case HSA_SIGNAL_CONDITION_EQ:
-      return value == operand;
-    case HSA_SIGNAL_CONDITION_NE:
-      return value != operand;
-    case HSA_SIGNAL_CONDITION_LT:
-      return value < operand;
-    case HSA_SIGNAL_CONDITION_GTE:
-      return value >= operand;
-  }
-  return false;
-}
-
 Watch::Watch(SignalRef signal, Condition condition, std::condition_variable& wake, bool for_handler)
     : signal_(std::move(signal)),
       condition_(condition),

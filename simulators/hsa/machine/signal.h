@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <list>
 
+#include "simulators/hsa/aql.h"
 #include "simulators/hsa/machine/order.h"
 
 namespace gantry::sim::hsa {
@@ -32,14 +33,6 @@ struct Signal {
   void add_dependent(const OperationRef& operation, const Order& order);
 };
 using SignalRef = std::shared_ptr<Signal>;
-
-struct Condition {
-  hsa_signal_condition_t test = HSA_SIGNAL_CONDITION_EQ;
-  int64_t operand = 0;
-  int64_t mask = -1;
-
-  bool holds_for(int64_t value) const;
-};
 
 // While it exists, each change of the signal that meets the condition wakes a thread.
 class Watch {
