@@ -32,7 +32,8 @@ add_library(gantry_runtime OBJECT
   process/loader_lock.cpp
   process/readable_memory.cpp
   process/runtime_entry.cpp
-  process/vendor_handlers.cpp)
+  process/vendor_handlers.cpp
+  process/waiting.cpp)
 gantry_reuse_precompiled(gantry_runtime gantry_support)
 target_link_libraries(gantry_runtime PUBLIC gantry_common gantry_compiler)
 # The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.

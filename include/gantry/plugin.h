@@ -401,6 +401,10 @@ typedef struct gantry_plugin_table {
   // Optional: the vendor's libraries know no current device. Makes this the one that they use on
   // the calling thread, unless the thread has one. No other slot changes which device they use.
   void (*device_bind_thread)(gantry_device* device);
+
+  // Optional: there is no such thread. Whether the caller is the thread on which the vendor's
+  // library calls the application back, and without which a device's work may not finish.
+  bool (*is_in_callback)(void);
 } gantry_plugin_table;
 
 // A plugin's one export.

@@ -10,6 +10,7 @@ gantry_add_plugin(amdgpu
   device.cpp
   dispatch.cpp
   event.cpp
+  faults.cpp
   gpu.cpp
   hardware_queue.cpp
   hardware_queue_pool.cpp

@@ -24,13 +24,11 @@ class Device {
   HardwareQueuePool hardware_queues;
   DeviceMemory memory{gpu};
   CopyEngines engines;
+  std::atomic<uint32_t> busy_queues = 0;  // those with work that has not been seen to finish
 
  private:
   uint32_t stack_bytes_;
 };
-
-// Has ROCr report page faults and resets to the open devices, where it would abort the process.
-Status watch_for_faults();
 
 }  // namespace gantry::amdgpu
 

@@ -25,7 +25,8 @@ Status check_shape(const gantry_launch& launch, const gantry_device_info& info) 
   for (int axis = 0; axis < 3; ++axis) {
     // A packet counts the grid in threads.
     const uint64_t extent = uint64_t{launch.blocks[axis]} * launch.threads[axis];
-    if (extent == 0 || extent > info.max_blocks[axis]) {
+    if (extent == 0 || extent > info.max_grid_threads ||
+        launch.blocks[axis] > info.max_blocks[axis]) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT,
                    "a grid cannot have {} blocks of {} threads along one axis", launch.blocks[axis],
                    launch.threads[axis]);

@@ -9,9 +9,6 @@
 namespace gantry::amdgpu {
 namespace {
 
-// For a ROCr that is too old to say.
-constexpr uint64_t kUsualClockHz = 100'000'000;
-
 // From OpenMP's "Additional Definitions".
 constexpr int32_t kVendorAmd = 1;
 constexpr int32_t kForeignRuntimeHsa = 7;
@@ -149,10 +146,12 @@ Status read_limits(Gpu& gpu) {
   info.max_blocks[0] = grid.x;
   info.max_blocks[1] = grid.y;
   info.max_blocks[2] = grid.z;
-  info.max_grid_threads = grid.x;
+  // ROCm 7 reports CUDA's limits on blocks, but a packet counts threads, in 32 bits on each axis.
+  info.max_grid_threads = UINT32_MAX;
   if (!agent_info(gpu.agent, kAgentInfoTimestampFrequency, &info.clock_hz).ok() ||
       info.clock_hz == 0) {
-    info.clock_hz = kUsualClockHz;
+    // ROCr is too old to say. Chips before the MI300 and RDNA have the slower clock.
+    info.clock_hz = gpu.isas[0].processor.starts_with("gfx90") ? 25'000'000 : 100'000'000;
   }
   return {};
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <thread>
 
+#include "plugins-nextgen/amdgpu/faults.h"
 #include "support/text.h"
 
 namespace gantry::amdgpu {
@@ -40,7 +41,7 @@ Result<std::unique_ptr<HardwareQueue>> HardwareQueue::adopt(hsa_queue_t* queue, 
 }
 
 HardwareQueue::~HardwareQueue() {
-  if (queue_ != nullptr && !is_adopted_) {
+  if (queue_ != nullptr && !is_adopted_ && !has_had_page_fault()) {
     warn_if_failed(ROCR_CALL(hsa_queue_destroy, queue_));
   }
 }

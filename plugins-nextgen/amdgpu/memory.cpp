@@ -10,6 +10,7 @@ namespace {
 
 // ROCr rounds a size up to whole pages, so one near the top of the range would wrap.
 constexpr size_t kMostBytes = size_t{1} << 56;
+constexpr size_t kPageBytes = 4 * kKiB;
 
 // Pools hand out whole pages, which meets any alignment that the table allows.
 Result<void*> allocate_from(hsa_amd_memory_pool_t pool, size_t bytes) {
@@ -63,6 +64,32 @@ Result<Region> find_region(const Gpu& gpu, const void* address) {
   return region;
 }
 
+bool reaches_in_place(const Gpu& gpu, uintptr_t address, size_t bytes) {
+  hsa_amd_svm_attribute_pair_t access{HSA_AMD_SVM_ATTRIB_ACCESS_QUERY, gpu.agent.handle};
+  return rocr.hsa_amd_svm_attributes_get(as_pointer(address), bytes, &access, 1) ==
+             HSA_STATUS_SUCCESS &&
+         access.attribute != HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS;
+}
+
+// From ROCm 6 on, ROCr keeps no record of locked and managed memory. The driver opens such pages to
+// a GPU at their own addresses, and says only whether all of a range is open.
+gantry_pointer_info describe_unrecorded(const Gpu& gpu, const void* address) {
+  const uintptr_t page = as_address(address) / kPageBytes * kPageBytes;
+  // With XNACK every page is open, and copying pageable ones by faults would be slow.
+  if ((gpu.info.features & GANTRY_FEATURE_REACHES_HOST_MEMORY) != 0 ||
+      !reaches_in_place(gpu, page, kPageBytes)) {
+    return {GANTRY_POINTER_UNKNOWN};
+  }
+  size_t open = kPageBytes;
+  while (reaches_in_place(gpu, page + open, open)) {
+    open *= 2;
+  }
+  for (size_t step = open / 2; step >= kPageBytes; step /= 2) {
+    open += reaches_in_place(gpu, page + open, step) ? step : 0;
+  }
+  return {GANTRY_POINTER_PINNED, const_cast<void*>(address), page + open - as_address(address)};
+}
+
 Result<Pins::Pin> make_pin(const Gpu& gpu, void* host, size_t bytes) {
   GANTRY_ASSIGN(Region region, find_region(gpu, host));
   if (region.info.type == HSA_EXT_POINTER_TYPE_HSA && region.reachable &&
@@ -72,7 +99,9 @@ Result<Pins::Pin> make_pin(const Gpu& gpu, void* host, size_t bytes) {
     return Pins::Pin{bytes, host, false, 0};
   }
   void* device_address = nullptr;
-  GANTRY_TRY(ROCR_CALL(hsa_amd_memory_lock, host, bytes, nullptr, 0, &device_address));
+  // Without a pool, the range would be coarse-grained.
+  GANTRY_TRY(ROCR_CALL(hsa_amd_memory_lock_to_pool, host, bytes, nullptr, 0, gpu.host.pool, 0,
+                       &device_address));
   return Pins::Pin{bytes, device_address, true, 0};
 }
 
@@ -192,7 +221,7 @@ Result<gantry_pointer_info> describe_pointer(const Gpu& gpu, const void* address
   GANTRY_ASSIGN(Region region, find_region(gpu, address));
   const hsa_amd_pointer_info_t& info = region.info;
   if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN) {
-    return kUnknown;
+    return describe_unrecorded(gpu, address);
   }
   const bool on_host = info.type == HSA_EXT_POINTER_TYPE_LOCKED || !is_gpu(info.agentOwner);
   if (on_host && !region.reachable) {

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/amdgpu/faults.h"
+
 namespace gantry::amdgpu {
 namespace {
 
 constexpr uint64_t kNanosecondsPerSecond = 1'000'000'000;
 
 const Platform* current = nullptr;
+constinit thread_local bool runs_handlers = false;
 
 uint64_t scale(uint64_t value, uint64_t multiplier, uint64_t divisor) {
   __uint128_t scaled = static_cast<__uint128_t>(value) * multiplier / divisor;
@@ -81,12 +84,19 @@ Status start_platform(const gantry_services& services) {
     return found.take_status();
   }
   current = new Platform(std::move(*found));
+  warn_if_failed(ROCR_CALL(hsa_amd_async_function, [](void*) { runs_handlers = true; }, nullptr));
   return {};
 }
 
 void stop_platform() {
   delete std::exchange(current, nullptr);
-  warn_if_failed(ROCR_CALL(hsa_shut_down));
+  if (!has_had_page_fault()) {
+    warn_if_failed(ROCR_CALL(hsa_shut_down));
+  }
+}
+
+bool is_on_handler_thread() {
+  return runs_handlers;
 }
 
 const Platform& platform() {

@@ -33,4 +33,8 @@ Status start_platform(const gantry_services& services);
 void stop_platform();
 const Platform& platform();
 
+// ROCr has one thread for signal handlers, and so for HIP's host functions. It also gives queues
+// their scratch memory.
+bool is_on_handler_thread();
+
 }  // namespace gantry::amdgpu

@@ -1,5 +1,6 @@
 // The table of the plugin for AMD GPUs.
 #include "plugins-nextgen/amdgpu/event.h"
+#include "plugins-nextgen/amdgpu/faults.h"
 #include "plugins-nextgen/amdgpu/module.h"
 #include "plugins-nextgen/amdgpu/occupancy.h"
 #include "plugins-nextgen/amdgpu/transfer.h"
@@ -273,6 +274,7 @@ constexpr gantry_plugin_table kTable = {
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
     .suggest_setting = suggest_setting,
+    .is_in_callback = is_on_handler_thread,
 };
 
 }  // namespace

@@ -49,6 +49,7 @@ Queue::~Queue() {
       warn_if_failed(ROCR_CALL(hsa_signal_destroy, counter_));
     }
   }
+  set_busy(false);
   if (exclusive_) {
     device_.hardware_queues.destroy_exclusive(hardware_);
   }
@@ -76,6 +77,7 @@ Status Queue::prepare() {
   while (timeline_.is_full()) {
     GANTRY_TRY(advance(kUntilWoken));
   }
+  set_busy(true);
   // The application may have added packets of its own, which no signal of ours covers.
   if (exclusive_ && tail_.kind != Tail::kCopy) {
     tail_ = {Tail::kPacket, last_ticket_ + 1};
@@ -94,6 +96,7 @@ Status Queue::mark(uint32_t flags) {
     timeline_.add(++last_ticket_, {tail_.signal.handle(), 0, tail_.signal});
   } else if (tail_.kind == Tail::kFinished && timeline_.is_empty()) {
     timeline_.skip_to(++last_ticket_);
+    set_busy(false);
   } else {
     return submit_barrier(flags, false);
   }
@@ -253,6 +256,12 @@ HardwareQueue& Queue::hardware_queue() {
   return *hardware_;
 }
 
+void Queue::set_busy(bool is_busy) {
+  if (std::exchange(is_busy_, is_busy) != is_busy) {
+    device_.busy_queues += is_busy ? 1 : -1;
+  }
+}
+
 void Queue::retain_tail_signal() {
   if (tail_.signal) {
     timeline_.retain(std::move(tail_.signal));
@@ -263,6 +272,7 @@ Status Queue::advance(uint64_t sleep_nanoseconds) {
   GANTRY_TRY(timeline_.advance(sleep_nanoseconds));
   if (completed() >= tail_.ticket) {
     tail_ = {};
+    set_busy(false);
     if (std::exchange(is_borrowing_, false)) {
       HardwareQueuePool::give_back(*hardware_);
     }

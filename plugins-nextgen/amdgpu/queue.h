@@ -69,12 +69,14 @@ class Queue {
   Status submit_barrier(uint32_t flags, bool needs_signal);
   Status submit_packet(Packet packet, const Kernel* kernel, uint32_t flags, bool needs_signal);
   Status start_when_ready(const Transfer& transfer, hsa_signal_t completion);
+  void set_busy(bool is_busy);
   void retain_tail_signal();
 
   Device& device_;
   bool exclusive_ = false;
   HardwareQueue* hardware_ = nullptr;  // the one last borrowed, or the exclusive one
   bool is_borrowing_ = false;
+  bool is_busy_ = false;
   hsa_signal_t counter_{};
   hsa_signal_value_t counter_value_ = INT64_MAX / 2;  // once all that is submitted has completed
   std::byte* argument_buffer_ = nullptr;

@@ -2,7 +2,7 @@
 #include "runtime/api/call.h"
 #include "runtime/objects/user_event.h"
 #include "runtime/objects/user_stream.h"
-#include "runtime/process/front_end.h"
+#include "runtime/process/waiting.h"
 
 namespace gantry {
 namespace {
@@ -48,7 +48,7 @@ GANTRY_EXPORT gantry_error_code gantry_event_query(gantry_event_handle event, bo
 GANTRY_EXPORT gantry_error_code gantry_event_synchronize(gantry_event_handle event) {
   return api_call(__func__, [&] {
     return with_event(event, [](Event& found) {
-      return front_end::wait([&](Duration timeout) { return found.wait(timeout); });
+      return wait_on(found.device(), [&](Duration timeout) { return found.wait(timeout); });
     });
   });
 }
@@ -76,7 +76,7 @@ GANTRY_EXPORT gantry_error_code gantry_event_to_native(gantry_event_handle event
 GANTRY_EXPORT gantry_error_code gantry_event_release(gantry_event_handle event) {
   return api_call(__func__, [&]() -> Status {
     GANTRY_ASSIGN(auto found, release_handle<UserEvent>(event.id));
-    return on_device(&found->device, front_end::wait([&](Duration timeout) {
+    return on_device(&found->device, wait_on(found->device.handle(), [&](Duration timeout) {
       return found->event->wait_until_unused(timeout);
     }));
   });

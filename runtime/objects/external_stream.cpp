@@ -1,6 +1,6 @@
 #include "runtime/objects/external_stream.h"
 
-#include "runtime/process/front_end.h"
+#include "runtime/process/waiting.h"
 
 namespace gantry {
 
@@ -19,7 +19,7 @@ Result<std::unique_lock<std::mutex>> ExternalStream::lock_after_events() {
   while (!awaited_on_host_.empty()) {
     const std::shared_ptr<Event> event = awaited_on_host_.back();
     lock.unlock();
-    GANTRY_TRY(front_end::wait([&](Duration timeout) { return event->wait(timeout); }));
+    GANTRY_TRY(wait_on(device_.handle(), [&](Duration timeout) { return event->wait(timeout); }));
     lock.lock();
     std::erase(awaited_on_host_, event);
   }
@@ -75,7 +75,7 @@ Status ExternalStream::reach(gantry_ticket ticket) {
   if (!has_awaited_) {
     return Fence{queue_.get(), ticket}.wait();
   }
-  return front_end::wait([&](Duration timeout) { return queue_->wait(ticket, timeout); });
+  return wait_on(device_.handle(), [&](Duration timeout) { return queue_->wait(ticket, timeout); });
 }
 
 }  // namespace gantry

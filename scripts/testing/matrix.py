@@ -58,6 +58,18 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx1100", clang="22", opt="O0", seed="7"),
     row("amdgpu-sim", chip="gfx1100", clang="19", opt="O3", seed="8"),
 
+    # AMD's own ROCr. The installed one is Debian's 5.2, which knows no later chip than the gfx90a.
+    row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="conda", quick=1, conformance=True),
+    row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="conda", machine="one-gpu", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="installed", conformance=True),
+    row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="installed", machine="one-gpu",
+        conformance=True),
+    row("amdgpu-sim", chip="gfx942", rocr="conda", conformance=True),
+    row("amdgpu-sim", chip="gfx942", rocr="conda", machine="one-gpu", conformance=True),
+    row("amdgpu-sim", chip="gfx942", rocr="conda", machine="two-apus", conformance=True),
+    row("amdgpu-sim", chip="gfx942", rocr="conda", machine="one-apu", conformance=True),
+    row("amdgpu-sim", chip="gfx1100", rocr="conda", conformance=True),
+
     # Debian's loader refuses the in-order flag, so lists have it only under conda-forge's.
     row("level_zero-sim", driver="new", loader="conda", quick=1, conformance=True),
     row("level_zero-sim", driver="new", loader="debian", seed="2", conformance=True),

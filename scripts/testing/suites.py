@@ -87,7 +87,8 @@ def run_conformance(configuration: Configuration, sanitizer: Sanitizer | None) -
         results = Path(folder) / "results.xml"
         command: list[str | Path] = ["timeout", "--verbose", "-k5", str(CONFORMANCE_SECONDS)]
         if configuration.simulated:
-            command += [*simulator_command(configuration, BUILD), "--devices", "2", "--"]
+            command += [*simulator_command(configuration, BUILD), "--devices"]
+            command += [str(configuration.simulated_devices), "--"]
         environment = plugin_environment(configuration, build)
         environment |= sanitizer.environment() if sanitizer else {}
         plugin = build / f"lib/gantry/plugin-{configuration.plugin}.so"
@@ -116,6 +117,11 @@ def absent(configuration: Configuration) -> Outcome | None:
         needed[BUILD / "lib/gantry/sim/level_zero/driver.so"] = f"llvm-spirv-19 {without}"
         if configuration.loader == "conda":
             needed[DEPS / "level-zero/lib/libze_loader.so.1"] = f"the newer loader {without}"
+    if configuration.on_vendor_runtime:
+        driver = BUILD / "lib/gantry/sim/amdgpu/kfd/libgantry-sim-kfd.so"
+        needed[driver] = "the emulated AMD driver was not built: it needs libdrm-dev"
+    if configuration.rocr == "conda":
+        needed[DEPS / "rocr-6.3/runtime"] = "ROCr 6.3 is missing: it comes from conda-forge"
     for path, reason in needed.items():
         if not path.exists():
             return missing(reason)

@@ -81,6 +81,22 @@ Launch launch_of(const hsa_kernel_dispatch_packet_t& packet, const KernelDescrip
           .compute_units = platform.compute_units};
 }
 
+bool may_drop(const Chip& chip, AtomicKind kind) {
+  return kind != AtomicKind::kOfPcie && chip.drops_atomics && !is_waived(kDroppedAtomic);
+}
+
+void check_fine_grained_atomic(uint64_t address, AtomicKind kind, bool is_remote,
+                               std::string_view place) {
+  if (is_remote || kind == AtomicKind::kFloat) {
+    throw Fault{Fault::Kind::kUnsupported,
+                fmt::format("used {} at {:#x}, in {}",
+                            kind == AtomicKind::kFloat ? "a floating-point atomic instruction"
+                                                       : "an atomic instruction that PCIe lacks",
+                            address, place),
+                &kDroppedAtomic, address};
+  }
+}
+
 void announce(const Fault& fault) {
   if (fault.rule != nullptr) {
     broken(*fault.rule, "{}", fault.what);

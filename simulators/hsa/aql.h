@@ -40,6 +40,12 @@ void check_segment_sizes(const hsa_kernel_dispatch_packet_t& packet,
 Launch launch_of(const hsa_kernel_dispatch_packet_t& packet, const KernelDescriptor& descriptor,
                  const Chip& chip, Code& code, const Platform& platform);
 
+// Whether the chip could lose that kind of atomic instruction anywhere, which is cheap to ask.
+bool may_drop(const Chip& chip, AtomicKind kind);
+// Throws a Fault if it does in fine-grained memory, which is the GPU's own or lies across PCIe.
+void check_fine_grained_atomic(uint64_t address, AtomicKind kind, bool is_remote,
+                               std::string_view place);
+
 // Prints what is known of a fault, which is far more than hardware says. It stops the program if
 // the fault breaks a rule, or is of something that is not simulated.
 void announce(const Fault& fault);

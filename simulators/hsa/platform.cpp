@@ -27,6 +27,7 @@ Result<Platform> Platform::read(const Options& common) {
   GANTRY_ASSIGN(found.apu, kEnvironment.number(kApuVariable, 0, 0, 1));
   GANTRY_ASSIGN(found.no_peer_access, kEnvironment.number(kNoPeerAccessVariable, 0, 0, 1));
   GANTRY_ASSIGN(found.lists_generic_isa, kEnvironment.number(kGenericIsaVariable, 0, 0, 1));
+  GANTRY_ASSIGN(found.locks_in_place, kEnvironment.number(kSvmVariable, 0, 0, 1));
   GANTRY_ASSIGN(found.compute_units, kEnvironment.number(kComputeUnitsVariable, found.compute_units,
                                                          1, kMaxComputeUnits));
   GANTRY_ASSIGN(found.memory_mib,

@@ -12,6 +12,7 @@ constexpr Environment kEnvironment("AMDGPU");
 constexpr const char* kApuVariable = "APU";
 constexpr const char* kNoPeerAccessVariable = "NO_PEER_ACCESS";
 constexpr const char* kGenericIsaVariable = "GENERIC_ISA";
+constexpr const char* kSvmVariable = "SVM";
 constexpr const char* kComputeUnitsVariable = "COMPUTE_UNITS";
 constexpr const char* kMemoryVariable = "MEMORY_MIB";
 
@@ -23,6 +24,7 @@ struct Platform {
   bool apu = false;
   bool no_peer_access = false;
   bool lists_generic_isa = false;
+  bool locks_in_place = false;
   bool xnack = false;
   // Few, because runtimes size their default grids by it and every wave costs time here.
   unsigned compute_units = 4;

@@ -36,6 +36,14 @@ inline constexpr Rule kKernargReused{
     "Kernel arguments are left alone until the host has seen the kernel complete."};
 inline constexpr Rule kQueueNotDrained{
     "queue-not-drained", "A queue is destroyed only after the host has seen its kernels complete."};
+inline constexpr Rule kFaultedQueueDestroyed{
+    "faulted-queue-destroyed",
+    "A queue that had a page fault is never destroyed, since ROCr would wait for ever."};
+inline constexpr Rule kUnreportedFault{
+    "unreported-fault", "No kernel has a page fault after another has, since ROCr reports only the first."};
+inline constexpr Rule kBlockedHandler{
+    "blocked-handler",
+    "A signal handler does not wait for a kernel, since its thread also grants scratch memory."};
 
 // Order
 inline constexpr Rule kMissingBarrier{
@@ -103,37 +111,23 @@ inline constexpr Rule kReaderLifetime{
 inline constexpr Rule kUsedAfterFork{
     "used-after-fork", "A child process does not call the runtime that its parent started."};
 
-inline constexpr std::array kRules{kPacketFormat,
-                                   kPacketOverwritten,
-                                   kPublishOrder,
-                                   kDoorbellValue,
-                                   kInvalidKernel,
-                                   kSegmentSize,
-                                   kKernargMemory,
-                                   kKernargReused,
-                                   kQueueNotDrained,
-                                   kMissingBarrier,
-                                   kMissingRelease,
-                                   kMissingAcquire,
-                                   kHostTouchedDeviceMemory,
-                                   kNoAccessGrant,
-                                   kDroppedAtomic,
-                                   kOutOfBounds,
-                                   kLdsOutOfBounds,
-                                   kStackOverflow,
-                                   kFreedInUse,
-                                   kLockedPoolMemory,
-                                   kUnmappedWhileLocked,
-                                   kUnpinnedCopy,
-                                   kOverlappingCopy,
-                                   kCopySourceChanged,
-                                   kSharedCopySignal,
-                                   kFutureDependency,
-                                   kSignalInUse,
-                                   kCountingDependency,
-                                   kInvalidHandle,
-                                   kExecutableInUse,
-                                   kReaderLifetime,
+inline constexpr std::array kRules{kPacketFormat,       kPacketOverwritten,
+                                   kPublishOrder,       kDoorbellValue,
+                                   kInvalidKernel,      kSegmentSize,
+                                   kKernargMemory,      kKernargReused,
+                                   kQueueNotDrained,    kFaultedQueueDestroyed,
+                                   kUnreportedFault,    kBlockedHandler,
+                                   kMissingBarrier,     kMissingRelease,
+                                   kMissingAcquire,     kHostTouchedDeviceMemory,
+                                   kNoAccessGrant,      kDroppedAtomic,
+                                   kOutOfBounds,        kLdsOutOfBounds,
+                                   kStackOverflow,      kFreedInUse,
+                                   kLockedPoolMemory,   kUnmappedWhileLocked,
+                                   kUnpinnedCopy,       kOverlappingCopy,
+                                   kCopySourceChanged,  kSharedCopySignal,
+                                   kFutureDependency,   kSignalInUse,
+                                   kCountingDependency, kInvalidHandle,
+                                   kExecutableInUse,    kReaderLifetime,
                                    kUsedAfterFork};
 
 }  // namespace gantry::sim::hsa

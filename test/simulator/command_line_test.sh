@@ -41,6 +41,22 @@ expect 2 "'hsa_init:0' is not a failure" amdgpu --fail hsa_init:0 -- true
 expect 2 "cannot fail 'hsa_inti'" amdgpu --fail hsa_inti:1 -- true
 expect 2 "cannot fail 'malloc'" amdgpu --fail malloc:1 -- true
 
+expect 2 'needs --vendor-runtime' amdgpu --rocr conda -- true
+expect 2 'steer our stand-in' amdgpu --vendor-runtime --fail copy:1 -- true
+if [[ -e ${sim%/*}/../lib/gantry/sim/amdgpu/kfd ]]; then
+  expect 2 "there is no libhsa-runtime64.so.1 in '/nowhere'" amdgpu --vendor-runtime \
+    --rocr /nowhere -- true
+  LD_PRELOAD=libm.so.6 expect 0 '^libm.so.6 libgantry-sim-kfd.so$' amdgpu --vendor-runtime -- \
+    printenv LD_PRELOAD
+  # The rest of a program's files and folders are its own.
+  expect 0 '^made$' amdgpu --vendor-runtime -- \
+    sh -c 'cd "$(mktemp -d)" && echo >made && ls && rm -r "$PWD"'
+  old=$(mktemp -d)
+  printf 'gfx90a\0' >"$old/libhsa-runtime64.so.1"
+  expect 2 'is older than the gfx942' amdgpu --vendor-runtime --rocr "$old" --apu -- true
+  rm -r "$old"
+fi
+
 expect 0 '--driver.*--loader' level_zero --help
 expect 0 'not-resident +Memory that' level_zero --rules
 expect 2 "cannot simulate 'gfx90a': the chips are pvc" level_zero --arch gfx90a -- true

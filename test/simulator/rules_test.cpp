@@ -44,6 +44,18 @@ void write_then_read(Session& s, Header writer, Header reader) {
   s.wait(written);
 }
 
+void survive_a_page_fault(const Session& s) {
+  static hsa_signal_t reported;
+  reported = s.new_signal();
+  auto on_event = [](const hsa_amd_event_t*, void*) {
+    hsa_signal_store_screlease(reported, 0);
+    return HSA_STATUS_SUCCESS;
+  };
+  must(hsa_amd_register_system_event_handler(on_event, nullptr));
+  s.submit(s.dispatch("fill", {}));
+  s.wait(reported);
+}
+
 // clang-format off
 const std::vector<Scenario> kScenarios{
   {"packet-format", "reserved_field", [](Session& s, bool wrong) {
@@ -353,6 +365,28 @@ const std::vector<Scenario> kScenarios{
     s.image[0] += wrong ? 1 : 0;
     must(hsa_code_object_reader_destroy(s.reader));
   }},
+  {"faulted-queue-destroyed", "at_exit", [](Session& s, bool wrong) {
+    survive_a_page_fault(s);
+    must(hsa_queue_destroy(wrong ? s.queue : s.new_queue()));
+  }},
+  {"unreported-fault", "on_another_queue", [](Session& s, bool wrong) {
+    survive_a_page_fault(s);
+    s.wait(s.submit(wrong ? s.dispatch("fill", {}) : fill(s), s.new_queue()));
+  }},
+  {"blocked-handler", "waits_for_a_kernel", [](Session& s, bool wrong) {
+    static hsa_signal_t begun, done;
+    auto packet = wrong ? s.dispatch("index_stack", {}) : fill(s);
+    begun = s.new_signal();
+    done = packet.completion_signal;
+    auto handler = [](hsa_signal_value_t, void*) {
+      hsa_signal_store_screlease(begun, 0);
+      Session::wait(done);
+      return false;
+    };
+    must(hsa_amd_signal_async_handler(s.new_signal(0), HSA_SIGNAL_CONDITION_EQ, 0, handler, nullptr));
+    s.wait(begun);
+    s.wait(s.submit(packet));
+  }},
   {"used-after-fork", "allocation", [](Session& s, bool wrong) {
     if (fork() == 0) {
       if (wrong) {
@@ -380,9 +414,13 @@ class RuleDeathTest : public testing::TestWithParam<size_t> {};
 
 TEST_P(RuleDeathTest, StopsOnlyTheMistake) {
   const Scenario& scenario = kScenarios[GetParam()];
-  EXPECT_EXIT(play(scenario, false), testing::ExitedWithCode(0), "^$");
+  // The rules about page faults need some, which are announced.
+  const std::string start = scenario.rule.find("fault") != std::string::npos
+                                ? "^(gantry-sim: kernel fill [^\n]*\n)+"
+                                : "^";
+  EXPECT_EXIT(play(scenario, false), testing::ExitedWithCode(0), start + "$");
   EXPECT_EXIT(play(scenario, true), testing::ExitedWithCode(kStoppedStatus),
-              "^gantry-sim: broken rule '" + scenario.rule + "'");
+              start + "gantry-sim: broken rule '" + scenario.rule + "'");
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, RuleDeathTest, testing::Range<size_t>(0, kScenarios.size()),

@@ -154,6 +154,7 @@ TEST(PluginLayout, PluginTable) {
   AT(time_between, 368);
   AT(suggest_setting, 376);
   AT(device_bind_thread, 384);
+  AT(is_in_callback, 392);
 }
 
 TEST(PluginLayout, Error) {

@@ -358,6 +358,7 @@ gantry_plugin_table make_table() {
       .suggest_setting = optional(inner().suggest_setting, suggest_setting),
       // The application can see its effect, so even the minimal mode keeps it.
       .device_bind_thread = inner().device_bind_thread != nullptr ? device_bind_thread : nullptr,
+      .is_in_callback = optional(inner().is_in_callback, inner().is_in_callback),
   };
 }
 

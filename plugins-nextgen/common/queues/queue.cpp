@@ -97,6 +97,9 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
     if (waited >= timeout) {
       return false;
     }
+    if (waited > DeviceHandle::kLongestWaitInCallback && device_.is_in_callback()) {
+      device_.mark_lost(DeviceHandle::kWaitInCallback);
+    }
     if (spinning) {
       spin_once(waited);
     } else if (!slept && !is_serving) {

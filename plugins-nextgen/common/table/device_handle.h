@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <string>
 
@@ -18,6 +19,11 @@ namespace gantry {
 
 class DeviceHandle {
  public:
+  static constexpr std::chrono::seconds kLongestWaitInCallback{10};
+  static constexpr std::string_view kWaitInCallback =
+      "a callback, such as a HIP host function, waits for a device whose work may need the "
+      "callback's own thread; order the two with tasks, as docs/interop.md shows";
+
   DeviceHandle(const gantry_plugin_table& table, uint32_t index, const gantry_device_info& info,
                int number)
       : table_(table), index_(index), number_(number), info_(info) {}
@@ -43,6 +49,10 @@ class DeviceHandle {
   // makes it this one for the calling thread, unless that has one.
   bool binds_threads() const { return table_.device_bind_thread != nullptr; }
   void bind_thread() const { table_.device_bind_thread(get()); }
+  // As the slot of that name.
+  bool is_in_callback() const {
+    return table_.is_in_callback != nullptr && table_.is_in_callback();
+  }
   // As in "device 0 (NVIDIA H100)".
   std::string describe() const;
   uint32_t match(Bytes image) const;

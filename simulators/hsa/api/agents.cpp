@@ -19,7 +19,11 @@ constexpr uint64_t kMemoryPropertyIsApu = 1 << 1;
 constexpr size_t kNameBytes = 64;
 constexpr size_t kUuidBytes = 21;
 constexpr std::array<uint16_t, 3> kLargestGroup{kMaxGroupSize, kMaxGroupSize, kMaxGroupSize};
-constexpr hsa_dim3_t kLargestGrid{UINT32_MAX, UINT32_MAX, UINT32_MAX};
+// ROCm 7 lowered these, though a packet still takes what it did.
+hsa_dim3_t largest_grid() {
+  return kImitatesOldRocr ? hsa_dim3_t{UINT32_MAX, UINT32_MAX, UINT32_MAX}
+                          : hsa_dim3_t{INT32_MAX, UINT16_MAX, UINT16_MAX};
+}
 
 hsa_status_t describe_standard(const Agent& agent, int attribute, void* value) {
   bool gpu = agent.is_gpu();
@@ -47,7 +51,7 @@ hsa_status_t describe_standard(const Agent& agent, int attribute, void* value) {
     case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE:
       return gpu_number(kMaxGroupSize);
     case HSA_AGENT_INFO_GRID_MAX_DIM:
-      return answer<hsa_dim3_t>(value, gpu ? kLargestGrid : hsa_dim3_t{});
+      return answer<hsa_dim3_t>(value, gpu ? largest_grid() : hsa_dim3_t{});
     case HSA_AGENT_INFO_GRID_MAX_SIZE:
       return gpu_number(UINT32_MAX);
     case HSA_AGENT_INFO_FBARRIER_MAX_SIZE:
@@ -151,7 +155,7 @@ hsa_status_t describe_isa(const std::string& name, hsa_isa_info_t attribute, voi
     case HSA_ISA_INFO_WORKGROUP_MAX_SIZE:
       return answer<uint32_t>(value, kMaxGroupSize);
     case HSA_ISA_INFO_GRID_MAX_DIM:
-      return answer<hsa_dim3_t>(value, kLargestGrid);
+      return answer<hsa_dim3_t>(value, largest_grid());
     case HSA_ISA_INFO_GRID_MAX_SIZE:
       return answer<uint64_t>(value, UINT64_MAX);
     default:

@@ -79,7 +79,8 @@ hsa_status_t lock_range(Call& call, const Pool& pool, void* host_ptr, size_t siz
     }
     gpus |= agent->as_set();
   }
-  if (AllocationRef pooled = call->memory.find(as_address(host_ptr))) {
+  if (AllocationRef pooled = call->memory.find(as_address(host_ptr));
+      pooled != nullptr && !pooled->is_locked_in_place()) {
     broken(kLockedPoolMemory, "{:#x} was locked, and is in {}", as_address(host_ptr),
            pooled->describe());
   }
@@ -91,10 +92,11 @@ hsa_status_t lock_range(Call& call, const Pool& pool, void* host_ptr, size_t siz
   return HSA_STATUS_SUCCESS;
 }
 
-// Either address of a locked range finds it.
+// Either address of a locked range finds it, unless it has only one: ROCr keeps no record of those.
 AllocationRef find_by_any_address(const Memory& memory, const void* pointer) {
   AllocationRef found = memory.find(as_address(pointer));
-  return found != nullptr ? found : memory.find_lock(as_address(pointer));
+  found = found != nullptr ? found : memory.find_lock(as_address(pointer));
+  return found != nullptr && found->is_locked_in_place() ? nullptr : found;
 }
 
 hsa_amd_pointer_info_t describe_allocation(const Allocation& allocation) {
@@ -272,6 +274,27 @@ GANTRY_HSA_EXPORT hsa_status_t hsa_amd_pointer_info(const void* ptr, hsa_amd_poi
       return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
     }
     std::ranges::copy(agents, *accessible);
+    return HSA_STATUS_SUCCESS;
+  });
+}
+
+// Of the driver's SVM interface there is only the question whether a GPU reaches a range.
+GANTRY_HSA_EXPORT hsa_status_t hsa_amd_svm_attributes_get(
+    void* ptr, size_t size, hsa_amd_svm_attribute_pair_t* attribute_list, size_t attribute_count) {
+  return enter(__func__, [&](Call& call) {
+    if (!call->platform.locks_in_place || !host_has_mapped(as_address(ptr), size)) {
+      return HSA_STATUS_ERROR;
+    }
+    for (hsa_amd_svm_attribute_pair_t& pair : std::span(attribute_list, attribute_count)) {
+      const Agent* agent = call->agents.find(hsa_agent_t{pair.value});
+      if (pair.attribute != HSA_AMD_SVM_ATTRIB_ACCESS_QUERY || agent == nullptr) {
+        return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+      }
+      pair.attribute =
+          call->platform.xnack || call->memory.opens_pages(as_address(ptr), size, *agent)
+              ? HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE
+              : HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS;
+    }
     return HSA_STATUS_SUCCESS;
   });
 }

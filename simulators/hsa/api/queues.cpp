@@ -95,7 +95,7 @@ GANTRY_HSA_EXPORT hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {
       return queue == nullptr ? HSA_STATUS_ERROR_INVALID_ARGUMENT : HSA_STATUS_ERROR_INVALID_QUEUE;
     }
     call->signals.erase(queue->doorbell_signal.handle);
-    entry.mapped()->check_drained();
+    entry.mapped()->check_destroyable();
     entry.mapped()->inactivate(call.lock());
     return HSA_STATUS_SUCCESS;
   });

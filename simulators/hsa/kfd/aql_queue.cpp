@@ -42,8 +42,6 @@ struct Pm4Packet {
 constexpr uint8_t kPm4Format = 1;
 constexpr uint32_t kInvalidateCaches = 0x58;
 
-constexpr uint16_t kWave32Property = 1 << 10;
-
 Counter packets("packets");
 Counter scratch_requests("scratch-requests");
 
@@ -144,7 +142,8 @@ bool AqlQueue::take_vendor_packet(const PacketBytes& packet) {
   if (barrier.header.AmdFormat != kPm4Format) {
     return refuse("is a vendor packet of no known format");
   }
-  const uint32_t opcode = gpu_.read<uint32_t>(std::bit_cast<Pm4Packet>(packet).commands) >> 8 & 0xff;
+  const uint32_t opcode =
+      gpu_.read<uint32_t>(std::bit_cast<Pm4Packet>(packet).commands) >> 8 & 0xff;
   if (opcode != kInvalidateCaches) {
     throw Fault{Fault::Kind::kUnsupported,
                 fmt::format("the PM4 command {:#x} is not simulated", opcode)};
@@ -165,7 +164,7 @@ bool AqlQueue::has_scratch_for(const hsa_kernel_dispatch_packet_t& packet) {
     return true;
   }
   const bool is_wave32 =
-      (gpu_.read<KernelDescriptor>(packet.kernel_object).properties & kWave32Property) != 0;
+      gpu_.read<KernelDescriptor>(packet.kernel_object).wave_size() == kHalfLanes;
   const uint64_t provided = field<uint32_t>(offsetof(amd_queue_t, scratch_wave64_lane_byte_size));
   if (packet.private_segment_size <= provided * (is_wave32 ? 2 : 1)) {
     if (has_property(AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE)) {

@@ -34,7 +34,8 @@ std::map<uint64_t, std::string> functions_of(Bytes image, uint64_t address,
     const auto entry = read_at<Elf64_Dyn>(image, dynamic.p_vaddr + offset).value_or(Elf64_Dyn{});
     tags[entry.d_tag] = entry.d_un.d_val;
   }
-  const std::string_view names = as_text(slice(image, tags[DT_STRTAB], tags[DT_STRSZ]).value_or(Bytes()));
+  const std::string_view names =
+      as_text(slice(image, tags[DT_STRTAB], tags[DT_STRSZ]).value_or(Bytes()));
   const uint32_t count =
       tags.contains(DT_HASH) ? read_at<uint32_t>(image, tags[DT_HASH] + 4).value_or(0) : 0;
   std::map<uint64_t, std::string> functions;

@@ -67,6 +67,15 @@ GlobalMemory::Mapping Dispatch::translate(uint64_t address, size_t size, Access 
   return static_cast<Mapping>(region);
 }
 
-void Dispatch::check_float_atomic(uint64_t /*address*/) const {}
+void Dispatch::check_atomic(uint64_t address, AtomicKind kind) const {
+  if (!may_drop(gpu_.chip, kind)) {
+    return;
+  }
+  const Region region = gpu_.memory.find(gpu_.index, address, Access::kWrite);
+  if (region.is_fine_grained) {
+    check_fine_grained_atomic(address, kind, region.owner != gpu_.index,
+                              region.owner ? "fine-grained device memory" : "the host's memory");
+  }
+}
 
 }  // namespace gantry::sim::hsa::kfd

@@ -21,7 +21,7 @@ class Dispatch : GlobalMemory {
 
  private:
   Mapping translate(uint64_t address, size_t size, Access access) override;
-  void check_float_atomic(uint64_t address) const override;
+  void check_atomic(uint64_t address, AtomicKind kind) const override;
   Launch describe_launch(uint64_t queue, uint64_t id) const;
   std::string name() const;
 

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "simulators/common/counter.h"
 #include "simulators/hsa/isa/clock.h"
 #include "simulators/hsa/kfd/aql_queue.h"
@@ -110,7 +112,7 @@ int Driver::answer_while_paused(unsigned number, void* arguments) {
     case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
       return set_xnack(as<kfd_ioctl_set_xnack_mode_args>(arguments));
     case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
-      return for_gpu(arguments, &Driver::get_clocks);
+      return get_clocks(as<kfd_ioctl_get_clock_counters_args>(arguments));
 
     case _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU):
       return for_gpu(arguments, &Driver::allocate);
@@ -175,6 +177,9 @@ int Driver::set_xnack(kfd_ioctl_set_xnack_mode_args& request) {
   if (request.xnack_enabled >= 0 && !scheduler_.queues.empty()) {
     return EBUSY;
   }
+  if (request.xnack_enabled > 0 && !std::ranges::all_of(platform().gpus, &Chip::has_xnack)) {
+    return EPERM;
+  }
   if (request.xnack_enabled >= 0) {
     memory_.xnack = request.xnack_enabled != 0;
   }
@@ -193,8 +198,10 @@ int Driver::set_mapped(kfd_ioctl_map_memory_to_gpu_args& request, bool is_mapped
   return 0;
 }
 
-int Driver::get_clocks(Gpu& gpu, kfd_ioctl_get_clock_counters_args& request) {
-  request.gpu_clock_counter = gpu.ticks();
+// ROCr 5.2 asks it of the CPU too.
+int Driver::get_clocks(kfd_ioctl_get_clock_counters_args& request) const {
+  const uint32_t index = request.gpu_id - kFirstGpuId;
+  request.gpu_clock_counter = index < gpus_.size() ? gpus_[index].ticks() : 0;
   request.cpu_clock_counter = request.system_clock_counter = system_ticks();
   request.system_clock_freq = kSystemTicksPerSecond;
   return 0;

@@ -34,7 +34,7 @@ class Driver {
   int get_apertures(kfd_ioctl_get_process_apertures_new_args& request) const;
   int set_xnack(kfd_ioctl_set_xnack_mode_args& request);
   int set_mapped(kfd_ioctl_map_memory_to_gpu_args& request, bool is_mapped);
-  int get_clocks(Gpu& gpu, kfd_ioctl_get_clock_counters_args& request);
+  int get_clocks(kfd_ioctl_get_clock_counters_args& request) const;
   int allocate(Gpu& gpu, kfd_ioctl_alloc_memory_of_gpu_args& request);
   int get_available_memory(Gpu& gpu, kfd_ioctl_get_available_memory_args& request);
   int create_queue(Gpu& gpu, kfd_ioctl_create_queue_args& request);

@@ -117,9 +117,9 @@ int Events::wait(kfd_ioctl_wait_events_args& request) {
 
   auto has_failed = [&] { return std::ranges::any_of(waiters, &Waiter::has_failed); };
   auto is_over = [&] {
-    return has_failed() || (request.wait_for_all != 0
-                                ? std::ranges::all_of(waiters, &Waiter::is_over)
-                                : std::ranges::any_of(waiters, &Waiter::is_over));
+    return has_failed() ||
+           (request.wait_for_all != 0 ? std::ranges::all_of(waiters, &Waiter::is_over)
+                                      : std::ranges::any_of(waiters, &Waiter::is_over));
   };
   if (request.timeout == kForEver) {
     changed_.wait(lock, is_over);

@@ -15,10 +15,10 @@ namespace gantry::sim::hsa::kfd {
 namespace {
 
 // Other libraries' constructors may call before this one's have run.
-#define REAL(name)                                                                        \
-  [] {                                                                                    \
+#define REAL(name)                                                                          \
+  [] {                                                                                      \
     static const auto kNext = reinterpret_cast<decltype(&::name)>(dlsym(RTLD_NEXT, #name)); \
-    return kNext;                                                                         \
+    return kNext;                                                                           \
   }()
 
 constexpr std::string_view kRenderNode = "/dev/dri/renderD";
@@ -39,10 +39,10 @@ std::optional<int> open_device(std::string_view path) {
   if (path != "/dev/kfd" && !path.starts_with(kRenderNode)) {
     return std::nullopt;
   }
-  const uint64_t gpu = path == "/dev/kfd"
-                           ? 0
-                           : parse_number(path.substr(kRenderNode.size())).value_or(0) -
-                                 kFirstRenderMinor;
+  const uint64_t gpu =
+      path == "/dev/kfd"
+          ? 0
+          : parse_number(path.substr(kRenderNode.size())).value_or(0) - kFirstRenderMinor;
   if (gpu >= platform().gpus.size()) {
     errno = ENOENT;
     return -1;

@@ -17,10 +17,10 @@ constexpr uint64_t kFileBytes = uint64_t{1} << 62;
 Counter allocations("allocations");
 
 [[noreturn]] void throw_page_fault(uint64_t address, Access access, std::string_view place) {
-  throw Fault{Fault::Kind::kPageFault,
-              fmt::format("{} {:#x}, which {}", access == Access::kRead ? "read" : "wrote",
-                          address, place),
-              nullptr, address};
+  throw Fault{
+      Fault::Kind::kPageFault,
+      fmt::format("{} {:#x}, which {}", access == Access::kRead ? "read" : "wrote", address, place),
+      nullptr, address};
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ int Memory::allocate(unsigned gpu, kfd_ioctl_alloc_memory_of_gpu_args& request) 
   if (size > (is_on_gpu ? available_[gpu] : host_memory_bytes())) {
     return ENOMEM;
   }
-  Buffer buffer{.owner = gpu, .flags = flags};
+  Buffer buffer;
   std::byte* backing = nullptr;
   if ((flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR) != 0) {
     if (!host_has_mapped(request.mmap_offset, size)) {
@@ -78,7 +78,7 @@ int Memory::allocate(unsigned gpu, kfd_ioctl_alloc_memory_of_gpu_args& request) 
   const bool is_writable = (flags & static_cast<uint32_t>(KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE)) != 0;
   buffer.region = {{request.va_addr, request.va_addr + size, backing, is_writable},
                    (flags & KFD_IOC_ALLOC_MEM_FLAGS_COHERENT) != 0,
-                   !is_on_gpu};
+                   is_on_gpu ? std::optional(gpu) : std::nullopt};
   available_[gpu] -= is_on_gpu ? size : 0;
   allocations.add();
   request.handle = request.va_addr;
@@ -101,7 +101,9 @@ int Memory::free(uint64_t handle) {
     fallocate(file(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(buffer.offset),
               static_cast<off_t>(size));
   }
-  available_[buffer.owner] += buffer.region.is_on_host ? 0 : size;
+  if (buffer.region.owner) {
+    available_[*buffer.region.owner] += size;
+  }
   buffers_.erase(found);
   return 0;
 }
@@ -220,8 +222,7 @@ Region Memory::find(unsigned gpu, uint64_t address, Access access) const {
     throw_page_fault(address, access, "is pageable host memory, and XNACK is off");
   }
   return {{page, page + kPageBytes, static_cast<std::byte*>(as_pointer(page)), writes},
-          (pages.flags & KFD_IOCTL_SVM_FLAG_COHERENT) != 0,
-          true};
+          (pages.flags & KFD_IOCTL_SVM_FLAG_COHERENT) != 0};
 }
 
 }  // namespace gantry::sim::hsa::kfd

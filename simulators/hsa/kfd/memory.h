@@ -17,7 +17,7 @@ namespace gantry::sim::hsa::kfd {
 // A range of addresses that one GPU can use.
 struct Region : GlobalMemory::Mapping {
   bool is_fine_grained = false;
-  bool is_on_host = false;
+  std::optional<unsigned> owner;  // the GPU that it lies on; empty for the host
 };
 
 class Memory {
@@ -47,8 +47,6 @@ class Memory {
  private:
   struct Buffer {
     Region region;
-    unsigned owner;
-    uint32_t flags;
     uint64_t offset = 0;  // in the file; 0 for the program's own pages
     uint32_t gpus = 0;    // a bit for each that has it mapped
   };

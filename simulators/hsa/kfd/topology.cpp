@@ -80,7 +80,6 @@ void add_gpu(Files& files, unsigned index, const Platform& platform) {
   const Chip& chip = *platform.gpus[index];
   const unsigned node = index + 1;
   const bool is_in_hive = platform.gpus.size() > 1 && !platform.no_peer_access;
-  const unsigned simds_per_unit = 4;
   add_node(files, node, platform, platform.apu ? kHeapThatTheHostReaches : kPrivateHeap,
            platform.memory_mib * kMiB) +=
       text_of({{"gfx_target_version", target_version(chip)},
@@ -90,17 +89,18 @@ void add_gpu(Files& files, unsigned index, const Platform& platform) {
                {"unique_id", uint64_t{index} << 60 | 0xa17c0de5eed0000 | node},
                {"hive_id", is_in_hive ? 1 : 0},
                {"drm_render_minor", kFirstRenderMinor + index},
-               {"capability", kAqlDoorbells | kSramEcc | kSvmInterface | kReportsExceptions},
+               {"capability", kAqlDoorbells | kSvmInterface | kReportsExceptions |
+                                  (chip.has_sram_ecc ? kSramEcc : 0)},
                {"max_engine_clk_fcompute", 1700},
                {"simd_id_base", kFirstSimd},
-               {"simd_count", platform.compute_units * simds_per_unit},
-               {"simd_per_cu", simds_per_unit},
+               {"simd_count", platform.compute_units * chip.simds_per_unit},
+               {"simd_per_cu", chip.simds_per_unit},
                {"cu_per_simd_array", platform.compute_units},
                {"array_count", 1},
                {"simd_arrays_per_engine", 1},
                {"num_xcc", 1},
-               {"wave_front_size", 64},
-               {"max_waves_per_simd", kWavesPerComputeUnit / simds_per_unit},
+               {"wave_front_size", chip.wave_size},
+               {"max_waves_per_simd", kWavesPerComputeUnit / chip.simds_per_unit},
                {"max_slots_scratch_cu", kWavesPerComputeUnit},
                {"lds_size_in_kb", kMaxLdsBytes / kKiB},
                {"num_cp_queues", 24},

@@ -4,6 +4,7 @@
 
 #include "simulators/common/counter.h"
 #include "simulators/common/report.h"
+#include "simulators/hsa/rules.h"
 
 namespace gantry::sim::hsa {
 namespace {
@@ -41,6 +42,12 @@ void Callbacks::cancel(const void* owner, Lock& lock) {
 }
 
 void Callbacks::post_memory_fault(const Agent& gpu, uint64_t address) {
+  // ROCr drops its handler after one, so whoever waits for the second's kernel waits for ever.
+  if (std::exchange(has_posted_memory_fault_, true)) {
+    broken(kUnreportedFault, "GPU {} had a page fault at {:#x}, after an earlier one",
+           gpu.gpu_index, address);
+    return;
+  }
   hsa_amd_event_t event{.event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT};
   event.memory_fault = {gpu.handle(), address, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT};
   post(this, [event, handlers = event_handlers_] {
@@ -99,10 +106,12 @@ void Callbacks::run_handler(std::list<Handler>::iterator handler, Lock& lock) {
   handlers_.erase(handler);
   handlers_run.add();
   bool again = false;
+  is_in_handler_ = true;
   {
     Unlocked unlocked(lock);
     again = function(value, argument);
   }
+  is_in_handler_ = false;
   if (again) {
     add_handler(signal, condition, function, argument);
   }

@@ -23,6 +23,9 @@ class Callbacks : public Worker {
   // On return no task of `owner` is running, unless the caller is that task, and none will.
   void cancel(const void* owner, Lock& lock);
 
+  // Whether the thread is inside one of the program's signal handlers.
+  bool is_in_handler() const { return is_in_handler_; }
+
   // Aborts, as ROCr does, unless a handler accepts the event.
   void post_memory_fault(const Agent& gpu, uint64_t address);
 
@@ -52,6 +55,8 @@ class Callbacks : public Worker {
   std::list<Handler> handlers_;
   std::vector<std::pair<hsa_amd_system_event_callback_t, void*>> event_handlers_;
   std::deque<Task> tasks_;
+  bool has_posted_memory_fault_ = false;
+  bool is_in_handler_ = false;
   const void* running_owner_ = nullptr;
   std::thread::id running_thread_;
   std::condition_variable task_ended_;

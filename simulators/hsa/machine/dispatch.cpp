@@ -34,10 +34,9 @@ Dispatch::Dispatch(Machine& machine, std::unique_ptr<Packet> packet, SpareWaves&
 }
 
 Launch Dispatch::describe_launch(const Machine& machine, const Packet& packet) {
-  Launch launch = launch_of(packet.as<hsa_kernel_dispatch_packet_t>(),
-                            packet.kernel->kernel.value_or(KernelDescriptor{}),
-                            *packet.code_object->gpu().chip, packet.code_object->code(),
-                            machine.platform);
+  Launch launch = launch_of(
+      packet.as<hsa_kernel_dispatch_packet_t>(), packet.kernel->kernel.value_or(KernelDescriptor{}),
+      *packet.code_object->gpu().chip, packet.code_object->code(), machine.platform);
   launch.packet_address = kLaunchPage + offsetof(LaunchPage, packet);
   launch.queue_address = kLaunchPage + offsetof(LaunchPage, queue);
   launch.dispatch_id = packet.index;

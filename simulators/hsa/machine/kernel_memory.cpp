@@ -1,6 +1,6 @@
 #include "simulators/hsa/machine/kernel_memory.h"
 
-#include "simulators/hsa/isa/fault.h"
+#include "simulators/hsa/aql.h"
 #include "simulators/hsa/machine/worker.h"
 #include "simulators/hsa/rules.h"
 #include "support/bytes.h"
@@ -100,23 +100,17 @@ void KernelMemory::record_accesses() {
 
 void KernelMemory::check_atomic(uint64_t address, AtomicKind kind) const {
   const Agent* gpu = kernel_.operation->gpu;
-  if (kind == AtomicKind::kOfPcie || !gpu->chip->drops_atomics || is_waived(kDroppedAtomic)) {
+  if (!may_drop(*gpu->chip, kind)) {
     return;
   }
   Lock lock(machine_mutex());
   // Pageable memory, which belongs to no allocation, is fine-grained.
   AllocationRef allocation = memory_.find(address);
-  bool is_fine_grained = allocation == nullptr || allocation->pool->is_fine_grained();
-  bool is_remote = allocation == nullptr || allocation->pool->owner != gpu;
-  if (is_fine_grained && (is_remote || kind == AtomicKind::kFloat)) {
-    throw Fault{
-        Fault::Kind::kUnsupported,
-        fmt::format("used {} at {:#x}, in {}",
-                    kind == AtomicKind::kFloat ? "a floating-point atomic instruction"
-                                               : "an atomic instruction that PCIe lacks",
-                    address,
-                    allocation != nullptr ? allocation->describe() : "pageable host memory"),
-        &kDroppedAtomic, address};
+  if (allocation == nullptr) {
+    check_fine_grained_atomic(address, kind, true, "pageable host memory");
+  } else if (allocation->pool->is_fine_grained()) {
+    check_fine_grained_atomic(address, kind, allocation->pool->owner != gpu,
+                              allocation->describe());
   }
 }
 

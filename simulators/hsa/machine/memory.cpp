@@ -81,8 +81,13 @@ AllocationRef Memory::lock(const Pool& pool, uint64_t host_address, uint64_t siz
     uint64_t offset = host_address % kPageBytes;
     bool is_host_memory =
         !DeviceWindow::get().contains(host_address) && host_has_mapped(host_address, size);
-    uint64_t alias = is_host_memory ? find_free_addresses(offset + size) : 0;
-    if (alias == 0) {
+    // Allocations cannot overlap here, so a second lock of the same bytes gets another address.
+    auto next = allocations_.lower_bound(host_address + size);
+    const bool stays_in_place =
+        platform_.locks_in_place &&
+        (next == allocations_.begin() || std::prev(next)->second->end() <= host_address);
+    uint64_t alias = stays_in_place ? host_address - offset : find_free_addresses(offset + size);
+    if (!is_host_memory || alias == 0) {
       return nullptr;
     }
     locked = std::make_shared<Allocation>(
@@ -151,7 +156,9 @@ AllocationRef Memory::find_near(uint64_t address) const {
   auto after = allocations_.upper_bound(address);
   if (after != allocations_.begin()) {
     const AllocationRef& before = std::prev(after)->second;
-    if (address < align_up(before->end(), kPageBytes) + kPageBytes) {
+    if (address < (before->is_locked_in_place()
+                       ? before->end()
+                       : align_up(before->end(), kPageBytes) + kPageBytes)) {
       return before;
     }
   }
@@ -167,6 +174,19 @@ AllocationRef Memory::find_lock(uint64_t host_address) const {
     }
   }
   return nullptr;
+}
+
+bool Memory::opens_pages(uint64_t address, uint64_t size, const Agent& agent) const {
+  for (uint64_t page = address - address % kPageBytes; page < address + size;) {
+    auto next = allocations_.lower_bound(page + kPageBytes);
+    const Allocation* last = next != allocations_.begin() ? std::prev(next)->second.get() : nullptr;
+    if (last == nullptr || last->end() <= page || !last->is_locked_in_place() ||
+        (last->granted & agent.as_set()) == 0) {
+      return false;
+    }
+    page = align_up(last->end(), kPageBytes);
+  }
+  return true;
 }
 
 uint64_t Memory::available(const Agent& agent) const {

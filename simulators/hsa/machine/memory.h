@@ -6,6 +6,7 @@
 
 #include "simulators/hsa/machine/access_history.h"
 #include "simulators/hsa/machine/address_space.h"
+#include "support/bytes.h"
 
 namespace gantry::sim::hsa {
 
@@ -26,6 +27,9 @@ struct Allocation {
   Users users;
 
   uint64_t end() const { return address + size; }
+  bool is_locked_in_place() const {
+    return kind == Kind::kLocked && address == as_address(backing);
+  }
   bool holds(uint64_t first, uint64_t bytes) const {
     return first >= address && first < end() && bytes <= end() - first;
   }
@@ -54,6 +58,8 @@ class Memory {
   // Also looks in the unused pages round each allocation.
   AllocationRef find_near(uint64_t address) const;
   AllocationRef find_lock(uint64_t host_address) const;
+  // Whether each page of the range has bytes that are locked in place for the agent.
+  bool opens_pages(uint64_t address, uint64_t size, const Agent& agent) const;
 
   uint64_t available(const Agent& agent) const;
   // Changes whenever an address may have stopped being reachable.

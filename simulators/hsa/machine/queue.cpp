@@ -9,6 +9,8 @@
 namespace gantry::sim::hsa {
 namespace {
 
+constexpr std::chrono::seconds kLongestWaitForScratch(1);
+
 Counter doorbells("doorbells");
 
 hsa_status_t status_of(Fault::Kind kind) {
@@ -71,7 +73,11 @@ void Queue::ring_doorbell(uint64_t index) {
   wake();
 }
 
-void Queue::check_drained() {
+void Queue::check_destroyable() {
+  if (has_page_faulted_) {
+    broken(kFaultedQueueDestroyed, "a queue of GPU {} was destroyed after its page fault",
+           gpu_.gpu_index);
+  }
   if (const Operation* kernel = kernels_.find_unsettled(machine_.order)) {
     broken(kQueueNotDrained, "a queue was destroyed while {} may not have completed", kernel->name);
   }
@@ -113,6 +119,8 @@ void Queue::step(Lock& lock) {
     advance_a_kernel(lock);
   } else if (is_held) {
     sleep_if_held(next->hold, lock);
+  } else if (scratch_deadline_) {
+    wake_.wait_for(lock, kLongestWaitForScratch);
   } else {
     sleep(lock);
   }
@@ -128,6 +136,9 @@ bool Queue::launch_next() {
     say(fmt::format("{} cannot be launched", next.accessor.operation->name));
     fail(next.error);
     return true;
+  }
+  if (next.kernel != nullptr && !has_scratch_for(next)) {
+    return false;
   }
   Knowledge& knowledge = next.accessor.knowledge;
   size_t observed = observe(next.dependencies, knowledge);
@@ -151,6 +162,26 @@ bool Queue::launch_next() {
     launched_ = knowledge;
   }
   return true;
+}
+
+// As in ROCr, a queue gets more scratch memory only from the thread that runs signal handlers.
+bool Queue::has_scratch_for(const Packet& packet) {
+  const uint32_t needed = packet.as<hsa_kernel_dispatch_packet_t>().private_segment_size;
+  if (needed > scratch_bytes_ && !scratch_deadline_) {
+    scratch_deadline_ = Clock::now() + kLongestWaitForScratch;
+    machine_.callbacks.post(this, [this, needed] {
+      Lock lock(machine_mutex());
+      scratch_bytes_ = needed;
+      scratch_deadline_.reset();
+      wake();
+    });
+  }
+  if (scratch_deadline_ && Clock::now() > *scratch_deadline_ &&
+      machine_.callbacks.is_in_handler()) {
+    broken(kBlockedHandler, "{} needs scratch memory, and a handler has not returned in {} s",
+           packet.accessor.operation->name, kLongestWaitForScratch.count());
+  }
+  return needed <= scratch_bytes_;
 }
 
 std::unique_ptr<Packet> Queue::consume_next() {
@@ -197,6 +228,7 @@ void Queue::report(Fault fault, const std::string& kernel) {
   }
   machine_.order.note_failure();
   abandon_work();
+  has_page_faulted_ = true;
   machine_.callbacks.post_memory_fault(gpu_, fault.address - fault.address % kPageBytes);
 }
 

@@ -29,8 +29,8 @@ class Queue : public Worker {
   void set_profiling(bool on) { profiling_ = on; }
 
   void ring_doorbell(uint64_t index);
-  // Stops the program unless the host has seen every kernel complete.
-  void check_drained();
+  // Stops the program unless the host has seen every kernel complete, none with a page fault.
+  void check_destroyable();
   // Abandons whatever has not completed. Nothing runs afterwards.
   void inactivate(Lock& lock);
 
@@ -40,8 +40,9 @@ class Queue : public Worker {
   void fetch();
   void step(Lock& lock) override;
   bool can_launch(const Packet& packet) const;
-  // False if the next packet is a barrier that must go on waiting.
+  // False if the next packet must go on waiting.
   bool launch_next();
+  bool has_scratch_for(const Packet& packet);
   std::unique_ptr<Packet> consume_next();
   void advance_a_kernel(Lock& lock);
   void complete(Packet& packet);
@@ -60,6 +61,9 @@ class Queue : public Worker {
   uint64_t last_doorbell_ = 0;
   bool profiling_ = false;
   bool halted_ = false;
+  bool has_page_faulted_ = false;
+  uint32_t scratch_bytes_ = 0;                         // for each work-item
+  std::optional<Clock::time_point> scratch_deadline_;  // while more has been asked for
 
   std::deque<std::unique_ptr<Packet>> fetched_;
   std::vector<std::unique_ptr<Dispatch>> running_;

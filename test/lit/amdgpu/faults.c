@@ -8,8 +8,9 @@
 // PAGE: a memory fault in kernel '{{[^']*}}_writes_to_nowhere_l{{[0-9]+}}': address 0x7000 is not mapped
 
 // The kernel behind a failed copy never starts, and nothing wakes the host.
-// RUN: not --crash %sim --fail copy:6 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
-// RUN: not --crash %sim --fail copy:7 -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
+// DEFINE: %{fails} = -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
+// RUN: %if strict-simulator %{ not --crash %sim --fail copy:6 %{fails} %}
+// RUN: %if strict-simulator %{ not --crash %sim --fail copy:7 %{fails} %}
 // COPY: error: {{.*}}a copy failed
 
 #include "expect.h"

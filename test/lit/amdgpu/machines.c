@@ -1,5 +1,6 @@
 // Kinds of machine: XNACK, APUs, GPUs that cannot reach each other, and old or real releases of
 // ROCr.
+// REQUIRES: strict-simulator
 // RUN: %cc %s -o %t
 
 // Maps skip their copies only with XNACK, and then on an APU or when the user asks.
@@ -28,10 +29,14 @@
 // RUN: %if gfx942 %{ env HSA_XNACK=1 %sim --old-rocr --apu -- %{shares} %}
 // RUN: env HSA_XNACK=1 %sim --old-rocr -- %{copies}
 
+// Locked memory is fine-grained, as pinned memory is.
+// RUN: %sim --stats -- %witness %t locks 2>&1 | FileCheck %s --check-prefix=LOCK
+// LOCK: stats: hsa_amd_memory_lock_to_pool 1
+
 // The system's own ROCr, with no GPU to show, is no error.
 // RUN: env ROCR_VISIBLE_DEVICES= OMP_TARGET_OFFLOAD=default %witness %t on_the_host
 
-#include "expect.h"
+#include "device_memory.h"
 
 enum { kCount = 1000 };
 
@@ -75,6 +80,11 @@ static void globals_between_devices(void) {
   EXPECT_EQ(declared[kCount - 1], 9);
 }
 
+static void locks(void) {
+  EXPECT(llvm_omp_target_lock_mem(declared, sizeof declared, 0) != NULL);
+  llvm_omp_target_unlock_mem(declared, 0);
+}
+
 static void on_the_host(void) {
   int on_host = 0;
 #pragma omp target map(from : on_host)
@@ -86,6 +96,7 @@ int main(int argc, char** argv) {
   CASE(maps);
   CASE(between_devices);
   CASE(globals_between_devices);
+  CASE(locks);
   CASE(on_the_host);
   return finish();
 }

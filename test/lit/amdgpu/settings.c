@@ -1,4 +1,5 @@
 // Each LIBOMPTARGET_AMDGPU_ setting but the copy threshold, by its effect on the simulator.
+// REQUIRES: strict-simulator
 // RUN: %cc %s -o %t
 // DEFINE: %{counted} = %sim --stats -- %witness %t
 

@@ -188,6 +188,13 @@ void grids_have_three_dimensions() {
   EXPECT_EACH(b, 24, places[b * kThreads + 7].block, digits(b % 2, b / 2 % 3, b / 6) * 10 + 4);
 }
 
+// Some vendors allow only 65,535 blocks along the second axis, but none so few threads.
+void grids_may_be_tall() {
+  Buffer<int> count;
+  EXPECT_OK(launch(kernel("count_rows"), {{1, 520}, {1, 128}}, count.send()));
+  EXPECT_EQ(*count.fetch(), 520 * 128);
+}
+
 void blocks_share_memory_and_wait() {
   constexpr int kBlocks = 5;
   constexpr int kThreads = 128;
@@ -396,6 +403,7 @@ int main(int argc, char** argv) {
   CASE(huge_arguments_are_read_before_the_launch_returns);
   CASE(wrong_arguments_are_refused);
   CASE(grids_have_three_dimensions);
+  CASE(grids_may_be_tall);
   CASE(blocks_share_memory_and_wait);
   CASE(spare_threads_may_return_before_a_barrier);
   CASE(launch_bounds_and_shared_bytes_are_reported);

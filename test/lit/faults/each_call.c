@@ -1,6 +1,6 @@
 // Whichever call of a vendor or a plugin fails, the program gets the right result or a clear error.
 // inputs/sweep.py says what else must hold. This is its workload, which uses everything.
-// REQUIRES: (simulator && gantry-runtime && !wrapped) || (host && wrap-staging)
+// REQUIRES: (strict-simulator && gantry-runtime && !wrapped) || (host && wrap-staging)
 // UNSUPPORTED: stock-library
 // RUN: %cc -gline-tables-only %s -o %t && cd %build/test/kernels
 //

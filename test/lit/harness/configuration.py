@@ -34,6 +34,8 @@ CHOICES = {
     "library": ("gantry", "stock"),
     "driver": ("new", "old"),
     "loader": ("debian", "conda"),
+    "rocr": ("strict", "installed", "conda"),
+    "machine": ("two-gpus", "one-gpu", "two-apus", "one-apu"),
 }
 
 
@@ -51,6 +53,8 @@ class Configuration:
     seed: str = "1"  # the simulator's
     driver: str = "new"  # the Level Zero driver that the simulator plays
     loader: str = "debian"  # the Level Zero loader that it runs under
+    rocr: str = "strict"  # the AMD simulator's stand-in, or one of AMD's own releases
+    machine: str = "two-gpus"  # what the simulator gives a program
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -64,6 +68,8 @@ class Configuration:
                 raise ValueError(f"wrap={mode}: choose from {', '.join(WRAPPER_MODES)}")
         if not self.seed.isdigit():
             raise ValueError(f"seed={self.seed}: give a whole number")
+        if self.target != "amdgpu-sim" and (self.on_vendor_runtime or self.on_apu):
+            raise ValueError("rocr and an APU are choices for target=amdgpu-sim")
         if self.wrap and self.library == "stock":
             raise ValueError("the wrapper is a Gantry plugin, so it needs library=gantry")
 
@@ -87,6 +93,18 @@ class Configuration:
     @property
     def simulated(self) -> bool:
         return TARGETS[self.target].simulated
+
+    @property
+    def on_vendor_runtime(self) -> bool:
+        return self.rocr != "strict"
+
+    @property
+    def on_apu(self) -> bool:
+        return "apu" in self.machine
+
+    @property
+    def simulated_devices(self) -> int:
+        return 1 if self.machine.startswith("one") else 2
 
     @property
     def is_gpu(self) -> bool:
@@ -121,6 +139,10 @@ class Configuration:
         if self.simulated:
             parts.append(f"seed{self.seed}")
         parts += self.level_zero_stack
+        if self.on_vendor_runtime:
+            parts.append(f"{self.rocr}-rocr")
+        if self.machine != Configuration.machine:
+            parts.append(self.machine)
         if self.library == "stock":
             parts.append("stock-library")
         return "-".join(parts + self.wrapper_modes)
@@ -133,12 +155,18 @@ class Configuration:
             words.add("simulator" if self.simulated else "hardware")
         if self.arch.startswith("gfx1"):
             words.add("radeon")
+        if self.simulated:
+            words.add(self.machine)
+            words.add("vendor-runtime" if self.on_vendor_runtime else "strict-simulator")
+        if self.on_vendor_runtime:
+            words.add(f"{self.rocr}-rocr")
         words.update(self.level_zero_stack)
         has_runtime = not self.is_gpu or self.runtime == "gantry"
         if self.clang == "22" and has_runtime:
             words.add("fortran")
         if self.wrap:
             words |= {"wrapped", *(f"wrap-{mode}" for mode in self.wrapper_modes)}
-        if not self.is_gpu or self.simulated or "twice" in self.wrapper_modes:
+        simulates_several = self.simulated and self.simulated_devices > 1
+        if not self.is_gpu or simulates_several or "twice" in self.wrapper_modes:
             words.add("several-devices")
         return words

@@ -15,6 +15,10 @@ def simulator_command(chosen: Configuration, build: Path) -> list[str]:
         command += ["--driver", chosen.driver, "--loader", chosen.loader]
     else:
         command += ["--arch", chosen.arch]
+    if chosen.on_vendor_runtime:
+        command += ["--vendor-runtime", "--rocr", chosen.rocr]
+    if chosen.on_apu:
+        command.append("--apu")
     if chosen.library == "stock":
         command += [f"--waive={rule}" for rule in STOCK_WAIVERS]
     return command

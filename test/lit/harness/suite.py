@@ -23,6 +23,7 @@ from .toolchain import (
 SUITE = Path(__file__).resolve().parent.parent
 EXAMPLES = SUITE.parents[1] / "examples"
 CUDA = Path("/usr/local/cuda")
+HIP = DEPS / "hip-6.3/lib"
 
 # Parameters that say where and how to run, beside those of a Configuration.
 RUN_PARAMETERS = ("build", "timeout", "sanitized", "prebuilt", "export", "modules")
@@ -62,6 +63,7 @@ def compile_substitutions(chosen: Configuration, build: Path, output: Path) -> d
         "%examples": words(EXAMPLES),
         "%deps": words(DEPS),
         "%cuda_flags": words(f"-I{CUDA}/include", f"-L{CUDA}/lib64", f"-L{CUDA}/lib64/stubs"),
+        "%hip_flags": words(f"-L{HIP}", f"-Wl,-rpath,{HIP}", "-lamdhip64", "-lhsa-runtime64"),
         "%build": words(build),
     }
 
@@ -78,12 +80,15 @@ def rtc_substitution(chosen: Configuration, build: Path, parameters: dict[str, s
 def run_substitutions(
     chosen: Configuration, build: Path, sanitizer: Sanitizer | None, modules: str | None
 ) -> dict[str, str]:
-    preloaded = search_path(sanitizer and sanitizer.runtime(), build / "test/libwitness.so")
+    # This replaces the list to which gantry-sim has added its driver.
+    driver = chosen.on_vendor_runtime and build / "lib/gantry/sim/amdgpu/kfd/libgantry-sim-kfd.so"
+    preloaded = search_path(sanitizer and sanitizer.runtime(), build / "test/libwitness.so", driver)
+    on_simulator = f"%sim --devices {chosen.simulated_devices} -- %witness"
     settings = {"LD_PRELOAD": preloaded, "WITNESS_LOG": "%t.witness"}
     if sanitizer:
         settings |= sanitizer.environment(log="%t.sanitizer")
     substitutions = {
-        "%run": "%sim --devices 2 -- %witness" if chosen.simulated else "%witness",
+        "%run": on_simulator if chosen.simulated else "%witness",
         "%witness": words("env", *(f"{name}={value}" for name, value in settings.items())),
         "%seed": chosen.seed,
         "%PLUGIN": chosen.plugin.upper(),
@@ -133,6 +138,8 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
         features.add("cuda-12")
     if all((CUDA / "lib64" / name).exists() for name in ("libcublas.so", "stubs/libcuda.so")):
         features.add("cuda-toolkit")
+    if chosen.rocr == "conda" and "full" in parameters and (HIP / "libamdhip64.so").exists():
+        features.add("hip")
     if chosen.plugin == "cuda" and (major := cuda_major_version()):
         features.add(f"cuda-{major}")
     if "export" in parameters:

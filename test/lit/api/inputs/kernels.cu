@@ -249,3 +249,9 @@ using namespace outer;
 using std::complex;
 using Alias = unsigned short;
 #define SQUARE_OF(type) square<type>
+
+extern "C" __global__ void count_rows(int* count) {
+  if (blockIdx.y == gridDim.y - 1 && threadIdx.y == blockDim.y - 1) {
+    *count = gridDim.y * blockDim.y;
+  }
+}
