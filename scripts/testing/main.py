@@ -13,7 +13,7 @@ from harness.toolchain import DEPS
 from machine import BUILD, ROOT, capture, cards, intel_cards, version
 from report import Outcome, Report, Step
 from testing import fuzz, generated, intel_driver, matrix, packages, sanitized, spirv_modules
-from testing.suites import add_step_options, chosen_steps, run_ctest, soak_step, steps_of
+from testing.suites import add_step_options, chosen_steps, hip_step, run_ctest, soak_step, steps_of
 
 CACHE_DAYS = 7
 
@@ -38,6 +38,8 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
         steps += lint.main.steps()
         steps += [Step("library", check_library), Step("ctest", partial(run_ctest, []))]
 
+    if arguments.full and not arguments.hardware:
+        steps.append(hip_step(matrix.ON_ROCR))
     for index, row in enumerate(rows):
         if arguments.full or arguments.hardware:
             steps += steps_of(row, [*filtering, "-Dfull=1"])

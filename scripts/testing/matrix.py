@@ -24,6 +24,8 @@ def row(
     return Row(configuration, quick, conformance, soak)
 
 
+ON_ROCR = row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="conda", quick=1, conformance=True)
+
 # Rows that differ only in seed, wrapper or library share their binaries, and so cost little.
 ANY_MACHINE = [
     row("host", clang="19", quick=1),
@@ -59,7 +61,7 @@ ANY_MACHINE = [
     row("amdgpu-sim", chip="gfx1100", clang="19", opt="O3", seed="8"),
 
     # AMD's own ROCr. The installed one is Debian's 5.2, which knows no later chip than the gfx90a.
-    row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="conda", quick=1, conformance=True),
+    ON_ROCR,
     row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="conda", machine="one-gpu", conformance=True),
     row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="installed", conformance=True),
     row("amdgpu-sim", chip="gfx90a", opt="O3", rocr="installed", machine="one-gpu",

@@ -155,6 +155,18 @@ def soak_step(row: Row, lit_options: Command) -> Step:
     return Step(f"soak {row.name}", soak)
 
 
+def hip_step(row: Row) -> Step:
+    """AMD's HIP is too large to fetch for every run. Once it is here, other rows use it too."""
+
+    def hip() -> Outcome:
+        if capture([ROOT / "scripts/setup.sh", "hip"])[0] != 0:
+            return missing("AMD's HIP is missing: it comes from conda-forge")
+        options: Command = ["--filter=amdgpu/hip", "-Dfull=1"]
+        return absent(row.configuration) or run_lit(row.configuration, options)
+
+    return Step(f"hip {row.name}", hip)
+
+
 def regex(text: str) -> str:
     try:
         return re.compile(text).pattern
