@@ -11,12 +11,13 @@
 namespace gantry::sim::hsa {
 namespace {
 
-// The versions whose text the parser has been tried on.
-constexpr std::array kLibraries{"libLLVM.so.19.1", "libLLVM.so.22.1"};
+// The versions whose text the parser has been tried on. The newer is first, because AMD's HIP may
+// go on to load a build of the older one, and must not find ours under its name.
+constexpr std::array kLibraries{"libLLVM.so.22.1", "libLLVM.so.19.1"};
 
 // Version 19 does not see which half of a register a 16-bit instruction of gfx11 names.
 std::span<const char* const> libraries_for(const Chip& chip) {
-  return std::span(kLibraries).subspan(chip.generation == Generation::kGfx11 ? 1 : 0);
+  return std::span(kLibraries).first(chip.generation == Generation::kGfx11 ? 1 : 2);
 }
 
 // From llvm-c/Disassembler.h, which is stable, and not worth a build dependency on all of LLVM.

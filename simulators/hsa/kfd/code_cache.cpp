@@ -44,6 +44,9 @@ std::map<uint64_t, std::string> functions_of(Bytes image, uint64_t address,
     if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_name < names.size()) {
       const std::string_view name = names.substr(symbol->st_name);
       functions[address + symbol->st_value] = name.substr(0, name.find('\0'));
+      // What follows a kernel is a function that has no symbol here, and no part of the kernel.
+      const uint64_t end = symbol->st_value + symbol->st_size;
+      functions.try_emplace(address + end, fmt::format("its code object's {:#x}", end));
     }
   }
   return functions;

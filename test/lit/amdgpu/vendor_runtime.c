@@ -9,10 +9,10 @@
 // RUN: sed -n 's/^library //p' %t.out | xargs realpath | %if !conda-rocr %{ not %} grep -F %deps/rocr-6.3/lib/
 //
 // ROCr keeps little scratch memory for good, so a queue asks again for each launch that needs more.
-// DEFINE: %{recurses} = %sim --stats --compute-units 110 -- %witness %t ten_recursive_kernels 2>&1 \
+// DEFINE: %{recurses} = %sim --stats --compute-units 10 -- %witness %t ten_recursive_kernels 2>&1 \
 // DEFINE:   | FileCheck %s --check-prefix=SCRATCH
 // RUN: %if gantry-runtime %{ %{recurses} -DN=10 %}
-// RUN: %if gantry-runtime && !O0 %{ env LIBOMPTARGET_STACK_SIZE=256 %{recurses} -DN=1 %}
+// RUN: %if gantry-runtime && conda-rocr %{ env HSA_SCRATCH_SINGLE_LIMIT=400000000 %{recurses} -DN=1 %}
 // SCRATCH: stats: scratch-requests [[N]]{{$}}
 //
 // ROCr's other ways to copy, to wait and to lock.
