@@ -40,7 +40,8 @@ inline constexpr Rule kFaultedQueueDestroyed{
     "faulted-queue-destroyed",
     "A queue that had a page fault is never destroyed, since ROCr would wait for ever."};
 inline constexpr Rule kUnreportedFault{
-    "unreported-fault", "No kernel has a page fault after another has, since ROCr reports only the first."};
+    "unreported-fault",
+    "No kernel has a page fault after another has, since ROCr reports only the first."};
 inline constexpr Rule kBlockedHandler{
     "blocked-handler",
     "A signal handler does not wait for a kernel, since its thread also grants scratch memory."};

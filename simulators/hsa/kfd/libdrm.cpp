@@ -59,8 +59,8 @@ int amdgpu_query_gpu_info(amdgpu_device_handle dev, amdgpu_gpu_info* info) {
   // ROCr's support for images, which HIP asks about, crashes without a family that it knows.
   constexpr uint32_t kGfx11Family = 145;
   *info = {};
-  info->family_id =
-      dev->chip.generation == gantry::sim::hsa::Generation::kGfx11 ? kGfx11Family : AMDGPU_FAMILY_AI;
+  info->family_id = dev->chip.generation == gantry::sim::hsa::Generation::kGfx11 ? kGfx11Family
+                                                                                 : AMDGPU_FAMILY_AI;
   info->ids_flags = platform().apu ? AMDGPU_IDS_FLAGS_FUSION : 0;
   info->gpu_counter_freq = dev->chip.realtime_hz / 1000;
   return 0;

@@ -42,14 +42,23 @@ uint64_t target_version(const Chip& chip) {
   return major * 10000 + (digits >> 4 & 15) * 100 + (digits & 15);
 }
 
-// A link from the CPU says that it reaches the GPU's memory, which only an APU's does here.
+// An Instinct shows the host all of its memory, and HIP counts on that for memory that it did not
+// allocate. A Radeon often does not.
+bool has_large_bar(const Chip& chip) {
+  return chip.generation == Generation::kGfx9;
+}
+
+// A link from the CPU says that it reaches the GPU's memory.
 std::vector<Link> links_from(unsigned node, const Platform& platform) {
   std::vector<Link> links;
+  const LinkType to_host = platform.apu ? kXgmi : kPcie;
   if (node != 0) {
-    links.push_back({platform.apu ? kXgmi : kPcie, 0});
+    links.push_back({to_host, 0});
   }
   for (unsigned other = 1; other <= platform.gpus.size(); ++other) {
-    if (node == 0 ? platform.apu : other != node && !platform.no_peer_access) {
+    if (node == 0 && has_large_bar(*platform.gpus[other - 1])) {
+      links.push_back({to_host, other});
+    } else if (node != 0 && other != node && !platform.no_peer_access) {
       links.push_back({kXgmi, other});
     }
   }
@@ -80,7 +89,7 @@ void add_gpu(Files& files, unsigned index, const Platform& platform) {
   const Chip& chip = *platform.gpus[index];
   const unsigned node = index + 1;
   const bool is_in_hive = platform.gpus.size() > 1 && !platform.no_peer_access;
-  add_node(files, node, platform, platform.apu ? kHeapThatTheHostReaches : kPrivateHeap,
+  add_node(files, node, platform, has_large_bar(chip) ? kHeapThatTheHostReaches : kPrivateHeap,
            platform.memory_mib * kMiB) +=
       text_of({{"gfx_target_version", target_version(chip)},
                {"vendor_id", 0x1002},

@@ -1,5 +1,7 @@
 // AMD's own HIP in the same process, used as docs/interop.md says.
 // REQUIRES: hip, gantry-runtime
+// HIP copies mapped data with the CPU, which cannot reach the simulated Radeon's memory.
+// UNSUPPORTED: radeon
 // RUN: %cached %clang -x hip -O2 -fPIC --offload-arch=%arch -nogpuinc -nogpulib -fhip-new-launch-api \
 // RUN:   -mcode-object-version=5 -c %S/inputs/kernels.hip -o %t.o
 // RUN: %cc %s %t.o %hip_flags -o %t
