@@ -1,10 +1,14 @@
 #include "plugins-nextgen/amdgpu/module.h"
 
+#include <elf.h>
+
 #include "support/names.h"
 #include "support/text.h"
 
 namespace gantry::amdgpu {
 namespace {
+
+constexpr std::byte kAbiOfVersion5{3};
 
 // ROCr would refuse these too, but without saying why.
 Status check_loadable(const CodeObject& code, const Gpu& gpu) {
@@ -43,11 +47,14 @@ Status Module::load(Bytes image) {
     kernels_.emplace(std::move(name), Kernel{std::move(kernel), &device_.gpu});
   }
   image_.assign(image.begin(), image.end());
+  // For one chip, versions 5 and 6 differ only in this byte, and ROCr before 6.2 knows only 5.
+  if (!code.target.is_generic()) {
+    image_[EI_ABIVERSION] = kAbiOfVersion5;
+  }
   Status loaded = load_executable();
-  if (loaded.is(GANTRY_ERROR_INVALID_IMAGE) && code.version == 6) {
+  if (loaded.is(GANTRY_ERROR_INVALID_IMAGE) && code.target.is_generic()) {
     return error(GANTRY_ERROR_INVALID_IMAGE,
-                 "{}; an older ROCr needs the program built {}with -mcode-object-version=5",
-                 loaded.message(), code.target.is_generic() ? "for the chip itself, and " : "");
+                 "{}; an older ROCr needs the program built for the chip itself", loaded.message());
   }
   return loaded;
 }

@@ -19,7 +19,7 @@
 // RUN:   WRAPPER_PLUGIN=%build/lib/gantry/plugin-%plugin.so %{devices} > %t.twice \
 // RUN:   && %{devices} | diff - %t.twice %}
 //
-// RUN: %if amdgpu && simulator %{ env ROCR_VISIBLE_DEVICES=1 %{devices} | grep -x 'amdgpu ' %}
+// RUN: %if amdgpu && two-gpus %{ env ROCR_VISIBLE_DEVICES=1 %{devices} | grep -x 'amdgpu ' %}
 // RUN: %if level_zero && simulator %{ env ZE_AFFINITY_MASK=1 %{devices} | grep -x 'level_zero ' %}
 // RUN: %if cuda %{ env -u GANTRY_PLUGINS CUDA_VISIBLE_DEVICES= %{devices} | grep -xE '(host )+' %}
 //
