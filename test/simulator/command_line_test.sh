@@ -49,12 +49,11 @@ if [[ -e ${sim%/*}/../lib/gantry/sim/amdgpu/kfd ]]; then
   LD_PRELOAD=libm.so.6 expect 0 '^libm.so.6 libgantry-sim-kfd.so$' amdgpu --vendor-runtime -- \
     printenv LD_PRELOAD
   # The rest of a program's files and folders are its own.
-  expect 0 '^made$' amdgpu --vendor-runtime -- \
-    sh -c 'cd "$(mktemp -d)" && echo >made && ls && rm -r "$PWD"'
-  old=$(mktemp -d)
-  printf 'gfx90a\0' >"$old/libhsa-runtime64.so.1"
-  expect 2 'is older than the gfx942' amdgpu --vendor-runtime --rocr "$old" --apu -- true
-  rm -r "$old"
+  folder=$(mktemp -d)
+  expect 0 '^made$' amdgpu --vendor-runtime -- sh -c "echo >$folder/made && ls $folder"
+  printf 'gfx90a\0' >"$folder/libhsa-runtime64.so.1"
+  expect 2 'is older than the gfx942' amdgpu --vendor-runtime --rocr "$folder" --apu -- true
+  rm -r "$folder"
 fi
 
 expect 0 '--driver.*--loader' level_zero --help
