@@ -81,21 +81,34 @@ void join_calls(ArrayRef<CallInst*> sites) {
   }
   CallInst* joined = builder.CreateCall(callee, arguments);
   joined->setCallingConv(callee->getCallingConv());
-  SwitchInst* way_back = builder.CreateSwitch(site_number, joint);
+  Instruction* end = builder.CreateUnreachable();
 
+  SmallVector<BasicBlock*> befores;
+  SmallVector<BasicBlock*> rests;
   for (auto [index, site] : enumerate(sites)) {
-    BasicBlock* before = site->getParent();
-    BasicBlock* rest = before->splitBasicBlock(site);
-    before->getTerminator()->setSuccessor(0, joint);
+    befores.push_back(site->getParent());
+    rests.push_back(befores.back()->splitBasicBlock(site));
     for (auto [phi, argument] : zip(arguments, site->args())) {
-      cast<PHINode>(phi)->addIncoming(argument, before);
+      cast<PHINode>(phi)->addIncoming(argument, befores.back());
     }
-    site_number->addIncoming(builder.getInt32(index), before);
-    index == 0 ? way_back->setDefaultDest(rest) : way_back->addCase(builder.getInt32(index), rest);
+    site_number->addIncoming(builder.getInt32(index), befores.back());
     // The next call overwrites the joined one's result, so each site keeps its own.
     replace(site, site->use_empty() ? nullptr : IRBuilder<>(site).CreateFreeze(joined));
   }
-  spill_undominated_values(caller);
+  // Once the calls are joined, what outlives one seems to outlive them all. With a register for
+  // each such value, the driver's compiler does not finish.
+  std::vector<LiveValue> kept = values_live_into(caller, rests);
+  std::erase_if(kept, [&](const LiveValue& live) { return live.value == joined; });
+  demote_to_shared_locals(kept);
+
+  auto* way_back = SwitchInst::Create(site_number, rests[0], rests.size());
+  ReplaceInstWithInst(end, way_back);
+  for (auto [index, before, rest] : enumerate(befores, rests)) {
+    before->getTerminator()->setSuccessor(0, joint);
+    if (index > 0) {
+      way_back->addCase(builder.getInt32(index), rest);
+    }
+  }
 }
 
 class Inliner {
