@@ -125,6 +125,7 @@ constexpr Row kPipeline[] = {
   {"keep-section-bases-generic", kOpenMp,  kGpus},
   {"instrument",                 kOpenMp,  kNvidiaAmd | kHost},
   {"avoid-half-registers",       kAnyLink, kAmd},
+  {"make-reducible",             kAnyLink, kAmd},
 
   // Remove what SPIR-V lacks, still in the flat form.
   {"release-optimizer-records",  kAnyLink, kIntel},
@@ -157,10 +158,9 @@ constexpr Row kPipeline[] = {
   {"simplify-memory-accesses",   kAnyLink, kIntel},
   {"widen-odd-integers",         kAnyLink, kIntel},
   {"finish-symbols",             kAnyLink, kIntel},
-  // Intel's compiler crashes on a phi that several cases of one switch lead to, and crashes or never
-  // ends on some loops that have several entries.
-  {"lower-switches",             kAnyLink, kIntel,
-   "globaldce,function(lower-switch,fix-irreducible,dce)"},
+  // Intel's compiler crashes on a phi that several cases of one switch lead to.
+  {"lower-switches",             kAnyLink, kIntel, "globaldce,function(lower-switch,dce)"},
+  {"make-reducible",             kAnyLink, kIntel},
   {"lower-pointer-phis",         kAnyLink, kIntel},
 };
 

@@ -74,6 +74,21 @@ std::string features_of(Module& module, const Job& job) {
   return all_kernels.front()->getFnAttribute("target-features").getValueAsString().str();
 }
 
+CodeGenOptLevel level_for(const Job& job) {
+  const auto asked = static_cast<CodeGenOptLevel>(job.codegen_level);
+  switch (job.vendor) {
+    case kIntel:
+      // Nothing may optimise the control flow after lower-waits, not even the back end.
+      return CodeGenOptLevel::None;
+    case kAmd:
+      // Level 0's register allocator can lose the lanes that hold spilt scalar registers. Functions
+      // that were compiled at -O0 stay unoptimised at any level.
+      return std::max(asked, CodeGenOptLevel::Less);
+    default:
+      return asked;
+  }
+}
+
 // A machine takes milliseconds to set up, so each is kept until the process ends.
 Result<TargetMachine*> machine_for(Module& module, const Job& job) {
   static std::map<std::string, TargetMachine*> machines;
@@ -87,11 +102,9 @@ Result<TargetMachine*> machine_for(Module& module, const Job& job) {
   if (target == nullptr) {
     return error(GANTRY_ERROR_UNSUPPORTED, "LLVM has no back end for '{}'", triple.str());
   }
-  // For SPIR-V nothing may optimise the control flow after lower-waits, not even the back end.
-  const auto level = static_cast<CodeGenOptLevel>(job.vendor == kIntel ? 0 : job.codegen_level);
   machine = target->createTargetMachine(triple, job.chip, features_of(module, job),
                                         codegen::InitTargetOptionsFromCodeGenFlags(triple),
-                                        Reloc::PIC_, module.getCodeModel(), level);
+                                        Reloc::PIC_, module.getCodeModel(), level_for(job));
   return machine;
 }
 
@@ -233,6 +246,17 @@ Status run_llvm_passes(Module& module, std::string_view passes, const Job* job) 
   LLVMDisposePassBuilderOptions(options);
   GANTRY_TRY(to_status(unwrap(fault)).within("LLVM failed"));
   return check_reported();
+}
+
+Status run_llvm_passes(Function& function, std::string_view passes) {
+  const AttributeList attributes = function.getAttributes();
+  function.removeFnAttr(Attribute::OptimizeNone);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef fault =
+      LLVMRunPassesOnFunction(wrap(&function), std::string(passes).c_str(), nullptr, options);
+  LLVMDisposePassBuilderOptions(options);
+  function.setAttributes(attributes);
+  return to_status(unwrap(fault)).within("LLVM failed");
 }
 
 Result<std::string> emit(Module& module, const Job& job) {

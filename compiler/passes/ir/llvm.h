@@ -32,6 +32,8 @@ Result<bool> chip_has(llvm::Module& module, const Job& job, llvm::StringRef feat
 
 // `passes` is as for `opt -passes=`. Without a job, no target's costs or passes are used.
 Status run_llvm_passes(llvm::Module& module, std::string_view passes, const Job* job = nullptr);
+// The same for passes over one function. They run even if it was compiled at -O0.
+Status run_llvm_passes(llvm::Function& function, std::string_view passes);
 
 // The module in the job's format.
 Result<std::string> emit(llvm::Module& module, const Job& job);

@@ -125,7 +125,7 @@ void carry_as_number(PHINode* phi) {
   replace(phi, builder.CreateIntToPtr(numbers, phi->getType()));
 }
 
-// The back end guesses types that disagree for the phis of pointers that fix-irreducible leaves,
+// The back end guesses types that disagree for the phis of pointers that make-reducible leaves,
 // which take undefined values. So in such a function the phis carry numbers.
 void lower_pointer_phis(Module& module) {
   for (Function& function : module) {
