@@ -23,6 +23,11 @@ Result<Place> locate(const char* role, const void* pointer, size_t offset, size_
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "the {}'s {} bytes run past the end of memory",
                  role, bytes);
   }
+  // Locking gave the program this address as the device's, but it is still plain host memory.
+  if (target != nullptr &&
+      target->device.pinned_ranges().is_locked_but_pageable(as_pointer(range.begin), bytes)) {
+    return Place{nullptr, range.begin};
+  }
   if (Status checked = memory_of(target).check(range); !checked.ok()) {
     return checked.within(fmt::format("the {} on {}", role, Place{target}.describe()));
   }

@@ -126,6 +126,16 @@ void* PinnedRanges::device_address(const void* host, size_t bytes, bool ask_plug
   return ask_plugin ? ask(host, bytes) : nullptr;
 }
 
+bool PinnedRanges::is_locked_but_pageable(const void* host, size_t bytes) {
+  if (!ever_used_) {
+    return false;
+  }
+  std::scoped_lock lock(mutex_);
+  const auto found = first_overlap(as_address(host), 1);
+  return found != ranges_.end() && found->second.device_address == nullptr &&
+         found->second.end - as_address(host) >= bytes;
+}
+
 void* PinnedRanges::ask(const void* host, size_t bytes) {
   gantry_pointer_info info{};
   const bool pinned =

@@ -24,6 +24,8 @@ class PinnedRanges {
   // The address by which copies must name the range, or null unless all of it is pinned. Memory
   // that another library pinned is found only with `ask_plugin`, which costs a call.
   void* device_address(const void* host, size_t bytes, bool ask_plugin);
+  // Whether `pin` has accepted all of the range, although the plugin cannot pin.
+  bool is_locked_but_pageable(const void* host, size_t bytes);
 
  private:
   struct Range {

@@ -1,7 +1,7 @@
 // The address that locking returns is one that the device can use, for as long as the lock lasts.
 // REQUIRES: gpu, gantry-library
-// UNSUPPORTED: wrap-minimal, level_zero
-// RUN: %cc %s -o %t && %run %t
+// UNSUPPORTED: wrap-minimal
+// RUN: %cc %if level_zero %{ -DCANNOT_PIN %} %s -o %t && %run %t
 // RUN: %if amdgpu && strict-simulator %{ %sim --devices 2 --svm -- %witness %t %}
 // RUN: %if vendor-runtime %{ env HSA_USE_SVM=0 %run %t %}
 
@@ -22,6 +22,12 @@ static void check_copy_and_kernel(int* locked, int device) {
   int* on_device = omp_target_alloc(kBytes, device);
   int sum = 0;
   EXPECT_EQ(omp_target_memcpy(on_device, locked, kBytes, 0, 0, device, device), 0);
+#ifdef CANNOT_PIN
+  // Only copies can use the address, so the kernel reads the copy.
+  EXPECT_EQ(omp_target_memcpy(locked, on_device, sizeof(int), 0, sizeof(int), device, device), 0);
+  EXPECT_EQ(locked[0], 2);
+  locked = on_device;
+#endif
 #pragma omp target device(device) is_device_ptr(on_device, locked) map(from : sum)
   sum = on_device[kCount - 1] + locked[1];
   EXPECT_EQ(sum, kCount + 2);
