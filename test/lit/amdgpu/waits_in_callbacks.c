@@ -20,14 +20,23 @@ static gantry_event_handle event;
 static atomic_bool has_begun, has_ended;
 static gantry_error_code outcome;
 
-static int use_scratch(int index) {
-#pragma omp target map(tofrom : index)
+// The only region: an earlier one, if unoptimised, would leave the queue with enough scratch.
+static void run_a_region_with_scratch(void) {
+  int index = 5, on_host = 1;
+#pragma omp target map(tofrom : index, on_host)
   {
     volatile int slots[512];
     slots[index] = index + 1;
     index = slots[index];
+    on_host = omp_is_initial_device();
   }
-  return index;
+  EXPECT_EQ(index, 6);
+  EXPECT(!on_host);
+}
+
+static void open_the_device(void) {
+  static int anything;
+#pragma omp target enter data map(to : anything)
 }
 
 static void call_back(hsa_amd_signal_handler handler) {
@@ -54,10 +63,7 @@ static bool wait_for_the_event(hsa_signal_value_t value, void* data) {
 
 // The callback waits for a signal, which is given once `work` has run.
 static void wait_in_a_callback_for(void (*work)(void)) {
-  int on_host = 1;
-#pragma omp target map(from : on_host)
-  on_host = omp_is_initial_device();
-  EXPECT(!on_host);
+  open_the_device();
   hsa_signal_t done;
   EXPECT_EQ(hsa_signal_create(1, 0, NULL, &done), 0);
   EXPECT_OK(gantry_event_from_native(0, (void*)done.handle, &event));
@@ -74,10 +80,7 @@ static void take_a_while(void) {
 static void a_wait_that_can_end(void) {
   wait_in_a_callback_for(take_a_while);
   EXPECT_EQ(outcome, GANTRY_SUCCESS);
-}
-
-static void run_a_region_with_scratch(void) {
-  EXPECT_EQ(use_scratch(5), 6);
+  run_a_region_with_scratch();
 }
 
 static void a_wait_for_scratch(void) {
@@ -93,8 +96,7 @@ static bool offload(hsa_signal_value_t value, void* data) {
 }
 
 static void a_region_needs_scratch(void) {
-#pragma omp target
-  ;
+  open_the_device();
   call_back(offload);
   wait_for_the_callback();
 }
