@@ -29,7 +29,8 @@ def main() -> int:
     parser.add_argument("--tests", action="store_true", help="only the tests")
     parser.add_argument("--bench", action="store_true", help="only the benchmark")
     add_step_options(parser)
-    parser.add_argument("--timeout", type=int, default=60, help="seconds a test (default: 60)")
+    # A GPU's driver starts one process at a time: seconds each, when many tests run at once.
+    parser.add_argument("--timeout", type=int, default=120, help="seconds a test (default: 120)")
     parser.add_argument("--log", default="gantry-failures.log", help="gets failures in full")
     bench.measure.add_options(parser)
     parser.add_argument("--version", action="version", version=packed["version"])

@@ -2,7 +2,8 @@
 // REQUIRES: cuda-toolkit
 // UNSUPPORTED: stock-library
 // RUN: %cxx %s -o %t %cuda_flags -lcuda -lcudart
-// RUN: env LIBOMPTARGET_HEAP_SIZE=100M %run %t heap_is_in_use 2>&1 | FileCheck %s --check-prefix=HEAP
+// A minimal plugin sets no limits.
+// RUN: %if !wrap-minimal %{ env LIBOMPTARGET_HEAP_SIZE=100M %run %t heap_is_in_use 2>&1 | FileCheck %s --check-prefix=HEAP %}
 // HEAP: warning: {{.*}} keeps its size: LIBOMPTARGET_HEAP_SIZE
 // RUN: %run %t another_thread_captures
 // RUN: %run %t this_thread_captures
