@@ -208,9 +208,11 @@ class Converter final : ValueMapTypeRemapper, ValueMaterializer {
     } else if (auto* local = dyn_cast<AllocaInst>(&instruction);
                local != nullptr && local->getAddressSpace() != kPrivateSpace) {
       IRBuilder<> builder(local);
+      if (local->isStaticAlloca()) {
+        builder.SetInsertPointPastAllocas(local->getFunction());
+      }
       AllocaInst* copy = builder.CreateAlloca(local->getAllocatedType(), local->getArraySize());
       copy->setAlignment(local->getAlign());
-      builder.SetInsertPointPastAllocas(local->getFunction());
       replace(local, builder.CreateAddrSpaceCast(copy, local->getType()));
     }
   }

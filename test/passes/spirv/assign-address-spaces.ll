@@ -14,3 +14,14 @@ define spir_kernel void @kernel(ptr %pointer) {
 }
 
 declare void @f(ptr)
+
+; A local may follow other instructions.
+; CHECK-LABEL: define spir_func void @late_local(
+; CHECK: [[LOCAL:%.+]] = alloca i64
+; CHECK: addrspacecast ptr [[LOCAL]] to ptr addrspace(4)
+define void @late_local(ptr %pointer) {
+  call void @f(ptr %pointer)
+  %local = alloca i64
+  call void @f(ptr %local)
+  ret void
+}
