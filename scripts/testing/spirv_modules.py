@@ -27,6 +27,7 @@ SAMPLE = r":: (spirv/(language|waits)|launch/reductions|api/compiled_kernels)\."
 # By tool and program, why it refuses that program's module. An entry that no longer holds fails.
 EXCEPTIONS: dict[tuple[str, str], str] = {
     ("ocloc", "device/parallel.cpp.tmp"): "22.43 lacks SPV_KHR_shader_clock, for omp_get_wtime",
+    ("ocloc", "device/reductions.cpp.tmp"): "22.43 overflows its stack on a cycle of phis",
 }
 
 ELF_MAGIC = b"\x7fELF"

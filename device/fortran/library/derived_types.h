@@ -107,6 +107,9 @@ void walk(const Objects& objects, Visit visit) {
     Level* outer = nullptr;
     int64_t object = 0;
     int64_t component = 0;
+
+    // Inlined, this leaves a cycle of phis on which the compiler of Intel's driver 22.43 crashes.
+    [[gnu::noinline]] static Level* make() { return allocate<Level>(); }
   };
   for (Level level = {objects};;) {
     const DerivedType& type = *level.objects.type;
@@ -127,7 +130,7 @@ void walk(const Objects& objects, Visit visit) {
       const Component& component = type.components.get()[level.component++];
       char* address = level.objects.base + level.object * type.bytes + component.offset;
       if (const Objects inner = visit(component, address, level.objects); inner.type != nullptr) {
-        auto* outer = allocate<Level>();
+        Level* outer = Level::make();
         *outer = level;
         level = {inner, outer};
       }
