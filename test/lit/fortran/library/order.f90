@@ -1,7 +1,7 @@
 ! Where a kernel's lines land among those of other threads and of the host.
 ! RUN: %fc %s -o %t
 ! RUN: env GANTRY_PRINTF_BUFFER_SIZE=4096 %run %t threads > %t.out
-! RUN: %witness %t serial > %t.serial && sort %t.out | diff - <(sort %t.serial)
+! RUN: %run %t serial > %t.serial && sort %t.out | diff - <(sort %t.serial)
 ! RUN: sed -n '1p;$p' %t.out | FileCheck %s --check-prefix=ENDS
 ! ENDS: before
 ! ENDS-NEXT: after
