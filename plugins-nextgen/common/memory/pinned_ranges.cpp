@@ -127,7 +127,7 @@ void* PinnedRanges::device_address(const void* host, size_t bytes, bool ask_plug
 }
 
 bool PinnedRanges::is_locked_but_pageable(const void* host, size_t bytes) {
-  if (!ever_used_) {
+  if (device_.table().host_pin != nullptr || !ever_used_) {
     return false;
   }
   std::scoped_lock lock(mutex_);
