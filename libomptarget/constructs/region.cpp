@@ -22,7 +22,27 @@ Result<bool> Region::prepare(const ConstructCall& call) {
   }
   GANTRY_ASSIGN(shape_,
                 choose_shape(device_.handle().info(), kernel_->kernel->traits, call.launch));
-  return Construct::prepare(call);
+  GANTRY_ASSIGN(const bool is_prepared, Construct::prepare(call));
+  GANTRY_TRY(refuse_locked_addresses());
+  return is_prepared;
+}
+
+// Locking gives an address even where the plugin cannot pin, and a GPU may drop a stray access to
+// it in silence.
+Status Region::refuse_locked_addresses() {
+  if (device_.handle().has(GANTRY_FEATURE_REACHES_HOST_MEMORY)) {
+    return {};
+  }
+  for (const MapItem& item : items_.items) {
+    if (item.role == MapItem::Role::kLiteral &&
+        device_.pinned_ranges().is_locked_but_pageable(as_pointer(item.base), 1)) {
+      return error(GANTRY_ERROR_UNSUPPORTED,
+                   "the argument {:#x} is locked host memory, which this device's kernels cannot "
+                   "reach; map it, or allocate it with llvm_omp_target_alloc_host",
+                   item.base);
+    }
+  }
+  return {};
 }
 
 Result<bool> Region::find_kernel(const void* key) {

@@ -30,6 +30,7 @@ class Region final : public Construct {
   Status follow_up() override;
 
   Result<bool> find_kernel(const void* key);
+  Status refuse_locked_addresses();
   Result<Access> lock_to_enter(bool shares_variables);
   bool is_to_stay_in_place() const;
   Status enter(const Access& access, bool shares_variables, bool in_place);

@@ -2,6 +2,8 @@
 // REQUIRES: gpu, gantry-library
 // UNSUPPORTED: wrap-minimal
 // RUN: %cc %if level_zero %{ -DCANNOT_PIN %} %s -o %t && %run %t
+// RUN: %if level_zero %{ not --crash %run %t a_kernel_is_given_it 2>&1 | FileCheck %s %}
+// CHECK: gantry: error: {{.*}} is locked host memory, which this device's kernels cannot reach
 // RUN: %if amdgpu && strict-simulator %{ %sim --devices 2 --svm -- %witness %t %}
 // RUN: %if vendor-runtime %{ env HSA_USE_SVM=0 %run %t %}
 
@@ -40,6 +42,12 @@ static void it_is_the_devices(void) {
   llvm_omp_target_unlock_mem(block, DEVICE);
 }
 
+static void a_kernel_is_given_it(void) {
+  int* locked = llvm_omp_target_lock_mem(new_block(), kBytes, DEVICE);
+#pragma omp target device(DEVICE) is_device_ptr(locked)
+  locked[0] = 0;
+}
+
 static void what_follows_it_is_not(void) {
   SKIP_IF(omp_target_is_accessible(new_block(), kBytes, DEVICE), "it reaches all host memory");
   int* block = new_block();
@@ -62,6 +70,11 @@ static void each_devices_lock_lasts_by_itself(void) {
 
 int main(int argc, char** argv) {
   CASE(it_is_the_devices);
+#ifdef CANNOT_PIN
+  if (argc > 1) {
+    CASE(a_kernel_is_given_it);
+  }
+#endif
   CASE(what_follows_it_is_not);
   CASE(each_devices_lock_lasts_by_itself);
   return finish();
