@@ -25,17 +25,21 @@ def stock_version(target: str) -> str:
     return "22" if target == "host" else "19"
 
 
+def language_of(source: Path) -> str:
+    return "-std=gnu17" if source.suffix == ".c" else "-std=c++20"
+
+
 def compile_if_stale(
     command: list[str], source: Path, output: Path, stamp: str = "", **settings: str
 ) -> None:
     digest = hashlib.sha256(repr([command, stamp, settings]).encode())
-    for path in [source, *sorted(BENCH.glob("*.h")), *source.parent.glob(f"{source.stem}.h")]:
+    for path in [source, *sorted(BENCH.glob("*.h")), *sorted(source.parent.glob("*.h"))]:
         digest.update(path.read_bytes())
     record = output.with_name(f"{output.name}.key")
     if not (output.exists() and record.exists() and record.read_text() == digest.hexdigest()):
         print(f"building {output.relative_to(ROOT)}", file=sys.stderr)
         record.unlink(missing_ok=True)
-        arguments = [*command, str(source), "-O3", f"-I{ROOT}", "-o", str(output)]
+        arguments = [*command, str(source), "-O3", f"-I{ROOT}", "-lm", "-o", str(output)]
         subprocess.run(arguments, env={**os.environ, **settings}, check=True)
         record.write_text(digest.hexdigest())
 
@@ -46,7 +50,7 @@ def build_with_gantry(
     configuration = Configuration(target, chip=chip)
     is_c = source.suffix == ".c"
     command = [str(BUILD / "bin" / ("gantry-cc" if is_c else "gantry-c++")), *defines]
-    command += [f"--offload-arch={chip}", "-std=c17" if is_c else "-std=c++20"]
+    command += [f"--offload-arch={chip}", language_of(source)]
     if configuration.is_gpu:
         command.append(f"--gantry-device-runtime={configuration.runtime}")
     stamp = fingerprint(configuration, BUILD)
@@ -54,7 +58,8 @@ def build_with_gantry(
 
 
 def build_with_stock(source: Path, target: str, chip: str, output: Path) -> None:
-    command = ["clang++-19", "-std=c++20", "-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
+    command = ["clang-19" if source.suffix == ".c" else "clang++-19", language_of(source)]
+    command += ["-fopenmp", "-foffload-lto", f"--offload-arch={chip}"]
     # Clang does not find libomp-19-dev by itself where set-up had to unpack it.
     command += [f"-idirafter{BUILD}/lib/gantry/clang-19/include", f"-L{stock_library_folder('19')}"]
     if target == "amdgpu":

@@ -46,6 +46,23 @@ APPS = [
     )
     for name in ("cg", "stencil", "pipeline")
 ]
+PATTERNS = [
+    Program(
+        name,
+        f"patterns/{name}.c",
+        ("patterns",),
+        ("gantry", "stock", "native"),
+        twin=f"patterns/{name}.cu",
+    )
+    for name in (
+        "private_arrays",
+        "short_kernels",
+        "uneven_lookups",
+        "row_statistics",
+        "collapsed_difference",
+        "many_teams_reduction",
+    )
+]
 # No stock column: its mappers would take minutes at these sizes.
 SIZES = Program("sizes", "scaling/sizes.cpp", ("scaling",), ("gantry",))
 SCALING = [SIZES] + [
@@ -58,7 +75,7 @@ GUARDS = [
     replace(ANY_GUARD, arguments=("light_then_heavy", "small_table", "waits")),
 ]
 
-ON_A_GPU = [YARDSTICK, *APPS, *SCALING, *GUARDS]
+ON_A_GPU = [YARDSTICK, *APPS, *PATTERNS, *SCALING, *GUARDS]
 SMALL_APPS = [replace(app, columns=("gantry", "stock"), arguments=("small",)) for app in APPS]
 ON_THE_CPU = [COSTS, *SMALL_APPS, *SCALING]
 
