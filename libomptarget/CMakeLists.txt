@@ -46,6 +46,7 @@ add_library(omptarget SHARED
   nowait/interception.cpp
   nowait/record_guard.cpp
   nowait/saved_values.cpp
+  nowait/site.cpp
   nowait/target_task.cpp
   ompt/ompt.cpp
   ompt/ompt_device.cpp

@@ -15,7 +15,7 @@ GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcep
 
 GANTRY_EXPORT void __tgt_unregister_lib(const abi::Descriptor* descriptor) noexcept {
   if (Registry::get().unregister_program(*descriptor)) {
-    TargetTask::forget_routines();
+    Site::forget_all();
   }
 }
 

@@ -46,6 +46,9 @@ class LanePermits {
   std::list<std::shared_ptr<Task>> waiting_;
 };
 
+// Longer than a thread takes from one link of a chain to the next.
+constexpr Duration kPauseBetweenLinks = std::chrono::microseconds(10);
+
 }  // namespace
 
 class DeviceTask::Lane : public Watched {
@@ -57,17 +60,43 @@ class DeviceTask::Lane : public Watched {
     return depth - std::min(weight, depth);
   }
 
+  void add(std::shared_ptr<DeviceTask> task) {
+    weight += task->weight_;
+    tasks.push_back(std::move(task));
+    grown_by_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+    grown_at_.store(Clock::now(), std::memory_order_relaxed);
+  }
+
+  // Something may wait for this task of the lane's, and not for those behind it.
+  void note_awaited(DeviceTask& task) {
+    if (!std::exchange(task.is_awaited_, true)) {
+      ++awaited_;
+    }
+  }
+
+  // For the thread that queues. Ending about one task for each that it adds lets the next reuse
+  // that one's memory, while it is still in the cache.
+  void make_room(ReadyTasks& ready) {
+    if (room() < weight) {
+      retire(ready, 3 * room() > weight ? 2 : tasks.size());
+    }
+  }
+
   // Ends the oldest tasks for as long as they are over, and says whether any was.
-  bool retire(ReadyTasks& ready) {
+  bool retire(ReadyTasks& ready, size_t most) {
     const size_t before = tasks.size();
-    while (!tasks.empty()) {
+    while (!tasks.empty() && before - tasks.size() < most) {
       DeviceTask& oldest = *tasks.front();
       if (!checked(oldest.construct_->advance(Duration::zero()), target, *oldest.construct_)) {
         break;
       }
       weight -= oldest.weight_;
       oldest.is_in_lane_ = false;
+      oldest.set_last_in_lane(false);
       oldest.end_event_ = nullptr;
+      if (oldest.is_awaited_) {
+        --awaited_;
+      }
       if (oldest.is_urgent_) {
         change_urgency(-1);
       }
@@ -78,11 +107,14 @@ class DeviceTask::Lane : public Watched {
   }
 
   Change poll(ReadyTasks& ready) override {
+    if (is_left_to_its_thread()) {
+      return Change::kNone;
+    }
     const std::unique_lock lock(mutex, std::try_to_lock);
     if (!lock) {
       return Change::kNone;
     }
-    const bool has_retired = retire(ready);
+    const bool has_retired = retire(ready, tasks.size());
     if (!tasks.empty()) {
       return has_retired ? Change::kAdvanced : Change::kNone;
     }
@@ -96,6 +128,20 @@ class DeviceTask::Lane : public Watched {
   StreamLease stream;
   std::deque<std::shared_ptr<DeviceTask>> tasks;
   uint32_t weight = 0;
+
+ private:
+  // Whatever waits for a chain that is still growing also waits for its next link. To look at it
+  // would only put a mark on the device after each link, and keep its thread from the mutex.
+  bool is_left_to_its_thread() const {
+    return awaited_ == 0 &&
+           grown_by_.load(std::memory_order_relaxed) != std::this_thread::get_id() &&
+           Clock::now() - grown_at_.load(std::memory_order_relaxed) < kPauseBetweenLinks;
+  }
+
+  // These are written under the mutex, and read without it.
+  std::atomic<uint32_t> awaited_ = 0;
+  std::atomic<std::thread::id> grown_by_;
+  std::atomic<Clock::time_point> grown_at_;
 };
 
 // What a task's unfinished predecessors come to on the device.
@@ -137,14 +183,10 @@ void DeviceTask::queue(ReadyTasks& ready) {
   }
 }
 
-// The lane's mutex is held.
-bool DeviceTask::is_last_in_lane() const {
-  return is_in_lane_ && lane_->tasks.back().get() == this;
-}
-
 // Lets the host and other lanes tell when this task is over, whatever is queued behind it. The
 // lane's mutex is held, and the task is its last.
 void DeviceTask::mark_end() {
+  lane_->note_awaited(*this);
   if (end_event_ == nullptr) {
     const std::shared_ptr<Queue> borrowed(lane_, end_.queue);
     end_event_ =
@@ -171,10 +213,8 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
   auto task_of = [](const Edge& edge) -> DeviceTask& {
     return static_cast<DeviceTask&>(*edge.task);
   };
-  const auto leader = std::ranges::find_if(earlier, [&](const Edge& edge) {
-    std::scoped_lock lock(task_of(edge).lane_->mutex);
-    return task_of(edge).is_last_in_lane();
-  });
+  const auto leader = std::ranges::find_if(
+      earlier, [&](const Edge& edge) { return task_of(edge).is_last_in_lane(); });
   std::shared_ptr<Lane> lane = leader != earlier.end() ? task_of(*leader).lane_ : nullptr;
   Prerequisites prerequisites;
   for (const Edge& edge : earlier) {
@@ -186,10 +226,7 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
 
   if (lane != nullptr) {
     std::scoped_lock lock(lane->mutex);
-    // A thread that queues faster than the lane is polled makes room itself.
-    if (lane->room() < lane->weight) {
-      lane->retire(ready);
-    }
+    lane->make_room(ready);
     if (!task_of(*leader).is_last_in_lane()) {
       return Outcome::kLaneGrew;
     }
@@ -223,6 +260,7 @@ bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Prerequisites& p
   }
   if (leader != nullptr) {
     auto& last = static_cast<DeviceTask&>(*leader->task);
+    last.set_last_in_lane(false);
     // If that task has a token, the program's event may wait for it and not for this one.
     last.is_covered_ = leader->is_covered && !last.token_;
     if (!last.is_covered_) {
@@ -244,9 +282,10 @@ bool DeviceTask::enter(const std::shared_ptr<Lane>& lane, const Prerequisites& p
   weight_ = construct.weight() + awaits;
   is_in_lane_ = true;
   is_urgent_ = token_ || !construct.can_be_followed();
-  lane->weight += weight_;
-  lane->tasks.push_back(self());
+  set_last_in_lane(true);
+  lane->add(self());
   if (is_urgent_) {
+    lane->note_awaited(*this);
     change_urgency(1);
   }
   if (construct.can_be_followed()) {

@@ -5,6 +5,8 @@
 // construct that cannot be queued yet waits for its predecessors, and one that would keep a thread
 // busy goes to a worker.
 //
+// While a thread keeps adding to a lane, it ends the lane's finished tasks itself.
+//
 // A lane's mutex comes before the graph's.
 #pragma once
 
@@ -42,7 +44,11 @@ class DeviceTask : public Task {
     return std::static_pointer_cast<DeviceTask>(shared_from_this());
   }
   Outcome try_to_queue(const Edges& earlier, ReadyTasks& ready);
-  bool is_last_in_lane() const;
+  // Without the lane's mutex, a true answer may be out of date.
+  bool is_last_in_lane() const { return is_last_in_lane_.load(std::memory_order_relaxed); }
+  void set_last_in_lane(bool is_last) {
+    is_last_in_lane_.store(is_last, std::memory_order_relaxed);
+  }
   bool precede(Prerequisites& prerequisites);
   void mark_end();
   bool enter(const std::shared_ptr<Lane>& lane, const Prerequisites& prerequisites,
@@ -55,6 +61,8 @@ class DeviceTask : public Task {
   // The lane's mutex guards these.
   std::shared_ptr<Event> end_event_;
   bool is_in_lane_ = false;
+  std::atomic<bool> is_last_in_lane_ = false;
+  bool is_awaited_ = false;
   bool is_covered_ = false;  // by the task behind it, so its own end has no mark
   bool is_urgent_ = false;
   uint32_t weight_ = 0;

@@ -29,6 +29,8 @@ class SavedValues {
     enum class Kind { kVariable, kPointer, kDescription } kind;
     size_t address;
     size_t bytes;  // of a variable
+
+    auto operator<=>(const Place&) const = default;
   };
   using Places = absl::InlinedVector<Place, 2>;
 

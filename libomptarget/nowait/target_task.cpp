@@ -1,7 +1,5 @@
 #include "libomptarget/nowait/target_task.h"
 
-#include <map>
-
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/nowait/record_guard.h"
 #include "libomptarget/ompt/ompt.h"
@@ -13,18 +11,8 @@
 #include "support/system/loader.h"
 
 namespace gantry {
-
-// What is known of one routine on one device, since its first run is also what loads the image.
-struct TargetTask::Site {
-  enum class Knowledge { kNone, kMet, kOnlyCallsUs };
-
-  std::atomic<Knowledge> knowledge = Knowledge::kNone;
-  std::optional<SavedValues::Places> places;  // the mutex of the sites guards it
-};
-
 namespace {
 
-using Site = TargetTask::Site;
 using Knowledge = Site::Knowledge;
 
 // As libomp aligns a task, which the compiler relies on for its private variables.
@@ -32,17 +20,6 @@ constexpr size_t kRecordAlignment = 64;
 
 // The task whose routine the thread is running, until that calls us.
 constinit thread_local TargetTask* running = nullptr;
-
-// No entry is removed.
-struct Sites {
-  ForkSafeMutex mutex;
-  std::map<std::pair<abi::TaskRoutine, const TargetDevice*>, Site> known;
-};
-
-Sites& sites() {
-  static auto* const instance = new Sites;
-  return *instance;
-}
 
 // A worker cannot load an image while a library's constructor has the loader's lock and waits for
 // that worker. So a site's first run is left to libomp if the loader is among the callers.
@@ -91,13 +68,12 @@ class TargetTask::LibompTask : public LibompCallbacks {
 };
 
 // The memory holds the shared variables, the owner, the record and its guard, in that order.
-TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
-                       std::optional<SavedValues::Places> places)
+TargetTask::TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site)
     : DeviceTask(target),
       request_(request),
       default_device_(default_device),
       site_(site),
-      places_(std::move(places)),
+      places_(site.places()),
       is_left_to_libomp_(!can_defer() || !may_go_to_worker(site)),
       encountering_task_(current_ompt_task()),
       memory_(std::make_unique<std::byte[]>(request.shareds_bytes + sizeof(void*) +
@@ -121,41 +97,31 @@ abi::Task* TargetTask::allocate(const Request& request) {
   const int default_device = abi::omp_get_default_device();
   TargetDevice* target =
       device_numbered(request.device == abi::kDefaultDevice ? default_device : request.device);
-  std::unique_lock lock(sites().mutex);
-  Site& site = sites().known[{request.routine, target}];
-  std::optional<SavedValues::Places> places = site.places;
-  lock.unlock();
-  auto task =
-      std::make_shared<TargetTask>(request, target, default_device, site, std::move(places));
-  task->until_submitted_ = task;
-  return guard_record(task->record_, request.task_bytes);
+  auto task = std::make_shared<TargetTask>(request, target, default_device,
+                                           Site::of({request.routine, target}));
+  TargetTask& made = *task;
+  made.until_submitted_ = std::move(task);
+  return guard_record(made.record_, request.task_bytes);
 }
 
 void TargetTask::submit(abi::Task* record, DependenceTable::DependenceList dependences) {
-  const std::shared_ptr<TargetTask> task = std::move(owner_of(record)->until_submitted_);
-  task->save_values();
-  const abi::Dependence on_this_task = writing(&task);
-  const bool is_awaited = task->lends_memory_to_device();
+  TargetTask& task = *owner_of(record);
+  const std::shared_ptr<Task> owned = std::move(task.until_submitted_);
+  task.save_values();
+  const abi::Dependence on_this_task = writing(&owned);
+  const bool is_awaited = task.lends_memory_to_device();
   if (is_awaited) {
     dependences.push_back(on_this_task);
   }
-  if (task->is_left_to_libomp_) {
+  if (task.is_left_to_libomp_) {
     before_host_task(dependences);
-    submit_to_libomp(allocate_libomp_task(abi::kTaskTied, std::make_unique<LibompTask>(task)),
-                     dependences);
+    auto callbacks = std::make_unique<LibompTask>(std::static_pointer_cast<TargetTask>(owned));
+    submit_to_libomp(allocate_libomp_task(abi::kTaskTied, std::move(callbacks)), dependences);
   } else {
-    generate(task, dependences, OrderToken::is_order_kept());
+    generate(owned, dependences, OrderToken::is_order_kept());
   }
   if (is_awaited) {
     await_dependences({&on_this_task, 1});
-  }
-}
-
-void TargetTask::forget_routines() {
-  std::scoped_lock lock(sites().mutex);
-  for (auto& [key, site] : sites().known) {
-    site.knowledge = Knowledge::kNone;
-    site.places.reset();
   }
 }
 
@@ -165,14 +131,12 @@ SavedValues::Record TargetTask::words() const {
 }
 
 void TargetTask::save_values() {
-  places_ ? saved_.save(words(), *places_) : saved_.save_candidates(words());
+  places_ != nullptr ? saved_.save(words(), *places_) : saved_.save_candidates(words());
 }
 
 void TargetTask::learn_places(const abi::MapArrays& maps) {
-  if (!places_) {
-    places_ = SavedValues::find(words(), maps);
-    std::scoped_lock lock(sites().mutex);
-    site_.places = places_;
+  if (places_ == nullptr) {
+    places_ = site_.learn(SavedValues::find(words(), maps));
   }
 }
 
@@ -189,6 +153,7 @@ void TargetTask::start(ReadyTasks& ready) {
          [task = shared_from_this()](ReadyTasks& then) { then.add(task); });
     return;
   }
+  const RuntimeEntry entry;
   if (!construct_ && site_.knowledge == Knowledge::kOnlyCallsUs && !is_cancelled()) {
     runs_early_ = true;
     run_routine();

@@ -10,7 +10,7 @@
 #pragma once
 
 #include "libomptarget/nowait/device_task.h"
-#include "libomptarget/nowait/saved_values.h"
+#include "libomptarget/nowait/site.h"
 #include "libomptarget/tasks/generation.h"
 
 namespace gantry {
@@ -33,12 +33,8 @@ class TargetTask final : public DeviceTask {
 
   // For a `nowait` construct's call. False if it is the host's to run.
   static bool dispatch(int64_t device, const ConstructCall& call);
-  // A library has gone, and other routines may come to lie where its were.
-  static void forget_routines();
 
-  struct Site;
-  TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site,
-             std::optional<SavedValues::Places> places);
+  TargetTask(const Request& request, TargetDevice* target, int default_device, Site& site);
 
  private:
   class LibompTask;
@@ -59,13 +55,13 @@ class TargetTask final : public DeviceTask {
   const Request request_;
   const int default_device_;
   Site& site_;
-  std::optional<SavedValues::Places> places_;  // empty until they are known
+  const SavedValues::Places* places_;  // null until they are known
   const bool is_left_to_libomp_;
   void* const encountering_task_;
   const Encounter encounter_ = Encounter::of_deferred_construct();
   const std::unique_ptr<std::byte[]> memory_;
   abi::Task* const record_;
-  std::shared_ptr<TargetTask> until_submitted_;
+  std::shared_ptr<Task> until_submitted_;
   SavedValues saved_;
   bool runs_early_ = false;  // its routine runs on a thread that must not wait
 };

@@ -122,9 +122,11 @@ void generate(const std::shared_ptr<Task>& task, Dependences dependences, bool m
       siblings.involve_host = true;
     }
   }
+  ReadyTasks ready;
+  task->unblock_locked(ready);
   lock.unlock();
 
-  release(*task);
+  ready.run();
   if (new_batch != nullptr) {
     new_batch->post();
   }

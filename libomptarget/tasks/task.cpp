@@ -14,10 +14,14 @@ BrieflyHeld<ForkSafeMutex>& graph_mutex() {
 }
 
 void ReadyTasks::run() {
-  while (!tasks_.empty()) {
-    for (const std::shared_ptr<Task>& task : std::exchange(tasks_, {})) {
-      task->start(*this);
+  // Starting a task may add to the list.
+  for (size_t next = 0; next < tasks_.size();) {
+    const std::shared_ptr<Task> task = std::move(tasks_[next++]);
+    if (next == tasks_.size()) {
+      tasks_.erase(tasks_.begin(), tasks_.end());
+      next = 0;
     }
+    task->start(*this);
   }
   for (void* event : events_) {
     abi::omp_fulfill_event(event);
@@ -76,6 +80,10 @@ void Task::start_if_free(ReadyTasks& ready) {
 
 void Task::unblock(ReadyTasks& ready) {
   std::scoped_lock lock(graph_mutex());
+  unblock_locked(ready);
+}
+
+void Task::unblock_locked(ReadyTasks& ready) {
   --blocks_;
   start_if_free(ready);
 }

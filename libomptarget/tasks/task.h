@@ -52,9 +52,10 @@ class Task : public std::enable_shared_from_this<Task> {
   Task(const Task&) = delete;
   virtual ~Task() = default;
 
-  // These six need the graph's mutex. A task is made blocked, so that it cannot start while its
+  // These seven need the graph's mutex. A task is made blocked, so that it cannot start while its
   // edges are being added. Each `block` needs an `unblock` too.
   void block();
+  void unblock_locked(ReadyTasks& ready);
   bool is_blocked_once() const { return blocks_ == 1; }
   void join(std::shared_ptr<Batch> batch) { batch_ = std::move(batch); }
   void add_access(Access access) { accesses_.push_back(access); }
