@@ -11,6 +11,7 @@ add_library(gantry_support STATIC
   images/elf_file.cpp
   images/image_format.cpp
   images/image_names.cpp
+  images/spills.cpp
   images/spirv/program.cpp
   log.cpp
   names.cpp

@@ -6,6 +6,7 @@
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
 #include "support/images/image_names.h"
+#include "support/images/spills.h"
 #include "support/images/spirv/program.h"
 #include "support/names.h"
 #include "test/fuzz/targets.h"
@@ -73,6 +74,10 @@ void elf(Bytes input) {
 void image(Bytes input) {
   const Result<ImageIdentity> identity = identify_image(input);
   const bool identified = accepted(identity);
+  if (const SpillsByKernel spills = read_spills_trailer(input); !spills.empty()) {
+    const std::string again = spills_trailer(spills);
+    REQUIRE(read_spills_trailer(as_bytes(again.data(), again.size())) == spills);
+  }
   if (const auto names = ImageNames::read(input); accepted(names)) {
     REQUIRE(std::ranges::is_sorted(names->kernels) && std::ranges::is_sorted(names->variables));
   }

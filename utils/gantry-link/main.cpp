@@ -23,6 +23,7 @@ gantry-cc runs this. To pass it an option, use -Xoffload-linker OPTION.
   --import-from=FILE     A shared library that may hold such code. It may be repeated.
   --manifest=FILE        Where to write what run-time compilation needs to know of the kernels.
   --tools=FOLDER         Where to look first for ptxas and the target's linker.
+  --no-spill-warnings    Do not warn of kernels that keep many registers in memory.
   -o FILE                The output. IR and assembly go to standard output by default.
   --emit-llvm, --emit-bitcode, --emit-asm
                          Write IR as text, IR as bitcode, or assembly, in place of the image.

@@ -1,8 +1,11 @@
 #include "compiler/driver/link/image.h"
 
 #include <algorithm>
+#include <fstream>
 
 #include "compiler/driver/compilers.h"
+#include "compiler/driver/link/spill_report.h"
+#include "support/file.h"
 #include "support/system/atomic_file.h"
 #include "support/text.h"
 
@@ -34,7 +37,13 @@ class ImageWriter {
     const bool is_ptx = request_.job.vendor == Vendor::kNvidia;
     const std::string code = temporary_file(is_ptx ? ".ptx" : ".o");
     GANTRY_TRY(save_file(code, output_.code));
-    return is_ptx ? assemble(code) : link(code);
+    GANTRY_ASSIGN(const int status, is_ptx ? assemble(code) : link(code));
+    if (status == 0 && request_.job.vendor == Vendor::kAmd) {
+      if (const auto image = read_file(request_.output, UINT64_MAX); image.ok()) {
+        warn_of(SpillReport::from_code_object(*image), request_.job.codegen_level);
+      }
+    }
+    return status;
   }
 
  private:
@@ -46,8 +55,15 @@ class ImageWriter {
     return path;
   }
 
+  // Code that is not optimised spills by design.
+  void warn_of(const SpillReport& spills, int level) const {
+    if (request_.warns_of_spills && request_.job.level != '0' && level > 0) {
+      spills.warn(request_);
+    }
+  }
+
   // A configuration file cannot name clang's folder, so Debian's names are tried on PATH too.
-  Result<int> run_tool(std::string_view name, Arguments command) const {
+  Result<Arguments> with_tool(std::string_view name, Arguments command) const {
     Arguments candidates;
     for (const std::string& folder : request_.tool_folders) {
       candidates.push_back(fmt::format("{}/{}", folder, name));
@@ -60,7 +76,7 @@ class ImageWriter {
         if (request_.verbose) {
           fmt::print(stderr, " {}\n", join(command, " "));
         }
-        return run_program(command);
+        return command;
       }
     }
     return error(GANTRY_ERROR_NOT_FOUND, "{} is not on PATH; install it, or give --tools=FOLDER",
@@ -83,11 +99,27 @@ class ImageWriter {
     if (!is_whole) {
       command.emplace_back("-c");
     }
-    if (request_.verbose) {
-      command.emplace_back("-v");
+    command.emplace_back("-v");
+    GANTRY_ASSIGN(command, with_tool("ptxas", command));
+    GANTRY_ASSIGN(const Finished ptxas, run_keeping_errors(command));
+    fmt::print(stderr, "{}", request_.verbose ? ptxas.text : without_information(ptxas.text));
+    GANTRY_ASSIGN(const int status, ptxas.status != 0 || is_whole ? ptxas.status : link(cubin));
+    if (status == 0) {
+      const SpillReport spills = SpillReport::from_ptxas(ptxas.text, is_whole);
+      warn_of(spills, level);
+      GANTRY_TRY(append_to_cubin(spills));
     }
-    GANTRY_ASSIGN(const int status, run_tool("ptxas", command));
-    return status != 0 || is_whole ? status : link(cubin);
+    return status;
+  }
+
+  // Where a function spills for any kernel that may call it, no kernel's figure is known.
+  Status append_to_cubin(const SpillReport& spills) const {
+    if (spills.kernels.empty() || !spills.functions.empty()) {
+      return {};
+    }
+    std::ofstream cubin(request_.output, std::ios::app | std::ios::binary);
+    cubin << spills_trailer(spills.kernels) << std::flush;
+    return cubin ? Status() : system_failure(request_.output);
   }
 
   // The object takes the place of the first IR, since order matters to the CPU's linker.
@@ -102,7 +134,8 @@ class ImageWriter {
     if (request_.job.vendor == Vendor::kNvidia) {
       command.insert(command.end(), {"-arch", request_.job.chip, "--suppress-stack-size-warning"});
     }
-    return run_tool(linker_name(request_.job.vendor), command);
+    GANTRY_ASSIGN(command, with_tool(linker_name(request_.job.vendor), command));
+    return run_program(command);
   }
 
   const LinkRequest& request_;

@@ -103,6 +103,8 @@ class Parser {
       request_.manifest = value_;
     } else if (is_joined("--tools=")) {
       request_.tool_folders.push_back(value_);
+    } else if (is("--no-spill-warnings")) {
+      request_.warns_of_spills = false;
     } else if (is("--emit-llvm")) {
       format_ = Format::kText;
     } else if (is("--emit-bitcode") || is("--lto-emit-llvm")) {

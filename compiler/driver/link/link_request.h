@@ -20,6 +20,7 @@ struct LinkRequest {
   std::vector<std::string> tool_folders;
   std::optional<int> ptxas_level;
   bool verbose = false;
+  bool warns_of_spills = true;
   bool keeps_files = false;
 };
 

@@ -33,6 +33,7 @@ constexpr std::pair<std::string_view, uint32_t KernelMetadata::*> kKernelNumbers
     {".private_segment_fixed_size", &KernelMetadata::private_bytes},
     {".sgpr_count", &KernelMetadata::scalar_registers},
     {".vgpr_count", &KernelMetadata::vector_registers},
+    {".vgpr_spill_count", &KernelMetadata::spilled_vector_registers},
     {".wavefront_size", &KernelMetadata::wave_size},
 };
 

@@ -1,6 +1,7 @@
 // What an AMDGPU code object, version 5 or 6, says about itself. Its bytes may be anything.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,10 @@ struct KernelMetadata {
   uint32_t max_threads = 0;
   uint32_t vector_registers = 0;
   uint32_t scalar_registers = 0;
+  uint32_t spilled_vector_registers = 0;
+
+  // Some of those may have gone to accumulator registers, and so to no memory.
+  uint32_t spill_bytes() const { return std::min(spilled_vector_registers, private_bytes / 4) * 4; }
 };
 
 struct CodeObject {
