@@ -20,7 +20,12 @@ add_library(gantry_runtime OBJECT
   objects/user_module.cpp
   objects/user_stream.cpp
   observers/activity.cpp
+  observers/kernel_table.cpp
+  observers/launch_facts.cpp
   observers/leak_report.cpp
+  observers/nvtx_tool.cpp
+  observers/operation.cpp
+  observers/ranges.cpp
   observers/repeated_copies.cpp
   observers/summary.cpp
   observers/timeline.cpp

@@ -181,6 +181,9 @@ typedef struct gantry_kernel_attributes {
   uint32_t registers;            // per thread; this and the next two may be GANTRY_UNKNOWN
   uint32_t private_bytes;        // per thread
   uint32_t static_shared_bytes;  // per block
+  bool knows_spills;
+  uint32_t
+      spill_bytes;  // of registers that a thread stores in its private memory, for want of room
 } gantry_kernel_attributes;
 
 typedef enum gantry_module_phase {
@@ -405,6 +408,12 @@ typedef struct gantry_plugin_table {
   // Optional: there is no such thread. Whether the caller is the thread on which the vendor's
   // library calls the application back, and without which a device's work may not finish.
   bool (*is_in_callback)(void);
+
+  // Optional, with `timestamp`: a timestamp goes on each side of `launch`, and so the kernel's time
+  // includes that of starting it. As `launch`, and sets two timestamps to the kernel's own
+  // beginning and end, as the vendor's profiler would report them.
+  gantry_status (*launch_timed)(gantry_queue* queue, const gantry_launch* launch, uint32_t begin,
+                                uint32_t end, uint32_t work_flags, gantry_ticket* ticket);
 } gantry_plugin_table;
 
 // A plugin's one export.

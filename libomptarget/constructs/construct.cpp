@@ -61,7 +61,7 @@ void Construct::begin_activity() {
   if (plan_.journal != nullptr) [[unlikely]] {
     activity_ = Activity::begin(
         {call_.kind, describe(), &device_.handle(), call_.caller, describe_location(call_.where),
-         call_.nowait, call_.launch.teams[0], call_.encountering_task},
+         call_.nowait, call_.launch, call_.encountering_task},
         &journal_);
   }
 }

@@ -198,9 +198,9 @@ class Tool final : public Observer {
       dispatch_data(activity, operation, endpoint);
     } else if (is_region_kernel(activity, operation)) {
       if (auto emi = GANTRY_CALLBACK(target_submit_emi)) {
-        emi(endpoint, target_data(activity), &operation.ompt_id, activity.subject.requested_teams);
+        emi(endpoint, target_data(activity), &operation.ompt_id, activity.subject.request.teams[0]);
       } else if (auto plain = GANTRY_CALLBACK(target_submit); plain != nullptr && begins) {
-        plain(activity.ompt_id, operation.ompt_id, activity.subject.requested_teams);
+        plain(activity.ompt_id, operation.ompt_id, activity.subject.request.teams[0]);
       }
     } else if (operation.kind == Kind::kLoadImage && !begins) {
       // An image's address on the host serves as its id.
@@ -276,7 +276,7 @@ class Tool final : public Observer {
     for (const Operation& operation : activity.operations) {
       if (is_region_kernel(activity, operation)) {
         ompt_record_ompt_t kernel = record_at(ompt_callback_target_submit, operation.span.begin);
-        kernel.record.target_kernel = {operation.ompt_id, activity.subject.requested_teams,
+        kernel.record.target_kernel = {operation.ompt_id, activity.subject.request.teams[0],
                                        static_cast<unsigned>(operation.teams),
                                        OmptDevice::time_of(operation.span.end)};
         device.add(kernel);

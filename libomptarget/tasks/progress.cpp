@@ -3,6 +3,7 @@
 #include "libomptarget/tasks/workers.h"
 #include "plugins-nextgen/common/devices/platform.h"
 #include "plugins-nextgen/common/queues/abandon.h"
+#include "plugins-nextgen/common/queues/waiting_time.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/semaphore.h"
 
@@ -192,6 +193,7 @@ bool help_until(const std::function<bool()>& is_over, Duration timeout) {
   if (is_over()) {
     return true;
   }
+  const Waiting waiting(Waiting::For::kTasks);
   ++helpers;
   const Clock::time_point start = Clock::now();
   bool has_ended = false;

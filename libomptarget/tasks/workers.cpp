@@ -10,6 +10,7 @@
 #include "libomptarget/abi/libomp.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "plugins-nextgen/common/queues/abandon.h"
+#include "plugins-nextgen/common/queues/waiting_time.h"
 #include "support/semaphore.h"
 #include "support/system/core_set.h"
 #include "support/system/signal_mask.h"
@@ -96,6 +97,7 @@ void start_own_thread(const char* name, std::function<void()> body) {
   pthread_attr_setaffinity_np(&attributes, sizeof(cpu_set_t), &cores.native());
 
   auto run = [](void* argument) -> void* {
+    Waiting::leave_out_this_thread();
     (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(argument)))();
     return nullptr;
   };

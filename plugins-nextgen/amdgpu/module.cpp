@@ -129,6 +129,8 @@ gantry_kernel_attributes Module::attributes_of(const Kernel& kernel) const {
       .registers = metadata.vector_registers,
       .private_bytes = kernel.private_bytes,
       .static_shared_bytes = metadata.shared_bytes,
+      .knows_spills = true,
+      .spill_bytes = metadata.spill_bytes(),
   };
 }
 

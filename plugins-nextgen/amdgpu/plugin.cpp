@@ -207,6 +207,11 @@ Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ti
   return give_ticket(queue->timestamp(number, flags), *queue, ticket);
 }
 
+Status launch_timed(gantry_queue* queue, const gantry_launch* request, uint32_t begin, uint32_t end,
+                    uint32_t flags, gantry_ticket* ticket) {
+  return give_ticket(queue->launch_timed(*request, begin, end, flags), *queue, ticket);
+}
+
 Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
   GANTRY_ASSIGN(const uint64_t earlier, queue->read_timestamp(first));
   GANTRY_ASSIGN(const uint64_t later, queue->read_timestamp(second));
@@ -275,6 +280,7 @@ constexpr gantry_plugin_table kTable = {
     .time_between = slot<time_between>,
     .suggest_setting = suggest_setting,
     .is_in_callback = is_on_handler_thread,
+    .launch_timed = slot<launch_timed>,
 };
 
 }  // namespace

@@ -104,9 +104,22 @@ Status Queue::mark(uint32_t flags) {
 }
 
 Status Queue::launch(const gantry_launch& launch, uint32_t flags) {
+  return dispatch(launch, flags, false);
+}
+
+Status Queue::launch_timed(const gantry_launch& launch, uint32_t begin, uint32_t end,
+                           uint32_t flags) {
+  GANTRY_TRY(dispatch(launch, flags, true));
+  take_timestamp_from_tail(begin, true);
+  take_timestamp_from_tail(end, false);
+  return {};
+}
+
+Status Queue::dispatch(const gantry_launch& launch, uint32_t flags, bool is_timed) {
   GANTRY_TRY(check_launch(launch, device_.gpu.info));
   GANTRY_ASSIGN(std::byte * arguments, place_arguments(launch.kernel->metadata));
   GANTRY_TRY(prepare());
+  GANTRY_TRY(is_timed ? hardware_queue().start_profiling() : Status());
   write_arguments(launch, hardware_queue().handle(), arguments);
   // Arguments are freed only at a completion signal. A long run of launches gets one now and then,
   // so that the host can reuse the ring while the GPU still has work.
@@ -115,7 +128,8 @@ Status Queue::launch(const gantry_launch& launch, uint32_t flags) {
   }
   // Between an upload and a download, a signal now saves a barrier packet later.
   const bool expects_copy = tail_.kind == Tail::kCopy && flags == 0;
-  return submit_packet(dispatch_packet(launch, arguments), launch.kernel, flags, expects_copy);
+  return submit_packet(dispatch_packet(launch, arguments), launch.kernel, flags,
+                       expects_copy || is_timed);
 }
 
 Result<std::byte*> Queue::place_arguments(const KernelMetadata& kernel) {
@@ -180,16 +194,21 @@ Status Queue::timestamp(uint32_t number, uint32_t flags) {
   GANTRY_TRY(prepare());
   GANTRY_TRY(hardware_queue().start_profiling());
   GANTRY_TRY(submit_barrier(flags, true));
-  timestamps_.resize(std::max<size_t>(timestamps_.size(), number + 1));
-  timestamps_[number] = tail_.signal;
+  take_timestamp_from_tail(number, false);
   return {};
 }
 
+void Queue::take_timestamp_from_tail(uint32_t number, bool is_start) {
+  timestamps_.resize(std::max<size_t>(timestamps_.size(), number + 1));
+  timestamps_[number] = {tail_.signal, is_start};
+}
+
 Result<uint64_t> Queue::read_timestamp(uint32_t number) const {
+  const Timestamp& timestamp = timestamps_.at(number);
   hsa_amd_profiling_dispatch_time_t times{};
   GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_get_dispatch_time, device_.gpu.agent,
-                       timestamps_.at(number).handle(), &times));
-  return times.end;
+                       timestamp.signal.handle(), &times));
+  return timestamp.is_start ? times.start : times.end;
 }
 
 Status Queue::await(hsa_signal_t signal, Signal share, uint32_t flags) {

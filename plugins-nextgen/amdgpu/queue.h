@@ -34,9 +34,10 @@ class Queue {
   // Null unless the queue is exclusive.
   hsa_queue_t* native_queue() const { return exclusive_ ? hardware_->handle() : nullptr; }
 
-  // These six take the table's work flags. On success, `last_ticket` is theirs.
+  // These seven take the table's work flags. On success, `last_ticket` is theirs.
   Status mark(uint32_t flags);
   Status launch(const gantry_launch& launch, uint32_t flags);
+  Status launch_timed(const gantry_launch& launch, uint32_t begin, uint32_t end, uint32_t flags);
   Status transfer(const Transfer& transfer, uint32_t flags);
   // A signal that falls to 0 after all that is on the queue.
   Result<Signal> record(uint32_t flags);
@@ -63,7 +64,15 @@ class Queue {
     Signal signal;  // a copy always has one
   };
 
+  // One end of a profiled packet.
+  struct Timestamp {
+    Signal signal;
+    bool is_start = false;
+  };
+
   Status prepare();
+  Status dispatch(const gantry_launch& launch, uint32_t flags, bool is_timed);
+  void take_timestamp_from_tail(uint32_t number, bool is_start);
   Result<std::byte*> place_arguments(const KernelMetadata& kernel);
   HardwareQueue& hardware_queue();
   Status submit_barrier(uint32_t flags, bool needs_signal);
@@ -84,7 +93,7 @@ class Queue {
   Timeline timeline_;
   gantry_ticket last_ticket_ = 0;
   Tail tail_;
-  std::vector<Signal> timestamps_;  // those of profiled barrier packets
+  std::vector<Timestamp> timestamps_;
 };
 
 }  // namespace gantry::amdgpu

@@ -34,6 +34,7 @@ add_library(gantry_common STATIC
   output/text_backlog.cpp
   queues/event.cpp
   queues/queue.cpp
+  queues/waiting_time.cpp
   queues/work_timer.cpp
   table/device_handle.cpp
   table/plugin_loader.cpp

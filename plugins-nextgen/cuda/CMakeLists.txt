@@ -19,5 +19,7 @@ gantry_add_plugin(cuda
   module.cpp
   plugin.cpp
   queue.cpp
-  structors.cpp)
+  stream_stall.cpp
+  structors.cpp
+  timestamps.cpp)
 target_include_directories(gantry_plugin_cuda SYSTEM PRIVATE "${GANTRY_CUDA_INCLUDE_DIR}")

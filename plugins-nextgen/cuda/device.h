@@ -1,6 +1,7 @@
 // An NVIDIA GPU. Any thread may call anything here.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -19,6 +20,9 @@ struct gantry_device {
   CUdeviceptr sentinel = 0;
   // Whether kernels can use registered memory by the host's address.
   bool reaches_registered_memory = false;
+
+  // How many times in a row a StreamStall has shown that launches wait for their kernels.
+  std::atomic<uint32_t> blocking_launches = 0;
 
   std::mutex mutex;
   // The size of each pinned block whose pages we have mapped ourselves.

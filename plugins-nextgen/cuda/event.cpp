@@ -54,28 +54,4 @@ Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags,
   return queue_mark(queue, flags, ticket);
 }
 
-Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
-  const Submission submission(*queue);
-  GANTRY_TRY(submission.status());
-  queue->timestamps.resize(std::max<size_t>(queue->timestamps.size(), number + 1));
-  CUevent& event = queue->timestamps[number];
-  if (event == nullptr) {
-    GANTRY_TRY(CUDA_CALL(cuEventCreate, &event, CU_EVENT_DEFAULT));
-  }
-  GANTRY_TRY(CUDA_CALL(cuEventRecord, event, queue->stream));
-  return queue_mark(queue, flags, ticket);
-}
-
-Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
-  const ContextScope scope(*queue->device);
-  GANTRY_TRY(scope.status());
-  const auto& events = queue->timestamps;
-  // The host learnt of the ticket without asking the driver, which may not have noticed yet.
-  GANTRY_TRY(CUDA_CALL(cuEventSynchronize, events.at(second)));
-  float milliseconds = 0;
-  GANTRY_TRY(CUDA_CALL(cuEventElapsedTime, &milliseconds, events.at(first), events.at(second)));
-  *nanoseconds = static_cast<uint64_t>(std::max(milliseconds, 0.0F) * 1e6);
-  return {};
-}
-
 }  // namespace gantry::cuda

@@ -18,7 +18,5 @@ Status event_import(gantry_device* device, void* native, gantry_event** event);
 void event_destroy(gantry_event* event);
 Status event_poll(gantry_event* event, bool* is_complete);
 Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags, gantry_ticket* ticket);
-Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket);
-Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds);
 
 }  // namespace gantry::cuda

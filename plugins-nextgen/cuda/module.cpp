@@ -130,6 +130,7 @@ Status module_load(gantry_device* device, const void* image, size_t bytes, gantr
   for (std::string_view function : {"vprintf", "__assertfail"}) {
     loaded->writes_output |= as_text(contents).find(function) != std::string_view::npos;
   }
+  loaded->spills = read_spills_trailer(contents);
   const ContextScope scope(*device);
   GANTRY_TRY(scope.status());
   GANTRY_TRY(load_into(*loaded, contents));
@@ -174,7 +175,10 @@ Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kerne
   GANTRY_ASSIGN(attributes->static_shared_bytes,
                 attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
   GANTRY_TRY(allow_all_shared_memory(*module->device, function, attributes->static_shared_bytes));
-  gantry_kernel found = {module, function,
+  const auto spills = module->spills.find(name);
+  attributes->knows_spills = spills != module->spills.end() || attributes->private_bytes == 0;
+  attributes->spill_bytes = spills != module->spills.end() ? spills->second : 0;
+  gantry_kernel found = {module, function, attributes->private_bytes,
                          is_target_region(name) ? std::nullopt : parameters_of(function)};
   std::scoped_lock lock(module->mutex);
   *kernel = &module->kernels.try_emplace(name, std::move(found)).first->second;

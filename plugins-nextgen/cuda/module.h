@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "plugins-nextgen/cuda/context.h"
+#include "support/images/spills.h"
 
 struct gantry_kernel {
   gantry_module* module;
   CUfunction function;
+  uint32_t private_bytes;
 
   struct Parameter {
     size_t offset;
@@ -25,6 +27,7 @@ struct gantry_module {
   CUmodule handle = nullptr;
   // Whether it calls printf or assert, whose text the driver keeps until a stream is synchronised.
   bool writes_output = false;
+  gantry::SpillsByKernel spills;
 
   struct Phase {
     std::vector<std::string> structors;

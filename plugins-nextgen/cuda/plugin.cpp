@@ -4,6 +4,7 @@
 #include "plugins-nextgen/cuda/memory.h"
 #include "plugins-nextgen/cuda/module.h"
 #include "plugins-nextgen/cuda/queue.h"
+#include "plugins-nextgen/cuda/timestamps.h"
 #include "support/bytes.h"
 #include "support/plugin/slot.h"
 
@@ -76,6 +77,7 @@ constexpr gantry_plugin_table kTable = {
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
     .device_bind_thread = device_bind_thread,
+    .launch_timed = slot<launch_timed>,
 };
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto kQueryInterval = std::chrono::milliseconds(1);
 constexpr size_t kLongCopyBytes = kMiB;
+constexpr size_t kCacheLineBytes = 128;
 
 // The queue's context is current in these three.
 void write_progress(gantry_queue& queue) {
@@ -77,6 +78,7 @@ Result<void*> take_progress_word(gantry_device& device) {
 Status start_progress(gantry_queue& queue) {
   GANTRY_ASSIGN(void* progress, take_progress_word(*queue.device));
   queue.progress = new (progress) gantry_ticket(0);
+  queue.release_count = queue.progress + kCacheLineBytes / sizeof(gantry_ticket);
   return {};
 }
 
@@ -86,9 +88,11 @@ void destroy_handles(gantry_queue& queue) {
     driver.cuStreamDestroy(queue.stream);
   }
   queue.copy_marks.destroy_events();
-  for (CUevent timestamp : queue.timestamps) {
-    if (timestamp != nullptr) {
-      driver.cuEventDestroy(timestamp);
+  for (const Timestamp& timestamp : queue.timestamps) {
+    for (CUevent event : {timestamp.event, timestamp.previous}) {
+      if (event != nullptr) {
+        driver.cuEventDestroy(event);
+      }
     }
   }
 }

@@ -19,6 +19,14 @@ namespace gantry::cuda {
 // The driver makes a launch wait once about a thousand are unfinished on its stream.
 constexpr uint32_t kQueueDepth = 768;
 
+// Its events are made when they are first needed.
+struct Timestamp {
+  CUevent event = nullptr;
+  CUevent previous = nullptr;  // recorded just before `event`, for a kernel's beginning
+  bool begins_kernel = false;
+  bool is_set = false;
+};
+
 }  // namespace gantry::cuda
 
 struct gantry_queue {
@@ -27,9 +35,10 @@ struct gantry_queue {
   bool is_adopted = false;
   bool is_exclusive = false;
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
+  uint64_t* release_count = nullptr;  // pinned; written by the host, to end a StreamStall
   bool writes_progress = true;        // until the driver refuses
   gantry::cuda::CopyMarks copy_marks;
-  std::vector<CUevent> timestamps;  // each made when first needed
+  std::vector<gantry::cuda::Timestamp> timestamps;
 
   CUresult fault = CUDA_SUCCESS;
   gantry_ticket submitted = 0;

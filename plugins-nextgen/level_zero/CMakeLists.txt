@@ -14,6 +14,7 @@ gantry_add_plugin(level_zero
   options.cpp
   plugin.cpp
   queue.cpp
+  timestamps.cpp
   work.cpp)
 target_include_directories(gantry_plugin_level_zero SYSTEM PRIVATE
                            "${GANTRY_LEVEL_ZERO_INCLUDE_DIR}")

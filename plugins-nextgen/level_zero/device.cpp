@@ -79,7 +79,12 @@ gantry_device* open_in(ze_context_handle_t context, const Gpu& gpu) {
   const CommandMode mode = options().command_mode;
   const bool in_order = gpu.driver->api_version >= kInOrderVersion &&
                         (mode == CommandMode::kInOrder || mode == CommandMode::kSync);
-  return new gantry_device{gpu, context, {context, gpu.handle}, build_key_of(gpu), in_order};
+  return new gantry_device{gpu,
+                           context,
+                           {context, gpu.handle},
+                           {context, gpu.handle, ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP},
+                           build_key_of(gpu),
+                           in_order};
 }
 
 }  // namespace

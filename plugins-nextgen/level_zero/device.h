@@ -10,6 +10,7 @@ struct gantry_device {
   const gantry::level_zero::Gpu& gpu;
   ze_context_handle_t context;
   gantry::level_zero::EventPool events;
+  gantry::level_zero::EventPool timing_events;  // which note when a kernel began and ended
   const std::string build_key;
   // Cleared if the flag is refused, as an old loader's validation does whatever the driver.
   std::atomic<bool> has_in_order_lists;

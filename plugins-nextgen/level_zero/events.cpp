@@ -45,9 +45,10 @@ Result<EventReference> EventPool::take(Scope scope) {
 Status EventPool::grow(Scope scope) {
   if (events_.size() == batches_.size() * kBatchSize) {
     // The host queries and resets events of either scope.
-    const ze_event_pool_desc_t batch_descriptor = {.stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
-                                                   .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE,
-                                                   .count = kBatchSize};
+    const ze_event_pool_desc_t batch_descriptor = {
+        .stype = ZE_STRUCTURE_TYPE_EVENT_POOL_DESC,
+        .flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE | flags_,
+        .count = kBatchSize};
     ze_event_pool_handle_t batch = nullptr;
     GANTRY_TRY(ZE_CALL(zeEventPoolCreate, context_, &batch_descriptor, 1, &device_, &batch));
     batches_.push_back(batch);

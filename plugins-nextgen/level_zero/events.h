@@ -47,8 +47,8 @@ class EventPool {
     Event* event_ = nullptr;
   };
 
-  EventPool(ze_context_handle_t context, ze_device_handle_t device)
-      : context_(context), device_(device) {}
+  EventPool(ze_context_handle_t context, ze_device_handle_t device, ze_event_pool_flags_t flags = 0)
+      : context_(context), device_(device), flags_(flags) {}
   EventPool(const EventPool&) = delete;
   ~EventPool();
 
@@ -61,6 +61,7 @@ class EventPool {
 
   ze_context_handle_t context_;
   ze_device_handle_t device_;
+  ze_event_pool_flags_t flags_;
 
   std::mutex mutex_;
   std::vector<ze_event_pool_handle_t> batches_;

@@ -107,6 +107,8 @@ gantry_kernel_attributes attributes_of(const Gpu& gpu, const ze_kernel_propertie
       .registers = GANTRY_UNKNOWN,
       .private_bytes = kernel.privateMemSize + kernel.spillMemSize,
       .static_shared_bytes = kernel.localMemSize,
+      .knows_spills = true,
+      .spill_bytes = kernel.spillMemSize,
   };
 }
 

@@ -1,6 +1,7 @@
 // The table of the plugin for Intel GPUs.
 #include "plugins-nextgen/level_zero/memory.h"
 #include "plugins-nextgen/level_zero/module.h"
+#include "plugins-nextgen/level_zero/timestamps.h"
 #include "plugins-nextgen/level_zero/work.h"
 #include "support/plugin/slot.h"
 
@@ -127,6 +128,7 @@ constexpr gantry_plugin_table kTable = {
     .queue_await = slot<queue_await>,
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
+    .launch_timed = slot<launch_timed>,
 };
 
 }  // namespace

@@ -125,7 +125,10 @@ Result<Queue::Pending> Queue::plan(const Command& command, gantry_ticket ticket)
 
   // A command that waits for events needs one of its own, to show when those may be reused.
   const bool waits = pending.waits[0].get() != nullptr || command.also_after != nullptr;
-  if (pending.reaches_host || waits || !in_order || command.needs_event || command.is_small_copy) {
+  if (command.own_event != nullptr) {
+    pending.signal = *command.own_event;
+  } else if (pending.reaches_host || waits || !in_order || command.needs_event ||
+             command.is_small_copy) {
     GANTRY_ASSIGN(pending.signal,
                   device_.events.take(pending.reaches_host ? Scope::kHost : Scope::kDevice));
   }

@@ -8,6 +8,7 @@
 // Calls on one queue never overlap.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "plugins-nextgen/level_zero/device.h"
@@ -23,7 +24,8 @@ struct Command {
   const gantry_kernel* kernel = nullptr;
   const gantry_event* also_after = nullptr;
   bool is_small_copy = false;
-  bool needs_event = false;  // for the next command to name
+  bool needs_event = false;                   // for the next command to name
+  const EventReference* own_event = nullptr;  // to signal, in place of one from the usual pool
 };
 
 // Where to append a command, and the three arguments with which every append ends.
@@ -32,6 +34,12 @@ struct Placement {
   ze_event_handle_t signal;
   uint32_t wait_count;
   ze_event_handle_t* waits;
+};
+
+// A kernel between two timestamps.
+struct TimedKernel {
+  EventReference event;
+  std::optional<uint32_t> end;  // empty if that timestamp failed
 };
 
 class Queue {
@@ -49,6 +57,9 @@ class Queue {
   Result<ze_command_list_handle_t> list(Engine engine);
   // kQueueDepth words of host memory.
   Result<uint64_t*> timestamps();
+  Result<EventReference> timing_event() { return device_.timing_events.take(Scope::kHost); }
+  // By the number of the timestamp that comes before each.
+  std::map<uint32_t, TimedKernel> timed_kernels;
 
   // Has `append(placement)` append the command, after all earlier ones.
   template <class Append>

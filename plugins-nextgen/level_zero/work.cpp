@@ -69,12 +69,18 @@ Engine engine_for(const Queue& queue, const gantry_copy& copy) {
 
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket) {
-  GANTRY_TRY(validate(queue->device().gpu, *launch));
-  gantry_kernel& kernel = *launch->kernel;
-  const ze_group_count_t groups = {launch->blocks[0], launch->blocks[1], launch->blocks[2]};
-  return queue->submit({Engine::kCompute, flags, &kernel}, ticket, [&](const Placement& at) {
+  return submit_kernel(*queue, *launch, {.work_flags = flags}, ticket);
+}
+
+Status submit_kernel(Queue& queue, const gantry_launch& launch, Command command,
+                     gantry_ticket* ticket) {
+  GANTRY_TRY(validate(queue.device().gpu, launch));
+  gantry_kernel& kernel = *launch.kernel;
+  command.kernel = &kernel;
+  const ze_group_count_t groups = {launch.blocks[0], launch.blocks[1], launch.blocks[2]};
+  return queue.submit(command, ticket, [&](const Placement& at) {
     std::scoped_lock lock(kernel.mutex);
-    GANTRY_TRY(set_arguments(*launch));
+    GANTRY_TRY(set_arguments(launch));
     return ZE_CALL(zeCommandListAppendLaunchKernel, at.list, kernel.handle, &groups, at.signal,
                    at.wait_count, at.waits);
   });
@@ -119,24 +125,6 @@ Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uin
     return ZE_CALL(zeCommandListAppendMemoryFill, at.list, address, &kEveryByte[value], 1, bytes,
                    at.signal, at.wait_count, at.waits);
   });
-}
-
-Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
-  GANTRY_ASSIGN(uint64_t* timestamps, queue->timestamps());
-  return queue->submit({Engine::kCompute, flags}, ticket, [&](const Placement& at) {
-    return ZE_CALL(zeCommandListAppendWriteGlobalTimestamp, at.list, timestamps + number, at.signal,
-                   at.wait_count, at.waits);
-  });
-}
-
-Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
-  GANTRY_ASSIGN(const uint64_t* timestamps, queue->timestamps());
-  const Gpu& gpu = queue->device().gpu;
-  // The counter may be narrow enough to wrap around within minutes.
-  const uint32_t bits = std::clamp(gpu.properties.timestampValidBits, 32U, 64U);
-  const uint64_t ticks = (timestamps[second] - timestamps[first]) & (UINT64_MAX >> (64 - bits));
-  *nanoseconds = static_cast<uint64_t>(ticks * 1e9 / std::max<uint64_t>(gpu.timer_hz, 1));
-  return {};
 }
 
 }  // namespace gantry::level_zero

@@ -5,6 +5,9 @@
 
 namespace gantry::level_zero {
 
+Status submit_kernel(Queue& queue, const gantry_launch& launch, Command command,
+                     gantry_ticket* ticket);
+
 // The table's slots of the same names.
 Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t flags,
               gantry_ticket* ticket);
@@ -13,7 +16,5 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
                  gantry_ticket* ticket);
 Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
             gantry_ticket* ticket);
-Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket);
-Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds);
 
 }  // namespace gantry::level_zero

@@ -43,6 +43,7 @@ DeviceList::DeviceList() : platform_(library_folder() + "/gantry", with_loader_l
   guard_exit();
   start_timeline();
   start_summary();
+  start_ranges();
 }
 
 // A static variable would not do: its guard is a lock, which would be held across calls of the

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/common/queues/waiting_time.h"
+
 namespace gantry {
 
 void Observer::start_observing() {
@@ -29,7 +31,10 @@ Activity::Activity(Subject begun, std::vector<Observer*> observers, std::vector<
     : subject(std::move(begun)),
       thread(gettid()),
       observers_(std::move(observers)),
-      planned_(planned) {}
+      is_timed_(std::ranges::any_of(observers_, &Observer::needs_times)),
+      planned_(planned) {
+  Waiting::drop_unclaimed();
+}
 
 std::unique_ptr<Activity> Activity::begin(Subject subject, std::vector<Operation>* planned) {
   std::vector<Observer*> interested;
@@ -78,21 +83,41 @@ Status Activity::perform(const Operation& operation,
 }
 
 // Tools expect one operation to end before the next begins, so the first stands for the submission.
+Status Activity::submit_piece(std::span<const Operation> together, WorkTimer& timer,
+                              const std::function<Status()>& submit) {
+  timer_ = &timer;
+  // The timer has a piece even if the submission fails.
+  Batch untimed{};
+  Batch& batch = is_timed_ ? batches_.emplace_back(operations.size(), 0) : untimed;
+  for (const Operation& operation : together) {
+    GANTRY_TRY(announce(operation, [&](Operation& /*listed*/) {
+      return &operation == &together.front() ? submit() : Status();
+    }));
+    ++batch.count;
+  }
+  return {};
+}
+
+Status Activity::launch(const Launch& launch, Queue& queue, uint32_t work_flags, WorkTimer& timer) {
+  const Operation operation = {.kind = Operation::Kind::kKernel,
+                               .name = launch.kernel.lasting_name,
+                               .to = {&queue.device()},
+                               .teams = launch.shape.block_count(),
+                               .threads = launch.shape.thread_count()};
+  for (Observer* observer : observers_) {
+    observer->kernel_is_launched(*this, launch, queue.device());
+  }
+  auto submit = [&](LaunchTimestamps* times) { return launch.submit(queue, work_flags, times); };
+  return submit_piece({&operation, 1}, timer,
+                      [&] { return is_timed_ ? timer.time_launch(submit) : submit(nullptr); });
+}
+
 Status Activity::submit(std::span<const Operation> together, WorkTimer& timer,
                         const std::function<Status()>& submit) {
   if (together.empty()) {
     return submit();
   }
-  timer_ = &timer;
-  // The timer has a piece even if the submission fails.
-  Batch& batch = batches_.emplace_back(operations.size(), 0);
-  for (const Operation& operation : together) {
-    GANTRY_TRY(announce(operation, [&](Operation& /*listed*/) {
-      return &operation == &together.front() ? timer.time(submit) : Status();
-    }));
-    ++batch.count;
-  }
-  return {};
+  return submit_piece(together, timer, [&] { return is_timed_ ? timer.time(submit) : submit(); });
 }
 
 std::vector<Operation> Activity::take_planned(
@@ -125,7 +150,7 @@ Status Activity::submit_planned(gantry_direction direction, WorkTimer& timer,
 
 // Without timestamps, the host could not tell the copy's time from that of the kernel before it.
 Status Activity::submit_ahead(WorkTimer& timer, const std::function<Status()>& submit) {
-  if (!timer.has_timestamps()) {
+  if (!is_timed_ || !timer.has_timestamps()) {
     return submit();
   }
   timer_ = &timer;
@@ -135,6 +160,9 @@ Status Activity::submit_ahead(WorkTimer& timer, const std::function<Status()>& s
 
 void Activity::leave_thread() {
   thread_left = Clock::now();
+  for (Observer* observer : observers_) {
+    observer->activity_leaves_thread(*this);
+  }
 }
 
 void Activity::divide(const WorkSpan& span, Batch batch) {
@@ -175,11 +203,15 @@ void Activity::read_times() {
 
 void Activity::end() {
   read_times();
+  // A thread that has left may have been waiting for later work too.
+  const bool has_left = thread_left != Clock::time_point();
+  waited =
+      Waiting::claim(has_left && !operations.empty() ? operations.back().span.end : Clock::now());
   report_planned(Operation::Kind::kFree);
-  ended = Clock::now();
-  if (thread_left == Clock::time_point()) {
-    thread_left = ended;
+  if (!has_left) {
+    leave_thread();
   }
+  ended = has_left ? Clock::now() : thread_left;
   for (Observer* observer : observers_) {
     observer->activity_ends(*this);
   }

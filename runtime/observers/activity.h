@@ -10,6 +10,7 @@
 #include <span>
 
 #include "runtime/observers/construct_kind.h"
+#include "runtime/observers/launch_facts.h"
 #include "runtime/observers/operation.h"
 
 namespace gantry {
@@ -29,7 +30,14 @@ class Observer {
   static void flush_all();
 
   virtual bool is_interested() { return true; }
+  // Unless one does, the device is given nothing for observers' sake, and spans mean nothing.
+  virtual bool needs_times() { return true; }
   virtual void activity_begins(Activity& /*activity*/) {}
+  // On the thread that began it, and before it ends.
+  virtual void activity_leaves_thread(Activity& /*activity*/) {}
+  // Just before its operation begins. The launch lasts only for the call.
+  virtual void kernel_is_launched(Activity& /*activity*/, const Launch& /*launch*/,
+                                  DeviceHandle& /*device*/) {}
   virtual void operation_begins(Activity& /*activity*/, Operation& /*operation*/) {}
   virtual void operation_submitted(Activity& /*activity*/, Operation& /*operation*/) {}
   // All of its operations are over, and have their times.
@@ -50,7 +58,7 @@ struct Subject {
   const void* caller;
   std::string source;  // "file.c:12:3", or empty
   bool nowait = false;
-  uint32_t requested_teams = 0;
+  LaunchRequest request;              // of a region
   void* encountering_task = nullptr;  // its OMPT data, if another thread may do the work
 };
 
@@ -63,6 +71,8 @@ class Activity {
 
   // Has `work` do an operation to its end. It may fill in what only then is known.
   Status perform(const Operation& operation, const std::function<Status(Operation&)>& work);
+  // The timer is that of the queue.
+  Status launch(const Launch& launch, Queue& queue, uint32_t work_flags, WorkTimer& timer);
   // Has `submit` queue the operations together, on the timer's stream.
   Status submit(std::span<const Operation> together, WorkTimer& timer,
                 const std::function<Status()>& submit);
@@ -83,7 +93,10 @@ class Activity {
   const Clock::time_point began = Clock::now();
   Clock::time_point thread_left;
   Clock::time_point ended;
+  Duration waited{};  // for it, by the program's threads; known when it ends
   std::vector<Operation> operations;
+
+  LaunchFacts launch_facts;  // the summary's own
 
   // OMPT's own.
   uint64_t ompt_id = 0;
@@ -99,11 +112,15 @@ class Activity {
   Activity(Subject begun, std::vector<Observer*> observers, std::vector<Operation>* planned);
   template <class Work>
   Status announce(const Operation& operation, Work work);
+  // `submit` makes one piece on the timer, if the activity is timed.
+  Status submit_piece(std::span<const Operation> together, WorkTimer& timer,
+                      const std::function<Status()>& submit);
   std::vector<Operation> take_planned(const std::function<bool(const Operation&)>& is_wanted);
   void report_planned(Operation::Kind kind);
   void divide(const WorkSpan& span, Batch batch);
 
   const std::vector<Observer*> observers_;
+  const bool is_timed_;
   std::vector<Operation>* const planned_;
   WorkTimer* timer_ = nullptr;
   std::vector<Batch> batches_;  // whose times have not been read; one with no operation is ahead

@@ -13,12 +13,7 @@ inline Status launch_kernel(const Launch& launch, Queue& queue, uint32_t work_fl
   if (activity == nullptr) [[likely]] {
     return launch.submit(queue, work_flags);
   }
-  const Operation operation = {.kind = Operation::Kind::kKernel,
-                               .name = launch.kernel.lasting_name,
-                               .to = {&queue.device()},
-                               .teams = launch.shape.block_count(),
-                               .threads = launch.shape.thread_count()};
-  return activity->submit({&operation, 1}, timer, [&] { return launch.submit(queue, work_flags); });
+  return activity->launch(launch, queue, work_flags, timer);
 }
 
 }  // namespace gantry

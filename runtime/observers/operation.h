@@ -45,4 +45,7 @@ struct Operation {
   uint64_t ompt_id = 0;
 };
 
+// Of a copy or a fill: "to device: a[0:n]", or with its size if it has no name.
+std::string describe_transfer(const Operation& operation);
+
 }  // namespace gantry

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "runtime/observers/activity.h"
+#include "plugins-nextgen/common/queues/waiting_time.h"
+#include "runtime/observers/kernel_table.h"
 #include "runtime/observers/profilers.h"
 #include "runtime/observers/repeated_copies.h"
 #include "support/log.h"
@@ -16,15 +17,6 @@ namespace gantry {
 namespace {
 
 constexpr size_t kMostRows = 20;
-
-std::string format_time(Duration time) {
-  const double microseconds = time.count() / 1e3;
-  if (microseconds < 1e3) {
-    return fmt::format("{:.1f} us", microseconds);
-  }
-  return microseconds < 1e6 ? fmt::format("{:.2f} ms", microseconds / 1e3)
-                            : fmt::format("{:.2f} s", microseconds / 1e6);
-}
 
 struct Totals {
   uint64_t count = 0;
@@ -43,20 +35,27 @@ struct Totals {
 
 using Table = std::map<std::string, Totals>;
 
+std::vector<std::string> names_of_longest(const Table& table) {
+  std::vector<std::string> names;
+  std::ranges::transform(table, std::back_inserter(names), &Table::value_type::first);
+  std::ranges::sort(names, std::greater(), [&](const auto& name) { return table.at(name).time; });
+  names.resize(std::min(names.size(), kMostRows));
+  return names;
+}
+
 // The names come last, since they may be of any length.
 std::string format_table(const Table& table, const char* counted, const char* named) {
   auto row = [](const auto&... cells) {
     return fmt::format("\n  {:>11} {:>9} {:>12} {:>12}  {}", cells...);
   };
-  std::vector<std::pair<std::string, Totals>> rows(table.begin(), table.end());
-  std::ranges::sort(rows, std::greater(), [](const auto& each) { return each.second.time; });
   std::string text = row("device time", counted, "to device", "from device", named);
-  for (const auto& [name, totals] : std::span(rows).first(std::min(rows.size(), kMostRows))) {
+  for (const std::string& name : names_of_longest(table)) {
+    const Totals& totals = table.at(name);
     text += row(format_time(totals.time), totals.count, format_size(totals.bytes_in),
                 format_size(totals.bytes_out), name);
   }
-  if (rows.size() > kMostRows) {
-    text += fmt::format("\n  and {} more, which took less time", rows.size() - kMostRows);
+  if (table.size() > kMostRows) {
+    text += fmt::format("\n  and {} more, which took less time", table.size() - kMostRows);
   }
   return text + "\n";
 }
@@ -64,6 +63,12 @@ std::string format_table(const Table& table, const char* counted, const char* na
 class Summary final : public Observer {
  public:
   bool is_interested() override { return getpid() == process_; }
+
+  void kernel_is_launched(Activity& activity, const Launch& launch, DeviceHandle& device) override {
+    const Subject& subject = activity.subject;
+    activity.launch_facts =
+        LaunchFacts::of(launch, device, subject.construct ? &subject.request : nullptr);
+  }
 
   // By the end of the construct, a download may have changed the host's bytes.
   void operation_begins(Activity& activity, Operation& operation) override {
@@ -82,12 +87,15 @@ class Summary final : public Observer {
     std::scoped_lock lock(mutex_);
     const auto launch =
         std::ranges::find(activity.operations, Operation::Kind::kKernel, &Operation::kind);
-    Totals* kernel =
-        launch != activity.operations.end() ? &kernels_[describe_kernel(launch->name)] : nullptr;
+    Totals* kernel = nullptr;
+    if (launch != activity.operations.end()) {
+      const std::string name = describe_kernel(launch->name);
+      kernel = &kernels_[name];
+      kernel->add_time(*launch);
+      launches_.add(name, activity, *launch);
+    }
     for (const Operation& operation : activity.operations) {
-      if (operation.kind == Operation::Kind::kKernel) {
-        kernel->add_time(operation);
-      } else if (operation.kind == Operation::Kind::kCopy && operation.device() != nullptr) {
+      if (operation.kind == Operation::Kind::kCopy && operation.device() != nullptr) {
         lacks_names_ |= subject.construct && subject.source.empty();
         Totals& variable = variables_[subject.construct ? label_of(operation) : subject.title];
         variable.add_time(operation);
@@ -104,10 +112,16 @@ class Summary final : public Observer {
       return;
     }
     std::scoped_lock lock(mutex_);
-    std::string text = fmt::format("summary of {}", format_time(Clock::now() - started_));
-    text += kernels_.empty() ? "\n  No kernel ran on a device.\n"
-                             : format_table(kernels_, "launches", "kernel");
+    const Waiting::Totals waited = Waiting::totals();
+    std::string text = fmt::format("summary of {}, with {} in {} wait{} for a device",
+                                   format_time(Clock::now() - started_), format_time(waited.time),
+                                   waited.waits, waited.waits == 1 ? "" : "s");
+    const std::vector<std::string> longest = names_of_longest(kernels_);
+    text += kernels_.empty()
+                ? "\n  No kernel ran on a device.\n"
+                : format_table(kernels_, "launches", "kernel") + launches_.format(longest);
     text += variables_.empty() ? "" : format_table(variables_, "copies", "variable");
+    text += launches_.advice(longest);
     const std::vector<std::string> advice = repeats_.advice();
     for (size_t i = 0; i < std::min(advice.size(), kMostRows); ++i) {
       text += "\n  " + advice[i];
@@ -130,6 +144,7 @@ class Summary final : public Observer {
 
   ForkSafeMutex mutex_;  // guards what follows
   Table kernels_;
+  KernelTable launches_;
   Table variables_;
   RepeatedCopies repeats_;
   bool lacks_names_ = false;
@@ -149,6 +164,7 @@ void start_summary() {
   if (settings().is_on(Setting::kSummary)) {
     summary = new Summary;
     summary->start_observing();
+    Waiting::start_counting();
   }
 }
 

@@ -56,14 +56,8 @@ Slice kernel_slice(const Operation& kernel) {
 }
 
 Slice data_slice(const Operation& operation) {
-  const char* motion = operation.kind == Operation::Kind::kFill ? "fill"
-                       : operation.from.device == nullptr       ? "to device"
-                       : operation.to.device == nullptr         ? "from device"
-                                                                : "device to device";
-  const std::string variable = operation.name;
-  Slice slice = {"copy", fmt::format("{}: {}", motion,
-                                     variable.empty() ? format_size(operation.bytes) : variable)};
-  slice.arguments.text("variable", variable).number("bytes", operation.bytes);
+  Slice slice = {"copy", describe_transfer(operation)};
+  slice.arguments.text("variable", operation.name).number("bytes", operation.bytes);
   if (operation.companions > 0) {
     slice.arguments.number("travels with", operation.companions);
   }

@@ -43,8 +43,8 @@ WITHOUT_DOUBLE = "spirv/single_precision."
 
 # The conformance tests that make a bad call on purpose, and how the driver must answer.
 BAD_CALLS = {"Modules.ABinaryLoadsOnADeviceWithTheSameKey": {"rejected zeModuleCreate 0x70000004"}}
-# This one repeats a kernel until the device's clock has moved.
-ENDLESS = "Queues.TimestampsFollowTheWorkBetweenThem"
+# These wait for a kernel to say that it runs.
+ENDLESS = "Queues.TimestampsFollowTheWorkBetweenThem:Queues.ATimedLaunch*"
 
 # Lit tests whose programs use no double, and go on to their end whatever their kernels give.
 PROGRAMS = (

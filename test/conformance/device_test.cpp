@@ -31,6 +31,7 @@ TEST(Table, HasEveryRequiredSlot) {
                                                 plugin.queue_await);
   EXPECT_EQ(plugin.event_create != nullptr, plugin.event_signal && plugin.event_record);
   EXPECT_EQ(plugin.timestamp == nullptr, plugin.time_between == nullptr);
+  EXPECT_TRUE(plugin.launch_timed == nullptr || plugin.timestamp != nullptr);
 }
 
 TEST(Table, WorksAgainAfterShutdown) {

@@ -133,6 +133,41 @@ TEST_F(Queues, TimestampsFollowTheWorkBetweenThem) {
   }
 }
 
+TEST_F(Queues, ATimedLaunchHasItsOwnTimeAndNotItsPredecessors) {
+  NEEDS_SLOT(launch_timed);
+  NEEDS_GPU("the caller's thread may run the kernel");
+  constexpr std::chrono::nanoseconds kHeld = std::chrono::milliseconds(20);
+  uint64_t* cells = device.allocate(GANTRY_MEMORY_COHERENT, 4);
+  std::fill_n(cells, 4, 0);
+  gantry_ticket ticket = 0;
+  for (uint32_t first : {0, 2}) {
+    uint64_t* addresses[] = {cells + first, cells + first + 1};
+    void* values[] = {static_cast<void*>(addresses), static_cast<void*>(addresses + 1)};
+    const uint32_t sizes[] = {8, 8};
+    const gantry_launch request = {
+        device.kernel("handshake"), {1, 1, 1}, {1, 1, 1}, 0, 2, values, sizes};
+    check(plugin.launch_timed(queue, &request, first, first + 1, kHostWaits, &ticket));
+  }
+  std::chrono::steady_clock::time_point first_ends;
+  for (uint32_t first : {0, 2}) {
+    for (gantry_ticket done = 0; std::atomic_ref(cells[first]) == 0; std::this_thread::yield()) {
+      check(plugin.queue_poll(queue, &done));
+    }
+    std::this_thread::sleep_for(kHeld);
+    first_ends = first == 0 ? std::chrono::steady_clock::now() : first_ends;
+    std::atomic_ref{cells[first + 1]} = 1;
+  }
+  await(queue, ticket);
+  const std::chrono::nanoseconds since_first = std::chrono::steady_clock::now() - first_ends;
+
+  uint64_t nanoseconds = 0;
+  for (uint32_t first : {0, 2}) {
+    check(plugin.time_between(queue, first, first + 1, &nanoseconds));
+    EXPECT_GE(nanoseconds, kHeld.count() * 0.99);
+  }
+  EXPECT_LE(nanoseconds, since_first.count() * 1.01);
+}
+
 TEST_F(Queues, ComeAndGo) {
   Relay relay(device);
   for (uint32_t round = 0; round < 100; ++round) {

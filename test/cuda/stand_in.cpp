@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 
 #include <array>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -24,6 +26,14 @@ namespace {
 struct Handle {
   CUcontext context;
   unsigned long long context_id;
+  float recorded_at = 0;  // of an event
+  // A stream waits until that word has this value.
+  uint64_t* awaited_word = nullptr;
+  uint64_t awaited_value = 0;
+
+  bool is_stalled() const {
+    return awaited_word != nullptr && std::atomic_ref(*awaited_word).load() < awaited_value;
+  }
 };
 
 struct Range {
@@ -42,6 +52,9 @@ struct State {
   CUresult next_result = CUDA_SUCCESS;
   CUstream capturing = nullptr;
   bool capture_is_spoilt = false;
+  float milliseconds = 0;  // the cards' clock
+  std::atomic<bool> launches_block = false;
+  std::atomic<int> stalls = 0;
 };
 
 State& state = *new State;
@@ -89,6 +102,11 @@ CUresult call(DuringCapture rule, const void* handle, Work work) {
 
 CUresult call(DuringCapture rule, const void* handle = nullptr) {
   return call(rule, handle, [] { return CUDA_SUCCESS; });
+}
+
+bool is_stalled(CUstream stream) {
+  return stream != nullptr && stream != CU_STREAM_PER_THREAD &&
+         reinterpret_cast<Handle*>(stream)->is_stalled();
 }
 
 template <class T, class Value>
@@ -172,9 +190,18 @@ void gantry::stand_in::use_heap() {
   current()->has_used_heap = true;
 }
 
+void gantry::stand_in::make_launches_block(bool blocks) {
+  state.launches_block = blocks;
+}
+
+int gantry::stand_in::count_stalls() {
+  return state.stalls;
+}
+
 // Which of a function's names there are depends on the driver's version, and not on the header's.
 #undef cuDeviceGetUuid
 #undef cuEventElapsedTime
+#undef cuStreamWaitValue64
 #undef cuStreamWriteValue64
 
 extern "C" {
@@ -365,7 +392,8 @@ CUresult cuStreamDestroy(CUstream stream) {
   return destroy(stream);
 }
 CUresult cuStreamQuery(CUstream stream) {
-  return call(kForbidden, stream);
+  return call(kForbidden, stream,
+              [&] { return is_stalled(stream) ? CUDA_ERROR_NOT_READY : CUDA_SUCCESS; });
 }
 CUresult cuStreamSynchronize(CUstream stream) {
   return call(kForbidden, stream);
@@ -377,7 +405,10 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext* context) {
   return call(kAllowed, stream,
               [&] { return answer(context, reinterpret_cast<Handle*>(stream)->context); });
 }
-// It needs an option of the kernel's module, which is off by default.
+// These two need an option of the kernel's module, which is off by default.
+CUresult cuStreamWaitValue64(CUstream stream, CUdeviceptr, cuuint64_t, unsigned) {
+  return call(kAllowed, stream, [] { return CUDA_ERROR_NOT_SUPPORTED; });
+}
 CUresult cuStreamWriteValue64(CUstream stream, CUdeviceptr, cuuint64_t, unsigned) {
   return call(kAllowed, stream, [] { return CUDA_ERROR_NOT_SUPPORTED; });
 }
@@ -404,7 +435,10 @@ CUresult cuEventDestroy(CUevent event) {
   return destroy(event);
 }
 CUresult cuEventRecord(CUevent event, CUstream) {
-  return call(kAllowed, event);
+  return call(kAllowed, event, [&] {
+    state.milliseconds += gantry::stand_in::kEventMilliseconds;
+    return answer(&reinterpret_cast<Handle*>(event)->recorded_at, state.milliseconds);
+  });
 }
 CUresult cuEventQuery(CUevent event) {
   return call(kForbidden, event);
@@ -412,8 +446,9 @@ CUresult cuEventQuery(CUevent event) {
 CUresult cuEventSynchronize(CUevent event) {
   return call(kForbidden, event);
 }
-CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent) {
-  return call(kAllowed, start, [&] { return answer(milliseconds, 2); });
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  auto time_of = [](CUevent event) { return reinterpret_cast<Handle*>(event)->recorded_at; };
+  return call(kAllowed, start, [&] { return answer(milliseconds, time_of(end) - time_of(start)); });
 }
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void*, unsigned, CUjit_option*, void**) {
@@ -444,8 +479,15 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction fun
   return call(kAllowed, function, [&] { return answer(blocks, 1); });
 }
 CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, unsigned, CUstream, void**, void**) {
-  return call(kAllowed, function);
+                        unsigned, unsigned, CUstream stream, void**, void**) {
+  using namespace gantry::stand_in;
+  while (state.launches_block && is_stalled(stream)) {
+    std::this_thread::yield();
+  }
+  return call(kAllowed, function, [&] {
+    state.milliseconds += kKernelMilliseconds + (is_stalled(stream) ? 0 : kLatencyMilliseconds);
+    return CUDA_SUCCESS;
+  });
 }
 
 #if DRIVER_VERSION >= 13000
@@ -455,6 +497,14 @@ CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
 }
 CUresult cuEventElapsedTime_v2(float* milliseconds, CUevent start, CUevent end) {
   return cuEventElapsedTime(milliseconds, start, end);
+}
+CUresult cuStreamWaitValue64_v2(CUstream stream, CUdeviceptr word, cuuint64_t value, unsigned) {
+  return call(kAllowed, stream, [&] {
+    ++state.stalls;
+    auto* waiting = reinterpret_cast<Handle*>(stream);
+    waiting->awaited_word = static_cast<uint64_t*>(pointer(word));
+    return answer(&waiting->awaited_value, value);
+  });
 }
 CUresult cuStreamWriteValue64_v2(CUstream stream, CUdeviceptr to, cuuint64_t value, unsigned) {
   return copy(pointer(to), &value, sizeof value, stream);

@@ -9,6 +9,15 @@
 
 namespace gantry::stand_in {
 
+// What moves the cards' clock. A launch adds the latency unless its stream is stalled.
+constexpr float kEventMilliseconds = 1.0F / 512;
+constexpr float kKernelMilliseconds = 1.0F / 128;
+constexpr float kLatencyMilliseconds = 1;
+
+// As under CUDA_LAUNCH_BLOCKING: a launch returns only once its stream has got to it.
+void make_launches_block(bool blocks);
+// How often a stream has been told to wait for a value.
+int count_stalls();
 // The next call that works in a context gives this result.
 void fail_next_call(CUresult result);
 // As if a kernel in the current context had called malloc.

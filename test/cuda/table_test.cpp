@@ -5,6 +5,7 @@
 #include <functional>
 #include <sstream>
 
+#include "support/images/spills.h"
 #include "support/plugin/services.h"
 #include "support/system/shared_library.h"
 #include "test/cuda/application.h"
@@ -107,6 +108,7 @@ class CudaTable : public testing::Test {
         CALL(timestamp, queue, 0, 0, &ticket),
         CALL(fill, queue, block, 1, 64, 0, &ticket),
         CALL(timestamp, queue, 1, 0, &ticket),
+        CALL(launch_timed, queue, &request, 2, 3, 0, &ticket),
         CALL(queue_await, queue, event, 0, &ticket),
         Call("queue_mark and queue_poll", [this] { return finish(); }),
         CALL(time_between, queue, 0, 1, &number),
@@ -194,7 +196,50 @@ TEST_F(CudaTable, EveryDriverGivesTimes) {
   EXPECT_OK(plugin->timestamp(queue, 1, 0, &ticket));
   EXPECT_OK(finish());
   EXPECT_OK(plugin->time_between(queue, 0, 1, &number));
-  EXPECT_EQ(number, 2'000'000U);
+  EXPECT_NEAR(number, 1e6 * stand_in::kEventMilliseconds, 1);
+}
+
+bool driver_can_stall() {
+  int version = 0;
+  cuDriverGetVersion(&version);
+  return version >= 11070;
+}
+
+TEST_F(CudaTable, AKernelsTimeLeavesOutItsLaunchAndItsEvents) {
+  request.kernel = kernel;
+  EXPECT_OK(plugin->launch_timed(queue, &request, 0, 1, 0, &ticket));
+  EXPECT_OK(finish());
+  EXPECT_OK(plugin->time_between(queue, 0, 1, &number));
+  const float latency = driver_can_stall() ? 0 : stand_in::kLatencyMilliseconds;
+  EXPECT_NEAR(number, 1e6 * (stand_in::kKernelMilliseconds + latency), 1);
+  void* stream = nullptr;
+  EXPECT_OK(plugin->native_handle(device, queue, GANTRY_NATIVE_QUEUE, &stream));
+  cuCtxSetCurrent(primary_context(1));
+  EXPECT_EQ(cuStreamQuery(static_cast<CUstream>(stream)), CUDA_SUCCESS) << "it is still stalled";
+}
+
+TEST_F(CudaTable, LaunchesThatBlockEndAndAreSoonNotStalled) {
+  if (!driver_can_stall()) {
+    GTEST_SKIP();
+  }
+  request.kernel = kernel;
+  const int before = stand_in::count_stalls();
+  stand_in::make_launches_block(true);
+  for (int launch = 0; launch < 20; ++launch) {
+    EXPECT_OK(plugin->launch_timed(queue, &request, 0, 1, 0, &ticket));
+  }
+  stand_in::make_launches_block(false);
+  EXPECT_THAT(stand_in::count_stalls() - before, testing::AllOf(testing::Gt(0), testing::Lt(5)));
+}
+
+TEST_F(CudaTable, SpillsAreKnownOnlyFromTheLink) {
+  EXPECT_FALSE(attributes.knows_spills);
+  const std::string linked = image + spills_trailer({{"add", 96}, {"other", 4}});
+  EXPECT_OK(plugin->module_load(device, linked.data(), linked.size(), &second_module));
+  EXPECT_OK(plugin->kernel_get(second_module, "add", &kernel, &attributes));
+  EXPECT_TRUE(attributes.knows_spills);
+  EXPECT_EQ(attributes.spill_bytes, 96U);
+  EXPECT_OK(plugin->module_unload(second_module));
 }
 
 TEST_F(CudaTable, NoCallMovesAThreadWithoutAContextToAnotherCard) {

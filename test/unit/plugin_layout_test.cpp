@@ -72,6 +72,8 @@ TEST(PluginLayout, KernelAttributes) {
   AT(registers, 8);
   AT(private_bytes, 12);
   AT(static_shared_bytes, 16);
+  AT(knows_spills, 20);
+  AT(spill_bytes, 24);
 }
 
 TEST(PluginLayout, Launch) {
@@ -155,6 +157,7 @@ TEST(PluginLayout, PluginTable) {
   AT(suggest_setting, 376);
   AT(device_bind_thread, 384);
   AT(is_in_callback, 392);
+  AT(launch_timed, 400);
 }
 
 TEST(PluginLayout, Error) {

@@ -5,7 +5,7 @@
 
 namespace gantry {
 
-Status Launch::submit(Queue& queue, uint32_t work_flags) const {
+Status Launch::submit(Queue& queue, uint32_t work_flags, LaunchTimestamps* timestamps) const {
   const gantry_launch launch = {
       .kernel = kernel.handle,
       .blocks = {shape.blocks[0], shape.blocks[1], shape.blocks[2]},
@@ -17,7 +17,7 @@ Status Launch::submit(Queue& queue, uint32_t work_flags) const {
   };
   log(GANTRY_LOG_TRACE, "device {}: launch {} with {} blocks of {} threads",
       queue.device().number(), kernel.name, shape.blocks[0], shape.threads[0]);
-  auto submit = [&] { return queue.launch(launch, kernel.lasting_name, work_flags); };
+  auto submit = [&] { return queue.launch(launch, kernel.lasting_name, work_flags, timestamps); };
   return kernel.copied_output == nullptr ? submit() : kernel.copied_output->run(queue, submit);
 }
 

@@ -22,7 +22,7 @@ struct Kernel {
 
 // One run of a kernel. What it refers to need only last until it has been submitted.
 struct Launch {
-  Status submit(Queue& queue, uint32_t work_flags) const;
+  Status submit(Queue& queue, uint32_t work_flags, LaunchTimestamps* timestamps = nullptr) const;
 
   const Kernel& kernel;
   LaunchShape shape;

@@ -5,12 +5,15 @@
 
 #include "plugins-nextgen/common/queues/queue.h"
 #include "plugins-nextgen/common/queues/wait_hook.h"
+#include "plugins-nextgen/common/queues/waiting_time.h"
 
 namespace gantry {
 
 // Asks `is_over()` until it says so or fails, spinning at first. False if the time runs out.
 template <class IsOver>
 Result<bool> poll_for(DeviceHandle& device, Duration timeout, IsOver is_over) {
+  const Waiting waiting(timeout > Duration::zero() ? Waiting::For::kOwnWork
+                                                   : Waiting::For::kNothing);
   const Clock::time_point start = Clock::now();
   while (true) {
     GANTRY_TRY(device.health());

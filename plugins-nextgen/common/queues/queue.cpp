@@ -5,6 +5,7 @@
 #include "plugins-nextgen/common/memory/copy_threads.h"
 #include "plugins-nextgen/common/queues/abandon.h"
 #include "plugins-nextgen/common/queues/wait_hook.h"
+#include "plugins-nextgen/common/queues/waiting_time.h"
 
 namespace gantry {
 namespace {
@@ -48,11 +49,14 @@ Queue::~Queue() {
   }
 }
 
-Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags) {
+Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags,
+                     LaunchTimestamps* timestamps) {
   std::scoped_lock lock(mutex_);
   // It is listed first, because it may fault before the plugin returns.
   gantry_ticket& runs_until = running_->add(kernel_name);
-  Status submitted = submit_locked(device_.table().launch, work_flags, &launch);
+  Status submitted = timestamps != nullptr
+                         ? launch_timed(launch, work_flags, *timestamps)
+                         : submit_locked(device_.table().launch, work_flags, &launch);
   runs_until = latest_;
   if (submitted.ok()) {
     end_ = latest_;
@@ -60,6 +64,19 @@ Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint3
     running_->retire_up_to(reached_);
   }
   return submitted;
+}
+
+// A timestamp that fails only makes the times less exact.
+Status Queue::launch_timed(const gantry_launch& launch, uint32_t work_flags,
+                           LaunchTimestamps& timestamps) {
+  const gantry_plugin_table& table = device_.table();
+  Status timed = submit_locked(table.launch_timed, work_flags | GANTRY_WORK_HOST_WAITS, &launch,
+                               timestamps.begin, timestamps.end);
+  timestamps.were_set = timed.ok();
+  if (timed.ok() || device_.is_lost()) {
+    return timed;
+  }
+  return submit_locked(table.launch, work_flags, &launch);
 }
 
 void Queue::then(const HostCopy& copy) {
@@ -76,6 +93,9 @@ Result<bool> Queue::wait(gantry_ticket ticket, Duration timeout) {
   Clock::time_point start;
   Duration waited = Duration::zero();
   bool is_serving = false;
+  const Waiting waiting(timeout > Duration::zero() && completed() < ticket
+                            ? Waiting::For::kOwnWork
+                            : Waiting::For::kNothing);
   while (completed() < ticket) {
     GANTRY_TRY(device_.health());
     const bool spinning = waited <= spin || is_serving;

@@ -38,6 +38,13 @@ struct HostCopy {
   size_t to_pitch = 0;
 };
 
+// The timestamps that are to mark a kernel's own beginning and end.
+struct LaunchTimestamps {
+  uint32_t begin;
+  uint32_t end;
+  bool were_set = false;
+};
+
 class Queue {
  public:
   static constexpr Duration kForever = Duration::max();
@@ -72,8 +79,9 @@ class Queue {
   Status await(gantry_event* event, uint32_t work_flags) {
     return submit(device_.table().queue_await, work_flags, event);
   }
-  // `kernel_name` lasts for good.
-  Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags);
+  // `kernel_name` lasts for good. `timestamps` is null unless the plugin has `launch_timed`.
+  Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags,
+                LaunchTimestamps* timestamps = nullptr);
   // Does `copy` once all that has been submitted is complete.
   void then(const HostCopy& copy);
   // The end of what has been submitted.
@@ -105,6 +113,8 @@ class Queue {
     return {};
   }
 
+  Status launch_timed(const gantry_launch& launch, uint32_t work_flags,
+                      LaunchTimestamps& timestamps);
   Status advance(gantry_ticket wanted, Duration sleep);
   Status observe(gantry_ticket wanted, Duration sleep);
 

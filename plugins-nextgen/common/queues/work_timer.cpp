@@ -4,22 +4,44 @@
 
 namespace gantry {
 
-// A timestamp that fails, or that is still in use, only makes the times less exact.
-void WorkTimer::add_edge(uint32_t work_flags) {
+std::optional<uint32_t> WorkTimer::add_edge() {
   const uint32_t timestamps = std::max<uint32_t>(device_.info().queue_depth, GANTRY_TIMESTAMPS);
   const uint32_t number = edges_.empty() ? 0 : next_timestamp_;
   next_timestamp_ = (number + 1) % timestamps;
-  Edge& edge = edges_.emplace_back(Clock::now());
-  if (has_timestamps() && edges_.size() <= timestamps &&
-      queue_.submit(device_.table().timestamp, work_flags, number).ok()) {
-    edge.timestamp = number;
+  edges_.emplace_back(Clock::now());
+  return has_timestamps() && edges_.size() <= timestamps ? std::optional(number) : std::nullopt;
+}
+
+// A timestamp that fails, or that is still in use, only makes the times less exact.
+void WorkTimer::submit_edge(uint32_t work_flags) {
+  const std::optional<uint32_t> number = add_edge();
+  if (number && queue_.submit(device_.table().timestamp, work_flags, *number).ok()) {
+    edges_.back().timestamp = number;
   }
 }
 
 Status WorkTimer::time(const std::function<Status()>& submit) {
-  add_edge(0);
+  submit_edge(0);
   Status outcome = submit();
-  add_edge(GANTRY_WORK_HOST_WAITS);
+  submit_edge(GANTRY_WORK_HOST_WAITS);
+  return outcome;
+}
+
+Status WorkTimer::time_launch(const std::function<Status(LaunchTimestamps*)>& launch) {
+  if (device_.table().launch_timed == nullptr) {
+    return time([&] { return launch(nullptr); });
+  }
+  const std::optional<uint32_t> begin = add_edge();
+  const std::optional<uint32_t> end = add_edge();
+  if (!begin || !end) {
+    return launch(nullptr);
+  }
+  LaunchTimestamps timestamps = {*begin, *end};
+  Status outcome = launch(&timestamps);
+  if (timestamps.were_set) {
+    edges_[edges_.size() - 2].timestamp = begin;
+    edges_.back().timestamp = end;
+  }
   return outcome;
 }
 

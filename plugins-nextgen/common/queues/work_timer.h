@@ -27,6 +27,8 @@ class WorkTimer {
   bool has_timestamps() const { return device_.table().timestamp != nullptr; }
   // Calls `submit`, and times all that it submits as one piece.
   Status time(const std::function<Status()>& submit);
+  // The same for one kernel, which `launch` gives to the queue with those timestamps.
+  Status time_launch(const std::function<Status(LaunchTimestamps*)>& launch);
   // A span for each of the oldest pieces, for which the host has waited just now.
   std::vector<WorkSpan> take(size_t pieces);
 
@@ -37,7 +39,9 @@ class WorkTimer {
     std::optional<uint32_t> timestamp;
   };
 
-  void add_edge(uint32_t work_flags);
+  // Gives the number of a timestamp for it, if there is one to spare.
+  std::optional<uint32_t> add_edge();
+  void submit_edge(uint32_t work_flags);
   Result<std::vector<Clock::time_point>> read_timestamps(size_t edges, Clock::time_point now);
 
   DeviceHandle& device_;

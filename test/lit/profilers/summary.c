@@ -3,10 +3,12 @@
 // RUN: env GANTRY_SUMMARY=on %run %t 2>&1 | FileCheck %s --implicit-check-not='more times'
 // RUN: %run %t 2>&1 | not grep gantry
 //
-// CHECK: gantry: info: summary of {{[0-9.]+ [mu]?s}}
+// CHECK: gantry: info: summary of {{[0-9.]+ [mu]?s}}, with {{[0-9.]+ [mu]?s}} in {{[0-9]+}} wait
 // CHECK-NEXT: device time launches to device from device kernel
 // CHECK-DAG: {{[0-9.]+ [um]?s}} 10 120 KiB 80 KiB the target region in main, line
 // CHECK-DAG: {{[0-9.]+ [um]?s}} 10 0 bytes 0 bytes the target region in main, line
+// CHECK: each launch waited teams threads registers spills private shared occupancy kernel
+// CHECK-COUNT-2: {{[0-9.]+ [um]?s +[0-9.]+ [um]?s( +([0-9]+%?|-)){7} +}}the target region in main
 // CHECK: device time copies to device from device variable
 // CHECK-DAG: 10 40 KiB 0 bytes 'constant'
 // CHECK-DAG: 20 40 KiB 40 KiB 'carried'
