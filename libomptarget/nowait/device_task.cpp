@@ -164,12 +164,13 @@ void DeviceTask::end(ReadyTasks& ready) {
 void DeviceTask::queue(ReadyTasks& ready) {
   const RuntimeEntry entry;
   while (true) {
-    const Edges earlier = unfinished_predecessors();
+    const Edges& earlier = unfinished_predecessors();
+    const bool is_first = earlier.empty();
     const Outcome outcome = try_to_queue(earlier, ready);
-    if (outcome == Outcome::kQueued || (outcome == Outcome::kNoLane && earlier.empty())) {
+    if (outcome == Outcome::kQueued || (outcome == Outcome::kNoLane && is_first)) {
       return;
     }
-    if (earlier.empty()) {
+    if (is_first) {
       run_on_worker([task = self()](ReadyTasks& then) {
         const RuntimeEntry on_worker;
         run_to_end(*task->target_, *task->construct_);
@@ -215,30 +216,31 @@ DeviceTask::Outcome DeviceTask::try_to_queue(const Edges& earlier, ReadyTasks& r
   };
   const auto leader = std::ranges::find_if(
       earlier, [&](const Edge& edge) { return task_of(edge).is_last_in_lane(); });
-  std::shared_ptr<Lane> lane = leader != earlier.end() ? task_of(*leader).lane_ : nullptr;
+  Lane* const leaders_lane = leader != earlier.end() ? task_of(*leader).lane_.get() : nullptr;
   Prerequisites prerequisites;
   for (const Edge& edge : earlier) {
     prerequisites.fences.push_back(task_of(edge).end_);
-    if (task_of(edge).lane_ != lane && !task_of(edge).precede(prerequisites)) {
+    if (task_of(edge).lane_.get() != leaders_lane && !task_of(edge).precede(prerequisites)) {
       return Outcome::kRefused;
     }
   }
 
-  if (lane != nullptr) {
-    std::scoped_lock lock(lane->mutex);
-    lane->make_room(ready);
+  if (leaders_lane != nullptr) {
+    std::scoped_lock lock(leaders_lane->mutex);
+    leaders_lane->make_room(ready);
     if (!task_of(*leader).is_last_in_lane()) {
       return Outcome::kLaneGrew;
     }
-    return enter(lane, prerequisites, &*leader, ready) ? Outcome::kQueued : Outcome::kRefused;
+    return enter(task_of(*leader).lane_, prerequisites, &*leader, ready) ? Outcome::kQueued
+                                                                         : Outcome::kRefused;
   }
 
   LanePermits& permits = per_device<LanePermits>(target_->device);
   if (!permits.take(earlier.empty() ? shared_from_this() : nullptr)) {
     return Outcome::kNoLane;
   }
-  lane = std::make_shared<Lane>(*target_,
-                                checked(target_->device.borrow_stream(), *target_, *construct_));
+  auto lane = std::make_shared<Lane>(
+      *target_, checked(target_->device.borrow_stream(), *target_, *construct_));
   if (std::scoped_lock lock(lane->mutex); !enter(lane, prerequisites, nullptr, ready)) {
     lane->stream = {};
     permits.give_back(ready);

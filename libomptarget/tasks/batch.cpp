@@ -104,8 +104,8 @@ std::shared_ptr<Batch> Batch::add(Task& task, Siblings& siblings) {
     siblings.batches.push_back(siblings.current);
     siblings.current->place_ = std::prev(siblings.batches.end());
   }
-  ++siblings.current->unfinished_;
-  task.join(siblings.current);
+  siblings.current->change_unfinished(1);
+  task.join(*siblings.current);
   return is_new ? siblings.current : nullptr;
 }
 
@@ -148,10 +148,18 @@ void Batch::fulfil_at_end(void* event) {
   ready.run();
 }
 
+// Only a holder of the mutex writes the count, so that takes no atomic addition.
+size_t Batch::change_unfinished(int change) {
+  const size_t count = unfinished_.load(std::memory_order_relaxed) + change;
+  unfinished_.store(count, std::memory_order_release);
+  return count;
+}
+
 void Batch::note_finished(ReadyTasks& ready) {
   --siblings_->unfinished;
   // Until something waits, the batch stays open for more tasks.
-  if (--unfinished_ == 0 && !events_.empty()) {
+  if (change_unfinished(-1) == 0 && !events_.empty()) {
+    const std::shared_ptr<Batch> until_closed = shared_from_this();
     close(ready);
   }
 }

@@ -58,6 +58,7 @@ class Batch : public std::enable_shared_from_this<Batch> {
 
   // It takes the mutex.
   bool help_for_a_while();
+  size_t change_unfinished(int change);
   void close(ReadyTasks& ready);
 
   Siblings* siblings_;  // null once it is closed

@@ -88,12 +88,14 @@ void Task::unblock_locked(ReadyTasks& ready) {
   start_if_free(ready);
 }
 
-Task::Edges Task::unfinished_predecessors() const {
-  Edges edges;
-  std::scoped_lock lock(graph_mutex());
-  std::ranges::copy_if(predecessors_, std::back_inserter(edges),
-                       [](const Edge& edge) { return !edge.task->is_finished(); });
-  return edges;
+// No other thread touches the list between the task's start and its end, so this needs no lock.
+const Task::Edges& Task::unfinished_predecessors() {
+  const auto finished = std::ranges::remove_if(
+      predecessors_, [](const Edge& edge) { return edge.task->is_finished(); });
+  if (!finished.empty()) {
+    predecessors_.erase(finished.begin(), finished.end());
+  }
+  return predecessors_;
 }
 
 bool Task::wait_for_predecessors() {
@@ -121,27 +123,31 @@ void Task::note_queued(ReadyTasks& ready) {
 void Task::finish(ReadyTasks& ready) {
   std::scoped_lock lock(graph_mutex());
   state_ = State::kDone;
-  absl::InlinedVector<std::shared_ptr<Task>, 2> finishing;
+  std::vector<std::shared_ptr<Task>> finishing;
   if (unfinished_ == 0) {
-    finishing.push_back(shared_from_this());
+    count_as_finished(ready, finishing);
   }
   while (!finishing.empty()) {
     const std::shared_ptr<Task> task = std::move(finishing.back());
     finishing.pop_back();
-    task->state_ = State::kFinished;
-    task->predecessors_.clear();
-    for (const std::shared_ptr<Task>& later : task->successors_) {
-      --later->unfinished_;
-      later->unfollowable_ -= task->is_followable_by(*later) ? 0 : 1;
-      later->start_if_free(ready);
-      if (later->state_ == State::kDone && later->unfinished_ == 0) {
-        finishing.push_back(later);
-      }
+    task->count_as_finished(ready, finishing);
+  }
+}
+
+void Task::count_as_finished(ReadyTasks& ready, std::vector<std::shared_ptr<Task>>& finishing) {
+  is_finished_.store(true, std::memory_order_release);
+  predecessors_.clear();
+  for (const std::shared_ptr<Task>& later : successors_) {
+    --later->unfinished_;
+    later->unfollowable_ -= is_followable_by(*later) ? 0 : 1;
+    later->start_if_free(ready);
+    if (later->state_ == State::kDone && later->unfinished_ == 0) {
+      finishing.push_back(later);
     }
-    task->successors_.clear();
-    if (const std::shared_ptr<Batch> batch = std::move(task->batch_)) {
-      batch->note_finished(ready);
-    }
+  }
+  successors_.clear();
+  if (batch_ != nullptr) {
+    std::exchange(batch_, nullptr)->note_finished(ready);
   }
 }
 

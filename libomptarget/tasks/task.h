@@ -8,7 +8,9 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <atomic>
 #include <memory>
+#include <vector>
 
 #include "support/spin.h"
 #include "support/system/fork.h"
@@ -52,17 +54,17 @@ class Task : public std::enable_shared_from_this<Task> {
   Task(const Task&) = delete;
   virtual ~Task() = default;
 
-  // These seven need the graph's mutex. A task is made blocked, so that it cannot start while its
+  // These six need the graph's mutex. A task is made blocked, so that it cannot start while its
   // edges are being added. Each `block` needs an `unblock` too.
   void block();
   void unblock_locked(ReadyTasks& ready);
   bool is_blocked_once() const { return blocks_ == 1; }
-  void join(std::shared_ptr<Batch> batch) { batch_ = std::move(batch); }
+  void join(Batch& batch) { batch_ = &batch; }
   void add_access(Access access) { accesses_.push_back(access); }
   // Comes after `add_access`, while the task is blocked.
   void follow(const std::shared_ptr<Task>& earlier);
-  bool is_finished() const { return state_ == State::kFinished; }
 
+  bool is_finished() const { return is_finished_.load(std::memory_order_acquire); }
   void unblock(ReadyTasks& ready);
   // While the task is blocked. It may then leave its work undone.
   void cancel() { is_cancelled_ = true; }
@@ -75,27 +77,32 @@ class Task : public std::enable_shared_from_this<Task> {
   virtual void start(ReadyTasks& ready) = 0;
 
   bool is_cancelled() const { return is_cancelled_; }
-  // All of those are queued on this task's device.
-  Edges unfinished_predecessors() const;
+  // All of those are queued on this task's device. The list is for the thread that has started the
+  // task, until another could finish it or start it again.
+  const Edges& unfinished_predecessors();
   // False if there are none. Otherwise `start` is called again once they have finished.
   bool wait_for_predecessors();
   // All of its work is on the device, where its successors may be queued behind it.
   void note_queued(ReadyTasks& ready);
-  // Its own work is over. It counts as finished once its predecessors do too.
+  // Its own work is over. It counts as finished once its predecessors do too. The caller has a
+  // share in it.
   void finish(ReadyTasks& ready);
 
  private:
   friend ReadyTasks;
 
-  enum class State { kWaiting, kStarted, kDone, kFinished };
+  enum class State { kWaiting, kStarted, kDone };
 
   bool is_followable_by(const Task& later) const { return is_queued_ && later.device_ == device_; }
   bool covers(const Task& earlier) const;
   void start_if_free(ReadyTasks& ready);
   void set_urgent(bool is_urgent);
+  // Adds the successors that were done already, and finish with it.
+  void count_as_finished(ReadyTasks& ready, std::vector<std::shared_ptr<Task>>& finishing);
 
   const Device* const device_;
   State state_ = State::kWaiting;
+  std::atomic<bool> is_finished_ = false;
   bool is_queued_ = false;
   bool is_urgent_ = false;
   bool is_cancelled_ = false;
@@ -106,7 +113,7 @@ class Task : public std::enable_shared_from_this<Task> {
   Edges predecessors_;
   absl::InlinedVector<std::shared_ptr<Task>, 2> successors_;
   absl::InlinedVector<Access, 2> accesses_;
-  std::shared_ptr<Batch> batch_;
+  Batch* batch_ = nullptr;  // which lasts while it has an unfinished task
 };
 
 }  // namespace gantry
