@@ -17,6 +17,7 @@ add_library(omptarget SHARED
   constructs/construct.cpp
   constructs/data_construct.cpp
   constructs/data_regions.cpp
+  constructs/deferred_work.cpp
   constructs/dispatch.cpp
   constructs/host_fallback.cpp
   constructs/interop.cpp
@@ -35,7 +36,9 @@ add_library(omptarget SHARED
   images/program.cpp
   mapping/data_environment.cpp
   mapping/forecast.cpp
+  mapping/held_mappings.cpp
   mapping/host_mappings.cpp
+  mapping/kernel_reach.cpp
   mapping/map_plan.cpp
   mapping/map_plan_enter.cpp
   mapping/map_plan_strided.cpp

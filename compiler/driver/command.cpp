@@ -78,6 +78,7 @@ class CommandBuilder {
     if (toolchain_.has_plugin) {
       add({"-fplugin=" + toolchain_.plugin().string()});
     }
+    add_host_passes();
     if (stock_) {
       add({"-fplugin-arg-gantry-stock"});
     }
@@ -103,6 +104,7 @@ class CommandBuilder {
       add({"-fopenmp-targets=" + triple_of(Vendor::kHost)});
     }
     add_amd_options();
+    add_host_passes();
     if (!links()) {
       return;
     }
@@ -110,6 +112,13 @@ class CommandBuilder {
     add_host_end_of_output();
     if (toolchain_.cuda) {
       add_for_wrapper("--cuda-path=" + toolchain_.cuda->string());
+    }
+  }
+
+  // Only a kernel that gantry-link has examined can be left running.
+  void add_host_passes() {
+    if (toolchain_.has_plugin && !stock_) {
+      add({"-fpass-plugin=" + toolchain_.host_passes().string()});
     }
   }
 

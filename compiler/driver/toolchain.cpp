@@ -119,6 +119,10 @@ fs::path Toolchain::flang_plugin() const {
   return files() / "flang-plugin.so";
 }
 
+fs::path Toolchain::host_passes() const {
+  return files() / "host-passes.so";
+}
+
 fs::path Toolchain::plugin() const {
   return files() / "plugin.so";
 }

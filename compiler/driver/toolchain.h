@@ -29,6 +29,7 @@ struct Toolchain {
   std::filesystem::path files() const;
   std::filesystem::path plugin() const;
   std::filesystem::path flang_plugin() const;
+  std::filesystem::path host_passes() const;  // built wherever `plugin` is
 
   // The rest is the same for every version.
   std::filesystem::path gantry_link() const;

@@ -1,5 +1,6 @@
 # An object library, since nothing but its own registration refers to a pass.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/compiler/passes/host/[^/]+$")
 add_library(gantry_passes OBJECT ${sources})
 target_link_libraries(gantry_passes PUBLIC gantry_compiler PRIVATE gantry_llvm)
 # Its time is spent inside LLVM's library, so optimising it would only slow the build.

@@ -86,6 +86,7 @@ constexpr Row kPipeline[] = {
   {"check-not-emptied",          kAnyLink, kIntel},
 
   // Decide what each thread does, and where locals lie.
+  {"list-pointers",              kOpenMp,  kGpus},
   {"mark-waits",                 kOpenMp,  kGpus},
   {"generalize-stack-parameters",kOpenMp,  kAmd},
   {"move-locals-to-heap",        kOpenMp,  kGpus},
@@ -120,6 +121,7 @@ constexpr Row kPipeline[] = {
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
   {"optimize",                   kKernels, kAmd,       "lto<O3>"},
   {"drop-shared-scopes",         kAnyLink, kAmd},
+  {"mark-starts",                kOpenMp,  kNvidia},
   {"check-defined",              kOpenMp,  kGpus | kHost},
   {"break-type-cycles",          kOpenMp,  kNvidia},
   {"keep-section-bases-generic", kOpenMp,  kGpus},
@@ -136,6 +138,7 @@ constexpr Row kPipeline[] = {
   {"lower-function-pointers",    kAnyLink, kIntel},
   {"lower-recursion",            kAnyLink, kIntel},
   {"inline-waits",               kAnyLink, kIntel},
+  {"unlist-trapping-kernels",    kOpenMp,  kIntel},
   {"share-recursion-stacks",     kAnyLink, kIntel},
   {"fold-team-state",            kAnyLink, kIntel},
   {"simplify",                   kAnyLink, kIntel, kSimplify},

@@ -9,7 +9,7 @@ namespace gantry::device {
 // Images outlive the host library that they were built beside. Raise this with any change here
 // that either side could misread. The host serves every version from the first.
 constexpr uint32_t kFirstInterfaceVersion = 1;
-constexpr uint32_t kInterfaceVersion = 2;
+constexpr uint32_t kInterfaceVersion = 3;
 
 // ---- The heap: one for each device, behind malloc and everything that the runtime allocates -----
 
@@ -25,7 +25,7 @@ struct Heap {
   uint32_t words;   // of `taken`
 };
 
-// ---- Output: a buffer for each device and version, in coherent host memory ----------------------
+// ---- Output: a buffer for each device, and one for version 1, in coherent host memory -----------
 
 // What the first thread to fail says before it traps. Every text ends in a NUL.
 struct Failure {
@@ -126,6 +126,29 @@ struct KernelNeeds {
   // Locals that lie on the heap. Those of variable length count with a guess.
   uint32_t heap_bytes_per_team;
   uint32_t heap_bytes_per_thread;
+  // One if it has a further parameter, after all others. Unless that is zero, its first thread
+  // stores the low byte, as it starts, at the address that the other bytes give.
+  uint32_t takes_start_mark;
+  // One if it makes no call of the host, and touches no memory but the image's, the runtime's, and
+  // that which its list of KernelPointer leads to.
+  uint32_t lists_its_pointers;
+};
+
+// How many launches such a byte tells apart, and so how its address is aligned.
+constexpr uint64_t kStartMarks = 256;
+
+// The symbol of that list is the kernel's name and this. An empty list has none.
+constexpr const char* kPointersSuffix = "_gantry_pointers";
+
+struct KernelPointer {
+  static constexpr uint32_t kItself = UINT32_MAX;
+
+  uint32_t argument;  // the hidden first one is not counted
+  uint32_t offset;    // of the pointer in what the argument points to, unless it is the argument
+
+  constexpr bool operator<(const KernelPointer& other) const {
+    return argument != other.argument ? argument < other.argument : offset < other.offset;
+  }
 };
 
 // Before a kernel that recurses is launched, the host stores the stack's true size in this 32-bit

@@ -88,6 +88,9 @@ enum {
   // take
   // a lock instead.
   GANTRY_FEATURE_NO_HOST_ATOMICS = 1 << 9,
+  // The report of a fault names just one of a queue's kernels, if each had GANTRY_WORK_HOST_WAITS.
+  // Without this, Gantry puts marks between the kernels of deferred constructs.
+  GANTRY_FEATURE_NAMES_FAULTS = 1 << 10,
 };
 
 #define GANTRY_MEMORY_KINDS 4

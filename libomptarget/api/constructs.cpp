@@ -1,12 +1,21 @@
 // What clang 19 and 22 call: registration, target regions, data constructs and mappers.
 #include "libomptarget/abi/decoders.h"
 #include "libomptarget/api/routine.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/constructs/dispatch.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/nowait/target_task.h"
 #include "libomptarget/tasks/event_use.h"
 
 namespace gantry {
+namespace {
+
+bool dispatch_nowait(int64_t device, const ConstructCall& call) {
+  DeferredWork::finish();
+  return TargetTask::dispatch(device, call);
+}
+
+}  // namespace
 
 GANTRY_EXPORT void __tgt_register_lib(const abi::Descriptor* descriptor) noexcept {
   Registry::get().register_program(*descriptor);
@@ -37,8 +46,7 @@ GANTRY_EXPORT int __tgt_target_kernel(const abi::Ident* where, int64_t device, i
       .launch = region->launch,
       .takes_launch_environment = true,
   };
-  const bool is_offloaded =
-      call.nowait ? TargetTask::dispatch(device, call) : dispatch(device, call);
+  const bool is_offloaded = call.nowait ? dispatch_nowait(device, call) : dispatch(device, call);
   return is_offloaded ? kRoutineSucceeded : kRoutineFailed;
 }
 
@@ -54,14 +62,23 @@ GANTRY_EXPORT int __tgt_target_kernel(const abi::Ident* where, int64_t device, i
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_mapper, ConstructKind::kEnterData, false,
                       dispatch_data_begin)
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_begin_nowait_mapper, ConstructKind::kEnterData, true,
-                      TargetTask::dispatch)
+                      dispatch_nowait)
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_mapper, ConstructKind::kExitData, false,
                       dispatch_data_end)
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_end_nowait_mapper, ConstructKind::kExitData, true,
-                      TargetTask::dispatch)
+                      dispatch_nowait)
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_mapper, ConstructKind::kUpdate, false, dispatch)
 GANTRY_DATA_CONSTRUCT(__tgt_target_data_update_nowait_mapper, ConstructKind::kUpdate, true,
-                      TargetTask::dispatch)
+                      dispatch_nowait)
+
+// Gantry's pass over the host's code calls these two: see compiler/passes/host/defer_waits.h.
+GANTRY_EXPORT void __tgt_defer_next() noexcept {
+  DeferredWork::permit_next();
+}
+
+GANTRY_EXPORT void __tgt_finish_deferred() noexcept {
+  DeferredWork::finish();
+}
 
 // libomp calls this for a task that has left it a handle, as none does here.
 GANTRY_EXPORT void __tgt_target_nowait_query(void** /*handle*/) noexcept {}

@@ -2,6 +2,7 @@
 #include <climits>
 
 #include "libomptarget/api/routine.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/constructs/user_copies.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/tasks/host_work.h"
@@ -58,8 +59,13 @@ int run_in_task(Routine routine, Result<Work> work, int count, const DependObjec
 GANTRY_EXPORT int omp_target_memcpy(void* to, const void* from, size_t bytes, size_t to_offset,
                                     size_t from_offset, int to_device, int from_device) noexcept {
   const RuntimeEntry entry;
-  return run_now(GANTRY_THIS_ROUTINE,
-                 Copy::plain(to, from, bytes, to_offset, from_offset, to_device, from_device));
+  const Result<Copy> copy =
+      Copy::plain(to, from, bytes, to_offset, from_offset, to_device, from_device);
+  if (const std::optional<Status> ran = copy.ok() ? copy->run_behind_deferred() : std::nullopt) {
+    return outcome(__func__, *ran);
+  }
+  DeferredWork::finish();
+  return run_now(GANTRY_THIS_ROUTINE, copy);
 }
 
 GANTRY_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t bytes,

@@ -3,6 +3,7 @@
 #include "compiler/client/fortran_construct.h"
 #include "libomptarget/abi/libomp.h"
 #include "libomptarget/api/routine.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/constructs/dispatch.h"
 #include "libomptarget/nowait/record_guard.h"
 #include "libomptarget/nowait/target_task.h"
@@ -156,6 +157,9 @@ void prepare_end(FortranConstruct& construct) {
 GANTRY_EXPORT void __tgt_fortran_construct(FortranConstruct* construct) noexcept {
   const Dependences dependences(static_cast<const abi::Dependence*>(construct->dependences),
                                 construct->dependence_count);
+  if (construct->task_routine != nullptr || !dependences.empty() || construct->condition == 0) {
+    DeferredWork::finish();
+  }
   if (construct->task_routine != nullptr) {
     defer(*construct, dependences, __builtin_return_address(0));
     return;

@@ -13,6 +13,8 @@
 
 namespace gantry {
 
+class DeferredWork;
+
 struct ConstructCall {
   ConstructKind kind;
   const abi::Ident* where;
@@ -63,6 +65,9 @@ class Construct {
   // Some other thread may see it to its end.
   void leave_thread();
 
+  // After `prepare`: false if its wait could not be put off, whatever the table holds.
+  virtual bool might_be_deferred() const { return false; }
+
   const ConstructCall& call() const { return call_; }
   const MapItems& items() const { return items_; }
   // What a message calls it.
@@ -70,6 +75,12 @@ class Construct {
 
  protected:
   using Access = DataEnvironment::Access;
+
+  struct Deferral {
+    DeferredWork* work = nullptr;  // of the thread, on whose stream the construct goes
+    bool is_permitted = false;
+    bool is_deferred = false;  // `make_plan` has left to that work all that follows `submit`
+  };
 
   Construct(DataEnvironment& environment, DeviceImages& images)
       : device_(environment.device()),
@@ -105,9 +116,12 @@ class Construct {
   bool is_behind_work_ = false;
   bool can_be_followed_ = false;
   bool is_published_ = false;
+  Deferral deferral_;
   std::unique_ptr<Activity> activity_;  // null unless a profiler is watching
 
  private:
+  friend DeferredWork;
+
   void begin_on(Stream& stream, bool is_behind_work);
   void begin_activity();
   void report_items() const;

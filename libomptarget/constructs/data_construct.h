@@ -12,10 +12,13 @@ class DataConstruct final : public Construct {
       : Construct(environment, images) {}
 
   Status submit() override;
+  bool might_be_deferred() const override;
   std::string describe() const override;
 
  private:
   Result<bool> make_plan(const QueuePlace* place) override;
+  Result<Access> lock_to_plan(const QueuePlace* place);
+  void defer_if_unseen(const Access& access);
 
   bool needs_stream_ = false;  // for copies, for a place among tasks, or for a profiler
 };

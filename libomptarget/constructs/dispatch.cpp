@@ -6,6 +6,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/constructs/data_construct.h"
 #include "libomptarget/constructs/data_regions.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/constructs/host_fallback.h"
 #include "libomptarget/constructs/region.h"
 #include "libomptarget/diagnostics/info.h"
@@ -42,16 +43,22 @@ ConstructLease borrow(TargetDevice& target) {
 }
 
 bool run_on(TargetDevice* target, const ConstructCall& call) {
+  const bool may_defer = DeferredWork::take_permission();
+  DeferredWork::finish_unless_followed_by(target, call);
   if (target == nullptr) {
     return false;
   }
   const OrderToken token = OrderToken::take(&target->device);
   await_events(token, call.where, *target);
-  const ConstructLease construct = prepare_construct(*target, call);
-  if (construct) {
+  ConstructLease construct = prepare_construct(*target, call);
+  if (!construct) {
+    DeferredWork::finish();
+    return false;
+  }
+  if (!DeferredWork::try_run(*target, construct, may_defer)) {
     run_to_end(*target, *construct);
   }
-  return static_cast<bool>(construct);
+  return true;
 }
 
 }  // namespace
@@ -61,6 +68,7 @@ void stop_for(const Status& failure, TargetDevice& target, const Construct& cons
     target.data.print_table();
   }
   Observer::flush_all();
+  DeferredWork::stop_if_to_blame(failure, target);
   stop_program(construct.call().where, explain(failure, construct, target.device.handle()));
 }
 
@@ -137,6 +145,7 @@ void dispatch_data_end(int64_t device_number, ConstructCall call) {
   const RuntimeEntry entry;
   const std::optional<TargetDevice*> began_on = end_data_region(call.maps);
   if (began_on && *began_on == nullptr) {
+    DeferredWork::finish();
     return;
   }
   // Only the default device can have changed since the start. A number that the call gives is

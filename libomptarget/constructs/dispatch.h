@@ -10,7 +10,8 @@ namespace gantry {
 
 using ConstructLease = LeasePool<Construct>::Lease;
 
-// All the steps, on the caller's thread. False if it is the host's to run.
+// All the steps, on the caller's thread, but for a wait that DeferredWork puts off. False if it is
+// the host's to run.
 bool dispatch(int64_t device_number, const ConstructCall& call);
 // The same for the two calls that may be the ends of `target data`.
 void dispatch_data_begin(int64_t device_number, const ConstructCall& call);

@@ -1,7 +1,9 @@
 #include "libomptarget/constructs/region.h"
 
 #include "libomptarget/abi/source_names.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/diagnostics/info.h"
+#include "libomptarget/mapping/kernel_reach.h"
 #include "runtime/observers/launch_kernel.h"
 #include "support/settings.h"
 
@@ -71,16 +73,23 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
   }
   DeclaredVariables::Owner& variables = *kernel_->variables;
   const bool shares_variables = !variables.try_start_kernel();
+  // A claim could wait for the thread's own kernels.
+  if (deferral_.work != nullptr && shares_variables) [[unlikely]] {
+    GANTRY_TRY(deferral_.work->settle());
+    deferral_.is_permitted = false;
+  }
   auto is_value = [](const MapItem& item) { return item.role == MapItem::Role::kLiteral; };
   if (!shares_variables && std::ranges::all_of(items_.items, is_value)) {
     strategy_ = Strategy::kValuesOnly;
     can_be_followed_ = true;
     plan_.skip(items_);
+    defer_if_unseen(nullptr);
     return true;
   }
   if (place == nullptr) {
     GANTRY_ASSIGN(const Access access, lock_to_enter(shares_variables));
     GANTRY_TRY(enter(access, shares_variables, is_to_stay_in_place()));
+    defer_if_unseen(&access);
     return true;
   }
 
@@ -151,6 +160,30 @@ Status Region::enter(const Access& access, bool shares_variables, bool in_place)
   return {};
 }
 
+bool Region::might_be_deferred() const {
+  return kernel_->kernel->traits.needs.lists_its_pointers != 0;
+}
+
+// It has held the lock since it entered, so no other thread sees the mappings that it has made.
+void Region::defer_if_unseen(const Access* access) {
+  if (!deferral_.is_permitted ||
+      (access != nullptr && !HeldMappings::can_take_over_region(plan_, items_)) ||
+      !stays_on_device(*kernel_->kernel, items_, plan_.upload, device_,
+                       access != nullptr ? &access->table() : nullptr)) {
+    return;
+  }
+  DeferredWork& work = *deferral_.work;
+  if (access != nullptr) {
+    if (!work.admit_upload(plan_.upload, HeldMappings::new_bytes(plan_))) {
+      return;
+    }
+    withdraw(*access);
+    work.held().take_over_region(*access, plan_, items_);
+  }
+  work.keep_running(*kernel_->variables);
+  deferral_.is_deferred = true;
+}
+
 // ---- Submitting ---------------------------------------------------------------------------------
 
 Status Region::submit() {
@@ -158,7 +191,8 @@ Status Region::submit() {
     GANTRY_TRY(submit_uploads());
   }
   // Later work may take the place of a wait for a kernel that can be followed.
-  const bool is_awaited = strategy_ != Strategy::kReadsAhead && !(call_.nowait && can_be_followed_);
+  const bool is_awaited = strategy_ != Strategy::kReadsAhead && !deferral_.is_deferred &&
+                          !(call_.nowait && can_be_followed_);
   GANTRY_TRY(launch(is_awaited ? GANTRY_WORK_HOST_WAITS : 0));
   kernel_is_running_ = true;
   if (strategy_ == Strategy::kReadsAhead) {
@@ -195,6 +229,14 @@ Status Region::launch(uint32_t work_flags) {
     if (item.has(abi::kTargetParameter)) {
       arguments_.add(item.device_base);
     }
+  }
+  KernelTrail::Step step;
+  if (deferral_.work != nullptr) {
+    GANTRY_ASSIGN(step, deferral_.work->announce(kernel, call_.where));
+    work_flags |= step.work_flags;
+  }
+  if (kernel.traits.needs.takes_start_mark != 0) {
+    arguments_.add(step.start_mark);
   }
   if (info_wanted(kInfoLaunches)) {
     inform(device_.handle().number(), "launching {} as {} with {} teams of {} threads", describe(),

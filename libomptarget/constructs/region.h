@@ -14,6 +14,7 @@ class Region final : public Construct {
   Result<bool> prepare(const ConstructCall& call) override;
   Status submit() override;
   bool may_submit_more() const override;
+  bool might_be_deferred() const override;
   std::string describe() const override;
 
  private:
@@ -34,6 +35,7 @@ class Region final : public Construct {
   Result<Access> lock_to_enter(bool shares_variables);
   bool is_to_stay_in_place() const;
   Status enter(const Access& access, bool shares_variables, bool in_place);
+  void defer_if_unseen(const Access* access);
   Status submit_uploads();
   Status launch(uint32_t work_flags);
   Status read_ahead();

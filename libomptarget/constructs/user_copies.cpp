@@ -2,6 +2,7 @@
 
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/abi/strided.h"
+#include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/diagnostics/info.h"
 #include "plugins-nextgen/common/devices/rect_copy.h"
@@ -67,6 +68,19 @@ Result<Place> locate_rect(const RectSide& side, size_t element_bytes,
   return locate(side.role, side.pointer, offset, bytes, side.device);
 }
 
+template <class Run>
+Status reported(const Copy& copy, Run run) {
+  if (info_wanted(kInfoCopies) && copy.bytes() > 0) {
+    log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}", copy.bytes(),
+               copy.from.describe(), copy.to.describe());
+  }
+  Status copied = run();
+  if (copied.ok()) {
+    return copied;
+  }
+  return copied.within(fmt::format("from {} to {}", copy.from.describe(), copy.to.describe()));
+}
+
 }  // namespace
 
 std::string Place::describe() const {
@@ -125,15 +139,28 @@ Operation Copy::operation() const {
 }
 
 Status Copy::run(WorkSpan* span) const {
-  if (info_wanted(kInfoCopies) && bytes() > 0) {
-    log_always(GANTRY_LOG_INFO, "copying {} bytes from {} to {}", bytes(), from.describe(),
-               to.describe());
+  return reported(*this, [&] { return copy_rects(to.device(), from.device(), all(), span); });
+}
+
+std::optional<Status> Copy::run_behind_deferred() const {
+  const bool is_upload = from.target == nullptr;
+  const Place& on_host = is_upload ? from : to;
+  const Place& on_device = is_upload ? to : from;
+  const bool is_plain = only.row_bytes > 0 && on_host.target == nullptr &&
+                        on_device.target != nullptr && !OrderToken::is_order_kept();
+  Stream* stream = is_plain ? DeferredWork::stream_for_copy(*on_device.target, bytes()) : nullptr;
+  if (stream == nullptr) {
+    return std::nullopt;
   }
-  Status copied = copy_rects(to.device(), from.device(), all(), span);
-  if (copied.ok()) {
-    return copied;
-  }
-  return copied.within(fmt::format("from {} to {}", from.describe(), to.describe()));
+  Status copied = reported(*this, [&] {
+    Status submitted =
+        stream->copier.move(is_upload ? GANTRY_HOST_TO_DEVICE : GANTRY_DEVICE_TO_HOST,
+                            {on_host.address, on_device.address, bytes()});
+    GANTRY_TRY(stream->queue->drain());
+    return submitted;
+  });
+  DeferredWork::finish();
+  return copied;
 }
 
 Result<Fill> Fill::of(void* address, int value, size_t bytes, int device) {

@@ -35,6 +35,9 @@ struct Copy {
   Operation operation() const;
   // `span` is null unless the work is to be timed.
   Status run(WorkSpan* span) const;
+  // The same on the stream of the thread's deferred work, so that one wait ends both. Empty if it
+  // has done nothing.
+  std::optional<Status> run_behind_deferred() const;
 
   std::span<const Transfer::Rect> all() const;
   size_t bytes() const;

@@ -54,6 +54,8 @@ class MapPlan {
   std::vector<Operation>* journal = nullptr;
 
  private:
+  friend class HeldMappings;
+
   // A range that is absent, and the item that wants it.
   struct Need {
     AddressRange range;
@@ -69,6 +71,7 @@ class MapPlan {
   void retain(Mapping& mapping);
   void clear_marks();
   static bool passes_through(const MapItem& item, const Mapping& mapping);
+  static bool is_counted(const MapItem& item, const Mapping& mapping);
   static bool first_count(Mapping& mapping, const MapItem& item);
   void copy(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
   void copy_whole(Transfer& transfer, const Mapping& mapping, AddressRange range, const char* name);
@@ -140,12 +143,13 @@ inline bool MapPlan::passes_through(const MapItem& item, const Mapping& mapping)
   return item.only_leads_on && mapping.kind != Mapping::Kind::kPointerSlot;
 }
 
+// A use_device clause alone maps nothing, and its variable may come and go inside the construct.
+inline bool MapPlan::is_counted(const MapItem& item, const Mapping& mapping) {
+  return !(item.bytes == 0 && item.has(abi::kReturnParameter)) && !passes_through(item, mapping);
+}
+
 inline bool MapPlan::first_count(Mapping& mapping, const MapItem& item) {
-  // A use_device clause alone maps nothing, and its variable may come and go inside the construct.
-  if (item.bytes == 0 && item.has(abi::kReturnParameter)) {
-    return false;
-  }
-  if (passes_through(item, mapping)) {
+  if (!is_counted(item, mapping)) {
     return false;
   }
   Mapping::Marks& marks = mapping.marks;

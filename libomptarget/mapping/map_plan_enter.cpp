@@ -72,6 +72,8 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
 
 void MapPlan::skip(MapItems& items) {
   pack_ = {};
+  upload.clear();
+  download.clear();
   for (MapItem& item : items.items) {
     item.device_base = item.base;
   }

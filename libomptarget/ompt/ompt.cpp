@@ -309,6 +309,10 @@ void* current_ompt_task() {
   return tool != nullptr ? tool->current_task() : nullptr;
 }
 
+bool ompt_tool_watches_devices() {
+  return tool != nullptr && tool->is_interested();
+}
+
 void connect_ompt_tool(int (*host_number)()) {
   static constinit ompt_function_lookup_t lookup = nullptr;
   static constinit ompt_start_tool_result_t connection = {

@@ -73,7 +73,8 @@ Packet& HardwareQueue::slot(uint64_t index) const {
   return static_cast<Packet*>(queue_->base_address)[index & (queue_->size - 1)];
 }
 
-Result<uint64_t> HardwareQueue::submit(std::span<const Packet> batch, const char* kernel_name) {
+Result<uint64_t> HardwareQueue::submit(std::span<const Packet> batch, const char* kernel_name,
+                                       std::optional<hsa_signal_value_t> final_count) {
   std::scoped_lock lock(mutex_);
   const uint64_t first = rocr.hsa_queue_add_write_index_relaxed(queue_, batch.size());
   const uint64_t last = first + batch.size() - 1;
@@ -81,7 +82,8 @@ Result<uint64_t> HardwareQueue::submit(std::span<const Packet> batch, const char
     GANTRY_TRY(wait_for_slot(index));
   }
   for (uint64_t index = first; index <= last; ++index) {
-    publish(index, batch[index - first], index == last ? kernel_name : nullptr);
+    publish(index, batch[index - first], index == last ? kernel_name : nullptr,
+            index == last ? final_count : std::nullopt);
   }
   rocr.hsa_signal_store_screlease(queue_->doorbell_signal, static_cast<hsa_signal_value_t>(last));
   return last;
@@ -115,7 +117,8 @@ Status HardwareQueue::wait_for_slot(uint64_t index) {
   }
 }
 
-void HardwareQueue::publish(uint64_t index, const Packet& packet, const char* kernel_name) {
+void HardwareQueue::publish(uint64_t index, const Packet& packet, const char* kernel_name,
+                            std::optional<hsa_signal_value_t> final_count) {
   uint32_t word = 0;
   std::memcpy(&word, &packet, sizeof(word));
   if (index % quarter() == 0) {
@@ -124,6 +127,9 @@ void HardwareQueue::publish(uint64_t index, const Packet& packet, const char* ke
   Record& known = record(index);
   known.kernel_name.store(kernel_name, std::memory_order_relaxed);
   known.waits_for_earlier.store((word & kBarrierBit) != 0, std::memory_order_relaxed);
+  known.counter.store(final_count ? packet.dispatch.completion_signal.handle : 0,
+                      std::memory_order_relaxed);
+  known.final_count.store(final_count.value_or(0), std::memory_order_relaxed);
   known.index.store(index, std::memory_order_release);
 
   Packet& target = slot(index);
@@ -139,23 +145,36 @@ void HardwareQueue::note_completed(uint64_t index) {
   last_completed_.store(index, std::memory_order_release);
 }
 
+bool HardwareQueue::Record::is_known_unfinished() const {
+  return counter != 0 && completed_index != index &&
+         rocr.hsa_signal_load_scacquire({counter}) > final_count;
+}
+
 // The packet at the read index may or may not have started. Those before it have, and one of them
-// that waited for earlier packets rules those out.
+// that waited for earlier packets rules those out. One that is known to be unfinished rules out a
+// packet that waits for it.
 void HardwareQueue::list_running(std::set<std::string_view>& kernel_names) const {
   const uint64_t read_index = rocr.hsa_queue_load_read_index_scacquire(queue_);
+  std::vector<const char*> found;
+  bool is_awaited = false;
   for (uint64_t back = 0; back <= read_index && back < queue_->size; ++back) {
     const uint64_t index = read_index - back;
     const Record& known = record(index);
     if (known.index != index) {
       continue;
     }
-    if (const char* name = known.kernel_name; name != nullptr && known.completed_index != index) {
-      kernel_names.insert(name);
+    if (is_awaited && known.is_known_unfinished()) {
+      found.clear();
     }
-    if (back > 0 && known.waits_for_earlier) {
+    if (const char* name = known.kernel_name; name != nullptr && known.completed_index != index) {
+      found.push_back(name);
+    }
+    is_awaited = known.waits_for_earlier;
+    if (back > 0 && is_awaited) {
       break;
     }
   }
+  kernel_names.insert(found.begin(), found.end());
 }
 
 std::string blame(const std::set<std::string_view>& kernel_names) {

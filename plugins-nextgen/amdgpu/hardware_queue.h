@@ -42,8 +42,10 @@ class HardwareQueue {
   hsa_queue_t* handle() const { return queue_; }
 
   // A batch holds a few packets at most. If its last is a dispatch, `kernel_name` outlives the
-  // queue. Gives the last packet's index. Fails only if the device is lost.
-  Result<uint64_t> submit(std::span<const Packet> batch, const char* kernel_name);
+  // queue. If that packet lowers a counter, `final_count` is what it leaves there. Gives its index.
+  // Fails only if the device is lost.
+  Result<uint64_t> submit(std::span<const Packet> batch, const char* kernel_name,
+                          std::optional<hsa_signal_value_t> final_count = {});
   void note_completed(uint64_t index);
   // From now on, a packet leaves its times in its completion signal.
   Status start_profiling();
@@ -62,6 +64,10 @@ class HardwareQueue {
     std::atomic<uint64_t> completed_index{UINT64_MAX};
     std::atomic<const char*> kernel_name{nullptr};
     std::atomic<bool> waits_for_earlier{false};
+    std::atomic<uint64_t> counter{0};  // a signal's handle, which lasts until it is noted complete
+    std::atomic<hsa_signal_value_t> final_count{0};
+
+    bool is_known_unfinished() const;
   };
 
   explicit HardwareQueue(Health& health) : health_(health) {}
@@ -70,7 +76,8 @@ class HardwareQueue {
   Record& record(uint64_t index) const { return records_[index & (queue_->size - 1)]; }
   uint32_t quarter() const { return queue_->size / 4; }
   Status wait_for_slot(uint64_t index);
-  void publish(uint64_t index, const Packet& packet, const char* kernel_name);
+  void publish(uint64_t index, const Packet& packet, const char* kernel_name,
+               std::optional<hsa_signal_value_t> final_count);
 
   Health& health_;
   hsa_queue_t* queue_ = nullptr;

@@ -255,7 +255,8 @@ Status Queue::submit_packet(Packet packet, const Kernel* kernel, uint32_t flags,
   HardwareQueue& hardware = hardware_queue();
   GANTRY_ASSIGN(
       uint64_t index,
-      hardware.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr));
+      hardware.submit({batch, count}, kernel != nullptr ? kernel->lasting_name : nullptr,
+                      is_seen && !needs_signal ? std::optional(completion.value) : std::nullopt));
   timeline_.note_packet(hardware, index);
   retain_tail_signal();
   tail_ = {Tail::kPacket, ++last_ticket_, completion.share};

@@ -10,6 +10,7 @@ add_library(gantry_common STATIC
   devices/runtime_memory.cpp
   devices/staged_arguments.cpp
   launch/copied_output.cpp
+  launch/kernel_trail.cpp
   launch/launch.cpp
   launch/launch_environment.cpp
   launch/launch_shape.cpp

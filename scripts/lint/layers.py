@@ -27,7 +27,7 @@ LAYERS = [
     ["compiler/driver", "compiler/plugin", "compiler/flang/actions"],
     *side_by_side("compiler/flang", "device host"),
     ["compiler/flang/ir"],
-    *side_by_side("compiler/passes", "fortran images kernels link spirv"),
+    *side_by_side("compiler/passes", "fortran host images kernels link spirv"),
     *stack("compiler/passes", "openmp ir"),
     ["compiler/passes"],
     ["compiler/client", "compiler/language", "compiler/marks"],

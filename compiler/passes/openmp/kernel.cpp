@@ -34,13 +34,13 @@ std::vector<std::pair<Function*, KernelRecord>> openmp_kernels(Module& module) {
 }
 
 void set_need(Function& kernel, uint32_t device::KernelNeeds::* figure, uint64_t value) {
-  if (value == 0) {
-    return;
-  }
   Module& module = *kernel.getParent();
   const std::string name = kernel.getName().str() + device::kNeedsSuffix;
   device::KernelNeeds needs{};
   GlobalVariable* variable = module.getNamedGlobal(name);
+  if (variable == nullptr && value == 0) {
+    return;
+  }
   if (variable != nullptr) {
     const auto* figures = cast<ConstantDataArray>(variable->getInitializer());
     std::memcpy(&needs, figures->getRawDataValues().data(), sizeof needs);

@@ -39,7 +39,7 @@ class KernelRecord {
 // Those that have a record.
 std::vector<std::pair<llvm::Function*, KernelRecord>> openmp_kernels(llvm::Module& module);
 
-// Sets one figure of what the host is told, unless it is zero.
+// Sets one figure of what the host is told. A kernel gets no record for a zero.
 void set_need(llvm::Function& kernel, uint32_t device::KernelNeeds::* figure, uint64_t value);
 
 }  // namespace gantry::passes

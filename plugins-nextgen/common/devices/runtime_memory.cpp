@@ -64,7 +64,7 @@ Result<RuntimeMemory::OnDevice> RuntimeMemory::on_device() {
 
 Result<device::OutputBuffer*> RuntimeMemory::output(uint32_t version) {
   std::scoped_lock lock(mutex_);
-  void*& kept = outputs_[version];
+  void*& kept = outputs_[std::min(version, device::kFirstInterfaceVersion + 1)];
   if (kept == nullptr) {
     GANTRY_ASSIGN(kept, allocate(GANTRY_MEMORY_COHERENT, OutputRing::bytes_for(ring_words()),
                                  kOutputPurpose));

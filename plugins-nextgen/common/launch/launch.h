@@ -17,7 +17,8 @@ struct Kernel {
   const char* lasting_name;  // outlives the module, for the report of a fault
   gantry_kernel* handle;
   KernelTraits traits;
-  CopiedOutput* copied_output = nullptr;  // if its image prints through one
+  CopiedOutput* copied_output = nullptr;        // if its image prints through one
+  std::vector<device::KernelPointer> pointers;  // if it lists them
 };
 
 // One run of a kernel. What it refers to need only last until it has been submitted.

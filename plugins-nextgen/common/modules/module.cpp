@@ -87,6 +87,16 @@ Status Module::read_record(const std::string& name, Record& record) {
   return device_.download(&record, found->address, std::min(found->bytes, sizeof record));
 }
 
+Status Module::read_pointers(Kernel& kernel) {
+  Result<DeviceVariable> list = variable((kernel.name + device::kPointersSuffix).c_str());
+  if (!list.ok()) {
+    return list.status().is(GANTRY_ERROR_NOT_FOUND) ? Status() : list.take_status();
+  }
+  kernel.pointers.resize(list->bytes / sizeof(device::KernelPointer));
+  return device_.download(kernel.pointers.data(), list->address,
+                          std::span(kernel.pointers).size_bytes());
+}
+
 Result<Kernel> Module::examine(const std::string& name) {
   DeviceHandle& plugin = device_.handle();
   Kernel kernel = {.name = name, .lasting_name = keep_for_good(name)};
@@ -95,6 +105,7 @@ Result<Kernel> Module::examine(const std::string& name) {
   // A plugin may size a kernel's stack when it is first asked for the kernel.
   if (runtime_.is_gantrys()) {
     GANTRY_TRY(read_record(name + device::kNeedsSuffix, kernel.traits.needs));
+    GANTRY_TRY(read_pointers(kernel));
     GANTRY_TRY(runtime_.provide_stack(kernel.traits.needs.stack_bytes));
     kernel.traits.heap_bytes = heap_bytes();
   }

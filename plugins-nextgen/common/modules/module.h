@@ -34,6 +34,7 @@ class Module {
   // Leaves it as it is if the image has none.
   template <class Record>
   Status read_record(const std::string& name, Record& record);
+  Status read_pointers(Kernel& kernel);
 
   Device& device_;
   gantry_module* const handle_;

@@ -82,6 +82,8 @@ class Queue {
   // `kernel_name` lasts for good. `timestamps` is null unless the plugin has `launch_timed`.
   Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags,
                 LaunchTimestamps* timestamps = nullptr);
+  // As RunningKernels has it.
+  void follow_trail(const RunningKernels::Trail* trail) { running_->follow(trail); }
   // Does `copy` once all that has been submitted is complete.
   void then(const HostCopy& copy);
   // The end of what has been submitted.

@@ -43,6 +43,10 @@ RunningKernels::Lease RunningKernels::lend() {
 std::vector<std::string_view> RunningKernels::names() const {
   std::set<std::string_view> found;
   queues_.for_each([&](const OnQueue& queue) {
+    if (const Trail* trail = queue.trail_.load(std::memory_order_acquire)) {
+      found.insert(trail->names[*trail->position].load());
+      return;
+    }
     for (const OnQueue::Entry& entry : queue.entries_) {
       if (const char* name = entry.name.load(std::memory_order_acquire)) {
         found.insert(name);

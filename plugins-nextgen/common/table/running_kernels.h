@@ -16,12 +16,20 @@ namespace gantry {
 
 class RunningKernels {
  public:
-  // One queue's part. Calls on it never overlap.
+  // Tells which of a queue's kernels was the last to start. It lasts as long as the device.
+  struct Trail {
+    std::atomic<uint8_t>* position;  // the device writes it
+    const std::atomic<const char*>* names;
+  };
+
+  // One queue's part. Calls of `add` and `retire_up_to` never overlap.
   class OnQueue {
    public:
     // `name` lasts for good. Gives the place for the kernel's ticket, until which it is running.
     gantry_ticket& add(const char* name);
     void retire_up_to(gantry_ticket reached);
+    // Unless it is null, all of the queue's unfinished kernels are on that trail from now on.
+    void follow(const Trail* trail) { trail_.store(trail, std::memory_order_release); }
 
    private:
     friend RunningKernels;
@@ -33,6 +41,7 @@ class RunningKernels {
 
     std::array<Entry, 8> entries_;
     size_t used_ = 0;
+    std::atomic<const Trail*> trail_ = nullptr;
   };
   using Lease = LeasePool<OnQueue>::Lease;
 

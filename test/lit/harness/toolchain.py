@@ -56,7 +56,7 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     files = build / f"lib/gantry/clang-{configuration.clang}"
     inputs = [Path(__file__).with_name("compile.py"), *sorted(files.parent.glob(f"{files.name}*.cfg"))]
     inputs += sorted(files.glob("include/*.h"))
-    inputs += sorted(files.glob("plugin.so"))
+    inputs += sorted([*files.glob("plugin.so"), *files.glob("host-passes.so")])
     if "fortran" in configuration.features():
         inputs += sorted([*files.glob("*/fortran.bc"), *files.glob("fortran_host.o"), *files.glob("flang-plugin.so")])
     if configuration.is_gpu and configuration.runtime == "gantry":
