@@ -34,6 +34,7 @@ Status issue_ticket(gantry_queue& queue, uint32_t flags, gantry_ticket* ticket) 
 
 Status issue_copy_ticket(gantry_queue& queue, const gantry_copy& copy, uint32_t flags,
                          gantry_ticket* ticket) {
+  queue.may_be_on_copy_engine = true;
   const bool is_awaited = (flags & GANTRY_WORK_HOST_WAITS) != 0;
   const bool marked = is_awaited && copy.bytes >= kLongCopyBytes &&
                       copy.direction != GANTRY_DEVICE_TO_DEVICE &&
@@ -79,6 +80,7 @@ Status start_progress(gantry_queue& queue) {
   GANTRY_ASSIGN(void* progress, take_progress_word(*queue.device));
   queue.progress = new (progress) gantry_ticket(0);
   queue.release_count = queue.progress + kCacheLineBytes / sizeof(gantry_ticket);
+  queue.spare_word = queue.release_count + kCacheLineBytes / sizeof(gantry_ticket);
   return {};
 }
 
@@ -264,6 +266,7 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
     return {GANTRY_ERROR_UNSUPPORTED, status.message()};
   }
   GANTRY_TRY(std::move(status));
+  queue->may_be_on_copy_engine = true;
   return issue_ticket(*queue, flags, ticket);
 }
 
@@ -272,6 +275,7 @@ Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uin
   const Submission submission(*queue);
   GANTRY_TRY(submission.status());
   GANTRY_TRY(CUDA_CALL(cuMemsetD8Async, as_device_pointer(address), value, bytes, queue->stream));
+  queue->may_be_on_copy_engine = true;
   return issue_ticket(*queue, flags, ticket);
 }
 

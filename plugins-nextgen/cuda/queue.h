@@ -37,6 +37,7 @@ struct gantry_queue {
   gantry_ticket* progress = nullptr;  // pinned; written by the stream
   uint64_t* release_count = nullptr;  // pinned; written by the host, to end a StreamStall
   bool writes_progress = true;        // until the driver refuses
+  uint64_t* spare_word = nullptr;     // pinned; nothing reads it
   gantry::cuda::CopyMarks copy_marks;
   std::vector<gantry::cuda::Timestamp> timestamps;
 
@@ -45,6 +46,7 @@ struct gantry_queue {
   gantry_ticket completed = 0;
   // The last work is an awaited upload, whose mark depends on what comes next.
   bool owes_mark = false;
+  bool may_be_on_copy_engine = true;  // kept for timed launches, which clear it
   // The last launch that may have left text in the driver's printf buffer.
   gantry_ticket output = 0;
   std::chrono::steady_clock::time_point next_query;

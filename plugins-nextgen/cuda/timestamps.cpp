@@ -72,6 +72,12 @@ Status launch_timed(gantry_queue* queue, const gantry_launch* request, uint32_t 
   if (const uint32_t bytes = request->kernel->private_bytes; bytes > 0) {
     GANTRY_TRY(device_limit(queue->device, GANTRY_LIMIT_STACK_BYTES, bytes));
   }
+  // An event is recorded by the engine that the stream last used, and changing engines takes
+  // microseconds. A small fill brings the stream back to the one that runs kernels.
+  if (std::exchange(queue->may_be_on_copy_engine, false) || queue->is_exclusive) {
+    GANTRY_TRY(
+        CUDA_CALL(cuMemsetD8Async, as_device_pointer(queue->spare_word), 0, 1, queue->stream));
+  }
   {
     const StreamStall stall(*queue);
     GANTRY_TRY(record(*queue, begin));

@@ -26,7 +26,8 @@ namespace {
 struct Handle {
   CUcontext context;
   unsigned long long context_id;
-  float recorded_at = 0;  // of an event
+  float recorded_at = 0;           // of an event
+  bool is_on_copy_engine = false;  // of a stream
   // A stream waits until that word has this value.
   uint64_t* awaited_word = nullptr;
   uint64_t awaited_value = 0;
@@ -107,6 +108,12 @@ CUresult call(DuringCapture rule, const void* handle = nullptr) {
 bool is_stalled(CUstream stream) {
   return stream != nullptr && stream != CU_STREAM_PER_THREAD &&
          reinterpret_cast<Handle*>(stream)->is_stalled();
+}
+
+// Says whether the stream was on the copy engine.
+bool move_to_engine(CUstream stream, bool is_copy_engine) {
+  return stream != nullptr && stream != CU_STREAM_PER_THREAD &&
+         std::exchange(reinterpret_cast<Handle*>(stream)->is_on_copy_engine, is_copy_engine);
 }
 
 template <class T, class Value>
@@ -368,6 +375,7 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstr
   return copy(pointer(to), from, bytes, stream);
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream stream) {
+  move_to_engine(stream, true);
   return copy(to, pointer(from), bytes, stream);
 }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream) {
@@ -382,6 +390,7 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D*, CUstream stream) {
   return call(kAllowed, stream, [] { return CUDA_ERROR_INVALID_VALUE; });
 }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
+  move_to_engine(stream, false);
   return copy(pointer(to), std::vector(bytes, value).data(), bytes, stream);
 }
 
@@ -485,7 +494,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
     std::this_thread::yield();
   }
   return call(kAllowed, function, [&] {
-    state.milliseconds += kKernelMilliseconds + (is_stalled(stream) ? 0 : kLatencyMilliseconds);
+    const bool is_late = move_to_engine(stream, false) || !is_stalled(stream);
+    state.milliseconds += kKernelMilliseconds + (is_late ? kLatencyMilliseconds : 0);
     return CUDA_SUCCESS;
   });
 }

@@ -9,7 +9,8 @@
 
 namespace gantry::stand_in {
 
-// What moves the cards' clock. A launch adds the latency unless its stream is stalled.
+// What moves the cards' clock. A launch adds the latency if it follows a download, or if its stream
+// is not stalled.
 constexpr float kEventMilliseconds = 1.0F / 512;
 constexpr float kKernelMilliseconds = 1.0F / 128;
 constexpr float kLatencyMilliseconds = 1;

@@ -207,6 +207,8 @@ bool driver_can_stall() {
 
 TEST_F(CudaTable, AKernelsTimeLeavesOutItsLaunchAndItsEvents) {
   request.kernel = kernel;
+  const gantry_copy download = {GANTRY_DEVICE_TO_HOST, pinned, block, 64};
+  EXPECT_OK(plugin->copy(queue, &download, 0, &ticket));
   EXPECT_OK(plugin->launch_timed(queue, &request, 0, 1, 0, &ticket));
   EXPECT_OK(finish());
   EXPECT_OK(plugin->time_between(queue, 0, 1, &number));
