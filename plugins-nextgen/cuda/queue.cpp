@@ -12,7 +12,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr auto kQueryInterval = std::chrono::milliseconds(1);
 constexpr size_t kLongCopyBytes = kMiB;
-constexpr size_t kCacheLineBytes = 128;
+constexpr size_t kWordsInCacheLine = 16;
 
 // The queue's context is current in these three.
 void write_progress(gantry_queue& queue) {
@@ -79,8 +79,8 @@ Result<void*> take_progress_word(gantry_device& device) {
 Status start_progress(gantry_queue& queue) {
   GANTRY_ASSIGN(void* progress, take_progress_word(*queue.device));
   queue.progress = new (progress) gantry_ticket(0);
-  queue.release_count = queue.progress + kCacheLineBytes / sizeof(gantry_ticket);
-  queue.spare_word = queue.release_count + kCacheLineBytes / sizeof(gantry_ticket);
+  queue.release_count = queue.progress + kWordsInCacheLine;
+  queue.spare_word = queue.release_count + kWordsInCacheLine;
   return {};
 }
 

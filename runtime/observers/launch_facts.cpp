@@ -33,10 +33,10 @@ class ClauseCheck {
 
   // Each of these is empty if there is nothing to say.
   std::string of_teams() const {
-    if (request_.teams[0] == 0) {
+    const uint64_t teams = shape_.block_count();
+    if (teams != request_.teams[0]) {
       return "";
     }
-    const uint64_t teams = shape_.block_count();
     // Where the plugin cannot tell how many fit, each unit is known to hold one.
     const uint64_t room = uint64_t{per_unit_.value_or(1)} * device_.info().compute_units;
     if (teams == 1 && request_.trip_count == 0) {

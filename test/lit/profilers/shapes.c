@@ -7,6 +7,8 @@
 // CHECK-DAG: s 1 64 {{[0-9-]+ +[0-9]+ +[0-9]+ +[0-9]+ +([0-9]+%|-)}} the target region in few_teams
 // CHECK-DAG: s 1-3 64 {{.*}} the target region in little_work
 // CHECK-DAG: The target region in few_teams, line [[#]], has 1 team by its `num_teams`, where the device has room for [[#]]. Without the clause it would have [[#]].
+// CHECK-DAG: The target region in idle_teams, line [[#]], has [[#]] teams by its `num_teams`, for a loop of 128 iterations.
+// CHECK-DAG: The target region in reducing_teams, line [[#]], has [[#]] teams by its `num_teams`, and each adds a step to its reduction.
 // CHECK-DAG: The target region in no_teams, line [[#]], runs as one team, and so on 1 of the device's [[#]] compute units.
 // CHECK-DAG: The target region in odd_threads, line [[#]], has teams of 8 threads by its `thread_limit` or `num_threads`, which leaves {{75|88}}% of their lanes idle.
 
@@ -47,6 +49,23 @@ static void little_work(int teams) {
   }
 }
 
+static void idle_teams(int teams) {
+#pragma omp target teams distribute parallel for num_teams(teams) thread_limit(64)
+  for (int i = 0; i < 128; i++) {
+    cells[i] = churn(omp_get_num_teams(), steps);
+  }
+}
+
+static void reducing_teams(int teams) {
+  unsigned sum = 0;
+#pragma omp target teams distribute parallel for num_teams(teams) thread_limit(64) \
+    reduction(+ : sum)
+  for (int i = 0; i < 128; i++) {
+    sum += churn(omp_get_num_teams(), steps);
+  }
+  EXPECT_EQ(sum, 128 * churn(teams, steps));
+}
+
 static void no_teams(void) {
 #pragma omp target parallel for
   for (int i = 0; i < kCount; i++) {
@@ -67,6 +86,8 @@ int main(void) {
   few_teams();
   little_work(1);
   little_work(3);
+  idle_teams(scaled(50000, 600));
+  reducing_teams(scaled(50000, 600));
   no_teams();
   odd_threads();
   EXPECT_EQ(cells[kCount - 1], churn(kCount - 1, steps));
