@@ -6,6 +6,9 @@ Result<KernelTrail::Step> KernelTrail::add(const Kernel& kernel, Queue& queue, C
   if (queue.device().has(GANTRY_FEATURE_NAMES_FAULTS)) {
     return Step{.work_flags = GANTRY_WORK_HOST_WAITS};
   }
+  if (length_ > 0 && names_[length_ - 1].load(std::memory_order_relaxed) == kernel.lasting_name) {
+    return Step();
+  }
   if (shown_.position == nullptr) [[unlikely]] {
     GANTRY_ASSIGN(const Allocator::Block block,
                   coherent_.allocate(device::kStartMarks, device::kStartMarks));

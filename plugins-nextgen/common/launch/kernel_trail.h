@@ -2,7 +2,8 @@
 // fault can then be laid on that one alone.
 //
 // A plugin may be able to tell. Otherwise a byte in the host's memory holds the number of the last
-// kernel that has started. The kernel stores that itself if it can, and if not the queue does.
+// kernel that has started. The kernel stores that itself if it can, and if not the queue does. A
+// kernel that follows itself needs no new number.
 //
 // Only the stream's borrower calls it.
 #pragma once
