@@ -125,7 +125,7 @@ void DeferredWork::stop_if_to_blame(const Status& failure, const TargetDevice& t
       device.suspects().size() != 1) {
     return;
   }
-  for (const auto [kernel_name, where] : work->launched_) {
+  for (const auto& [kernel_name, where] : work->launched_) {
     if (kernel_name == device.suspects().front()) {
       stop_program(where, fmt::format("{} failed on {}: {}", describe_kernel(kernel_name),
                                       device.describe(), failure.message()));

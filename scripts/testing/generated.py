@@ -10,6 +10,7 @@ from report import Outcome, Step
 from testing.suites import absent
 
 QUICK_SEEDS = {"c": "1-16", "fortran": "1-8"}
+QUICK_SEQUENCES = {"c": "1-8", "fortran": "1-3"}
 FULL_SEEDS = "1-200"
 ANY_MACHINE = {"host": "host", "amdgpu-sim": "gfx90a", "level_zero-sim": "spirv64"}
 IMPORTS = {"PYTHONPATH": str(ROOT / "test")}
@@ -20,7 +21,7 @@ def test_generator() -> Outcome:
     return Outcome.of("unittest", *capture(command, IMPORTS))
 
 
-def run(language: str, seeds: str, targets: dict[str, str]) -> Outcome:
+def run(kind: str, language: str, seeds: str, targets: dict[str, str]) -> Outcome:
     outcome, present = Outcome(), []
     for target, name in targets.items():
         configuration = Configuration.from_parameters({"target": target})
@@ -33,12 +34,13 @@ def run(language: str, seeds: str, targets: dict[str, str]) -> Outcome:
     if not present:
         return outcome
     command = [sys.executable, "-m", "generator.main", f"--jobs={CORES}", "--no-shrink"]
-    command += ["--language", language, "--seeds", seeds, "--targets", ",".join(present)]
+    chosen = ["--kind", kind, "--language", language]
+    command += [*chosen, "--seeds", seeds, "--targets", ",".join(present)]
     status, output = capture(command, IMPORTS)
     if counts := re.search(r"(?m)^(\d+) passed", output):
         outcome.passed += int(counts[1])
     if status:
-        advice = f"./dev generate --language {language} --seeds SEED --targets TARGET shrinks one."
+        advice = f"./dev generate {' '.join(chosen)} --seeds SEED --targets TARGET shrinks one."
         outcome.failures[f"seeds {seeds}"] = output + advice
     return outcome
 
@@ -48,8 +50,14 @@ def steps(full: bool, cards: dict[str, str], only_cards: bool) -> list[Step]:
     targets = {target: f"{chip}:card" for target, chip in cards.items()}
     targets |= {} if only_cards else ANY_MACHINE
     seeds = dict.fromkeys(QUICK_SEEDS, FULL_SEEDS) if full or only_cards else QUICK_SEEDS
+    sequences = seeds if full or only_cards else QUICK_SEQUENCES
     programs = [
-        Step("generated programs", partial(run, "c", seeds["c"], targets)),
-        Step("generated Fortran", partial(run, "fortran", seeds["fortran"], targets)),
+        Step("generated programs", partial(run, "nests", "c", seeds["c"], targets)),
+        Step("generated Fortran", partial(run, "nests", "fortran", seeds["fortran"], targets)),
+        Step("generated sequences", partial(run, "sequences", "c", sequences["c"], targets)),
+        Step(
+            "generated Fortran sequences",
+            partial(run, "sequences", "fortran", sequences["fortran"], targets),
+        ),
     ]
     return programs if only_cards else [Step("generator", test_generator), *programs]

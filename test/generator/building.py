@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from generator.languages import language_of, sources_of
-from generator.model import Program
+from generator.languages import AnyProgram, language_of, sources_of
 from generator.running import Failure, execute
 
 WITNESS_SOURCE = Path(__file__).resolve().parents[1] / "lit/harness/witness.c"
@@ -20,7 +19,7 @@ def build_witness(folder: Path) -> Path:
     return library
 
 
-def write_sources(program: Program, folder: Path) -> None:
+def write_sources(program: AnyProgram, folder: Path) -> None:
     for name, text in sources_of(program).items():
         (folder / name).write_text(text)
 
@@ -36,7 +35,7 @@ def run_commands(steps: list[list[str]], folder: Path) -> Failure | None:
     return None
 
 
-def reference(program: Program, folder: Path) -> str | Failure:
+def reference(program: AnyProgram, folder: Path) -> str | Failure:
     """What the program prints without OpenMP."""
     language = language_of(program)
     steps = language.commands([language.serial, "-O0", "-w"], list(sources_of(program)), "serial")
@@ -51,7 +50,7 @@ class Compiler:
     build: Path
     clang: str
 
-    def commands(self, program: Program, archs: Sequence[str], output: str) -> list[list[str]]:
+    def commands(self, program: AnyProgram, archs: Sequence[str], output: str) -> list[list[str]]:
         language, sources = language_of(program), sources_of(program)
         driver = ["env", f"GANTRY_CLANG=clang-{self.clang}", f"{self.build}/bin/{language.driver}"]
         driver += [f"--offload-arch={','.join(archs)}", f"-O{program.level}", "-w"]
@@ -61,5 +60,5 @@ class Compiler:
             steps[-1].append("-l:libatomic.a")
         return steps
 
-    def compile(self, program: Program, archs: Sequence[str], output: Path) -> Failure | None:
+    def compile(self, program: AnyProgram, archs: Sequence[str], output: Path) -> Failure | None:
         return run_commands(self.commands(program, archs, output.name), output.parent)

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,10 @@ from pathlib import Path
 from generator import building
 from generator.building import Compiler
 from generator.choice import generate
-from generator.languages import LANGUAGES, Language, sources_of
-from generator.model import Program
+from generator.languages import LANGUAGES, AnyProgram, sources_of
 from generator.running import Failure, Runner, Target
 from generator.saved import SavedSet
+from generator.sequences import choice as sequences
 from generator.shrinking import shrink
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,7 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @dataclass(frozen=True)
 class Checker:
-    language: Language
+    generate: Callable[[int], AnyProgram]
     compiler: Compiler
     runner: Runner
     targets: list[Target]
@@ -32,7 +33,7 @@ class Checker:
     trials: int
 
     def check(
-        self, program: Program, targets: list[Target], seed: int | None = None
+        self, program: AnyProgram, targets: list[Target], seed: int | None = None
     ) -> dict[Target, Failure]:
         """The program is saved if it has a seed."""
         unrun = [Target(arch) for arch in self.saved_archs if seed is not None]
@@ -58,10 +59,10 @@ class Checker:
                     failures[target] = failure
             return failures
 
-    def shrunk(self, program: Program, target: Target, failure: Failure) -> str:
+    def shrunk(self, program: AnyProgram, target: Target, failure: Failure) -> str:
         details = {program: failure.detail}
 
-        def fails(candidate: Program) -> bool:
+        def fails(candidate: AnyProgram) -> bool:
             found = self.check(candidate, [target]).get(target)
             if found and found.kind == failure.kind:
                 details[candidate] = found.detail
@@ -72,7 +73,7 @@ class Checker:
         return "\n".join([f"Shrunk: {details[small]}", listing(small), *map(shlex.join, steps)])
 
     def check_seed(self, seed: int) -> bool:
-        program = generate(self.language.chooser, seed)
+        program = self.generate(seed)
         failures = self.check(program, self.targets, seed)
         lines = [
             f"seed {seed} on {target.arch}: {failure.kind}\n{failure.detail.strip()}"
@@ -85,7 +86,7 @@ class Checker:
         return not failures
 
 
-def listing(program: Program) -> str:
+def listing(program: AnyProgram) -> str:
     return "\n".join(f"// {name}\n{text}" for name, text in sources_of(program).items())
 
 
@@ -102,6 +103,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev generate", description=__doc__)
     add = parser.add_argument
     add("--language", choices=LANGUAGES, default="c")
+    add("--kind", choices=("nests", "sequences"), default="nests",
+        help="a nest of constructs in a kernel, or regions with the host's code between them")
     add("--seeds", type=seeds, default="1-20", metavar="A-B,...")
     add("--targets", type=names, default="host,gfx90a,spirv64", metavar="LIST",
         help="architectures to run on; AMD's and Intel's are simulated unless ':card' follows")
@@ -120,9 +123,15 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     language = LANGUAGES[arguments.language]
+
+    def program_of(seed: int) -> AnyProgram:
+        if arguments.kind == "sequences":
+            return sequences.generate(arguments.language, seed)
+        return generate(language.chooser, seed)
+
     if arguments.print:
         for seed in arguments.seeds:
-            program = generate(language.chooser, seed)
+            program = program_of(seed)
             print(f"// seed {seed}, -O{program.level}\n{listing(program)}")
         return 0
     build = arguments.build.resolve()
@@ -132,7 +141,7 @@ def main() -> int:
         witness = building.build_witness(Path(folder))
         saved = SavedSet(arguments.save, witness) if arguments.save else None
         checker = Checker(
-            language,
+            program_of,
             Compiler(build, arguments.clang),
             Runner(witness, arguments.timeout, build),
             [Target.parse(name) for name in arguments.targets],

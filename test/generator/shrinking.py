@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import MISSING, fields, is_dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from generator import model, rules
-from generator.languages import sources_of
+from generator.languages import AnyProgram, sources_of
 from generator.model import Construct, Locals, Loop, Program, Variable
+
+P = TypeVar("P", bound=AnyProgram)
 
 
 def cuts(node: Any) -> Iterator[Any]:
@@ -56,12 +58,12 @@ def anywhere(node: Any, steps: Callable[[Any], Iterator[Any]]) -> Iterator[Any]:
                 yield replace(node, **{each.name: changed})
 
 
-def shrink(program: Program, fails: Callable[[Program], bool], trials: int) -> Program:
+def shrink(program: P, fails: Callable[[P], bool], trials: int) -> P:
     """Calls `fails` at most `trials` times."""
     tried = {repr((sources_of(program), program.level))}
 
-    def still_fails(candidate: Program) -> bool:
-        if len(tried) > trials or not rules.is_legal(candidate):
+    def still_fails(candidate: P) -> bool:
+        if len(tried) > trials or (isinstance(candidate, Program) and not rules.is_legal(candidate)):
             return False
         key = repr((sources_of(candidate), candidate.level))
         if key in tried:

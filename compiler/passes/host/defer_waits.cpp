@@ -1,5 +1,7 @@
 #include "compiler/passes/host/defer_waits.h"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -52,6 +54,51 @@ Function* declare_weakly(Module& module, StringRef name) {
   return function;
 }
 
+void call_if(Value* condition, Function* callee, Instruction* before) {
+  IRBuilder<> builder(SplitBlockAndInsertIfThen(condition, before->getIterator(), false));
+  builder.SetCurrentDebugLocation(before->getDebugLoc());
+  builder.CreateCall(callee);
+}
+
+// Gives what follows them. One that a split took out of the entry block would be allocated at run
+// time.
+Instruction* gather_locals(Function& function) {
+  BasicBlock& entry = function.getEntryBlock();
+  Instruction* rest = &*entry.getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction& each : make_early_inc_range(make_range(rest->getIterator(), entry.end()))) {
+    if (auto* local = dyn_cast<AllocaInst>(&each); local != nullptr && local->isStaticAlloca()) {
+      local->removeFromParent();
+      local->insertInto(&entry, entry.begin());
+    }
+  }
+  return &*entry.getFirstNonPHIOrDbgOrAlloca();
+}
+
+// If the original's name has been bound to some other function, the copy waits and calls that.
+void yield_to_interposer(Function& copy, Function& original) {
+  auto* own =
+      GlobalAlias::create(GlobalValue::InternalLinkage, original.getName() + ".own", &original);
+  Function* finish = declare_weakly(*copy.getParent(), kFinishDeferred);
+  Instruction* rest = gather_locals(copy);
+  Value* is_interposed = new ICmpInst(rest->getIterator(), ICmpInst::ICMP_NE, &original, own);
+  Instruction* end = SplitBlockAndInsertIfThen(is_interposed, rest->getIterator(), true);
+  IRBuilder<> builder(end);
+  DebugLoc place;
+  if (DISubprogram* scope = copy.getSubprogram()) {
+    place = DILocation::get(copy.getContext(), 0, 0, scope);
+  }
+  builder.SetCurrentDebugLocation(place);
+  CallInst* call =
+      builder.CreateCall(&original, SmallVector<Value*>(make_pointer_range(copy.args())));
+  call->setCallingConv(original.getCallingConv());
+  call->setAttributes(original.getAttributes().removeFnAttributes(copy.getContext()));
+  call->setIsNoInline();
+  call->getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(call);
+  end->eraseFromParent();
+  builder.SetInsertPoint(call);
+  call_if(builder.CreateIsNotNull(finish), finish, call);
+}
+
 // A flag in a register says whether work may be unfinished. So a loop of unknown calls after a
 // construct pays for one call of the runtime, and not for one in each round.
 void add_calls(const Version& version) {
@@ -61,30 +108,17 @@ void add_calls(const Version& version) {
   }
   Module& module = *function->getParent();
   Function* finish = declare_weakly(module, kFinishDeferred);
-  IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  IRBuilder<> builder(gather_locals(*function));
   AllocaInst* flag = builder.CreateAlloca(builder.getInt1Ty(), nullptr, "is_unfinished");
   Value* can_defer = builder.CreateIsNotNull(finish, "can_defer");
   builder.CreateStore(callers == WaitPlan::Callers::kKnown ? can_defer : builder.getFalse(), flag);
 
-  // A local that a split took out of the entry block would be allocated at run time.
-  for (Instruction& each : make_early_inc_range(function->getEntryBlock())) {
-    if (auto* local = dyn_cast<AllocaInst>(&each);
-        local != nullptr && local->isStaticAlloca() && flag->comesBefore(local)) {
-      local->removeFromParent();
-      local->insertInto(flag->getParent(), flag->getIterator());
-    }
-  }
   auto set_flag_before = [&](Instruction* place, Value* value) {
     builder.SetInsertPoint(place);
     builder.CreateStore(value, flag);
   };
-  auto call_before = [&](Instruction* place, Value* condition, Function* callee) {
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(condition, place->getIterator(), false));
-    builder.SetCurrentDebugLocation(place->getDebugLoc());
-    builder.CreateCall(callee);
-  };
   for (Instruction* construct : plan.deferred) {
-    call_before(construct, can_defer, declare_weakly(module, kDeferNext));
+    call_if(can_defer, declare_weakly(module, kDeferNext), construct);
     set_flag_before(construct, can_defer);
   }
   for (Instruction* call : plan.followed) {
@@ -92,7 +126,7 @@ void add_calls(const Version& version) {
   }
   for (Instruction* observer : plan.observers) {
     builder.SetInsertPoint(observer);
-    call_before(observer, builder.CreateLoad(builder.getInt1Ty(), flag), finish);
+    call_if(builder.CreateLoad(builder.getInt1Ty(), flag), finish, observer);
     set_flag_before(observer, builder.getFalse());
   }
   DominatorTree dominators(*function);
@@ -129,7 +163,7 @@ bool defer_waits(Module& module, Effects::Libraries libraries) {
     }
   }
   // Every plan and every copy is made before any function changes.
-  DenseMap<Function*, Function*> copies;
+  MapVector<Function*, Function*> copies;
   for (size_t i = 0; i < versions.size(); ++i) {
     for (Instruction* call : versions[i].plan.followed) {
       if (Function*& copy = copies[callee_of(call)]; copy == nullptr) {
@@ -144,6 +178,11 @@ bool defer_waits(Module& module, Effects::Libraries libraries) {
     }
     add_calls(version);
     functions.push_back(version.function);
+  }
+  for (const auto& [original, copy] : copies) {
+    if (loader_may_replace(*original)) {
+      yield_to_interposer(*copy, *original);
+    }
   }
   erase_unused(std::move(functions));
   return !versions.empty();

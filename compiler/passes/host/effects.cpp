@@ -38,13 +38,15 @@ bool may_be_changed(const Function& function) {
          !function.hasFnAttribute(Attribute::Naked);
 }
 
-// Whether a call of it is sure to run this body, or one from the same source. Clang inlines what a
-// shared library exports, but the calls that remain can still be interposed, and programs rely on
-// that.
+// Whether a call of it is sure to run this body, or one from the same source.
 bool is_what_runs(const Function& function) {
-  return may_be_changed(function) && !function.isInterposable() &&
-         (function.isDSOLocal() || function.hasLinkOnceODRLinkage() ||
-          function.hasWeakODRLinkage());
+  return may_be_changed(function) && !function.isInterposable() && !loader_may_replace(function);
+}
+
+// A copy of a library's export can see for itself whether the original has been interposed.
+bool may_be_followed(const Function& function) {
+  return is_what_runs(function) || (may_be_changed(function) && !function.isInterposable() &&
+                                    function.hasExternalLinkage() && !function.isVarArg());
 }
 
 bool can_be_copied(const Function& function) {
@@ -100,6 +102,11 @@ void add_with_callers(const Function& function, DenseSet<const Function*>& found
 
 }  // namespace
 
+bool loader_may_replace(const Function& function) {
+  return !function.isDSOLocal() && !function.hasLinkOnceODRLinkage() &&
+         !function.hasWeakODRLinkage();
+}
+
 Effects::Effects(Module& module, Libraries libraries) : libraries_(libraries) {
   find_functions_with_constructs(module);
   if (!with_constructs_.empty()) {
@@ -110,7 +117,8 @@ Effects::Effects(Module& module, Libraries libraries) : libraries_(libraries) {
 void Effects::find_functions_with_constructs(Module& module) {
   auto is_seen_through = [](const CallBase& call) {
     const Function& callee = *call.getCalledFunction();
-    return may_be_changed(*call.getFunction()) && (callee.isDeclaration() || is_what_runs(callee));
+    return may_be_changed(*call.getFunction()) &&
+           (callee.isDeclaration() || may_be_followed(callee));
   };
   for (const Function& function : module) {
     const StringRef name = function.getName();
@@ -121,7 +129,7 @@ void Effects::find_functions_with_constructs(Module& module) {
     }
   }
   for (const Function* function : with_constructs_) {
-    if (is_what_runs(*function) && can_be_copied(*function)) {
+    if (may_be_followed(*function) && can_be_copied(*function)) {
       followed_.insert(function);
     }
   }

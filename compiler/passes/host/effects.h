@@ -19,6 +19,10 @@ enum class Effect {
   kCallsConstructs,
 };
 
+// Clang inlines what a shared library exports, but the calls that remain can still be interposed,
+// and programs rely on that.
+bool loader_may_replace(const llvm::Function& function);
+
 // Valid until the module changes.
 class Effects {
  public:

@@ -27,7 +27,8 @@ constexpr StringLiteral kLoudPrefixes[] = {"__kmpc_omp_task", "__kmpc_task", "__
 bool is_quiet(const CallBase& call) {
   const Function* callee = call.getCalledFunction();
   if (callee == nullptr || !callee->isDeclaration()) {
-    return callee != nullptr && !callee->isVarArg();
+    return callee != nullptr ? !callee->isVarArg()
+                             : call.isInlineAsm() && call.doesNotAccessMemory();
   }
   const StringRef name = callee->getName();
   auto is_prefix = [&](StringRef prefix) { return name.starts_with(prefix); };

@@ -62,6 +62,7 @@ define ptx_kernel void @overwritten(ptr %launch, ptr %object, ptr %other) {
 
 ; CHECK-DAG: @own_gantry_needs = {{.*}} [i32 0, i32 0, i32 0, i32 0, i32 0, i32 1
 define ptx_kernel void @own(ptr %launch) {
+  call float asm "rcp.approx.ftz.f32 $0,$1;", "=f,f"(float 2.0) memory(none)
   %block = call ptr @malloc(i64 4)
   store i32 1, ptr %block
   store ptr %block, ptr @variable
