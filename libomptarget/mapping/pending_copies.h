@@ -2,7 +2,7 @@
 //
 // Counts change under the table's lock, and bytes move outside it. Another construct that touches
 // these ranges waits for them first, which is what makes each map atomic. No copy that is listed
-// here is queued behind a kernel, so that wait is never for one.
+// here is queued behind a kernel, except one that its own thread has deferred.
 //
 // `seal` is called by the owner without the table's lock; everything else needs it.
 #pragma once

@@ -41,8 +41,9 @@ def has_nested_parallelism(program: Program) -> bool:
 
 class GeneratorTest(unittest.TestCase):
     def test_a_seed_gives_the_same_program_in_every_process(self) -> None:
-        for name in LANGUAGES:
+        for name, kind in product(LANGUAGES, ("nests", "sequences")):
             command = [sys.executable, "-m", "generator.main", "--print", "--language", name]
+            command += ["--kind", kind]
             first, second = (
                 subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": order})
                 for order in ("1", "2")
