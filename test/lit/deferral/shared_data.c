@@ -7,6 +7,7 @@
 #include "device_memory.h"
 
 enum { kRegions = 3 };
+static volatile int regions = kRegions;  // so that the last is deferred like the others
 static int count;
 
 // Another thread drops its reference while the first region runs, which leaves the last one with
@@ -19,7 +20,7 @@ static void* drop_reference(void* unused) {
 }
 
 static void count_slowly(double seconds) {
-  for (int i = 0; i < kRegions; i++) {
+  for (int i = 0, end = regions; i < end; i++) {
 #pragma omp target map(tofrom : count)
     {
       for (const double start = omp_get_wtime(); omp_get_wtime() < start + seconds;) {
