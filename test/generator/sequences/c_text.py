@@ -93,7 +93,7 @@ def region(step: Region) -> Lines:
 def move(step: Move) -> Lines:
     name = NAMES[step.array]
     if step.motion == "again":
-        return leave(name) + enter(name)
+        return [*leave(name), mix(f"{name}[h % N]"), *enter(name)]
     first = "3" if step.part else "0"
     ends = (name, f"{name}_d") if step.motion == "from" else (f"{name}_d", name)
     directive = f"#pragma omp target update {step.motion}({name}[{first}:N - {first}])"

@@ -8,7 +8,7 @@ from generator.sequences.model import Sequence, Step, Sum
 
 # How often a step may run. The longest loops outlast a simulated queue's depth.
 MOST_RUNS = 150
-MOST_REGIONS = 10  # each costs time in the compiler
+MOST_REGIONS = 14  # each costs time in the compiler
 DIRECTIVES = ("target", "target parallel for", *("target teams distribute parallel for",) * 3)
 CALLS = ("own", "exported", "exported", "other", "pointer", "recursive")
 LEAVES = ("region",) * 9 + ("host",) * 5 + ("move",) * 3 + ("sum",)
@@ -24,7 +24,7 @@ class Chooser:
         operands = model.OPERANDS + model.C_OPERANDS * is_c
         self.operands = ["value", *self.random.sample(operands, 3)]
         deeds = model.HOST_DEEDS + model.C_HOST_DEEDS * is_c
-        self.deeds = ["mix", "read", "write", *self.random.sample(deeds, 2)]
+        self.deeds = ["mix", "read", "write", *["look"] * 2 * is_c, *self.random.sample(deeds, 2)]
         if any("pinned" in operand for operand in self.operands):
             self.deeds += ["share"] * 2
 
@@ -37,7 +37,7 @@ class Chooser:
             region = Region(array, pick(DIRECTIVES), pick(self.operands), names_arrays, nowait)
             return region if kind == "region" else Sum(array)
         if kind == "move":
-            return Move(array, pick(("from", "to", "to", "again")), pick((False, True)))
+            return Move(array, pick(("from", "to", "again")), pick((False, True)))
         if kind == "repeat":
             count = pick([n for n in (0, 1, 2, 3, 3, 5, 20, 140) if n * runs <= MOST_RUNS])
             return Repeat(count, self.block(runs * max(count, 1), depth + 1))
@@ -48,10 +48,12 @@ class Chooser:
             return Branch(self.block(runs, depth + 1))
         if kind == "data":
             return Data(array, self.block(runs, depth + 1))
-        return Host(array, pick(self.deeds))
+        # A region is deferred only if some path from it gets past whatever could tell.
+        host = Host(array, pick(self.deeds))
+        return pick((host, Branch((host,))))
 
     def block(self, runs: int, depth: int) -> Block:
-        size = self.random.randint(1, 4) if depth else self.random.randint(4, 8)
+        size = self.random.randint(1, 4) if depth else self.random.randint(8, 14)
         return tuple(self.step(runs, depth) for _ in range(size))
 
 
@@ -60,4 +62,4 @@ def generate(language: str, seed: int) -> Sequence:
     pick = chooser.random.choice
     body = (Repeat(pick((1, 2, 2)), chooser.block(1, 0)),)
     length, on_heap = pick((8, 8, 70, 300)), pick((False, True))
-    return Sequence(language, body, length, on_heap, pick((0, 1, 2, 2, 2, 3, 3, 3)))
+    return Sequence(language, body, length, on_heap, pick((0, 1, *(2, 3) * 5)))

@@ -58,7 +58,7 @@ def region(step: Region) -> Lines:
 def move(step: Move) -> Lines:
     name = NAMES[step.array]
     if step.motion == "again":
-        return leave(name) + enter(name)
+        return [*leave(name), mix(f"{name}(mod(h, N))"), *enter(name)]
     part = "(3:N - 1)" * step.part
     to, source = (name, f"{name}_d") if step.motion == "from" else (f"{name}_d", name)
     directive = f"!$omp target update {step.motion}({name}{part})"
