@@ -23,6 +23,7 @@ PLUGIN_UNITS = {
     BUILD / "compiler" / folder / unit: ROOT / "compiler" / folder / ".clang-tidy"
     for folder, unit in [
         ("plugin", "clang-22.cpp"),
+        ("passes/host", "llvm-22.cpp"),
         ("flang", "actions.cpp"),
         ("flang", "lowering.cpp"),
     ]

@@ -103,7 +103,15 @@ TEST_F(CommandTest, PluginIsLoadedForCAndCxx) {
   EXPECT_THAT(*configuration_file(kCompilers[0]), HasSubstr("clang-22/plugin.so"));
   program_ = "gantry-flang";
   toolchain_.clang_version = 22;
-  EXPECT_THAT(command({"-c", "a.f90"}), Not(Contains(HasSubstr("plugin"))));
+  EXPECT_THAT(command({"-c", "a.f90"}), Not(Contains(HasSubstr("-fplugin"))));
+}
+
+TEST_F(CommandTest, HostPassesAreLoadedForEveryLanguage) {
+  const char* passes = "-fpass-plugin=/my prefix/lib/gantry/clang-22/host-passes.so";
+  EXPECT_THAT(command({"-c", "a.c"}), Contains(passes));
+  EXPECT_THAT(*configuration_file(kCompilers[0]), HasSubstr("clang-22/host-passes.so"));
+  program_ = "gantry-flang";
+  EXPECT_THAT(command({"-c", "a.f90"}), Contains(passes));
 }
 
 TEST_F(CommandTest, OnlyFortranDoesWithoutThePlugin) {
