@@ -14,8 +14,10 @@ constexpr StringLiteral kConstructs[] = {
     "__tgt_fortran_construct",
 };
 constexpr StringLiteral kCopyRoutines[] = {"omp_target_memcpy"};
-// These only read what no kernel changes, or are libm's though LLVM does not know them.
+// These only read what no kernel changes, or are libm's though LLVM may not know it.
 constexpr StringLiteral kHarmless[] = {
+    "ldexp",
+    "ldexpf",
     "llrint",
     "llrintf",
     "llround",

@@ -50,7 +50,7 @@ class Chooser:
             return Data(array, self.block(runs, depth + 1))
         # A region is deferred only if some path from it gets past whatever could tell.
         host = Host(array, pick(self.deeds))
-        return pick((host, Branch((host,))))
+        return Branch((host,)) if self.random.random() < 0.5 else host
 
     def block(self, runs: int, depth: int) -> Block:
         size = self.random.randint(1, 4) if depth else self.random.randint(8, 14)
