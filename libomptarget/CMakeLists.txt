@@ -22,6 +22,7 @@ add_library(omptarget SHARED
   constructs/host_fallback.cpp
   constructs/interop.cpp
   constructs/region.cpp
+  constructs/region_repeats.cpp
   constructs/user_copies.cpp
   devices/default_device.cpp
   devices/program_symbols.cpp

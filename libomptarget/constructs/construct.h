@@ -80,6 +80,7 @@ class Construct {
     DeferredWork* work = nullptr;  // of the thread, on whose stream the construct goes
     bool is_permitted = false;
     bool is_deferred = false;  // `make_plan` has left to that work all that follows `submit`
+    bool can_repeat = false;   // as Region has it
   };
 
   Construct(DataEnvironment& environment, DeviceImages& images)

@@ -1,5 +1,6 @@
 #include "libomptarget/constructs/deferred_work.h"
 
+#include "libomptarget/constructs/region.h"
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/mapping/kernel_reach.h"
 #include "libomptarget/ompt/ompt.h"
@@ -18,6 +19,9 @@ constexpr size_t kMostKeptBytes = Stager::kReadAheadLimit;
 constexpr size_t kPaddingOfCopy = 128;
 // For each piece of work, a profiler adds two timestamps.
 constexpr size_t kEntriesWhileWatched = 3;
+
+// Each is compared with every later region, and keeps an object from the pool.
+constexpr size_t kMostRepeatable = 8;
 
 // Together, because each thread-local variable of a shared library costs a call.
 struct ThisThread {
@@ -91,6 +95,25 @@ void DeferredWork::finish_unless_followed_by(const TargetDevice* target,
   }
 }
 
+bool DeferredWork::try_repeat(const TargetDevice& target, const ConstructCall& call) {
+  DeferredWork* const work = this_thread.work;
+  if (work == nullptr || &work->target_ != &target || work->is_full() || calls_mapper(call.maps)) {
+    return false;
+  }
+  for (const ConstructLease& earlier : work->repeatable_) {
+    if (auto& region = static_cast<Region&>(*earlier); region.is_repeated_by(call)) {
+      region.deferral_.work = work;
+      checked(region.repeat(call), work->target_, region);
+      region.deferral_.work = nullptr;
+      ++work->queued_;
+      ++work->queue_entries_;
+      work->end_ = work->own_stream_->queue->end();
+      return true;
+    }
+  }
+  return false;
+}
+
 bool DeferredWork::try_run(TargetDevice& target, ConstructLease& construct, bool is_permitted) {
   DeferredWork* work = this_thread.work;
   if (work == nullptr) {
@@ -153,9 +176,13 @@ void DeferredWork::end() {
   const auto last_use = std::move(own_lease_);
 }
 
+bool DeferredWork::is_full() const {
+  return queue_entries_ >= device_.handle().info().queue_depth || kept_bytes_ >= kMostKeptBytes ||
+         trail_.is_full();
+}
+
 Status DeferredWork::make_room() {
-  if (queue_entries_ >= device_.handle().info().queue_depth || kept_bytes_ >= kMostKeptBytes ||
-      trail_.is_full()) {
+  if (is_full()) {
     GANTRY_TRY(settle());
     own_stream_->stager.reset();
   }
@@ -165,6 +192,10 @@ Status DeferredWork::make_room() {
 
 Status DeferredWork::run(ConstructLease& construct, bool is_permitted) {
   GANTRY_TRY(make_room());
+  if (construct->call().kind == ConstructKind::kEnterData ||
+      construct->call().kind == ConstructKind::kExitData) {
+    repeatable_.clear();
+  }
   Queue& queue = *own_stream_->queue;
   construct->deferral_ = {.work = this, .is_permitted = is_permitted};
   GANTRY_TRY(construct->plan(*own_stream_));
@@ -175,7 +206,8 @@ Status DeferredWork::run(ConstructLease& construct, bool is_permitted) {
   }
   GANTRY_TRY(construct->submit());
 
-  if (!std::exchange(construct->deferral_, {}).is_deferred) {
+  const Deferral deferral = std::exchange(construct->deferral_, {});
+  if (!deferral.is_deferred) {
     // The earlier constructs leave the table first, so that this one sees the counts that it would
     // have seen.
     GANTRY_TRY(construct->end().wait());
@@ -192,6 +224,8 @@ Status DeferredWork::run(ConstructLease& construct, bool is_permitted) {
     queue_entries_ += entries * (kEntriesWhileWatched - 1);
     construct->leave_thread();
     watched_.push_back(std::move(construct));
+  } else if (deferral.can_repeat && repeatable_.size() < kMostRepeatable) {
+    repeatable_.push_back(std::move(construct));
   }
   return {};
 }
@@ -227,7 +261,9 @@ void DeferredWork::keep_running(DeclaredVariables::Owner& variables) {
 }
 
 Result<KernelTrail::Step> DeferredWork::announce(const Kernel& kernel, const abi::Ident* where) {
-  launched_.push_back({kernel.lasting_name, where});
+  if (launched_.empty() || launched_.back().kernel_name != kernel.lasting_name) {
+    launched_.push_back({kernel.lasting_name, where});
+  }
   return trail_.add(kernel, *own_stream_->queue, own_stream_->copier);
 }
 
@@ -241,6 +277,7 @@ Status DeferredWork::settle() {
   }
   trail_.clear(*own_stream_->queue);
   launched_.clear();
+  repeatable_.clear();
   queued_ = queue_entries_ = kept_bytes_ = 0;
   return {};
 }

@@ -27,6 +27,8 @@ class DeferredWork final : public Construct {
   static void finish();
   // The same, unless the construct can be queued behind the work. A null target is the host.
   static void finish_unless_followed_by(const TargetDevice* target, const ConstructCall& call);
+  // Defers a region that is the same as one of the thread's unfinished ones, or says false.
+  static bool try_repeat(const TargetDevice& target, const ConstructCall& call);
   // False if the thread has no deferred work and is to have none, and the construct has not begun.
   static bool try_run(TargetDevice& target, ConstructLease& construct, bool is_permitted);
   // The stream for a copy that is to follow the thread's work, before `finish`. Null if none will
@@ -62,6 +64,7 @@ class DeferredWork final : public Construct {
   Result<bool> make_plan(const QueuePlace* /*place*/) override { return true; }
   Status follow_up() override;
   Status run(ConstructLease& construct, bool is_permitted);
+  bool is_full() const;
   Status make_room();
   void end();
 
@@ -77,7 +80,8 @@ class DeferredWork final : public Construct {
   size_t kept_bytes_ = 0;  // in staging, or in device memory that is theirs alone
   std::vector<Launched> launched_;
   std::vector<DeclaredVariables::Owner*> running_;
-  std::vector<ConstructLease> watched_;  // by a profiler, which has yet to hear of their end
+  std::vector<ConstructLease> repeatable_;  // regions
+  std::vector<ConstructLease> watched_;     // by a profiler, which has yet to hear of their end
 };
 
 }  // namespace gantry

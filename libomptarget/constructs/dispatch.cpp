@@ -44,6 +44,9 @@ ConstructLease borrow(TargetDevice& target) {
 
 bool run_on(TargetDevice* target, const ConstructCall& call) {
   const bool may_defer = DeferredWork::take_permission();
+  if (may_defer && target != nullptr && DeferredWork::try_repeat(*target, call)) {
+    return true;
+  }
   DeferredWork::finish_unless_followed_by(target, call);
   if (target == nullptr) {
     return false;

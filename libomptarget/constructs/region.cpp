@@ -174,11 +174,15 @@ void Region::defer_if_unseen(const Access* access) {
   }
   DeferredWork& work = *deferral_.work;
   if (access != nullptr) {
-    if (!work.admit_upload(plan_.upload, HeldMappings::new_bytes(plan_))) {
+    const size_t new_bytes = HeldMappings::new_bytes(plan_);
+    if (!work.admit_upload(plan_.upload, new_bytes)) {
       return;
     }
+    deferral_.can_repeat = new_bytes == 0 && could_repeat(&access->table());
     withdraw(*access);
     work.held().take_over_region(*access, plan_, items_);
+  } else {
+    deferral_.can_repeat = could_repeat(nullptr);
   }
   work.keep_running(*kernel_->variables);
   deferral_.is_deferred = true;

@@ -17,6 +17,11 @@ class Region final : public Construct {
   bool might_be_deferred() const override;
   std::string describe() const override;
 
+  // For one that was deferred and can repeat, until its thread's work is settled or has run `enter
+  // data` or `exit data`. The second does all that the call asks for.
+  bool is_repeated_by(const ConstructCall& call) const;
+  Status repeat(const ConstructCall& call);
+
  private:
   // How its data travels. It follows from the items, the table and the device, and from nothing
   // that has been measured or guessed.
@@ -36,6 +41,7 @@ class Region final : public Construct {
   bool is_to_stay_in_place() const;
   Status enter(const Access& access, bool shares_variables, bool in_place);
   void defer_if_unseen(const Access* access);
+  bool could_repeat(const MappingTable* table) const;
   Status submit_uploads();
   Status launch(uint32_t work_flags);
   Status read_ahead();

@@ -46,6 +46,8 @@ struct LaunchRequest {
   // Beyond the kernel's own needs: private copies whose sizes only this launch knows.
   uint64_t heap_bytes_per_team = 0;
   uint64_t heap_bytes_per_thread = 0;
+
+  bool operator==(const LaunchRequest&) const = default;
 };
 
 struct LaunchShape {

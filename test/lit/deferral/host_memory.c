@@ -3,7 +3,8 @@
 // RUN: %cc %s -o %t -pthread
 // RUN: env GANTRY_LOG=trace %run %t 2>&1 | grep -E '^case|^line|deferred|PASS|FAIL' \
 // RUN:   | FileCheck %s --implicit-check-not=deferred
-// CHECK: PASS
+// CHECK: case after_device_memory
+// CHECK: {{(.*deferred.*[[:space:]])*}}PASS
 
 #include "device_memory.h"
 
@@ -48,6 +49,20 @@ static void locked(void) {
 }
 
 static int* host_value;
+
+// The same region has just been deferred with an address on the device.
+static void after_device_memory(void) {
+  int* on_device = omp_target_alloc(sizeof(int), DEVICE);
+  int* const addresses[] = {on_device, host_value, on_device};
+  int seen = 0;
+  *host_value = 1;
+  for (int round = 0, end = 3 + (rand() < 0); round < end; round++) {
+    double_it(addresses[round]);
+    seen = round == 1 ? *host_value : seen;
+  }
+  EXPECT_EQ(seen, 2);
+  omp_target_free(on_device, DEVICE);
+}
 
 static void associated(void) {
   int* value = host_value;
@@ -142,6 +157,7 @@ int main(int argc, char** argv) {
   CASE(in_a_table);
   CASE(in_a_variable);
   CASE(as_the_source_of_an_update);
+  CASE(after_device_memory);
   llvm_omp_target_free_host(host_value, DEVICE);
   return finish();
 }
