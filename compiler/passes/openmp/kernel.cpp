@@ -41,7 +41,7 @@ void set_need(Function& kernel, uint32_t device::KernelNeeds::* figure, uint64_t
   if (variable == nullptr && value == 0) {
     return;
   }
-  if (variable != nullptr) {
+  if (variable != nullptr && !variable->getInitializer()->isNullValue()) {
     const auto* figures = cast<ConstantDataArray>(variable->getInitializer());
     std::memcpy(&needs, figures->getRawDataValues().data(), sizeof needs);
   }

@@ -1,12 +1,13 @@
 ; RUN: check-pass unlist-trapping-kernels %s --offload-arch=sm_90
 target triple = "nvptx64-nvidia-cuda"
 
-; CHECK: @traps_gantry_needs = {{.*}} [i32 1, i32 0, i32 0, i32 0, i32 0, i32 0
+; CHECK: @traps_gantry_needs = {{.*}} zeroinitializer
 ; CHECK: @sound_gantry_needs = {{.*}} [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1
-@traps_gantry_needs = constant [6 x i32] [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1]
+@traps_gantry_needs = constant [6 x i32] [i32 0, i32 0, i32 0, i32 0, i32 0, i32 1]
 @sound_gantry_needs = constant [6 x i32] [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1]
 
 define ptx_kernel void @traps() {
+  call void @llvm.trap()
   call void @llvm.trap()
   unreachable
 }
