@@ -1,6 +1,7 @@
 add_library(gantry_driver STATIC
   amd_defaults.cpp command.cpp compilers.cpp fortran.cpp fortran_jobs.cpp link/host_link.cpp
-  link/image.cpp link/link_request.cpp link/spill_report.cpp linker_wrapper.cpp request.cpp
+  link/image.cpp link/link_request.cpp link/register_limits.cpp link/spill_report.cpp
+  linker_wrapper.cpp request.cpp
   toolchain.cpp)
 gantry_reuse_precompiled(gantry_driver gantry_support)
 target_link_libraries(gantry_driver PUBLIC gantry_support)

@@ -1,6 +1,7 @@
 // One run of the pipeline, as the rest of Gantry asks for it. Nothing here needs LLVM's headers.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -45,11 +46,16 @@ struct Job {
   std::vector<std::string> print_after;            // names of passes, or "all"
 };
 
+// For each kernel that has any, how many of its registers hold what CUDA would keep in constant
+// memory.
+using HeldParameters = std::map<std::string, unsigned>;
+
 struct Output {
   std::string code;                 // empty if the link has only machine code
   std::string manifest;             // an encoded compiler::Manifest, for kKernels
   std::set<std::string> used_up;    // the inputs that hold nothing for the target's linker
   bool needs_machine_code = false;  // of another input
+  HeldParameters held_parameters;
 };
 
 // The rows that the job would run. It fails if the job names a pass that does not exist.

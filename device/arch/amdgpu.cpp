@@ -24,6 +24,10 @@ LaneMask ballot(LaneMask lanes, bool vote) {
   return lanes & ballot_of_active_lanes(vote);
 }
 
+bool has_shuffles() {
+  return true;
+}
+
 uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width) {
   uint32_t self = lane();
   uint32_t source = (self & (width - 1)) + delta < width ? self + delta : self;
@@ -51,6 +55,10 @@ void fence(Scope scope) {
     case Scope::kSystem:
       return __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");
   }
+}
+
+uint32_t count_in(uint32_t* counter) {
+  return __scoped_atomic_fetch_add(counter, 1, __ATOMIC_ACQ_REL, __MEMORY_SCOPE_DEVICE);
 }
 
 void pause() {

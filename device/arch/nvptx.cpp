@@ -17,6 +17,10 @@ bool lanes_run_in_lockstep() {
   return false;
 }
 
+bool has_shuffles() {
+  return true;
+}
+
 uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width) {
   uint32_t segment_and_clamp = ((kWarpSize - width) << 8) | (kWarpSize - 1);
   return __nvvm_shfl_sync_down_i32(lanes, value, delta, segment_and_clamp);
@@ -55,6 +59,13 @@ void fence(Scope scope) {
     case Scope::kSystem:
       return __nvvm_membar_sys();
   }
+}
+
+// `fence` is sequentially consistent, which takes longer.
+uint32_t count_in(uint32_t* counter) {
+  uint32_t old = 0;
+  asm volatile("atom.acq_rel.gpu.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(counter) : "memory");
+  return old;
 }
 
 void pause() {

@@ -44,6 +44,8 @@ bool lanes_run_in_lockstep();
 LaneMask active_lanes();
 void sync_lanes(LaneMask lanes);
 LaneMask ballot(LaneMask lanes, bool vote);
+// If not, a shuffle goes through memory, and costs two waits.
+bool has_shuffles();
 // The value of the lane `delta` above, within groups of `width` lanes.
 uint32_t shuffle_down(LaneMask lanes, uint32_t value, uint32_t delta, uint32_t width);
 
@@ -60,6 +62,8 @@ bool try_partial_barrier(uint32_t threads);
 bool loads_and_stores_are_atomic();
 // Acquires and releases.
 void fence(Scope scope);
+// Adds one, and gives the old value. It releases and acquires within the device.
+uint32_t count_in(uint32_t* counter);
 // For the body of a spin loop.
 void pause();
 // For a loop that waits for the host, whose memory is slow to ask. Unlike `pause` it needs nothing

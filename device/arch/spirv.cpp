@@ -156,6 +156,10 @@ LaneMask ballot(LaneMask lanes, bool vote) {
   return votes & lanes;
 }
 
+bool has_shuffles() {
+  return false;
+}
+
 uint32_t shuffle_down(LaneMask /*lanes*/, uint32_t value, uint32_t delta, uint32_t width) {
   uint32_t self = linear_thread();
   lane_values[self] = value;
@@ -192,6 +196,13 @@ void fence(Scope scope) {
     case Scope::kSystem:
       return __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_SYSTEM);
   }
+}
+
+uint32_t count_in(uint32_t* counter) {
+  fence(Scope::kDevice);
+  uint32_t old = atomic_add<Scope::kDevice>(counter, 1U);
+  fence(Scope::kDevice);
+  return old;
 }
 
 void pause() {

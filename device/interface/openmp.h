@@ -27,6 +27,13 @@ enum class Total : uint32_t {
   kInStep,  // with thread 0 of the caller's team, in a converted kernel
 };
 
+// A schedule of the link's own, beside clang's: the threads of all teams take a loop's iterations
+// in turn.
+constexpr int32_t kAcrossTeams = 1 << 10;
+
+// As a team's size, it folds to a constant in a kernel that never asks for fewer threads.
+constexpr uint32_t kWholeBlock = 0;
+
 // Regions are numbered from 1.
 constexpr uint32_t kNoMoreRegions = 0;
 

@@ -132,6 +132,19 @@ struct KernelNeeds {
   // One if it makes no call of the host, and touches no memory but the image's, the runtime's, and
   // that which its list of KernelPointer leads to.
   uint32_t lists_its_pointers;
+  // One if nothing but its speed could tell that it has fewer teams than the program asked for.
+  uint32_t may_have_fewer_teams;
+  // One if it is a combined loop whose body is so short that starting a team would take longer.
+  uint32_t is_light;
+  // A bit for each of the first 32 parameters after the hidden one, set if it points to data that
+  // is accessed only a few times, and never atomically: in all, or by each thread for each of its
+  // iterations of a combined loop.
+  uint32_t touched_once;
+  uint32_t touched_once_by_each;
+  // Some of `touched_once`. For each the kernel has a further parameter, which may hold the first
+  // 8 bytes of that data, to spare it a load. One more follows those, with the bits of the
+  // parameters for which it does.
+  uint32_t takes_first_words;
 };
 
 // How many launches such a byte tells apart, and so how its address is aligned.

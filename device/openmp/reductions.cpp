@@ -10,14 +10,17 @@ namespace {
 
 using Combine = void (*)(uint32_t* into, uint32_t* other);
 
-// Enough for all the teams that a large GPU runs at once.
-constexpr uint32_t kWideFanIn = 4096;
+// Two levels of this serve all the teams that a large GPU runs at once.
+constexpr uint32_t kWideFanIn = 128;
 // The rest of the GPU is idle while the last team reads the records, so it waits for several at
 // once.
 constexpr uint32_t kLoadsInFlight = 4;
 // A record of up to this many words can stay in registers.
 constexpr uint32_t kBatchWords = 16;
+// A larger one is not worth a copy of its combining code for each step across a warp.
+constexpr uint32_t kUnrolledWords = 4;
 constexpr uint32_t kMaxWarps = 32;
+constexpr uint32_t kMaxWarpSize = 64;
 
 GANTRY_UNINITIALIZED GANTRY_PER_BLOCK uint32_t mailboxes[kBatchWords][kMaxWarps];
 
@@ -54,21 +57,46 @@ struct Reduction {
     }
   }
 
+  GANTRY_INLINE void fetch_from_lane_above(uint32_t distance) const {
+    LaneMask lanes = team_lanes();
+    for_each_batch([&](Batch batch) {
+      batch.for_each_word([&](uint32_t, uint32_t word) {
+        other[word] = shuffle_down(lanes, own[word], distance, warp_size());
+      });
+    });
+  }
+
   // Leaves the result of the first `count` lanes in lane 0. All of the team's lanes call it.
   GANTRY_INLINE void across_warp(uint32_t lane, uint32_t count) const {
+    if (has_shuffles() && words <= kUnrolledWords && count == warp_size()) {
+      across_full_warp(lane);
+    } else {
+      across_lanes(lane, count);
+    }
+  }
+
+  GANTRY_INLINE void across_lanes(uint32_t lane, uint32_t count) const {
 #pragma clang loop unroll(disable)
     while (count > 1) {
       uint32_t half = divide_up(count, 2U);
-      LaneMask lanes = team_lanes();
-      for_each_batch([&](Batch batch) {
-        batch.for_each_word([&](uint32_t, uint32_t word) {
-          other[word] = shuffle_down(lanes, own[word], half, warp_size());
-        });
-      });
+      fetch_from_lane_above(half);
       if (lane + half < count) {
         combine(own, other);
       }
       count = half;
+    }
+  }
+
+  // The same for all the lanes, with no loop. It combines in the same order.
+  GANTRY_INLINE void across_full_warp(uint32_t lane) const {
+#pragma clang loop unroll(full)
+    for (uint32_t half = kMaxWarpSize / 2; half > 0; half /= 2) {
+      if (half < warp_size()) {
+        fetch_from_lane_above(half);
+        if (lane < half) {
+          combine(own, other);
+        }
+      }
     }
   }
 
@@ -87,7 +115,7 @@ struct Reduction {
     });
   }
 
-  // Leaves the result of the first `count` threads in thread 0. The whole team calls it.
+  // Leaves the result in thread 0. The whole team, of `count` threads, calls it.
   GANTRY_INLINE void across_team(uint32_t count) const {
     uint32_t thread = pin_here(thread_number());
     if (threads_per_warp() == 1) {
@@ -96,14 +124,12 @@ struct Reduction {
     }
     uint32_t lane = thread % warp_size();
     uint32_t first_of_warp = thread - lane;
-    if (first_of_warp < count) {
-      across_warp(lane, min(count - first_of_warp, warp_size()));
-    }
+    across_warp(lane, min(count - first_of_warp, warp_size()));
     if (count > warp_size()) {
       uint32_t warps = divide_up(count, warp_size());
       send(thread, lane == 0 ? thread / warp_size() : warps, warps, own);
       if (first_of_warp == 0) {
-        across_warp(lane, warps);
+        across_lanes(lane, warps);
       }
     }
   }
@@ -132,12 +158,13 @@ GANTRY_INLINE inline uint32_t* teams_lock() {
 
 // The teams' results meet in a tree. Each team stores its result and counts itself in at its node.
 // The last to arrive combines the node's results and carries on upwards, so no team ever waits.
+// That is the work of a team's first warp, which needs no barrier for it.
 struct TeamsReduction {
   Reduction reduction;
 
-  // Thread 0 holds the team's result. Gives true in the team that ends up with the total.
-  GANTRY_INLINE bool run(Team team) const {
-    uint32_t fan_in = team.size == 1 ? LaunchWord::kLeastFanIn : kWideFanIn;
+  // Lane 0 holds the team's result. Gives true in the warp that ends up with the total.
+  GANTRY_INLINE bool run(Team warp) const {
+    uint32_t fan_in = warp.size == 1 ? LaunchWord::kLeastFanIn : kWideFanIn;
     uint32_t* counters = teams_lock();
     uint32_t position = block_in_grid();
     // Results at this level lie `spacing` records apart, each in the first record of its subtree.
@@ -146,14 +173,15 @@ struct TeamsReduction {
       uint32_t node = position / fan_in;
       uint32_t children = min(fan_in, results - node * fan_in);
       counters -= divide_up(results, fan_in);
-      bool is_last = team.rank == 0 && arrive(position * spacing, counters + node, children);
-      if (team.size > 1) {
-        is_last = team_broadcast(is_last ? 1 : 0, team.rank == 0) != 0;
+      bool is_last = warp.rank == 0 && arrive(position * spacing, counters + node, children);
+      if (warp.size > 1) {
+        sync_lanes(team_lanes());
+        is_last = ballot(team_lanes(), is_last) != 0;
       }
       if (!is_last) {
         return false;
       }
-      collect(team, node * fan_in * spacing, spacing, children);
+      collect(warp, node * fan_in * spacing, spacing, children);
       position = node;
       spacing *= fan_in;
     }
@@ -170,32 +198,30 @@ struct TeamsReduction {
 
   GANTRY_INLINE bool arrive(uint32_t number, uint32_t* counter, uint32_t children) const {
     copy(record(number), reduction.own);
-    fence(Scope::kDevice);
-    if (atomic_add<Scope::kDevice>(counter, 1U) != children - 1) {
+    if (count_in(counter) != children - 1) {
       return false;
     }
     atomic_store<Scope::kDevice>(counter, 0U);
     return true;
   }
 
-  GANTRY_INLINE void collect(Team team, uint32_t first, uint32_t spacing, uint32_t count) const {
-    fence(Scope::kDevice);
-    if (team.rank < count) {
-      copy(reduction.own, record(first + team.rank * spacing));
+  GANTRY_INLINE void collect(Team warp, uint32_t first, uint32_t spacing, uint32_t count) const {
+    if (warp.rank < count) {
+      copy(reduction.own, record(first + warp.rank * spacing));
     }
     // Without pin_here the optimiser computes every load's address ahead, which costs the kernel
     // registers.
 #pragma clang loop unroll(disable)
-    for (uint32_t child = team.rank + team.size; child < count;) {
+    for (uint32_t child = warp.rank + warp.size; child < count;) {
 #pragma clang loop unroll(full)
-      for (uint32_t i = 0; i < kLoadsInFlight; ++i, child = pin_here(child + team.size)) {
+      for (uint32_t i = 0; i < kLoadsInFlight; ++i, child = pin_here(child + warp.size)) {
         if (child < count) {
           reduction.combine(reduction.own, record(first + child * spacing));
         }
       }
     }
-    if (team.size > 1) {
-      reduction.across_team(min(count, team.size));
+    if (warp.size > 1) {
+      reduction.across_warp(warp.rank, min(count, warp.size));
     }
   }
 };
@@ -226,13 +252,20 @@ GANTRY_INLINE Total __gantry_reduce_teams(uint32_t* own, uint32_t* other, uint32
     }
   }
   const Team team = current_team();
-  const bool has_total = TeamsReduction{reduction}.run(team);
+  const Team warp = {team.rank, min(team.size, threads_per_warp())};
+  bool has_total = team.rank < warp.size && TeamsReduction{reduction}.run(warp);
+  if (mode == Mode::kConverted) {
+    has_total = team_broadcast(has_total ? 1 : 0, team.rank == 0) != 0;
+  }
   set_nesting_level(0);
   if (has_total && team.rank == 0) {
     return Total::kHere;
   }
   return has_total && mode == Mode::kConverted ? Total::kInStep : Total::kElsewhere;
 }
+
+// The link calls this where a thread has got a total, so as to know that code after optimising it.
+GANTRY_INLINE void __gantry_has_total() {}
 
 // ---- Taking turns: each thread, or team, combines its own copy straight into the variable ----
 

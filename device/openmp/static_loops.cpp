@@ -45,6 +45,11 @@ struct StaticLoop {
     *upper = at_most_the_limit(first + chunk - 1);
   }
 
+  GANTRY_INLINE void take_across_teams(T chunk, Team team) const {
+    take_round_robin(chunk, uint64_t{block_in_grid()} * team.size + team.rank,
+                     uint64_t{grid_blocks()} * team.size);
+  }
+
   GANTRY_INLINE void share(int32_t schedule, T chunk, Team team) const {
     schedule &= kWithoutModifiers;
     if (schedule == kStaticBlocked || schedule == kDistributeBlocked) {
@@ -56,7 +61,9 @@ struct StaticLoop {
 
   GANTRY_INLINE void share_among_threads(int32_t schedule, T chunk) const {
     Team team = loop_team();
-    if (any_task_states() && team.rank >= team.size) {
+    if (schedule == kAcrossTeams) {
+      take_across_teams(chunk, team);
+    } else if (any_task_states() && team.rank >= team.size) {
       take_only({count(), 0});
     } else {
       share(schedule, chunk, team);
@@ -65,8 +72,7 @@ struct StaticLoop {
 
   GANTRY_INLINE void share_among_teams(int32_t schedule, T chunk) const {
     if (kernel_mode() == Mode::kSpmd) {
-      take_round_robin(chunk, uint64_t{block_in_grid()} * thread_count() + thread_number(),
-                       uint64_t{grid_blocks()} * thread_count());
+      take_across_teams(chunk, {thread_number(), thread_count()});
     } else {
       share(schedule, chunk, {block_in_grid(), grid_blocks()});
     }
@@ -95,6 +101,11 @@ GANTRY_STATIC_LOOP(4, int32_t)
 GANTRY_STATIC_LOOP(4u, uint32_t)
 GANTRY_STATIC_LOOP(8, int64_t)
 GANTRY_STATIC_LOOP(8u, uint64_t)
+
+// Whether the caller's team runs iteration `last` of a kAcrossTeams loop, in a region of that size.
+GANTRY_INLINE uint32_t __gantry_team_runs(uint64_t last, uint32_t size) {
+  return last / (size == kWholeBlock ? thread_count() : size) % grid_blocks() == block_in_grid();
+}
 
 GANTRY_INLINE void __kmpc_for_static_fini(Ident*, int32_t) {}
 GANTRY_INLINE void __kmpc_distribute_static_fini(Ident*, int32_t) {}

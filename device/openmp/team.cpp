@@ -63,12 +63,17 @@ GANTRY_INLINE LaneMask team_lanes() {
   return lanes >= threads_per_warp() ? kAllLanes : (LaneMask{1} << lanes) - 1;
 }
 
+// It stays a call until the link has aligned those that it can.
+extern "C" [[gnu::noinline]] void __gantry_unaligned_barrier() {
+  block_barrier();
+}
+
 GANTRY_INLINE void team_barrier() {
   if (nesting_level() != 1) {
     return;
   }
   if (known::team_size == kWholeBlock) {
-    block_barrier();
+    __gantry_unaligned_barrier();
     return;
   }
   Team team = outermost_team();

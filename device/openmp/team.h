@@ -13,9 +13,6 @@ struct Team {
   uint32_t size;
 };
 
-// As a team's size, it folds to a constant in a kernel that never asks for fewer threads.
-constexpr uint32_t kWholeBlock = 0;
-
 // For every thread when a kernel starts. A block barrier must follow.
 void reset_team();
 

@@ -144,6 +144,12 @@ typedef struct gantry_device_info {
   uint32_t queue_depth;
   // The largest copy that can wait behind its queue's kernel and hold up no other queue's copies.
   uint64_t max_waiting_copy_bytes;
+  // How many iterations of a short body each thread should get, once the device is full, so that it
+  // is not kept waiting for blocks to start. 0 leaves it to Gantry.
+  uint32_t light_iterations;
+  // So many threads can each reach a few words of the host's memory sooner than copies would bring
+  // them. With 0, mapped data is copied however little a kernel touches it.
+  uint32_t in_place_threads;
 } gantry_device_info;
 
 typedef enum gantry_limit {

@@ -38,6 +38,8 @@ struct MapItem {
   // The compiler's own item for the pointers that lead to a section, which the program has not
   // asked to map. It takes no part in the counts of a structure that the program has mapped.
   bool only_leads_on = false;
+  // A parameter whose kernel is known to touch its data too little to be worth a copy.
+  bool is_hardly_touched = false;
   // A Fortran section with gaps. It covers its whole span, but only these of `strided` are copied.
   uint32_t first_rect = 0;
   uint32_t rect_count = 0;

@@ -45,6 +45,9 @@ Result<bool> Construct::prepare(const ConstructCall& call) {
     report_items();
   }
   GANTRY_TRY(images_.load_variables(items_));
+  if (call.kind == ConstructKind::kEnterData) {
+    images_.load_ahead_for(call.caller);
+  }
   return true;
 }
 

@@ -4,12 +4,15 @@
 #include "libomptarget/constructs/deferred_work.h"
 #include "libomptarget/diagnostics/info.h"
 #include "libomptarget/mapping/kernel_reach.h"
+#include "plugins-nextgen/common/memory/memory_choice.h"
 #include "runtime/observers/launch_kernel.h"
+#include "support/log.h"
 #include "support/settings.h"
 
 namespace gantry {
 
 using ClaimState = DeclaredVariables::ClaimState;
+using InPlace = MapPlan::InPlace;
 
 std::string Region::describe() const {
   return kernel_ != nullptr ? describe_kernel(kernel_->kernel->name) : "the target region";
@@ -88,7 +91,7 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
   }
   if (place == nullptr) {
     GANTRY_ASSIGN(const Access access, lock_to_enter(shares_variables));
-    GANTRY_TRY(enter(access, shares_variables, is_to_stay_in_place()));
+    GANTRY_TRY(enter(access, shares_variables, choose_in_place()));
     defer_if_unseen(&access);
     return true;
   }
@@ -105,7 +108,7 @@ Result<bool> Region::make_plan(const QueuePlace* place) {
     }
     return false;
   }
-  GANTRY_TRY(enter(access, shares_variables, false));
+  GANTRY_TRY(enter(access, shares_variables, InPlace::kNever));
   return true;
 }
 
@@ -126,27 +129,45 @@ Result<Construct::Access> Region::lock_to_enter(bool shares_variables) {
   });
 }
 
-bool Region::is_to_stay_in_place() const {
-  static const bool kIsAskedFor = settings().text(Setting::kInPlace) == "always";
-  return kIsAskedFor && device_.handle().has(GANTRY_FEATURE_COMPUTES_IN_PINNED) &&
-         stream_->copier.should_mirror(Allocator::kLargestSmall);
+// It also marks the parameters that this launch hardly touches.
+InPlace Region::choose_in_place() {
+  static const std::string kSetting(settings().text(Setting::kInPlace));
+  const DeviceHandle& device = device_.handle();
+  if (kSetting == "never" || !has_kind(device, host_memory_kind(device)) ||
+      !stream_->copier.should_mirror(Allocator::kLargestSmall)) {
+    return InPlace::kNever;
+  }
+  uint32_t parameters =
+      hardly_touched(device.info(), kernel_->kernel->traits, call_.launch, shape_);
+  // Not waiting for the kernel saves more than not copying would.
+  const InPlace if_any = deferral_.is_permitted ? InPlace::kForResults : InPlace::kIfHardlyTouched;
+  const InPlace choice = parameters != 0 ? if_any : InPlace::kNever;
+  for (MapItem& item : items_.items) {
+    if (item.has(abi::kTargetParameter)) {
+      item.is_hardly_touched = (parameters & 1) != 0;
+      parameters >>= 1;
+    }
+  }
+  const bool is_forced = kSetting == "always" && device.has(GANTRY_FEATURE_COMPUTES_IN_PINNED);
+  return is_forced ? InPlace::kAlways : choice;
 }
 
-Status Region::enter(const Access& access, bool shares_variables, bool in_place) {
+Status Region::enter(const Access& access, bool shares_variables, InPlace in_place) {
   variable_moves_.clear();
   moved_variables_.clear();
   if (shares_variables) {
     GANTRY_TRY(
         images_.variables().claim(access, *kernel_->variables, variable_moves_, moved_variables_));
   }
-  Allocator* const for_pack = in_place ? &device_.memory(GANTRY_MEMORY_PINNED) : nullptr;
-  GANTRY_TRY(plan_.enter(access, items_, call_.where, for_pack));
+  GANTRY_TRY(plan_.enter(access, items_, call_.where, in_place));
   for (const AddressRange moved : moved_variables_) {
     plan_.pending.add(moved);
   }
   publish(access);
 
-  if (in_place) {
+  if (plan_.pack().is_in_place) {
+    log(GANTRY_LOG_TRACE, "device {}: keep {} bytes in place", device_.handle().number(),
+        plan_.pack().first_part.bytes());
     strategy_ = Strategy::kInPlace;
     stream_->stager.mirror_in_place(plan_.pack().first_part.begin, plan_.pack().first_part.bytes());
     return {};
@@ -225,6 +246,30 @@ Status Region::submit_uploads() {
   return {};
 }
 
+// The host can read them only where they lie in its own memory.
+void Region::pass_first_words(uint32_t parameters) {
+  const AddressRange in_place =
+      strategy_ == Strategy::kInPlace ? plan_.pack().first_part : AddressRange();
+  uint32_t passed = 0;
+  uint32_t bit = 1;
+  for (const MapItem& item : items_.items) {
+    if (!item.has(abi::kTargetParameter)) {
+      continue;
+    }
+    if ((parameters & bit) != 0) {
+      uint64_t word = 0;
+      if (in_place.contains(item.device_base)) {
+        std::memcpy(&word, as_pointer(item.device_base),
+                    std::min(sizeof word, in_place.end - item.device_base));
+        passed |= bit;
+      }
+      arguments_.add(word);
+    }
+    bit <<= 1;
+  }
+  arguments_.add(passed);
+}
+
 Status Region::launch(uint32_t work_flags) {
   const Kernel& kernel = *kernel_->kernel;
   arguments_.reset(call_.takes_launch_environment);
@@ -233,6 +278,9 @@ Status Region::launch(uint32_t work_flags) {
     if (item.has(abi::kTargetParameter)) {
       arguments_.add(item.device_base);
     }
+  }
+  if (kernel.traits.needs.takes_first_words != 0) {
+    pass_first_words(kernel.traits.needs.takes_first_words);
   }
   KernelTrail::Step step;
   if (deferral_.work != nullptr) {

@@ -29,7 +29,7 @@ class Region final : public Construct {
     kValuesOnly,  // it passes only values, and never takes the table's lock
     kCopies,      // whatever has to come back is copied once the kernel is over
     kReadsAhead,  // small results are queued behind the kernel, so that one wait serves both
-    kInPlace,     // the small new mappings lie in pinned host memory, by GANTRY_IN_PLACE
+    kInPlace,     // the small new mappings lie in pinned host memory
   };
 
   Result<bool> make_plan(const QueuePlace* place) override;
@@ -38,11 +38,12 @@ class Region final : public Construct {
   Result<bool> find_kernel(const void* key);
   Status refuse_locked_addresses();
   Result<Access> lock_to_enter(bool shares_variables);
-  bool is_to_stay_in_place() const;
-  Status enter(const Access& access, bool shares_variables, bool in_place);
+  MapPlan::InPlace choose_in_place();
+  Status enter(const Access& access, bool shares_variables, MapPlan::InPlace in_place);
   void defer_if_unseen(const Access* access);
   bool could_repeat(const MappingTable* table) const;
   Status submit_uploads();
+  void pass_first_words(uint32_t parameters);
   Status launch(uint32_t work_flags);
   Status read_ahead();
   Status leave();

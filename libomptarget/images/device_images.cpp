@@ -199,6 +199,14 @@ Result<std::optional<ReadyKernel>> DeviceImages::kernel(const void* key) {
   return std::optional(ReadyKernel{kernel, &image->variables});
 }
 
+void DeviceImages::load_image_at(const void* code) {
+  for (const std::shared_ptr<Image>& image : all_images()) {
+    if (image->program->extent.contains(as_address(code)) && !image->program->kernels.empty()) {
+      std::ignore = load(*image);
+    }
+  }
+}
+
 Status DeviceImages::load(Image& image) {
   std::set<const Image*> begun;
   return load_after_leaders(image, begun);

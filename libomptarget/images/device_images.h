@@ -36,6 +36,13 @@ class DeviceImages {
 
   // If the device can run the program, opens it and makes every kernel ready.
   Status load_whole(const Program& program);
+  // The first call loads the image of the object that holds that code. An object that maps data is
+  // about to run kernels, which it may be timing. A failure is left for the kernel to report.
+  void load_ahead_for(const void* caller) {
+    if (!has_loaded_ahead_.load(std::memory_order_relaxed) && !has_loaded_ahead_.exchange(true)) {
+      load_image_at(caller);
+    }
+  }
   // Oldest first.
   std::vector<std::shared_ptr<const Program>> programs();
 
@@ -98,6 +105,7 @@ class DeviceImages {
   void update_unloaded(const Program& program);
   std::shared_ptr<Image> image_of(const Program& program);
   std::shared_ptr<Image> image_with_kernel(const void* key);
+  void load_image_at(const void* code);
   Status load(Image& image);
   Status load_after_leaders(Image& image, std::set<const Image*>& begun);
   Status start(Image& image, Module& module);
@@ -129,6 +137,7 @@ class DeviceImages {
   std::atomic<uintptr_t> unloaded_end_ = 0;
   std::atomic<uint64_t> generation_ = 0;
   std::atomic<bool> ever_matched_ = false;
+  std::atomic<bool> has_loaded_ahead_ = false;
 };
 
 }  // namespace gantry

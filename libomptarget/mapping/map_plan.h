@@ -22,9 +22,17 @@ class MapPlan {
   // Each of these first empties the transfers and the pending copies. One that fails has changed
   // nothing.
 
-  // Also sets each item's `device_base`. Small things come from `for_pack`, if that is given.
+  // When the small new things may lie in pinned host memory.
+  enum class InPlace {
+    kNever,
+    kForResults,  // as the next, but only if one of them is to come back
+    kIfHardlyTouched,
+    kAlways,
+  };
+
+  // Also sets each item's `device_base`.
   Status enter(const Access& access, MapItems& items, const abi::Ident* where,
-               Allocator* for_pack = nullptr);
+               InPlace in_place = InPlace::kNever);
   // For a construct of its own, which looks its items up.
   Status exit(const Access& access, MapItems& items, bool ends_data_region);
   // For the items that `enter` has seen.
@@ -105,6 +113,7 @@ class MapPlan {
   // map_plan_enter.cpp
   Status look_up(const MapItems& items, MapItem& item);
   Status merge_needs();
+  bool is_to_stay_in_place(const MapItems& items, InPlace when) const;
   void make_mappings(const abi::Ident* where);
   void count_and_translate(MapItem& item);
   void attach(const MapItem& item, std::span<const Placement> privates);

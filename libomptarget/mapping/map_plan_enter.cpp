@@ -3,6 +3,7 @@
 #include "libomptarget/abi/source_names.h"
 #include "libomptarget/diagnostics/info.h"
 #include "libomptarget/mapping/map_plan.h"
+#include "plugins-nextgen/common/memory/memory_choice.h"
 #include "support/settings.h"
 
 namespace gantry {
@@ -10,7 +11,7 @@ namespace gantry {
 using Role = MapItem::Role;
 
 Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* where,
-                      Allocator* for_pack) {
+                      InPlace in_place) {
   begin(access);
   needs_.clear();
   placements_.clear();
@@ -30,8 +31,11 @@ Status MapPlan::enter(const Access& access, MapItems& items, const abi::Ident* w
   }
   if (!placements_.empty()) {
     Allocator& allocator = environment_.allocator();
-    GANTRY_ASSIGN(pack_, assign_storage(placements_, allocator,
-                                        for_pack != nullptr ? *for_pack : allocator, *table_));
+    const bool stays = is_to_stay_in_place(items, in_place);
+    Device& device = environment_.device();
+    Allocator& for_pack = stays ? device.memory(host_memory_kind(device.handle())) : allocator;
+    GANTRY_ASSIGN(pack_, assign_storage(placements_, allocator, for_pack, *table_));
+    pack_.is_in_place = stays;
   }
 
   make_mappings(where);
@@ -137,6 +141,45 @@ Status MapPlan::merge_needs() {
     need.placement = placements_.size() - 1;
   }
   return {};
+}
+
+// The kernel may reach a small thing through any item that points into it, and through any pointer
+// that is attached to it.
+bool MapPlan::is_to_stay_in_place(const MapItems& items, InPlace when) const {
+  constexpr size_t kMostThings = 8;
+  if (when == InPlace::kNever || when == InPlace::kAlways) {
+    return when == InPlace::kAlways;
+  }
+  auto is_mapped = [&](AddressRange range) {
+    return table_->find_overlap(range) != nullptr ||
+           std::ranges::any_of(placements_,
+                               [&](const Placement& each) { return each.host.overlaps(range); });
+  };
+  auto is_harmless = [&](const MapItem& item) {
+    return item.role == Role::kAttach ? !is_mapped(item.slot_range())
+                                      : item.is_hardly_touched && item.slot == 0;
+  };
+  auto is_hardly_touched = [&](const Placement& placement) {
+    return std::ranges::all_of(items.items, [&](const MapItem& item) {
+      const bool leads_there =
+          item.role != Role::kLiteral && item.begin <= placement.host.end &&
+          item.begin + item.bytes >= placement.host.begin &&
+          (item.bytes == 0 || item.role == Role::kAttach || item.range().overlaps(placement.host));
+      return !leads_there || is_harmless(item);
+    });
+  };
+  size_t things = 0;
+  bool is_wanted = false;
+  for (const Placement& placement : placements_) {
+    if (!is_small(placement)) {
+      continue;
+    }
+    if (++things > kMostThings || !is_hardly_touched(placement)) {
+      return false;
+    }
+    is_wanted |= when != InPlace::kForResults || (placement.flags & abi::kFrom) != 0;
+  }
+  return is_wanted && std::ranges::none_of(needs_, &Need::for_slot);
 }
 
 void MapPlan::make_mappings(const abi::Ident* where) {

@@ -49,8 +49,7 @@ Request request_for(const Placement& placement) {
 }
 
 bool is_packed(const Placement& placement) {
-  return placement.host.bytes() <= Allocator::kLargestSmall &&
-         placement.alignment <= GANTRY_MAX_ALIGNMENT;
+  return is_small(placement) && placement.alignment <= GANTRY_MAX_ALIGNMENT;
 }
 
 Status place_alone(Placement& placement, Allocator& allocator, MappingTable& table) {
@@ -168,6 +167,10 @@ Result<Pack> place_all(std::span<Placement> placements, Allocator& allocator, Al
 }
 
 }  // namespace
+
+bool is_small(const Placement& placement) {
+  return placement.host.bytes() <= Allocator::kLargestSmall;
+}
 
 Result<Pack> assign_storage(std::span<Placement> placements, Allocator& allocator,
                             Allocator& for_pack, MappingTable& table) {

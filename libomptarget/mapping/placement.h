@@ -29,8 +29,12 @@ struct Placement {
 // Where the small things went. A pack that is long, or that has to fill holes, is in several parts.
 struct Pack {
   AddressRange first_part;
-  AddressRange returning;  // what comes back from one of its parts, as device addresses
+  AddressRange returning;    // what comes back from one of its parts, as device addresses
+  bool is_in_place = false;  // it lies in pinned host memory
 };
+
+// Whether it goes in the pack, by its size.
+bool is_small(const Placement& placement);
 
 // The pack comes from `for_pack`. On failure nothing is kept.
 Result<Pack> assign_storage(std::span<Placement> placements, Allocator& allocator,

@@ -28,6 +28,8 @@ void apply_settings(const gantry_services& services, uint64_t ticks_per_second, 
       services.setting_number("LIBOMPTARGET_AMDGPU_HSA_QUEUE_SIZE") / 4, 16, 96);
   // An engine runs its copies in order, so a copy that waits there blocks all the others.
   info.max_waiting_copy_bytes = 0;
+  info.light_iterations = 2;
+  info.in_place_threads = 1024;
   info.features |= GANTRY_FEATURE_GROWS_STACK | GANTRY_FEATURE_NAMES_FAULTS;
   // The driver may refuse HSA_XNACK=1, so the instruction set's name is what counts.
   if (gpu.isas[0].xnack == TargetId::Feature::kOn) {

@@ -98,6 +98,9 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .spin_nanoseconds = 2'000'000,
       .queue_depth = kQueueDepth,
       .max_waiting_copy_bytes = UINT64_MAX,
+      // An H200 starts a block every 0.6 ns, and streams 3 KiB in that time.
+      .light_iterations = 4,
+      .in_place_threads = 4096,
   };
   if (attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0) {
     info->features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;

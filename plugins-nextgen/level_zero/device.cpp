@@ -139,6 +139,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .queue_depth = options().command_mode == CommandMode::kSync ? 0 : kQueueDepth,
       // A larger one would wait on a copy engine, which other queues share.
       .max_waiting_copy_bytes = std::max<uint64_t>(options().copy_engine_bytes, 1) - 1,
+      .light_iterations = 2,
+      .in_place_threads = 1024,
   };
   if ((gpu.access.deviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
     info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;

@@ -47,9 +47,34 @@ LaunchShape shape_on_gpu(const KernelTraits& kernel, const LaunchRequest& reques
                             .max_blocks = {1 << 20, 1, 1},
                             .max_grid_threads = 1 << 30};
   gpu.compute_units = 10;
+  gpu.light_iterations = 4;
   const Result<LaunchShape> shape = choose_shape(gpu, kernel, request);
   EXPECT_TRUE(shape.ok());
   return shape.ok() ? *shape : LaunchShape();
+}
+
+TEST(LaunchShape, ALightLoopGetsWholeWavesOfTeams) {
+  auto teams_for = [](uint32_t is_light, uint64_t chunks) {
+    return shape_on_gpu(kernel_that_needs({.is_light = is_light}),
+                        {.trip_count = chunks * 4 * kWarp})
+        .block_count();
+  };
+  EXPECT_EQ(teams_for(1, 30), 30U);
+  EXPECT_EQ(teams_for(1, 50), 25U);
+  EXPECT_EQ(teams_for(1, 60), 30U);
+  EXPECT_EQ(teams_for(1, 220), 100U);
+  EXPECT_EQ(teams_for(0, 220), 220U);
+}
+
+TEST(LaunchShape, AReductionThatCannotTellGetsOneWaveOfTheTeamsThatItAsksFor) {
+  auto teams_for = [](uint32_t may_have_fewer, uint32_t asked) {
+    KernelTraits kernel = kernel_that_needs({.may_have_fewer_teams = may_have_fewer});
+    kernel.environment.reduction_record_bytes = kernel.environment.reduction_records = 4;
+    return shape_on_gpu(kernel, {.teams = {asked}, .threads = {8 * kWarp}}).block_count();
+  };
+  EXPECT_EQ(teams_for(1, 1000), 25U);
+  EXPECT_EQ(teams_for(1, 3), 3U);
+  EXPECT_EQ(teams_for(0, 1000), 1000U);
 }
 
 TEST(LaunchShape, EachThreadOfASparseKernelTakesAWarp) {

@@ -56,6 +56,8 @@ TEST(PluginLayout, DeviceInfo) {
   AT(pools, 416);
   AT(queue_depth, 512);
   AT(max_waiting_copy_bytes, 520);
+  AT(light_iterations, 528);
+  AT(in_place_threads, 532);
 }
 
 TEST(PluginLayout, PointerInfo) {

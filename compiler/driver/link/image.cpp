@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "compiler/driver/compilers.h"
+#include "compiler/driver/link/register_limits.h"
 #include "compiler/driver/link/spill_report.h"
 #include "support/file.h"
 #include "support/system/atomic_file.h"
@@ -101,7 +102,10 @@ class ImageWriter {
     }
     command.emplace_back("-v");
     GANTRY_ASSIGN(command, with_tool("ptxas", command));
-    GANTRY_ASSIGN(const Finished ptxas, run_keeping_errors(command));
+    GANTRY_ASSIGN(Finished ptxas, run_keeping_errors(command));
+    if (ptxas.status == 0 && is_whole && level >= 2 && request_.job.level != '0') {
+      GANTRY_TRY(limit_registers(ptx, command, ptxas));
+    }
     fmt::print(stderr, "{}", request_.verbose ? ptxas.text : without_information(ptxas.text));
     GANTRY_ASSIGN(const int status, ptxas.status != 0 || is_whole ? ptxas.status : link(cubin));
     if (status == 0) {
@@ -110,6 +114,17 @@ class ImageWriter {
       GANTRY_TRY(append_to_cubin(spills));
     }
     return status;
+  }
+
+  // Assembles again for as long as that changes the limits. `ptxas` is of the latest run.
+  Status limit_registers(const std::string& ptx, const Arguments& command, Finished& ptxas) const {
+    auto report = [&] { return SpillReport::from_ptxas(ptxas.text, /*is_whole_program=*/true); };
+    RegisterLimits limits(output_.held_parameters, report(), request_.job.chip);
+    for (bool again = !limits.empty(); again; again = limits.relax(report())) {
+      GANTRY_TRY(save_file(ptx, limits.applied_to(output_.code)));
+      GANTRY_ASSIGN(ptxas, run_keeping_errors(command));
+    }
+    return {};
   }
 
   // Where a function spills for any kernel that may call it, no kernel's figure is known.

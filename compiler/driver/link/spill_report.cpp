@@ -1,5 +1,6 @@
 #include "compiler/driver/link/spill_report.h"
 
+#include <charconv>
 #include <cstdio>
 
 #include "support/images/amdgpu/code_object.h"
@@ -40,6 +41,8 @@ SpillReport SpillReport::from_ptxas(std::string_view messages, bool is_whole_pro
       kernel = entry.substr(0, entry.find('\''));
     } else if (const auto name = after(line, "Function properties for "); !name.empty()) {
       function = trim(name);
+    } else if (const auto used = after(line, ": Used "); !used.empty()) {
+      std::from_chars(used.begin(), used.end(), report.registers[kernel]);
     } else if (const std::optional<Frame> frame = read_frame(line)) {
       const bool is_kernels = function == kernel || (is_whole_program && !kernel.empty());
       if (is_kernels && (frame->bytes > 0 || frame->spill_bytes > 0)) {

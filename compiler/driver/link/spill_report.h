@@ -17,6 +17,7 @@ struct SpillReport {
 
   SpillsByKernel kernels;    // only those that have private memory
   SpillsByKernel functions;  // those that spill, where it is not known which kernels call them
+  std::map<std::string, uint32_t> registers;  // of each kernel, from ptxas
 };
 
 // What ptxas would have written without -v.

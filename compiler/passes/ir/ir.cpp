@@ -123,6 +123,27 @@ std::vector<CallInst*> calls_named(Module& module, StringRef prefix) {
   return calls;
 }
 
+std::optional<std::vector<Use*>> accesses_through(Value& pointer) {
+  std::vector<Use*> accesses;
+  SetVector<Value*> addresses;
+  addresses.insert(&pointer);
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    for (Use& use : addresses[i]->uses()) {
+      User* user = use.getUser();
+      if (isa<AddrSpaceCastOperator, GEPOperator>(user)) {
+        addresses.insert(user);
+      } else if (isa<LoadInst, CallInst>(user) ||
+                 (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
+                 (isa<AtomicRMWInst, AtomicCmpXchgInst>(user) && use.getOperandNo() == 0)) {
+        accesses.push_back(&use);
+      } else {
+        return std::nullopt;
+      }
+    }
+  }
+  return accesses;
+}
+
 bool is_on_stack(const Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,9 @@ bool may_be_called_indirectly(const llvm::Function& function);
 llvm::StringRef callee_name(const llvm::Value& value);
 // The calls of the functions whose names start so.
 std::vector<llvm::CallInst*> calls_named(llvm::Module& module, llvm::StringRef prefix);
+// The uses of a pointer, and of those that are computed from it, as the address of a load, a store
+// or an atomic operation, or as a call's argument. Empty if the pointer may go anywhere else.
+std::optional<std::vector<llvm::Use*>> accesses_through(llvm::Value& pointer);
 // Whether the pointer is sure to point into the thread's own stack.
 bool is_on_stack(const llvm::Value* pointer);
 

@@ -2,6 +2,8 @@
 #include "compiler/client/record.h"
 #include "compiler/passes/ir/llvm.h"
 #include "compiler/passes/link/inputs.h"
+#include "compiler/passes/link/waves.h"
+#include "compiler/passes/openmp/kernel.h"
 #include "compiler/passes/pipeline.h"
 #include "support/text.h"
 
@@ -92,8 +94,16 @@ Result<Output> run(const Job& job) {
     GANTRY_TRY(runner.run(row));
   }
   GANTRY_TRY(runner.verify_changes());
-  GANTRY_ASSIGN(output.code, emit(*unit.module, job));
+  const bool limits_registers = job.source == kOpenMp && job.vendor == kAmd &&
+                                job.format == Format::kObject && job.level != '0';
+  GANTRY_ASSIGN(output.code, limits_registers ? emit_for_four_waves(*unit.module, job)
+                                              : emit(*unit.module, job));
   output.manifest = compiler::encode(unit.manifest);
+  for (const llvm::Function* kernel : kernels(*unit.module)) {
+    if (const uint64_t words = kernel->getFnAttributeAsParsedInteger(kHeldWordsAttribute)) {
+      output.held_parameters[kernel->getName().str()] = words;
+    }
+  }
   return output;
 }
 

@@ -4,16 +4,20 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
 #include "compiler/passes/openmp/locals.h"
 #include "compiler/passes/openmp/regions.h"
 #include "compiler/passes/openmp/stack_addresses.h"
+#include "compiler/passes/openmp/totals.h"
+#include "device/interface/openmp.h"
 
 namespace gantry::passes {
 namespace {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 bool starts_with_any(StringRef name, std::initializer_list<StringRef> prefixes) {
   return any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
@@ -49,7 +53,7 @@ bool is_uniform_call(const Instruction& instruction) {
   return starts_with_any(
       name, {"__kmpc_distribute_static_fini", "__kmpc_for_static_fini", "__kmpc_barrier",
              "__kmpc_get_hardware_num_threads_in_block", "__kmpc_target_deinit", "__kmpc_push_",
-             "__kmpc_set_thread_limit", "__gantry_region_size"});
+             "__kmpc_set_thread_limit", "__gantry_region_size", "__gantry_team_runs", kHasTotal});
 }
 
 // Null unless all that the instruction writes is at this address.
@@ -81,6 +85,26 @@ SmallVector<const Value*> locals_behind(const Instruction& instruction) {
   return objects;
 }
 
+// Whether the use gives a region a small local that it touches only to add a reduction's total.
+// Thread 0 does that, so its copy is then the one to keep.
+bool is_reduced_into(const AllocaInst& local, const Use& use) {
+  constexpr uint64_t kMostBytes = 32;
+  const auto* call = dyn_cast<CallInst>(use.getUser());
+  Function* region = call != nullptr ? call->getCalledFunction() : nullptr;
+  const std::optional<TypeSize> bytes = local.getAllocationSize(local.getDataLayout());
+  auto is_of_local = [&](const Value* each) { return getUnderlyingObject(each) == &local; };
+  if (region == nullptr || !is_region(*region) || !bytes || *bytes > kMostBytes ||
+      !is_of_local(use) || count_if(call->args(), is_of_local) != 1) {
+    return false;
+  }
+  const TotalsCode totals(*region);
+  const auto accesses = accesses_through(*region->getArg(use.getOperandNo()));
+  return accesses && all_of(*accesses, [&](const Use* access) {
+           return !isa<CallInst>(access->getUser()) &&
+                  totals.holds(*cast<Instruction>(access->getUser()));
+         });
+}
+
 class Converter {
  public:
   explicit Converter(Function& kernel) : kernel_(kernel), builder_(kernel.getContext()) {}
@@ -99,6 +123,14 @@ class Converter {
       if (is_collective_call(*call) && !is_region(*call->getCalledFunction())) {
         barrier_before(call);
         barrier_before(call->getNextNode());
+      }
+    }
+    for (auto [local, call] : reduced_) {
+      copy_from_first_thread(*local, call->getNextNode());
+    }
+    for (CallInst* call : all<CallInst>(kernel_)) {
+      if (is_collective_call(*call) && is_region(*call->getCalledFunction())) {
+        specialize_for_whole_block(*call);
       }
     }
   }
@@ -148,10 +180,24 @@ class Converter {
       return only_reads || (!has_effect(user) && !is_collective_call(user) &&
                             !guarded.contains(user.getParent()));
     };
+    reduced_.clear();
+    auto stays_private = [&](AllocaInst* local) {
+      const size_t others = reduced_.size();
+      const bool stays = is_confined(*local, [&](Instruction& user, const Use& use) {
+        if (keeps_copies_alike(user, use)) {
+          return true;
+        }
+        reduced_.emplace_back(local, &user);
+        return is_reduced_into(*local, use);
+      });
+      if (!stays) {
+        reduced_.resize(others);
+      }
+      return stays;
+    };
     std::vector<AllocaInst*> locals = all<AllocaInst>(kernel_);
     std::erase_if(locals, [&](AllocaInst* local) {
-      return is_copy_for_call(*local) ||
-             (!found_by_loops.contains(local) && is_confined(*local, keeps_copies_alike));
+      return is_copy_for_call(*local) || (!found_by_loops.contains(local) && stays_private(local));
     });
     share_locals(kernel_, locals, true);
     return !locals.empty();
@@ -259,8 +305,48 @@ class Converter {
     IRBuilder<>(end_of_guard).CreateStore(&value, slot);
   }
 
+  // The region that comes before has ended with a barrier, so nobody is still reading the slot.
+  void copy_from_first_thread(AllocaInst& local, Instruction* place) {
+    const uint64_t bytes = *local.getAllocationSize(kernel_.getDataLayout());
+    const Align align = local.getAlign();
+    Value* slot = make_shared(*kernel_.getParent(), bytes, align, "total");
+    builder_.SetInsertPoint(place);
+    Value* is_first = ask_runtime(builder_, "__gantry_is_first_thread");
+    IRBuilder<>(SplitBlockAndInsertIfThen(is_first, place->getIterator(), false))
+        .CreateMemCpy(slot, align, &local, align, bytes);
+    barrier_before(place);
+    builder_.CreateMemCpy(&local, align, slot, align, bytes);
+  }
+
+  // A region whose clauses are known only at run time usually gets the whole block. In a copy for
+  // that case its barriers can be the hardware's.
+  void specialize_for_whole_block(CallInst& call) {
+    auto* size = dyn_cast<CallInst>(call.getArgOperand(0));
+    const bool has_no_clause = size != nullptr && callee_name(*size) == "__gantry_region_size" &&
+                               match(size->getArgOperand(0), m_One()) &&
+                               match(size->getArgOperand(1), m_AllOnes());
+    auto waits = [](const Function* function) {
+      return is_contained({"__kmpc_barrier", "__gantry_reduce_threads"}, function->getName());
+    };
+    if (has_no_clause || none_of(runnable_from(*call.getCalledFunction()), waits)) {
+      return;
+    }
+    builder_.SetInsertPoint(&call);
+    Value* whole_block = builder_.getInt32(device::kWholeBlock);
+    Instruction* end_of_whole = nullptr;
+    Instruction* end_of_part = nullptr;
+    SplitBlockAndInsertIfThenElse(builder_.CreateICmpEQ(call.getArgOperand(0), whole_block),
+                                  call.getIterator(), &end_of_whole, &end_of_part);
+    Instruction* copy = call.clone();
+    copy->setOperand(0, whole_block);
+    copy->insertBefore(end_of_whole->getIterator());
+    call.moveBefore(end_of_part->getIterator());
+  }
+
   Function& kernel_;
   IRBuilder<> builder_;
+  // Private locals, each with the call of a region that reduces into it.
+  SmallVector<std::pair<AllocaInst*, Instruction*>> reduced_;
   SmallPtrSet<Instruction*, 8> results_of_loops_;
 };
 

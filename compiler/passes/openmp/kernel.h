@@ -12,6 +12,12 @@ namespace gantry::passes {
 // region.
 constexpr const char* kMaySpreadAttribute = "gantry-may-spread";
 
+// On a kernel that is nothing but a combined loop, which fuse-combined-loops has made one loop.
+constexpr const char* kOneLoopAttribute = "gantry-one-loop";
+
+// How many of a kernel's registers hold what CUDA would keep in constant memory.
+constexpr const char* kHeldWordsAttribute = "gantry-held-words";
+
 // The fields of KERNEL_kernel_environment that the host reads.
 class KernelRecord {
  public:

@@ -3,32 +3,12 @@
 
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/kernel.h"
+#include "compiler/passes/openmp/static_loop.h"
 
 namespace gantry::passes {
 namespace {
 
 using namespace llvm;
-
-constexpr uint64_t kStaticChunked = 33;
-constexpr unsigned kScheduleOperand = 2;
-constexpr unsigned kLowerOperand = 4;
-constexpr unsigned kUpperOperand = 5;
-constexpr unsigned kStrideOperand = 6;
-constexpr unsigned kChunkOperand = 8;
-
-// The additions of the stride to the loop's index and to its chunk's bounds.
-std::vector<BinaryOperator*> steps_of(CallInst& start) {
-  std::vector<BinaryOperator*> steps;
-  const Value* stride = start.getArgOperand(kStrideOperand)->stripPointerCasts();
-  for (BinaryOperator* sum : all<BinaryOperator>(*start.getFunction())) {
-    const auto* load = dyn_cast<LoadInst>(sum->getOperand(1));
-    if (sum->getOpcode() == Instruction::Add && load != nullptr &&
-        load->getPointerOperand()->stripPointerCasts() == stride) {
-      steps.push_back(sum);
-    }
-  }
-  return steps;
-}
 
 // A step past the loop's end must not wrap round to its start. No iteration has the number at the
 // limit of the loop's type, so a step that stops there ends the loop.
@@ -57,11 +37,9 @@ GANTRY_PASS("saturate-loop-steps", saturate_loop_steps);
 void fix_teams_loops(Module& module) {
   FunctionSet fixed;
   for (CallInst* start : calls_named(module, "__kmpc_distribute_static_init_")) {
-    Value* chunk = start->getArgOperand(kChunkOperand);
-    const Value* source = isa<CastInst>(chunk) ? cast<CastInst>(chunk)->getOperand(0) : chunk;
-    if (callee_name(*source) == "__kmpc_get_hardware_num_threads_in_block" &&
-        steps_of(*start).size() == 2) {
-      start->setArgOperand(kChunkOperand, ConstantInt::get(chunk->getType(), 1));
+    if (has_team_wide_chunks(*start) && steps_of(*start).size() == 2) {
+      Type* index = start->getArgOperand(kChunkOperand)->getType();
+      start->setArgOperand(kChunkOperand, ConstantInt::get(index, 1));
       fixed.insert(start->getFunction());
     }
   }
@@ -77,17 +55,16 @@ GANTRY_PASS("fix-teams-loops", fix_teams_loops);
 // bounds that step apart from each other, and would keep and unroll a loop over the chunk.
 void join_chunk_bounds(Module& module) {
   for (CallInst* start : calls_named(module, "__kmpc_for_static_init_")) {
-    const auto* schedule = dyn_cast<ConstantInt>(start->getArgOperand(kScheduleOperand));
-    const auto* chunk = dyn_cast<ConstantInt>(start->getArgOperand(kChunkOperand));
     const std::vector<BinaryOperator*> steps = steps_of(*start);
     // Under `if(simd:)` there are two loops, which may have a step each.
-    if (schedule == nullptr || !schedule->equalsInt(kStaticChunked) || chunk == nullptr ||
-        !chunk->isOne() || steps.size() != 2 || steps[0]->getParent() != steps[1]->getParent()) {
+    if (!is_interleaved(*start) || steps.size() != 2 ||
+        steps[0]->getParent() != steps[1]->getParent()) {
       continue;
     }
     IRBuilder<> builder(start->getNextNode());
-    builder.CreateStore(builder.CreateLoad(chunk->getType(), start->getArgOperand(kLowerOperand)),
-                        start->getArgOperand(kUpperOperand));
+    builder.CreateStore(
+        builder.CreateLoad(steps[0]->getType(), start->getArgOperand(kLowerOperand)),
+        start->getArgOperand(kUpperOperand));
     replace(steps[1], steps[0]);
   }
 }
@@ -98,10 +75,10 @@ GANTRY_PASS("join-chunk-bounds", join_chunk_bounds);
 void keep_last_iteration_last(Module& module) {
   constexpr uint64_t kMonotonic = 1 << 29;
   constexpr uint64_t kNonmonotonic = 1 << 30;
-  constexpr unsigned kIsLastOperand = 2;
+  constexpr unsigned kIsLastOfNext = 2;
   FunctionSet ask_for_last;
   for (CallInst* next : calls_named(module, "__kmpc_dispatch_next_")) {
-    if (any_of(next->getArgOperand(kIsLastOperand)->users(), IsaPred<LoadInst>)) {
+    if (any_of(next->getArgOperand(kIsLastOfNext)->users(), IsaPred<LoadInst>)) {
       ask_for_last.insert(next->getFunction());
     }
   }

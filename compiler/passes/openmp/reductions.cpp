@@ -5,6 +5,7 @@
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/kernel.h"
 #include "compiler/passes/openmp/regions.h"
+#include "compiler/passes/openmp/totals.h"
 #include "device/interface/openmp.h"
 
 namespace gantry::passes {
@@ -55,6 +56,7 @@ class Reduction {
       items.push_back(builder_.CreateLoad(
           pointer, builder_.CreateConstGEP1_32(pointer, call_.getArgOperand(list_operand_), i)));
     }
+    mark_combining();
     replace(&call_, builder_.CreateCall(make_reduce(), items));
     return words_ * kWordBytes;
   }
@@ -148,6 +150,12 @@ class Reduction {
 
   BranchInst& branch_on_result() const {
     return *cast<BranchInst>(call_.getParent()->getTerminator());
+  }
+
+  void mark_combining() const {
+    IRBuilder<> builder(&*branch_on_result().getSuccessor(0)->getFirstInsertionPt());
+    Function* marker = call_runtime(builder, kHasTotal, builder.getVoidTy())->getCalledFunction();
+    marker->setOnlyAccessesInaccessibleMemory();
   }
 
   // Gives a new block, through which the code that combines into the variables now ends.

@@ -1,6 +1,7 @@
 #include "compiler/passes/openmp/regions.h"
 
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/openmp/fork.h"
 #include "compiler/passes/openmp/kernel.h"
 
 namespace gantry::passes {
@@ -8,8 +9,6 @@ namespace {
 
 using namespace llvm;
 
-// Of __kmpc_parallel_51, and of __kmpc_parallel_60, which adds the last.
-enum Operand : unsigned { kCondition = 2, kThreads = 3, kBody = 5, kArguments = 7, kStrict = 9 };
 // A body first takes two pointers to thread numbers.
 constexpr unsigned kOwnParameters = 2;
 
@@ -43,17 +42,14 @@ Function* make_region(Function& body) {
 
 void lower_region(CallInst& fork) {
   IRBuilder<> builder(&fork);
-  Function* region = make_region(*cast<Function>(fork.getArgOperand(kBody)->stripPointerCasts()));
-  Value* strict = fork.arg_size() > kStrict ? fork.getArgOperand(kStrict) : builder.getInt32(0);
-  SmallVector<Value*> arguments = {
-      call_runtime(builder, "__gantry_region_size", builder.getInt32Ty(),
-                   {fork.getArgOperand(kCondition), fork.getArgOperand(kThreads), strict})};
+  Function* region = make_region(body_of(fork));
+  SmallVector<Value*> arguments = {ask_size_of(fork, builder)};
   // The compiler has stored each as a pointer.
   for (const Argument& parameter : drop_begin(region->args())) {
     Type* word = builder.getPtrTy();
     Value* value = builder.CreateLoad(
-        word,
-        builder.CreateConstGEP1_32(word, fork.getArgOperand(kArguments), parameter.getArgNo() - 1));
+        word, builder.CreateConstGEP1_32(word, fork.getArgOperand(kForkArguments),
+                                         parameter.getArgNo() - 1));
     arguments.push_back(builder.CreatePointerCast(value, parameter.getType()));
   }
   builder.CreateCall(region, arguments);
@@ -63,8 +59,8 @@ void lower_region(CallInst& fork) {
 // The runtime is left only to count threads and levels, so a region may use any number of
 // variables.
 void lower_regions(Module& module) {
-  for (const char* name : {"__kmpc_parallel_51", "__kmpc_parallel_60"}) {
-    for (CallInst* fork : calls_of(module.getFunction(name))) {
+  for (CallInst* fork : all<CallInst>(module)) {
+    if (is_fork(*fork)) {
       lower_region(*fork);
     }
   }

@@ -11,23 +11,6 @@ namespace {
 
 using namespace llvm;
 
-// False if the variable is used in any other way than by loading or storing within it.
-bool gather_accesses(Value& address, std::vector<Instruction*>& accesses) {
-  return all_of(address.uses(), [&](Use& use) {
-    User* user = use.getUser();
-    if (isa<AddrSpaceCastOperator, GEPOperator>(user)) {
-      return gather_accesses(*user, accesses);
-    }
-    const bool is_access = isa<LoadInst>(user) ||
-                           (isa<StoreInst>(user) && use.getOperandNo() == 1) ||
-                           (isa<AtomicRMWInst, AtomicCmpXchgInst>(user) && use.getOperandNo() == 0);
-    if (is_access) {
-      accesses.push_back(cast<Instruction>(user));
-    }
-    return is_access;
-  });
-}
-
 // Null unless the accesses store one constant, and nothing else.
 Constant* only_value(ArrayRef<Instruction*> accesses) {
   SmallPtrSet<Value*, 2> values;
@@ -55,9 +38,12 @@ class Folder {
   }
 
   void fold(GlobalVariable& variable) {
-    std::vector<Instruction*> accesses;
     variable.removeDeadConstantUsers();
-    if (!gather_accesses(variable, accesses)) {
+    std::vector<Instruction*> accesses;
+    for (const Use* use : accesses_through(variable).value_or(std::vector<Use*>())) {
+      accesses.push_back(cast<Instruction>(use->getUser()));
+    }
+    if (any_of(accesses, IsaPred<CallInst>)) {
       return;
     }
     std::erase_if(accesses,

@@ -84,6 +84,12 @@ uint32_t spread_short_loop(const gantry_device_info& device, const KernelTraits&
   return threads;
 }
 
+// How many teams of that size the device holds at once, or about.
+uint64_t resident_teams_of(const KernelTraits& kernel, uint32_t threads) {
+  const uint32_t usual = default_threads(kernel);
+  return divide_up(uint64_t{kernel.resident_teams} * usual, std::max(threads, usual));
+}
+
 // Every team pays for its share of a reduction, so there is at most one wave of them. A loop that
 // would about fill the device with one iteration a thread is faster with two.
 uint64_t teams_for_reduction(const gantry_device_info& device, const KernelTraits& kernel,
@@ -94,6 +100,19 @@ uint64_t teams_for_reduction(const gantry_device_info& device, const KernelTrait
   const uint64_t full_device =
       uint64_t{device.compute_units} * device.max_threads_per_unit / threads;
   return chunks > full_device * 3 / 4 ? divide_up(chunks, 2) : chunks;
+}
+
+// Whole waves of teams, so that the last is not left to run on a device that is mostly idle.
+uint64_t teams_for_light_loop(const gantry_device_info& device, const KernelTraits& kernel,
+                              uint32_t threads, uint64_t chunks) {
+  const uint64_t wave = resident_teams_of(kernel, threads);
+  const uint64_t rounds = divide_up(chunks, wave);
+  const uint64_t waves = divide_up(rounds, device.light_iterations);
+  if (waves > 1) {
+    return std::min(waves * wave, chunks);
+  }
+  // A second iteration takes less time than starting half a wave does.
+  return divide_up(chunks, rounds == 1 && chunks > wave * 3 / 4 ? 2 : rounds);
 }
 
 uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kernel,
@@ -112,8 +131,11 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
     return settings().number(Setting::kNumTeams);
   }
   if (settings().is_on(Setting::kReuseBlocksForHighTripCount)) {
-    teams = std::min(
-        teams, std::clamp(teams / kChunksPerTeam, kMostTeamsWithOneChunk, kMostTeamsForALoop));
+    const bool is_light = kernel.needs.is_light != 0 && device.light_iterations > 0 &&
+                          trip_count > 0 && !environment.has_teams_reduction();
+    teams = is_light ? teams_for_light_loop(device, kernel, threads, teams)
+                     : std::min(teams, std::clamp(teams / kChunksPerTeam, kMostTeamsWithOneChunk,
+                                                  kMostTeamsForALoop));
     if (environment.has_teams_reduction()) {
       teams = trip_count > 0 ? teams_for_reduction(device, kernel, threads, teams)
                              : std::min<uint64_t>(teams, kernel.resident_teams);
@@ -224,6 +246,8 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
       threads = spread_short_loop(device, kernel, threads, request.trip_count);
     }
     teams = choose_teams(device, kernel, threads, request.trip_count);
+  } else if (environment.has_teams_reduction() && kernel.needs.may_have_fewer_teams != 0) {
+    teams = std::min(teams, resident_teams_of(kernel, threads));
   }
   shape.threads[0] = threads * lanes_per_thread(kernel);
   shape.blocks[0] = std::min(teams, most_blocks(device, 0, shape.threads[0]));
@@ -232,6 +256,16 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
         choose_iterations_per_thread(uint64_t{shape.blocks[0]} * threads, request.trip_count);
   }
   return shape;
+}
+
+uint32_t hardly_touched(const gantry_device_info& device, const KernelTraits& kernel,
+                        const LaunchRequest& request, const LaunchShape& shape) {
+  if (device.in_place_threads == 0) {
+    return 0;
+  }
+  const uint64_t threads = shape.block_count() * shape.thread_count();
+  const bool is_short = threads <= device.in_place_threads && request.trip_count <= threads;
+  return kernel.needs.touched_once | (is_short ? kernel.needs.touched_once_by_each : 0);
 }
 
 }  // namespace gantry

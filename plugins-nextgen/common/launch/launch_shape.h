@@ -73,4 +73,9 @@ Result<LaunchShape> exact_shape(const gantry_device_info& device, const KernelTr
 Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelTraits& kernel,
                                  const LaunchRequest& request);
 
+// A bit for each parameter, as in KernelNeeds, whose data such a launch would reach sooner in the
+// host's memory than by copies.
+uint32_t hardly_touched(const gantry_device_info& device, const KernelTraits& kernel,
+                        const LaunchRequest& request, const LaunchShape& shape);
+
 }  // namespace gantry

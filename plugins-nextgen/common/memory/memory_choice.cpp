@@ -11,16 +11,19 @@ namespace {
 
 // In the order of GANTRY_ALLOC's values.
 std::array<gantry_memory_kind, 3> choices(const DeviceHandle& device) {
-  const bool computes_in_pinned = device.has(GANTRY_FEATURE_COMPUTES_IN_PINNED);
-  return {GANTRY_MEMORY_DEVICE, GANTRY_MEMORY_SHARED,
-          computes_in_pinned ? GANTRY_MEMORY_PINNED : GANTRY_MEMORY_COHERENT};
+  return {GANTRY_MEMORY_DEVICE, GANTRY_MEMORY_SHARED, host_memory_kind(device)};
 }
+
+}  // namespace
 
 bool has_kind(const DeviceHandle& device, gantry_memory_kind kind) {
   return (device.info().missing_memory_kinds & 1U << kind) == 0;
 }
 
-}  // namespace
+gantry_memory_kind host_memory_kind(const DeviceHandle& device) {
+  return device.has(GANTRY_FEATURE_COMPUTES_IN_PINNED) ? GANTRY_MEMORY_PINNED
+                                                       : GANTRY_MEMORY_COHERENT;
+}
 
 gantry_memory_kind nearest_memory_kind(const DeviceHandle& device) {
   for (gantry_memory_kind kind : choices(device)) {

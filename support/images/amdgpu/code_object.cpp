@@ -159,22 +159,9 @@ Status CodeObject::add_metadata(Bytes note) {
   return flaw;
 }
 
-Result<CodeObject> CodeObject::read(Bytes image) {
+Result<CodeObject> CodeObject::read_metadata(Bytes image) {
   GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(image));
-  const Elf64_Ehdr& header = elf.header();
-  if (header.e_machine != EM_AMDGPU || header.e_ident[EI_OSABI] != kOsAbiHsa ||
-      header.e_type != ET_DYN) {
-    return error(GANTRY_ERROR_INVALID_IMAGE, "the image is not a linked AMDGPU code object");
-  }
   CodeObject code;
-  code.version = header.e_ident[EI_ABIVERSION] + 2;
-  if (code.version != 5 && code.version != 6) {
-    return error(GANTRY_ERROR_INVALID_IMAGE,
-                 "the image is a code object of version {}; build it with "
-                 "-mcode-object-version=5 or 6",
-                 code.version);
-  }
-
   GANTRY_ASSIGN(std::vector<ElfNote> notes, elf.notes());
   for (const ElfNote& note : notes) {
     if (note.owner == "AMDGPU" && note.type == kMetadataNote) {
@@ -184,7 +171,26 @@ Result<CodeObject> CodeObject::read(Bytes image) {
   if (code.target.processor.empty()) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "the image has no metadata note");
   }
+  return code;
+}
 
+Result<CodeObject> CodeObject::read(Bytes image) {
+  GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(image));
+  const Elf64_Ehdr& header = elf.header();
+  if (header.e_machine != EM_AMDGPU || header.e_ident[EI_OSABI] != kOsAbiHsa ||
+      header.e_type != ET_DYN) {
+    return error(GANTRY_ERROR_INVALID_IMAGE, "the image is not a linked AMDGPU code object");
+  }
+  const uint32_t version = header.e_ident[EI_ABIVERSION] + 2;
+  if (version != 5 && version != 6) {
+    return error(GANTRY_ERROR_INVALID_IMAGE,
+                 "the image is a code object of version {}; build it with "
+                 "-mcode-object-version=5 or 6",
+                 version);
+  }
+
+  GANTRY_ASSIGN(CodeObject code, read_metadata(image));
+  code.version = version;
   GANTRY_ASSIGN(std::vector<ElfSymbol> symbols, elf.symbols(SHT_DYNSYM));
   for (const ElfSymbol& symbol : symbols) {
     if (symbol.entry.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.entry.st_info) == STB_GLOBAL) {

@@ -59,6 +59,8 @@ struct KernelMetadata {
 struct CodeObject {
   // These fail with GANTRY_ERROR_INVALID_IMAGE, and say what is wrong.
   static Result<CodeObject> read(Bytes image);
+  // Of an object that need not be linked yet. It fills only `target` and `kernels`.
+  static Result<CodeObject> read_metadata(Bytes image);
   Status add_metadata(Bytes note);
 
   uint32_t version = 0;

@@ -16,7 +16,7 @@ target triple = "amdgcn-amd-amdhsa"
 ; CHECK: @locks_kernel_environment = {{.*}} i8 2, i32 1, i32 128,
 @locks_kernel_environment = constant %record { { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
   { i8 0, i8 0, i8 2, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
-; CHECK: @locks_gantry_needs = {{.*}} [i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
+; CHECK: @locks_gantry_needs = {{.*}} [i32 1, i32 0, i32 0, i32 0,
 
 ; CHECK-LABEL: define amdgpu_kernel void @serial(
 ; CHECK: @__gantry_start_kernel(i32 1, i32 0, i32 0,

@@ -41,6 +41,28 @@ end:
   ret void
 }
 
+@named = internal addrspace(3) global i32 undef
+@shown = internal addrspace(3) global i32 undef
+
+; No pointer can lead to the first variable.
+; CHECK-LABEL: @tells_variables_apart(
+; CHECK: store i32 1, ptr addrspace(3) @named
+; CHECK-NEXT: load i32, ptr %data
+; CHECK-NEXT: call void @__gantry_aligned_barrier()
+; CHECK-NEXT: store i32 1, ptr addrspace(3) @shown
+define ptx_kernel void @tells_variables_apart(ptr %data) {
+  store i32 1, ptr addrspace(3) @named
+  call void @__gantry_aligned_barrier()
+  %first = load i32, ptr %data
+  call void @__gantry_aligned_barrier()
+  store i32 1, ptr addrspace(3) @shown
+  ret void
+}
+
+define ptr addrspace(3) @show() {
+  ret ptr addrspace(3) @shown
+}
+
 ; CHECK-LABEL: @not_a_kernel(
 ; CHECK-NEXT: call void @__gantry_aligned_barrier()
 define void @not_a_kernel() {

@@ -2,7 +2,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK-NOT: @flat_gantry_needs
-; CHECK: @deep_gantry_needs = {{.*}} [i32 0, i32 16416, i32 0, i32 0, i32 0, i32 0]
+; CHECK: @deep_gantry_needs = {{.*}} [i32 0, i32 16416, i32 0, i32 0,
 ; CHECK-NOT: @flat_gantry_needs
 
 ; CHECK-LABEL: define void @recurses(

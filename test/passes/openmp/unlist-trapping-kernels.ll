@@ -3,8 +3,8 @@ target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: @traps_gantry_needs = {{.*}} zeroinitializer
 ; CHECK: @sound_gantry_needs = {{.*}} [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1
-@traps_gantry_needs = constant [6 x i32] [i32 0, i32 0, i32 0, i32 0, i32 0, i32 1]
-@sound_gantry_needs = constant [6 x i32] [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1]
+@traps_gantry_needs = constant [11 x i32] [i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
+@sound_gantry_needs = constant [11 x i32] [i32 1, i32 0, i32 0, i32 0, i32 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0]
 
 define ptx_kernel void @traps() {
   call void @llvm.trap()
