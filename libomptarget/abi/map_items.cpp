@@ -170,6 +170,14 @@ Status MapItems::read(const abi::MapArrays& arrays) {
                        arrays.names[i], arrays.mappers[i]);
       continue;
     }
+    // Most of a region's items are plain values, to which nothing below applies.
+    const auto flags = static_cast<uint64_t>(arrays.types[i]);
+    if ((flags & ~uint64_t{abi::kTargetParameter | abi::kImplicit}) == abi::kLiteral) {
+      items.emplace_back(Role::kLiteral, flags, as_address(arrays.bases[i]),
+                         as_address(arrays.begins[i]), static_cast<size_t>(arrays.sizes[i]),
+                         uintptr_t{0}, arrays.names != nullptr ? arrays.names[i] : nullptr);
+      continue;
+    }
     add_component(arrays.bases[i], arrays.begins[i], arrays.sizes[i], arrays.types[i],
                   name_of(arrays, i),
                   arrays.saved_pointers != nullptr ? arrays.saved_pointers[i] : nullptr);

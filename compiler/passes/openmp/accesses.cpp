@@ -120,6 +120,8 @@ void pass_first_words(Function* kernel, uint32_t candidates) {
     PHINode* value = PHINode::Create(type, 2, "", load->getIterator());
     load->replaceAllUsesWith(value);
     load->moveBefore(end->getIterator());
+    // Or the optimiser would make it in either case.
+    load->setVolatile(true);
     value->addIncoming(word, before);
     value->addIncoming(load, end->getParent());
   }

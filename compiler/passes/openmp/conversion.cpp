@@ -91,9 +91,9 @@ bool is_reduced_into(const AllocaInst& local, const Use& use) {
   constexpr uint64_t kMostBytes = 32;
   const auto* call = dyn_cast<CallInst>(use.getUser());
   Function* region = call != nullptr ? call->getCalledFunction() : nullptr;
-  const std::optional<TypeSize> bytes = local.getAllocationSize(local.getDataLayout());
+  const uint64_t bytes = local.getDataLayout().getTypeAllocSize(local.getAllocatedType());
   auto is_of_local = [&](const Value* each) { return getUnderlyingObject(each) == &local; };
-  if (region == nullptr || !is_region(*region) || !bytes || *bytes > kMostBytes ||
+  if (region == nullptr || !is_region(*region) || local.isArrayAllocation() || bytes > kMostBytes ||
       !is_of_local(use) || count_if(call->args(), is_of_local) != 1) {
     return false;
   }
@@ -307,7 +307,7 @@ class Converter {
 
   // The region that comes before has ended with a barrier, so nobody is still reading the slot.
   void copy_from_first_thread(AllocaInst& local, Instruction* place) {
-    const uint64_t bytes = *local.getAllocationSize(kernel_.getDataLayout());
+    const uint64_t bytes = kernel_.getDataLayout().getTypeAllocSize(local.getAllocatedType());
     const Align align = local.getAlign();
     Value* slot = make_shared(*kernel_.getParent(), bytes, align, "total");
     builder_.SetInsertPoint(place);
