@@ -27,8 +27,8 @@ Value* high_product(IRBuilder<>& builder, Value* a, Value* b) {
 }
 
 // NVIDIA's plain form would first scale a number that is too small or too large for its unit.
-Value* invert_roughly(IRBuilder<>& builder, Value* number) {
-  if (builder.GetInsertBlock()->getModule()->getTargetTriple().isNVPTX()) {
+Value* invert_roughly(IRBuilder<>& builder, Value* number, Vendor vendor) {
+  if (vendor == kNvidia) {
     return builder.CreateIntrinsic(Intrinsic::nvvm_rcp_approx_ftz_f, {number});
   }
   FastMathFlags roughly;
@@ -38,9 +38,9 @@ Value* invert_roughly(IRBuilder<>& builder, Value* number) {
 
 // At most 2^32 / divisor, and less than 2 below it. The first guess is too low even where the GPU's
 // reciprocal is a few places out, and one step of Newton's method squares its error.
-Value* reciprocal_of(IRBuilder<>& builder, Value* divisor) {
+Value* reciprocal_of(IRBuilder<>& builder, Value* divisor, Vendor vendor) {
   Type* single = builder.getFloatTy();
-  Value* inverse = invert_roughly(builder, builder.CreateUIToFP(divisor, single));
+  Value* inverse = invert_roughly(builder, builder.CreateUIToFP(divisor, single), vendor);
   Value* scaled = builder.CreateFMul(inverse, ConstantFP::get(single, 0x1p32 - 0x1p12));
   Value* guess = builder.CreateFPToUI(scaled, builder.getInt32Ty());
   Value* error = builder.CreateMul(guess, builder.CreateNeg(divisor));
@@ -78,7 +78,7 @@ class Family {
   ArrayRef<Instruction*> results() const { return results_; }
 
   // `before_loop` is the end of the block that leads into the loop's header.
-  void rewrite(Instruction* before_loop) {
+  void rewrite(Instruction* before_loop, Vendor vendor) {
     IRBuilder<> once(before_loop);
     Value* limit = once.getInt64(kNarrowEnd);
     for (Instruction* division : results_) {
@@ -91,7 +91,7 @@ class Family {
           once.CreateICmpULT(once.CreateSub(wide, once.getInt64(1)), once.getInt64(kNarrowEnd - 1));
       limit = once.CreateSelect(fits, limit, once.getInt64(0));
       Value* narrow = once.CreateTrunc(wide, once.getInt32Ty());
-      divisors_[division->getOperand(1)] = {narrow, reciprocal_of(once, narrow)};
+      divisors_[division->getOperand(1)] = {narrow, reciprocal_of(once, narrow, vendor)};
     }
     branch(limit);
   }
@@ -176,7 +176,7 @@ class Family {
   DenseMap<Value*, Divisor> divisors_;
 };
 
-void divide_by_multiplying_in(Function& function) {
+void divide_by_multiplying_in(Function& function, Vendor vendor) {
   const DominatorTree tree(function);
   const LoopInfo loops(tree);
   std::vector<std::pair<Family, Instruction*>> families;
@@ -192,14 +192,14 @@ void divide_by_multiplying_in(Function& function) {
     }
   }
   for (auto& [family, before_loop] : families) {
-    family.rewrite(before_loop);
+    family.rewrite(before_loop, vendor);
   }
 }
 
-void divide_by_multiplying(Module& module) {
-  for (Function& function : module) {
+void divide_by_multiplying(Unit& unit) {
+  for (Function& function : *unit.module) {
     if (!function.isDeclaration() && !function.hasOptNone()) {
-      divide_by_multiplying_in(function);
+      divide_by_multiplying_in(function, unit.job.vendor);
     }
   }
 }

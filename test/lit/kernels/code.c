@@ -13,7 +13,7 @@ enum { kSide = 32 };
 
 // SCALE-LABEL: define {{.*}}_scale_l
 // SCALE-NOT: barrier()
-// SCALE: phi i64
+// SCALE: {{rcp.approx|fdiv afn}}
 // SCALE-NOT: barrier()
 // SCALE: {{^[}]}}
 __attribute__((noinline)) static void scale(int rows, int columns, int* a) {
