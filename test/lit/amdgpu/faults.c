@@ -9,8 +9,8 @@
 
 // The kernel behind a failed copy never starts, and nothing wakes the host.
 // DEFINE: %{fails} = -- %witness %t works 2>&1 | FileCheck %s --check-prefix=COPY
-// RUN: %if strict-simulator %{ not --crash %sim --fail copy:6 %{fails} %}
-// RUN: %if strict-simulator %{ not --crash %sim --fail copy:7 %{fails} %}
+// RUN: %if strict-simulator %{ env GANTRY_IN_PLACE=never not --crash %sim --fail copy:6 %{fails} %}
+// RUN: %if strict-simulator %{ env GANTRY_IN_PLACE=never not --crash %sim --fail copy:7 %{fails} %}
 // COPY: error: {{.*}}a copy failed
 
 #include "expect.h"
