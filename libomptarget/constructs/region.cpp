@@ -265,7 +265,12 @@ void Region::pass_first_words(uint32_t parameters) {
       }
       arguments_.add(word);
     }
+    parameters &= ~bit;
     bit <<= 1;
+  }
+  // A launch with a struct of parameters has no items.
+  for (; parameters != 0; parameters &= parameters - 1) {
+    arguments_.add(0);
   }
   arguments_.add(passed);
 }

@@ -27,14 +27,19 @@ Result<Launch> KernelArguments::prepare(LaunchEnvironment& environment, const Ke
     GANTRY_ASSIGN(values_.front(), environment.prepare(kernel.traits, shape));
   }
   addresses_.clear();
-  for (uintptr_t& value : values_) {
-    addresses_.push_back(&value);
+  if (packed_.empty()) [[likely]] {
+    for (uintptr_t& value : values_) {
+      addresses_.push_back(&value);
+    }
+    sizes_.assign(values_.size(), sizeof(uintptr_t));
+    return Launch{kernel, shape, addresses_, sizes_};
   }
-  sizes_.assign(values_.size(), sizeof(uintptr_t));
-  if (!packed_.empty()) {
-    addresses_.push_back(const_cast<std::byte*>(packed_.data()));
-    sizes_.push_back(packed_.size());
-  }
+  // Any values are for parameters that the link has added, and follow the program's in the struct.
+  const bool has_more = !values_.empty();
+  values_.insert(values_.begin(), divide_up(packed_.size(), sizeof(uintptr_t)), 0);
+  std::memcpy(values_.data(), packed_.data(), packed_.size());
+  addresses_.push_back(values_.data());
+  sizes_.assign(1, has_more ? values_.size() * sizeof(uintptr_t) : packed_.size());
   return Launch{kernel, shape, addresses_, sizes_};
 }
 
