@@ -136,6 +136,28 @@ void Construct::withdraw(const Access& access) {
   }
 }
 
+Result<Construct::Access> Construct::lock_to_leave() {
+  return environment_.lock_after_copies([&](PendingCopies& pending) {
+    return touches(pending) && !plan_.exit_would_only_count(items_);
+  });
+}
+
+bool Construct::release_or_publish(const Access& access) {
+  if (plan_.pending.empty()) {
+    plan_.release(access);
+    return false;
+  }
+  is_behind_work_ = false;
+  publish(access);
+  return true;
+}
+
+Status Construct::move_to_spare_stream() {
+  GANTRY_ASSIGN(spare_stream_, device_.borrow_stream());
+  stream_ = &*spare_stream_;
+  return {};
+}
+
 Status Construct::submit_copies(gantry_direction direction, uint32_t work_flags) {
   Transfer& transfer = direction == GANTRY_HOST_TO_DEVICE ? plan_.upload : plan_.download;
   auto move = [&] {
@@ -145,6 +167,13 @@ Status Construct::submit_copies(gantry_direction direction, uint32_t work_flags)
     return activity_->submit_planned(direction, stream_->timer, move);
   }
   return move();
+}
+
+Status Construct::submit_download() {
+  GANTRY_TRY(submit_copies(GANTRY_DEVICE_TO_HOST, GANTRY_WORK_HOST_WAITS));
+  end_ = stream_->queue->end();
+  plan_.pending.seal(end_);
+  return {};
 }
 
 void Construct::leave_thread() {

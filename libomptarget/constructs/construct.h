@@ -102,7 +102,14 @@ class Construct {
   // For a plan with copies: other constructs wait for them from now on.
   void publish(const Access& access);
   void withdraw(const Access& access);
+  // Locks at a moment when its items may leave the table.
+  Result<Access> lock_to_leave();
+  // Once they have left: releases the plan, or publishes it and says that it has data to copy back.
+  bool release_or_publish(const Access& access);
+  Status move_to_spare_stream();
   Status submit_copies(gantry_direction direction, uint32_t work_flags);
+  // It is the last of the construct's work.
+  Status submit_download();
 
   Device& device_;
   DataEnvironment& environment_;

@@ -76,10 +76,7 @@ Status DataConstruct::submit() {
   }
   GANTRY_TRY(
       submit_copies(GANTRY_HOST_TO_DEVICE, deferral_.is_deferred ? 0 : GANTRY_WORK_HOST_WAITS));
-  GANTRY_TRY(submit_copies(GANTRY_DEVICE_TO_HOST, GANTRY_WORK_HOST_WAITS));
-  end_ = stream_->queue->end();
-  plan_.pending.seal(end_);
-  return {};
+  return submit_download();
 }
 
 }  // namespace gantry

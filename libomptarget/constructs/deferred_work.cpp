@@ -295,24 +295,16 @@ Status DeferredWork::follow_up() {
     return {};
   }
   {
-    GANTRY_ASSIGN(const Access access, environment_.lock_after_copies([&](PendingCopies& pending) {
-      return touches(pending) && !plan_.exit_would_only_count(items_);
-    }));
+    GANTRY_ASSIGN(const Access access, lock_to_leave());
     held_.leave(access);
-    if (plan_.pending.empty()) {
-      plan_.release(access);
+    if (!release_or_publish(access)) {
       return {};
     }
-    publish(access);
   }
   // Another thread has dropped its references meanwhile. Our stream may have a construct on it that
   // expects to be the last there.
-  GANTRY_ASSIGN(spare_stream_, device_.borrow_stream());
-  stream_ = &*spare_stream_;
-  GANTRY_TRY(submit_copies(GANTRY_DEVICE_TO_HOST, GANTRY_WORK_HOST_WAITS));
-  end_ = stream_->queue->end();
-  plan_.pending.seal(end_);
-  return {};
+  GANTRY_TRY(move_to_spare_stream());
+  return submit_download();
 }
 
 }  // namespace gantry

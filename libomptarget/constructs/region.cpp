@@ -328,31 +328,22 @@ Status Region::follow_up() {
 
 Status Region::leave() {
   {
-    GANTRY_ASSIGN(const Access access, environment_.lock_after_copies([&](PendingCopies& pending) {
-      return touches(pending) && !plan_.exit_would_only_count(items_);
-    }));
+    GANTRY_ASSIGN(const Access access, lock_to_leave());
     withdraw(access);
     if (strategy_ == Strategy::kReadsAhead && plan_.were_new_mappings_shared()) {
       stream_->stager.forget_mirror();
     }
     plan_.exit_region(access, items_);
-    if (plan_.pending.empty()) {
-      plan_.release(access);
+    if (!release_or_publish(access)) {
       return {};
     }
-    is_behind_work_ = false;
-    publish(access);
   }
   // Later kernels are queued behind this one, and the download must not wait for them. That happens
   // if another thread has dropped its reference meanwhile, and left this region with the last.
   if (stream_->queue->end() != end_) [[unlikely]] {
-    GANTRY_ASSIGN(spare_stream_, device_.borrow_stream());
-    stream_ = &*spare_stream_;
+    GANTRY_TRY(move_to_spare_stream());
   }
-  GANTRY_TRY(submit_copies(GANTRY_DEVICE_TO_HOST, GANTRY_WORK_HOST_WAITS));
-  end_ = stream_->queue->end();
-  plan_.pending.seal(end_);
-  return {};
+  return submit_download();
 }
 
 }  // namespace gantry
