@@ -25,7 +25,6 @@ OCLOC: Command = [
 SAMPLE = r":: (spirv/(language|waits)|launch/reductions|api/compiled_kernels)\."
 
 NO_CLOCK = "22.43 lacks SPV_KHR_shader_clock, for omp_get_wtime"
-CRASHES = "22.43 crashes on this module of reductions, which spirv-val accepts"
 
 # By tool and program, why it refuses that program's module. An entry that no longer holds fails.
 EXCEPTIONS: dict[tuple[str, str], str] = {
@@ -34,8 +33,6 @@ EXCEPTIONS: dict[tuple[str, str], str] = {
     ("ocloc", "deferral/observers.cpp.tmp.lto"): NO_CLOCK,
     ("ocloc", "deferral/shared_data.c.tmp"): NO_CLOCK,
     ("ocloc", "device/parallel.cpp.tmp"): NO_CLOCK,
-    ("ocloc", "fortran/clauses/reductions.f90.tmp"): CRASHES,
-    ("ocloc", "kernels/reductions.cpp.tmp"): CRASHES,
 }
 
 ELF_MAGIC = b"\x7fELF"

@@ -309,6 +309,16 @@ Function* append_parameter(Function& function, Type* type, Type* new_result) {
   return longer;
 }
 
+CallInst* append_argument(CallInst* call, Value* argument) {
+  SmallVector<Value*> arguments(call->args());
+  arguments.push_back(argument);
+  auto* callee = cast<Function>(call->getCalledOperand());
+  CallInst* longer = IRBuilder<>(call).CreateCall(callee, arguments);
+  longer->setCallingConv(callee->getCallingConv());
+  replace(call, longer);
+  return longer;
+}
+
 std::string describe(const GlobalValue& symbol) {
   SmallVector<StringRef> parts;
   if (Regex("^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l([0-9]+)")

@@ -114,6 +114,8 @@ llvm::Function* move_body(llvm::Function& function, llvm::FunctionType* type);
 // Moves the body, name and uses of `function` to a new one with a further parameter.
 llvm::Function* append_parameter(llvm::Function& function, llvm::Type* type,
                                  llvm::Type* new_result = nullptr);
+// Replaces a call of such a function with one that has an argument for that parameter.
+llvm::CallInst* append_argument(llvm::CallInst* call, llvm::Value* argument);
 
 // For messages: "'area(double)'", or "the target region in 'main' at line 12".
 std::string describe(const llvm::GlobalValue& symbol);

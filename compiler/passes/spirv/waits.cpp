@@ -194,14 +194,11 @@ class Inliner {
       IRBuilder<> builder(call);
       Value* flag = make_local(builder, builder.getInt32Ty());
       builder.CreateStore(builder.getInt32(0), flag);
-      SmallVector<Value*> arguments(call->args());
-      arguments.push_back(flag);
-      CallInst* told = builder.CreateCall(telling, arguments);
-      told->setCallingConv(telling->getCallingConv());
+      Instruction* rest = append_argument(call, flag)->getNextNode();
+      builder.SetInsertPoint(rest);
       Value* has_trapped = builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), flag));
-      IRBuilder<>(SplitBlockAndInsertIfThen(has_trapped, call->getIterator(), true))
+      IRBuilder<>(SplitBlockAndInsertIfThen(has_trapped, rest->getIterator(), true))
           .CreateIntrinsic(Intrinsic::trap, {});
-      replace(call, told);
     }
   }
 
