@@ -81,15 +81,14 @@ Signature signature_of(const ASTContext& context, const OMPExecutableDirective& 
   return signature;
 }
 
-// Where the host sets no limits, the runtime finds constant ones in the kernel. But a host without
-// a teams construct asks for one team. `teams` is of the target's own signature.
+// Where the host sets no limits, the runtime finds constant ones in the kernel. `teams` is of the
+// target's own signature.
 bool can_launch(const ASTContext& context, const Signature& host,
                 const OMPExecutableDirective& target, const std::string& teams) {
   auto is_kept = [&](const OMPClause* limit) {
     Expr::EvalResult number;
     return cast<Expr>(*limit->children().begin())->EvaluateAsInt(number, context) &&
-           (host.teams == kTeams ||
-            (host.teams.empty() && (isa<OMPThreadLimitClause>(limit) || number.Val.getInt() == 1)));
+           (host.teams == kTeams || host.teams.empty());
   };
   return teams == host.teams || (!teams.empty() && llvm::all_of(limits_of(target), is_kept));
 }

@@ -151,6 +151,14 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
   return std::min(teams, teams_that_fit_heap(kernel, threads));
 }
 
+// With a metadirective the host may have seen no `num_teams`, or no `teams`, and then asks for none
+// or for one. The kernel's record has its own constant, or zero if its `teams` has no such clause.
+uint64_t asked_teams(const KernelEnvironment& environment, const LaunchRequest& request) {
+  const bool is_recorded =
+      environment.max_teams >= 0 && environment.min_teams == environment.max_teams;
+  return request.teams[0] <= 1 && is_recorded ? environment.max_teams : request.teams[0];
+}
+
 // Each chunk ends in a reduction across its team, so chunks are as few as may be, and equal.
 uint32_t choose_iterations_per_thread(uint64_t all_threads, uint64_t trip_count) {
   const uint64_t in_all = std::max<uint64_t>(divide_up(trip_count, all_threads), 1);
@@ -235,11 +243,7 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
       request.threads[0] > 0 ? request.threads[0] : settings().number(Setting::kTeamsThreadLimit);
   uint32_t threads = choose_threads(kernel, asked_threads);
   const KernelEnvironment& environment = kernel.environment;
-  uint64_t teams = request.teams[0];
-  // With a metadirective, the host may not have seen the kernel's constant `num_teams`.
-  if (teams == 0 && environment.max_teams > 0 && environment.min_teams == environment.max_teams) {
-    teams = environment.max_teams;
-  }
+  uint64_t teams = asked_teams(environment, request);
   if (teams == 0) {
     if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(environment) &&
         !environment.has_teams_reduction()) {

@@ -17,9 +17,9 @@ struct KernelEnvironment {
   uint8_t needs_worker_loop;
   uint8_t may_nest;
   Mode mode;
-  int32_t min_threads;  // these four are zero or negative if not known
+  int32_t min_threads;  // these two are zero or negative if not known
   int32_t max_threads;
-  int32_t min_teams;
+  int32_t min_teams;  // both are zero for a `teams` without `num_teams`
   int32_t max_teams;
   int32_t reduction_record_bytes;
   int32_t reduction_records;

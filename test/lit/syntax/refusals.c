@@ -23,7 +23,7 @@
 // RUN:   | FileCheck %s --check-prefix=TEAMS
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(n)' -DHOST=teams 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TEAMS
-// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(4)' -DHOST=parallel 2>&1 \
+// RUN: not %cc -fopenmp-version=51 -c %s -o %t '-DTEAMS=teams num_teams(n)' -DHOST=parallel 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=TEAMS
 // RUN: %cc -fopenmp-version=51 -c %s -o %t -DTEAMS=teams -DHOST=parallel
 // RUN: not %cc -fopenmp-version=51 -c %s -o %t -DUNPASSED 2>&1 | FileCheck %s --check-prefix=UNPASSED

@@ -55,11 +55,38 @@ static void the_devices_own_number_of_teams() {
   EXPECT_EQ(runs, 1);
 }
 
+static void teams_that_only_the_device_has() {
+  constexpr int kLong = 3000;
+  int teams = 0, sum = 0;
+#pragma omp target map(teams, sum)
+#pragma omp metadirective when(device = {kind(nohost)} : teams distribute parallel for reduction( \
+                                       + : sum)) default(parallel for reduction(+ : sum))
+  for (int i = 0; i < kLong; i++) {
+    sum += i;
+    if (i == kLong - 1) {
+      teams = omp_get_num_teams();
+    }
+  }
+  EXPECT_EQ(sum, kLong * (kLong - 1) / 2);
+  EXPECT(teams > 1 || has_feature("host"));
+}
+
+static void a_number_of_teams_that_only_the_device_has() {
+  int runs = 0;
+#pragma omp target map(runs)
+#pragma omp metadirective when(device = {kind(nohost)} : teams num_teams(2)) default(parallel)
+#pragma omp atomic
+  runs++;
+  EXPECT_EQ(runs, 2);
+}
+
 int main(int argc, char** argv) {
   CASE(another_order<int>);
   CASE(another_order<double>);
   CASE(fewer_variables);
   CASE(members_and_lengths);
   CASE(the_devices_own_number_of_teams);
+  CASE(teams_that_only_the_device_has);
+  CASE(a_number_of_teams_that_only_the_device_has);
   return finish();
 }
