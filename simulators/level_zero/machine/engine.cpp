@@ -38,6 +38,9 @@ void Engine::wake() {
 }
 
 Scheduler::Step Engine::step() {
+  // This may be a thread of the program's, which a real driver would leave idle. A signal handler
+  // that calls exit() must not find it inside malloc.
+  const ProgramSignalsBlocked blocked;
   ++steps_;
   Scheduler::Step step = scheduler_.step();
   idle_steps_ = step == Scheduler::Step::kOnlySpun ? idle_steps_ + 1 : 0;
