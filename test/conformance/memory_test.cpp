@@ -120,8 +120,9 @@ TEST_F(Memory, TwoDevicesPinOneRangeIndependently) {
 
 TEST_F(Memory, PointerInfoAcceptsAnyAddress) {
   NEEDS_SLOT(pointer_info);
-  Words pageable(4);
-  for (const void* address : {as_pointer(0), as_pointer(8), static_cast<void*>(pageable.data())}) {
+  // A page of its own, since one that another test has pinned may stay open to an AMD GPU.
+  alignas(4096) static std::byte pageable[4096];
+  for (const void* address : {as_pointer(0), as_pointer(8), static_cast<void*>(pageable)}) {
     gantry_pointer_info found{GANTRY_POINTER_DEVICE};
     check(plugin.pointer_info(device.handle(), address, &found));
     EXPECT_EQ(found.kind, GANTRY_POINTER_UNKNOWN) << address;
