@@ -11,10 +11,14 @@ OPERANDS = {
     "mapped": ("table(mod(h, T)) = h", "map(to: table)", "table(mod(i, T))"),
     "firstprivate": ("small = h", "firstprivate(small)", "small(mod(i, T))"),
     "struct": ("job%value = h", "map(to: job)", "job%value"),
-    "returned": ("small = h", "map(tofrom: small)", "small(0)"),
+    # Flang refuses a procedure in which one region maps what another has as firstprivate.
+    "returned": ("back = h", "map(tofrom: back)", "back(0)"),
     "always": ("kept(1) = h", "map(always, to: kept)", "kept(1)"),
 }
-LOCALS = ["integer :: i, x, total, small(0:T - 1), k0, k1, k2, k3", "type(job_type) :: job"]
+LOCALS = [
+    "integer :: i, x, total, small(0:T - 1), back(0:T - 1), k0, k1, k2, k3",
+    "type(job_type) :: job",
+]
 
 
 def nested(first: str, lines: Lines, last: str) -> Lines:
@@ -49,8 +53,8 @@ def region(step: Region) -> Lines:
     body = [f"{to}_d(i) = mod({to}_d(i) * 3 + {source}_d(mod(i + 1, N)) + {operand}, {MODULUS})"]
     after = ["!$omp end target"] * (step.directive == "target") + ["!$omp taskwait"] * step.nowait
     if step.operand == "returned":
-        body.append(f"if (i == N - 1) small(1) = {to}_d(i)")
-        after.append(mix("small(1)"))
+        body.append(f"if (i == N - 1) back(1) = {to}_d(i)")
+        after.append(mix("back(1)"))
     loop = nested("do i = 0, N - 1", body, "end do")
     return [before, " ".join(filter(None, words)), *loop, *after]
 
