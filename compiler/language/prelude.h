@@ -1,8 +1,5 @@
-// The kernel language: what clang reads before every source that is compiled at run time.
-//
-// It includes no header of the system's. That keeps a small compilation fast, and leaves a source
-// free to define int64_t or std::complex itself, as those written for NVRTC do. It is valid from
-// C++11 on, and comes before the user's macros, which therefore cannot disturb it.
+// What clang reads before every source that is compiled at run time. It comes before the user's
+// macros, which therefore cannot disturb it.
 #pragma once
 #pragma clang system_header
 
@@ -11,54 +8,7 @@
 #define __CUDACC__ 1
 #define __CUDACC_RTC__ 1
 
-#define __global__ __attribute__((global))
-#define __device__ __attribute__((device))
-#define __host__ __attribute__((host))
-#define __shared__ __attribute__((shared))
-#define __constant__ __attribute__((constant))
-#define __forceinline__ __inline__ __attribute__((always_inline))
-#define __align__(bytes) __attribute__((aligned(bytes)))
-#define __grid_constant__
-#define __syncthreads __gantry_block_barrier
-
-#define __GANTRY_INLINE __device__ inline __attribute__((always_inline, nodebug))
-
-typedef __SIZE_TYPE__ size_t;
-typedef __PTRDIFF_TYPE__ ptrdiff_t;
-#define NULL __null
-
-#include "vectors.h"
-
-// Each target defines warpSize, __launch_bounds__, __assert_fail, __syncthreads and, in
-// gantry::language, the coordinates of a thread and the operations of a warp.
-#if defined(__GANTRY_NVPTX__)
-#include "targets/nvptx.h"
-#elif defined(__GANTRY_AMDGPU__)
-#include "targets/amdgpu.h"
-#elif defined(__GANTRY_SPIRV__)
-#include "targets/spirv.h"
-#else
-#include "targets/cpu.h"
-#endif
-
-#include "atomics.h"
-#include "intrinsics.h"
-#include "maths.h"
-#include "threads.h"
-
-extern "C" {
-__device__ int printf(const char* format, ...) __attribute__((format(printf, 1, 2)));
-__device__ void* malloc(size_t bytes) noexcept;
-__device__ void free(void* block) noexcept;
-}
-
-static __GANTRY_INLINE void* memcpy(void* to, const void* from, size_t bytes) {
-  return __builtin_memcpy(to, from, bytes);
-}
-
-static __GANTRY_INLINE void* memset(void* to, int value, size_t bytes) {
-  return __builtin_memset(to, value, bytes);
-}
+#include "language.h"
 
 // What a name expression stands for: a kernel or a variable, with or without its `&`.
 template <class T>

@@ -17,8 +17,11 @@ __GANTRY_INLINE void __syncthreads() {
 
 namespace gantry::cpu {
 
-__shared__ Block block;
-__shared__ unsigned thread_x, thread_y, thread_z;
+// Every file defines what follows, and -fgpu-rdc links several files into one module.
+#define __GANTRY_ONE_COPY __attribute__((weak))
+
+__GANTRY_ONE_COPY __shared__ Block block;
+__GANTRY_ONE_COPY __shared__ unsigned thread_x, thread_y, thread_z;
 
 template <class Visit>
 __GANTRY_INLINE void for_each_thread(const Block& given, Visit visit) {
@@ -39,14 +42,15 @@ __GANTRY_INLINE void for_each_thread(const Block& given, Visit visit) {
 // gantry-link adds the calls of these.
 extern "C" {
 
-__device__ __attribute__((always_inline)) void __gantry_run_through(const Block* given, Step step) {
+__GANTRY_ONE_COPY __device__ __attribute__((always_inline)) void __gantry_run_through(
+    const Block* given, Step step) {
   block = *given;
   const char* arguments = given->arguments;
   for_each_thread(*given, [&](unsigned) { step(arguments, nullptr, 0); });
 }
 
-__device__ __attribute__((always_inline)) void __gantry_run_in_steps(const Block* given, Step step,
-                                                                     size_t frame_bytes) {
+__GANTRY_ONE_COPY __device__ __attribute__((always_inline)) void __gantry_run_in_steps(
+    const Block* given, Step step, size_t frame_bytes) {
   block = *given;
   const char* arguments = given->arguments;
   char* frames = given->frames;
@@ -65,13 +69,12 @@ __device__ __attribute__((always_inline)) void __gantry_run_in_steps(const Block
   }
 }
 
-__device__ void* __gantry_dynamic_shared() {
+__GANTRY_ONE_COPY __device__ void* __gantry_dynamic_shared() {
   return block.dynamic_shared;
 }
 
-__device__ __attribute__((noreturn, cold)) void __gantry_fail(const char* condition,
-                                                              const char* file, unsigned line,
-                                                              const char* function) {
+__GANTRY_ONE_COPY __device__ __attribute__((noreturn, cold)) void __gantry_fail(
+    const char* condition, const char* file, unsigned line, const char* function) {
   const Failure failure = {condition, file, function, line};
   block.fail(&failure);
   __builtin_unreachable();
