@@ -1,11 +1,11 @@
-// min and max, operations on bits, and conversions.
+// min and max, and operations on integers and their bits.
 #pragma once
 
 #define __GANTRY_MIN_MAX(Result, A, B)                                                \
-  __host__ __GANTRY_INLINE Result min(A a, B b) {                                     \
+  __GANTRY_REPLACEABLE __GANTRY_HOST_DEVICE Result min(A a, B b) {                    \
     return __builtin_elementwise_min(static_cast<Result>(a), static_cast<Result>(b)); \
   }                                                                                   \
-  __host__ __GANTRY_INLINE Result max(A a, B b) {                                     \
+  __GANTRY_REPLACEABLE __GANTRY_HOST_DEVICE Result max(A a, B b) {                    \
     return __builtin_elementwise_max(static_cast<Result>(a), static_cast<Result>(b)); \
   }
 
@@ -21,39 +21,67 @@ __GANTRY_MIN_MAX_PAIR(unsigned long, long)
 __GANTRY_MIN_MAX_PAIR(unsigned long long, long long)
 __GANTRY_MIN_MAX_PAIR(double, float)
 
-// `static`, so that one of the C library's names is an overload of the library's own.
-#define __GANTRY_FUNCTION(Result, name, parameters, ...) \
-  static __GANTRY_INLINE Result name parameters {        \
-    return __VA_ARGS__;                                  \
-  }
+#define __GANTRY_NAMED_MIN_MAX(prefix, T)                       \
+  __GANTRY_INTRINSIC(T, prefix##min, (T a, T b), a < b ? a : b) \
+  __GANTRY_INTRINSIC(T, prefix##max, (T a, T b), a < b ? b : a)
+
+__GANTRY_NAMED_MIN_MAX(u, unsigned)
+__GANTRY_NAMED_MIN_MAX(ll, long long)
+__GANTRY_NAMED_MIN_MAX(ull, unsigned long long)
 
 __GANTRY_FUNCTION(int, abs, (int x), __builtin_elementwise_abs(x))
 __GANTRY_FUNCTION(long, labs, (long x), __builtin_elementwise_abs(x))
 __GANTRY_FUNCTION(long long, llabs, (long long x), __builtin_elementwise_abs(x))
 
-__GANTRY_FUNCTION(int, __popc, (unsigned x), __builtin_popcount(x))
-__GANTRY_FUNCTION(int, __popcll, (unsigned long long x), __builtin_popcountll(x))
-__GANTRY_FUNCTION(int, __clz, (unsigned x), __builtin_clzg(x, 32))
-__GANTRY_FUNCTION(int, __clzll, (unsigned long long x), __builtin_clzg(x, 64))
-__GANTRY_FUNCTION(int, __ffs, (int x), __builtin_ffs(x))
-__GANTRY_FUNCTION(int, __ffsll, (long long x), __builtin_ffsll(x))
-__GANTRY_FUNCTION(unsigned, __brev, (unsigned x), __builtin_bitreverse32(x))
-__GANTRY_FUNCTION(unsigned long long, __brevll, (unsigned long long x), __builtin_bitreverse64(x))
-__GANTRY_FUNCTION(int, __mulhi, (int a, int b), static_cast<long>(a) * b >> 32)
-__GANTRY_FUNCTION(unsigned, __umulhi, (unsigned a, unsigned b), static_cast<size_t>(a) * b >> 32)
-__GANTRY_FUNCTION(unsigned long long, __umul64hi, (unsigned long long a, unsigned long long b),
-                  static_cast<unsigned __int128>(a) * b >> 64)
+__GANTRY_INTRINSIC(int, __popc, (unsigned x), __builtin_popcount(x))
+__GANTRY_INTRINSIC(int, __popcll, (unsigned long long x), __builtin_popcountll(x))
+__GANTRY_INTRINSIC(int, __clz, (unsigned x), __builtin_clzg(x, 32))
+__GANTRY_INTRINSIC(int, __clzll, (unsigned long long x), __builtin_clzg(x, 64))
+__GANTRY_INTRINSIC(int, __ffs, (int x), __builtin_ffs(x))
+__GANTRY_INTRINSIC(int, __ffsll, (long long x), __builtin_ffsll(x))
+__GANTRY_INTRINSIC(unsigned, __brev, (unsigned x), __builtin_bitreverse32(x))
+__GANTRY_INTRINSIC(unsigned long long, __brevll, (unsigned long long x), __builtin_bitreverse64(x))
 
-__GANTRY_FUNCTION(int, __float_as_int, (float x), __builtin_bit_cast(int, x))
-__GANTRY_FUNCTION(unsigned, __float_as_uint, (float x), __builtin_bit_cast(unsigned, x))
-__GANTRY_FUNCTION(float, __int_as_float, (int x), __builtin_bit_cast(float, x))
-__GANTRY_FUNCTION(float, __uint_as_float, (unsigned x), __builtin_bit_cast(float, x))
-__GANTRY_FUNCTION(long long, __double_as_longlong, (double x), __builtin_bit_cast(long long, x))
-__GANTRY_FUNCTION(double, __longlong_as_double, (long long x), __builtin_bit_cast(double, x))
+__GANTRY_INTRINSIC(int, __mulhi, (int a, int b), static_cast<long>(a) * b >> 32)
+__GANTRY_INTRINSIC(unsigned, __umulhi, (unsigned a, unsigned b), static_cast<size_t>(a) * b >> 32)
+__GANTRY_INTRINSIC(long long, __mul64hi, (long long a, long long b),
+                   static_cast<__int128>(a) * b >> 64)
+__GANTRY_INTRINSIC(unsigned long long, __umul64hi, (unsigned long long a, unsigned long long b),
+                   static_cast<unsigned __int128>(a) * b >> 64)
+__GANTRY_INTRINSIC(unsigned, __umul24, (unsigned a, unsigned b), (a & 0xffffff) * (b & 0xffffff))
+__GANTRY_INTRINSIC(int, __mul24, (unsigned a, unsigned b),
+                   static_cast<unsigned>(static_cast<int>(a << 8) >> 8) *
+                       (static_cast<int>(b << 8) >> 8))
 
-__GANTRY_FUNCTION(void, __trap, (), __builtin_trap())
+// Averages that cannot overflow, rounded down and up.
+__GANTRY_INTRINSIC(int, __hadd, (int a, int b), (a & b) + ((a ^ b) >> 1))
+__GANTRY_INTRINSIC(int, __rhadd, (int a, int b), (a | b) - ((a ^ b) >> 1))
+__GANTRY_INTRINSIC(unsigned, __uhadd, (unsigned a, unsigned b), (a & b) + ((a ^ b) >> 1))
+__GANTRY_INTRINSIC(unsigned, __urhadd, (unsigned a, unsigned b), (a | b) - ((a ^ b) >> 1))
 
-template <class T>
-__GANTRY_INLINE T __ldg(const T* address) {
-  return *address;
+__GANTRY_INTRINSIC(unsigned, __sad, (int a, int b, unsigned sum), sum + max(a, b) - min(a, b))
+__GANTRY_INTRINSIC(unsigned, __usad, (unsigned a, unsigned b, unsigned sum),
+                   sum + max(a, b) - min(a, b))
+
+__GANTRY_INTRINSIC(unsigned, __funnelshift_l, (unsigned low, unsigned high, unsigned count),
+                   __builtin_elementwise_fshl(high, low, count))
+__GANTRY_INTRINSIC(unsigned, __funnelshift_r, (unsigned low, unsigned high, unsigned count),
+                   __builtin_elementwise_fshr(high, low, count))
+__GANTRY_INTRINSIC(unsigned, __funnelshift_lc, (unsigned low, unsigned high, unsigned count),
+                   count < 32 ? __funnelshift_l(low, high, count) : low)
+__GANTRY_INTRINSIC(unsigned, __funnelshift_rc, (unsigned low, unsigned high, unsigned count),
+                   count < 32 ? __funnelshift_r(low, high, count) : high)
+
+__GANTRY_REPLACEABLE
+__GANTRY_INLINE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
+#ifdef __GANTRY_NVPTX__
+  return __nvvm_prmt(low, high, selectors & 0x7777);
+#else
+  const unsigned long long bytes = static_cast<unsigned long long>(high) << 32 | low;
+  unsigned result = 0;
+  for (int i = 0; i < 4; ++i) {
+    result |= (bytes >> 8 * (selectors >> 4 * i & 7) & 0xff) << 8 * i;
+  }
+  return result;
+#endif
 }

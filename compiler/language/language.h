@@ -17,6 +17,17 @@
 
 #define __GANTRY_INLINE __device__ inline __attribute__((always_inline, nodebug))
 
+// For one of the C library's names. It is `static`, so that it overloads the library's own.
+#define __GANTRY_FUNCTION(Result, name, parameters, ...) \
+  static __GANTRY_INLINE Result name parameters {        \
+    return __VA_ARGS__;                                  \
+  }
+
+#define __GANTRY_INTRINSIC(Result, name, parameters, ...)       \
+  __GANTRY_REPLACEABLE __GANTRY_INLINE Result name parameters { \
+    return __VA_ARGS__;                                         \
+  }
+
 typedef __SIZE_TYPE__ size_t;
 typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #define NULL __null
@@ -24,7 +35,7 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #include "compatibility/hip/hip_vector_types.h"
 
 // Each target defines warpSize, __launch_bounds__, __assert_fail, __syncthreads and, in
-// gantry::language, the coordinates of a thread and the operations of a warp.
+// gantry::language, the coordinates of a thread, the operations of a warp and two clocks.
 #if defined(__GANTRY_NVPTX__)
 #include "targets/nvptx.h"
 #elif defined(__GANTRY_AMDGPU__)
@@ -38,9 +49,14 @@ typedef __PTRDIFF_TYPE__ ptrdiff_t;
 #endif
 
 #include "atomics.h"
+#include "cache_hints.h"
 #include "intrinsics.h"
 #include "maths.h"
+#include "packed_integers.h"
+#include "rounding.h"
+#include "special_functions.h"
 #include "threads.h"
+#include "warps.h"
 
 extern "C" {
 __device__ int printf(const char* format, ...) __attribute__((format(printf, 1, 2)));
@@ -55,3 +71,13 @@ static __GANTRY_INLINE void* memcpy(void* to, const void* from, size_t bytes) {
 static __GANTRY_INLINE void* memset(void* to, int value, size_t bytes) {
   return __builtin_memset(to, value, bytes);
 }
+
+__GANTRY_INTRINSIC(void, __trap, (), __builtin_trap())
+
+__GANTRY_REPLACEABLE __GANTRY_INLINE __attribute__((noreturn)) void abort() {
+  __builtin_trap();
+}
+
+__GANTRY_INTRINSIC(long, clock, (), gantry::language::cycles())
+__GANTRY_INTRINSIC(long long, clock64, (), gantry::language::cycles())
+__GANTRY_INTRINSIC(long long, wall_clock64, (), gantry::language::steady_ticks())

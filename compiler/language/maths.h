@@ -27,8 +27,7 @@
 #endif
 
 // The overloads are templates, so that those of <cmath> win where both are in sight.
-#define __GANTRY_IF(condition, Result) \
-  __GANTRY_INLINE typename gantry::language::If<condition, Result>::Type
+#define __GANTRY_IF(condition, Result) __GANTRY_INLINE gantry::language::If<condition, Result>
 #define __GANTRY_FLOAT_OVERLOAD(Result, name, parameters, arguments) \
   template <class T>                                                 \
   __GANTRY_IF(__is_same(T, float), Result)                           \
@@ -36,22 +35,21 @@
     return name##f arguments;                                        \
   }
 
-namespace gantry::language {
-
-template <bool kCondition, class Result>
-struct If {};
-
-template <class Result>
-struct If<true, Result> {
-  using Type = Result;
-};
-
-}  // namespace gantry::language
-
 #define __GANTRY_UNARY(name)                               \
   __GANTRY_IMPORT(double, double, name, , (double x), (x)) \
   __GANTRY_IMPORT(float, float, name, f, (float x), (x))   \
   __GANTRY_FLOAT_OVERLOAD(T, name, (T x), (x))
+
+// Fast maths puts NVIDIA's rough versions in the place of these, as nvcc does.
+#if defined(__GANTRY_NVPTX__) && defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)
+#define __GANTRY_VENDOR_rough(name) __nv_fast_##name##f
+#define __GANTRY_ELEMENTARY(name)                          \
+  __GANTRY_IMPORT(double, double, name, , (double x), (x)) \
+  __GANTRY_IMPORT(rough, float, name, f, (float x), (x))   \
+  __GANTRY_FLOAT_OVERLOAD(T, name, (T x), (x))
+#else
+#define __GANTRY_ELEMENTARY __GANTRY_UNARY
+#endif
 
 #define __GANTRY_BINARY(name)                                           \
   __GANTRY_IMPORT(double, double, name, , (double x, double y), (x, y)) \
@@ -65,25 +63,26 @@ __GANTRY_UNARY(asinh)
 __GANTRY_UNARY(atan)
 __GANTRY_UNARY(atanh)
 __GANTRY_UNARY(cbrt)
-__GANTRY_UNARY(cos)
 __GANTRY_UNARY(cosh)
 __GANTRY_UNARY(erf)
 __GANTRY_UNARY(erfc)
-__GANTRY_UNARY(exp)
-__GANTRY_UNARY(exp10)
 __GANTRY_UNARY(exp2)
 __GANTRY_UNARY(expm1)
 __GANTRY_UNARY(lgamma)
-__GANTRY_UNARY(log)
-__GANTRY_UNARY(log10)
 __GANTRY_UNARY(log1p)
-__GANTRY_UNARY(log2)
 __GANTRY_UNARY(logb)
-__GANTRY_UNARY(sin)
 __GANTRY_UNARY(sinh)
-__GANTRY_UNARY(tan)
 __GANTRY_UNARY(tanh)
 __GANTRY_UNARY(tgamma)
+
+__GANTRY_ELEMENTARY(cos)
+__GANTRY_ELEMENTARY(exp)
+__GANTRY_ELEMENTARY(exp10)
+__GANTRY_ELEMENTARY(log)
+__GANTRY_ELEMENTARY(log10)
+__GANTRY_ELEMENTARY(log2)
+__GANTRY_ELEMENTARY(sin)
+__GANTRY_ELEMENTARY(tan)
 
 __GANTRY_BINARY(atan2)
 __GANTRY_BINARY(fdim)
@@ -104,37 +103,32 @@ __GANTRY_IMPORT(float, float, ldexp, f, (float x, int n), (x, n))
     return __VA_ARGS__;                                \
   }
 
-#define __GANTRY_PRECISION(T, f)                                                      \
-  __GANTRY_FUNCTION(T, ceil##f, (T x), __builtin_ceil##f(x))                          \
-  __GANTRY_FUNCTION(T, copysign##f, (T x, T y), __builtin_copysign##f(x, y))          \
-  __GANTRY_FUNCTION(T, fabs##f, (T x), __builtin_fabs##f(x))                          \
-  __GANTRY_FUNCTION(T, floor##f, (T x), __builtin_floor##f(x))                        \
-  __GANTRY_FUNCTION(T, fmax##f, (T x, T y), __builtin_fmax##f(x, y))                  \
-  __GANTRY_FUNCTION(T, fmin##f, (T x, T y), __builtin_fmin##f(x, y))                  \
-  __GANTRY_FUNCTION(T, nearbyint##f, (T x), __builtin_rint##f(x))                     \
-  __GANTRY_FUNCTION(T, rint##f, (T x), __builtin_rint##f(x))                          \
-  __GANTRY_FUNCTION(T, round##f, (T x), __builtin_round##f(x))                        \
-  __GANTRY_FUNCTION(T, trunc##f, (T x), __builtin_trunc##f(x))                        \
-  __GANTRY_DEFINE(T, fma##f, (T x, T y, T z), __builtin_elementwise_fma(x, y, z))     \
-  __GANTRY_DEFINE(T, sqrt##f, (T x), __builtin_elementwise_sqrt(x))                   \
-  __GANTRY_DEFINE(T, scalbn##f, (T x, int n), ldexp##f(x, n))                         \
-  __GANTRY_DEFINE(long, lrint##f, (T x), rint##f(x))                                  \
-  __GANTRY_DEFINE(long, lround##f, (T x), round##f(x))                                \
-  __GANTRY_DEFINE(long long, llrint##f, (T x), rint##f(x))                            \
-  __GANTRY_DEFINE(long long, llround##f, (T x), round##f(x))                          \
-  __GANTRY_FUNCTION(T, rsqrt##f, (T x), 1 / sqrt##f(x))                               \
-  __GANTRY_FUNCTION(T, normcdf##f, (T x), erfc##f(x* T(-0.70710678118654752440)) / 2) \
-  __GANTRY_LIBM T frexp##f(T x, int* exponent) {                                      \
-    *exponent = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;                \
-    return ldexp##f(x, -*exponent);                                                   \
-  }                                                                                   \
-  __GANTRY_LIBM T modf##f(T x, T* whole) {                                            \
-    *whole = trunc##f(x);                                                             \
-    return copysign##f(x == *whole ? 0 : x - *whole, x);                              \
-  }                                                                                   \
-  static __GANTRY_INLINE void sincos##f(T x, T* sine, T* cosine) {                    \
-    *sine = sin##f(x);                                                                \
-    *cosine = cos##f(x);                                                              \
+#define __GANTRY_PRECISION(T, f)                                                  \
+  __GANTRY_FUNCTION(T, ceil##f, (T x), __builtin_ceil##f(x))                      \
+  __GANTRY_FUNCTION(T, copysign##f, (T x, T y), __builtin_copysign##f(x, y))      \
+  __GANTRY_FUNCTION(T, fabs##f, (T x), __builtin_fabs##f(x))                      \
+  __GANTRY_FUNCTION(T, floor##f, (T x), __builtin_floor##f(x))                    \
+  __GANTRY_FUNCTION(T, fmax##f, (T x, T y), __builtin_fmax##f(x, y))              \
+  __GANTRY_FUNCTION(T, fmin##f, (T x, T y), __builtin_fmin##f(x, y))              \
+  __GANTRY_FUNCTION(T, nearbyint##f, (T x), __builtin_rint##f(x))                 \
+  __GANTRY_FUNCTION(T, rint##f, (T x), __builtin_rint##f(x))                      \
+  __GANTRY_FUNCTION(T, round##f, (T x), __builtin_round##f(x))                    \
+  __GANTRY_FUNCTION(T, trunc##f, (T x), __builtin_trunc##f(x))                    \
+  __GANTRY_DEFINE(T, fma##f, (T x, T y, T z), __builtin_elementwise_fma(x, y, z)) \
+  __GANTRY_DEFINE(T, sqrt##f, (T x), __builtin_elementwise_sqrt(x))               \
+  __GANTRY_DEFINE(T, scalbn##f, (T x, int n), ldexp##f(x, n))                     \
+  __GANTRY_DEFINE(long, lrint##f, (T x), rint##f(x))                              \
+  __GANTRY_DEFINE(long, lround##f, (T x), round##f(x))                            \
+  __GANTRY_DEFINE(long long, llrint##f, (T x), rint##f(x))                        \
+  __GANTRY_DEFINE(long long, llround##f, (T x), round##f(x))                      \
+  __GANTRY_FUNCTION(T, nan##f, (const char*), __builtin_nan##f(""))               \
+  __GANTRY_LIBM T frexp##f(T x, int* exponent) {                                  \
+    *exponent = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;            \
+    return ldexp##f(x, -*exponent);                                               \
+  }                                                                               \
+  __GANTRY_LIBM T modf##f(T x, T* whole) {                                        \
+    *whole = trunc##f(x);                                                         \
+    return copysign##f(x == *whole ? 0 : x - *whole, x);                          \
   }
 
 __GANTRY_PRECISION(double, )
@@ -151,12 +145,9 @@ __GANTRY_FLOAT_OVERLOAD(T, frexp, (T x, int* exponent), (x, exponent))
 __GANTRY_FLOAT_OVERLOAD(T, ldexp, (T x, int n), (x, n))
 __GANTRY_FLOAT_OVERLOAD(T, modf, (T x, T* whole), (x, whole))
 __GANTRY_FLOAT_OVERLOAD(T, nearbyint, (T x), (x))
-__GANTRY_FLOAT_OVERLOAD(T, normcdf, (T x), (x))
 __GANTRY_FLOAT_OVERLOAD(T, rint, (T x), (x))
 __GANTRY_FLOAT_OVERLOAD(T, round, (T x), (x))
-__GANTRY_FLOAT_OVERLOAD(T, rsqrt, (T x), (x))
 __GANTRY_FLOAT_OVERLOAD(T, scalbn, (T x, int n), (x, n))
-__GANTRY_FLOAT_OVERLOAD(void, sincos, (T x, T* sine, T* cosine), (x, sine, cosine))
 __GANTRY_FLOAT_OVERLOAD(T, sqrt, (T x), (x))
 __GANTRY_FLOAT_OVERLOAD(T, trunc, (T x), (x))
 
@@ -182,16 +173,13 @@ __GANTRY_CLASSIFY(signbit)
 #ifdef __GANTRY_NVPTX__
 #define __GANTRY_ROUGH(name, parameters, arguments)                               \
   extern "C" __device__ __attribute__((const)) float __nv_fast_##name parameters; \
-  __GANTRY_FUNCTION(float, __##name, parameters, __nv_fast_##name arguments)
+  __GANTRY_INTRINSIC(float, __##name, parameters, __nv_fast_##name arguments)
 #else
 #define __GANTRY_ROUGH(name, parameters, arguments) \
-  __GANTRY_FUNCTION(float, __##name, parameters, name arguments)
+  __GANTRY_INTRINSIC(float, __##name, parameters, name arguments)
 #endif
 
-__GANTRY_FUNCTION(float, fdividef, (float x, float y), x / y)
-__GANTRY_FUNCTION(float, __saturatef, (float x), fminf(fmaxf(x, 0), 1))
-__GANTRY_FUNCTION(float, __fmaf_rn, (float x, float y, float z), fmaf(x, y, z))
-__GANTRY_FUNCTION(double, __fma_rn, (double x, double y, double z), fma(x, y, z))
+__GANTRY_INTRINSIC(float, fdividef, (float x, float y), x / y)
 
 __GANTRY_ROUGH(cosf, (float x), (x))
 __GANTRY_ROUGH(exp10f, (float x), (x))
@@ -203,3 +191,14 @@ __GANTRY_ROUGH(logf, (float x), (x))
 __GANTRY_ROUGH(powf, (float x, float y), (x, y))
 __GANTRY_ROUGH(sinf, (float x), (x))
 __GANTRY_ROUGH(tanf, (float x), (x))
+
+__GANTRY_REPLACEABLE __GANTRY_INLINE void __sincosf(float x, float* sine, float* cosine) {
+  *sine = __sinf(x);
+  *cosine = __cosf(x);
+}
+
+#ifdef __GANTRY_NVPTX__
+__GANTRY_INTRINSIC(float, __saturatef, (float x), __nvvm_saturate_f(x))
+#else
+__GANTRY_INTRINSIC(float, __saturatef, (float x), fminf(fmaxf(x, 0), 1))
+#endif

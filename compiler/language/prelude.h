@@ -9,6 +9,7 @@
 #define __CUDACC_RTC__ 1
 
 #include "language.h"
+#include "standard_names.h"
 
 // What a name expression stands for: a kernel or a variable, with or without its `&`.
 template <class T>

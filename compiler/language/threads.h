@@ -1,4 +1,4 @@
-// threadIdx and its kin, and what the threads of a block or of a warp do together.
+// threadIdx and its kin, and what the threads of a block do together.
 #pragma once
 
 namespace gantry::language {
@@ -18,20 +18,6 @@ struct Coordinates {
   __GANTRY_INLINE operator dim3() const { return {kRead(0), kRead(1), kRead(2)}; }
 };
 
-// A source outside the caller's group of `width` lanes gives the caller's own value.
-template <class T>
-__GANTRY_INLINE T shuffle(LaneMask lanes, T value, unsigned source, unsigned width) {
-  source = (source ^ lane()) < width ? source : lane();
-  unsigned words[(sizeof value + sizeof(unsigned) - 1) / sizeof(unsigned)] = {};
-  __builtin_memcpy(words, &value, sizeof value);
-#pragma unroll
-  for (unsigned& word : words) {
-    word = read_lane(lanes, word, source);
-  }
-  __builtin_memcpy(&value, words, sizeof value);
-  return value;
-}
-
 }  // namespace gantry::language
 
 constexpr gantry::language::Coordinates<gantry::language::thread_in_block> threadIdx{};
@@ -39,7 +25,27 @@ constexpr gantry::language::Coordinates<gantry::language::block_in_grid> blockId
 constexpr gantry::language::Coordinates<gantry::language::block_threads> blockDim{};
 constexpr gantry::language::Coordinates<gantry::language::grid_blocks> gridDim{};
 
-__GANTRY_INLINE int __syncthreads_count(int predicate) {
+#define hipThreadIdx_x (threadIdx.x)
+#define hipThreadIdx_y (threadIdx.y)
+#define hipThreadIdx_z (threadIdx.z)
+#define hipBlockIdx_x (blockIdx.x)
+#define hipBlockIdx_y (blockIdx.y)
+#define hipBlockIdx_z (blockIdx.z)
+#define hipBlockDim_x (blockDim.x)
+#define hipBlockDim_y (blockDim.y)
+#define hipBlockDim_z (blockDim.z)
+#define hipGridDim_x (gridDim.x)
+#define hipGridDim_y (gridDim.y)
+#define hipGridDim_z (gridDim.z)
+
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+
+#ifdef __GANTRY_NVPTX__
+__GANTRY_INTRINSIC(int, __syncthreads_count, (int predicate), __nvvm_bar0_popc(predicate))
+__GANTRY_INTRINSIC(int, __syncthreads_or, (int predicate), __nvvm_bar0_or(predicate))
+__GANTRY_INTRINSIC(int, __syncthreads_and, (int predicate), __nvvm_bar0_and(predicate))
+#else
+__GANTRY_REPLACEABLE __GANTRY_INLINE int __syncthreads_count(int predicate) {
   static __shared__ int count;
   count = 0;
   __syncthreads();
@@ -52,48 +58,6 @@ __GANTRY_INLINE int __syncthreads_count(int predicate) {
   return result;
 }
 
-__GANTRY_INLINE int __syncthreads_or(int predicate) {
-  return __syncthreads_count(predicate) != 0;
-}
-
-__GANTRY_INLINE int __syncthreads_and(int predicate) {
-  return __syncthreads_count(predicate == 0) == 0;
-}
-
-__GANTRY_INLINE void __syncwarp(unsigned long long lanes = ~0ULL) {
-  gantry::language::sync_lanes(lanes);
-}
-
-__GANTRY_INLINE gantry::language::LaneMask __activemask() {
-  return gantry::language::active_lanes();
-}
-
-__GANTRY_INLINE gantry::language::LaneMask __ballot_sync(unsigned long long lanes, int predicate) {
-  return gantry::language::ballot(lanes, predicate != 0);
-}
-
-__GANTRY_INLINE int __any_sync(unsigned long long lanes, int predicate) {
-  return __ballot_sync(lanes, predicate) != 0;
-}
-
-__GANTRY_INLINE int __all_sync(unsigned long long lanes, int predicate) {
-  return __ballot_sync(lanes, predicate == 0) == 0;
-}
-
-// CUDA's form, with a mask, and HIP's, without.
-#define __GANTRY_SHUFFLE(name, source)                                               \
-  template <class T>                                                                 \
-  __GANTRY_INLINE T name##_sync(unsigned long long lanes, T value, unsigned operand, \
-                                int width = warpSize) {                              \
-    const unsigned lane = gantry::language::lane();                                  \
-    return gantry::language::shuffle(lanes, value, source, width);                   \
-  }                                                                                  \
-  template <class T>                                                                 \
-  __GANTRY_INLINE T name(T value, unsigned operand, int width = warpSize) {          \
-    return name##_sync(~0ULL, value, operand, width);                                \
-  }
-
-__GANTRY_SHUFFLE(__shfl, (lane & -width) | (operand & (width - 1)))
-__GANTRY_SHUFFLE(__shfl_up, lane - operand)
-__GANTRY_SHUFFLE(__shfl_down, lane + operand)
-__GANTRY_SHUFFLE(__shfl_xor, lane ^ operand)
+__GANTRY_INTRINSIC(int, __syncthreads_or, (int predicate), __syncthreads_count(predicate) != 0)
+__GANTRY_INTRINSIC(int, __syncthreads_and, (int predicate), __syncthreads_count(!predicate) == 0)
+#endif

@@ -32,6 +32,14 @@ __GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+__GANTRY_INLINE unsigned long long cycles() {
+  return __builtin_readcyclecounter();
+}
+
+__GANTRY_INLINE unsigned long long steady_ticks() {
+  return __builtin_readsteadycounter();
+}
+
 }  // namespace gantry::language
 
 __GANTRY_INLINE void __syncthreads() {

@@ -112,6 +112,23 @@ __GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {
   __gantry_wait(cpu::kForLanes);
 }
 
+struct Time {
+  long seconds, nanoseconds;
+};
+
+__device__ int read_clock(int clock, Time* time) __asm__("clock_gettime");
+
+__GANTRY_INLINE unsigned long long steady_ticks() {
+  constexpr int kMonotonic = 1;
+  Time now;
+  read_clock(kMonotonic, &now);
+  return now.seconds * 1000000000 + now.nanoseconds;
+}
+
+__GANTRY_INLINE unsigned long long cycles() {
+  return steady_ticks();
+}
+
 }  // namespace gantry::language
 
 #include "warps_in_memory.h"

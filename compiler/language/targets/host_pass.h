@@ -2,6 +2,8 @@
 // enough.
 #pragma once
 
+#define __GANTRY_HOST_PASS 1
+
 // Each device has its own, so a template or a layout that depended on it would differ between the
 // host and the device. Since it is no constant here, such a source does not compile.
 extern const __device__ int warpSize;
@@ -27,5 +29,9 @@ __device__ LaneMask active_lanes();
 __device__ void sync_lanes(LaneMask lanes);
 __device__ LaneMask ballot(LaneMask lanes, bool vote);
 __device__ unsigned read_lane(LaneMask lanes, unsigned value, unsigned source);
+__device__ unsigned long long cycles();
+__device__ unsigned long long steady_ticks();
 
 }  // namespace gantry::language
+
+__GANTRY_REPLACEABLE __device__ size_t __cvta_generic_to_shared(const void* address);

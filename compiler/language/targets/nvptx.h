@@ -33,4 +33,16 @@ __GANTRY_INLINE unsigned read_lane(LaneMask lanes, unsigned value, unsigned sour
   return __nvvm_shfl_sync_idx_i32(lanes, value, source, warpSize - 1);
 }
 
+__GANTRY_INLINE unsigned long long cycles() {
+  return __nvvm_read_ptx_sreg_clock64();
+}
+
+__GANTRY_INLINE unsigned long long steady_ticks() {
+  return __builtin_readsteadycounter();
+}
+
 }  // namespace gantry::language
+
+// Inline PTX takes addresses in shared memory in this form.
+__GANTRY_INTRINSIC(size_t, __cvta_generic_to_shared, (const void* address),
+                   reinterpret_cast<size_t>((const __attribute__((address_space(3))) void*)address))

@@ -18,6 +18,7 @@ __device__ __attribute__((const)) unsigned block_in_grid(int axis);
 __device__ __attribute__((const)) unsigned grid_blocks(int axis);
 __device__ void block_barrier();
 __device__ void sync_lanes(unsigned long long lanes);
+__device__ unsigned long clock_ticks();
 
 }  // namespace gantry::device
 
@@ -37,6 +38,14 @@ using LaneMask = unsigned long long;
 
 __GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {
   device::sync_lanes(~0ULL);
+}
+
+__GANTRY_INLINE unsigned long long cycles() {
+  return device::clock_ticks();
+}
+
+__GANTRY_INLINE unsigned long long steady_ticks() {
+  return device::clock_ticks();
 }
 
 }  // namespace gantry::language

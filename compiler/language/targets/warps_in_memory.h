@@ -33,8 +33,6 @@ __GANTRY_INLINE unsigned read_lane(LaneMask lanes, unsigned value, unsigned sour
 }
 
 __GANTRY_INLINE LaneMask ballot(LaneMask lanes, bool vote) {
-  // CUDA's word for a whole warp.
-  lanes = lanes == 0xffffffff ? ~LaneMask{0} : lanes;
   unsigned* warp = lane_values() + (linear_thread() - lane());
   // A lane that has returned gives no vote.
   for (int other = 0; other < warpSize; ++other) {

@@ -49,3 +49,7 @@ typedef struct dim3 {
   constexpr operator uint3() const { return {x, y, z}; }
 #endif
 } dim3;
+
+#ifdef __cplusplus
+#include "../../vector_operators.h"
+#endif

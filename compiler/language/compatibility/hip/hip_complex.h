@@ -1,0 +1,6 @@
+// HIP's complex numbers.
+#pragma once
+
+#include "../../complex_pairs.h"
+
+__GANTRY_COMPLEX_TYPES(hip)
