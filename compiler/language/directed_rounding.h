@@ -17,42 +17,42 @@ struct Limits {
 };
 
 // A power of two, so every floating-point type holds it exactly.
-template <class Integer, class Real>
-__GANTRY_HOST_DEVICE Real past_highest() {
-  return static_cast<Real>(Limits<Integer>::kHighest / 2 + 1) * 2;
+template <class Integer, class Floating>
+__GANTRY_HOST_DEVICE Floating past_highest() {
+  return static_cast<Floating>(Limits<Integer>::kHighest / 2 + 1) * 2;
 }
 
-#define __GANTRY_DIRECTED(Real, Bits, f)                        \
-  __GANTRY_HOST_DEVICE Real to_whole(Real x, Rounding mode) {   \
-    return mode == Rounding::rn   ? __builtin_rint##f(x)        \
-           : mode == Rounding::rz ? __builtin_trunc##f(x)       \
-           : mode == Rounding::ru ? __builtin_ceil##f(x)        \
-                                  : __builtin_floor##f(x);      \
-  }                                                             \
-  __GANTRY_HOST_DEVICE Real step_from_zero(Real x, int steps) { \
-    return bit_cast<Real>(bit_cast<Bits>(x) + steps);           \
+#define __GANTRY_DIRECTED(Floating, Bits, f)                            \
+  __GANTRY_HOST_DEVICE Floating to_whole(Floating x, Rounding mode) {   \
+    return mode == Rounding::rn   ? __builtin_rint##f(x)                \
+           : mode == Rounding::rz ? __builtin_trunc##f(x)               \
+           : mode == Rounding::ru ? __builtin_ceil##f(x)                \
+                                  : __builtin_floor##f(x);              \
+  }                                                                     \
+  __GANTRY_HOST_DEVICE Floating step_from_zero(Floating x, int steps) { \
+    return bit_cast<Floating>(bit_cast<Bits>(x) + steps);               \
   }
 
 __GANTRY_DIRECTED(float, unsigned, f)
 __GANTRY_DIRECTED(double, unsigned long long, )
 
 // It saturates, and gives zero for NaN.
-template <class Integer, class Real>
-__GANTRY_HOST_DEVICE Integer to_integer(Real x, Rounding mode) {
+template <class Integer, class Floating>
+__GANTRY_HOST_DEVICE Integer to_integer(Floating x, Rounding mode) {
   x = to_whole(x, mode);
-  if (x >= past_highest<Integer, Real>()) {
+  if (x >= past_highest<Integer, Floating>()) {
     return Limits<Integer>::kHighest;
   }
-  if (x <= static_cast<Real>(Limits<Integer>::kLowest)) {
+  if (x <= static_cast<Floating>(Limits<Integer>::kLowest)) {
     return Limits<Integer>::kLowest;
   }
   return x == x ? static_cast<Integer>(x) : 0;
 }
 
 // The sign of `rounded - exact`.
-template <class Real, class Integer>
-__GANTRY_HOST_DEVICE int rounding_error(Real rounded, Integer exact) {
-  if (rounded >= past_highest<Integer, Real>()) {
+template <class Floating, class Integer>
+__GANTRY_HOST_DEVICE int rounding_error(Floating rounded, Integer exact) {
+  if (rounded >= past_highest<Integer, Floating>()) {
     return 1;
   }
   return (static_cast<Integer>(rounded) > exact) - (static_cast<Integer>(rounded) < exact);
@@ -62,9 +62,9 @@ __GANTRY_HOST_DEVICE int rounding_error(float rounded, double exact) {
   return (rounded > exact) - (rounded < exact);
 }
 
-template <class Real, class Exact>
-__GANTRY_HOST_DEVICE Real to_real(Exact exact, Rounding mode) {
-  const Real nearest = static_cast<Real>(exact);
+template <class Floating, class Exact>
+__GANTRY_HOST_DEVICE Floating to_real(Exact exact, Rounding mode) {
+  const Floating nearest = static_cast<Floating>(exact);
   const int error = rounding_error(nearest, exact);
   const int sign = exact > 0 ? 1 : -1;
   const int direction = mode == Rounding::ru ? 1 : (mode == Rounding::rd ? -1 : -sign);

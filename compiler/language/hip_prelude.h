@@ -2,10 +2,16 @@
 #pragma once
 #pragma clang system_header
 
+// The command line's macros come before this file, and -DT=float is a common one.
+#pragma push_macro("T")
+#undef T
+
 #include "language.h"
 
 // A source that is compiled at run time may use names such as y1, which here <math.h> takes anyway.
 #include "bessel.h"
+
+#pragma pop_macro("T")
 
 // Clang's wrapper of this gives kernels `new` and `delete`, and needs the language first.
 #include <new>

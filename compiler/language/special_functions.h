@@ -69,19 +69,22 @@ __GANTRY_INLINE T inverse_erfc(T y) {
 
 // Each has NVIDIA's name, AMD's, and a formula for the targets that have no library of their own.
 #if defined(__GANTRY_NVPTX__)
-#define __GANTRY_SPECIAL_AS(Real, f, name, amd_name, parameters, arguments, ...)                   \
-  extern "C" __device__ __attribute__((const)) Real __GANTRY_VENDOR_##Real(name) parameters(Real); \
-  __GANTRY_INTRINSIC(Real, name##f, parameters(Real), __GANTRY_VENDOR_##Real(name) arguments)
+#define __GANTRY_SPECIAL_AS(Floating, f, name, amd_name, parameters, arguments, ...)     \
+  extern "C" __device__ __attribute__((const)) Floating __GANTRY_VENDOR_##Floating(name) \
+      parameters(Floating);                                                              \
+  __GANTRY_INTRINSIC(Floating, name##f, parameters(Floating),                            \
+                     __GANTRY_VENDOR_##Floating(name) arguments)
 #elif defined(__GANTRY_AMDGPU__)
-#define __GANTRY_SPECIAL_AS(Real, f, name, amd_name, parameters, arguments, ...)     \
-  extern "C" __device__ __attribute__((const)) Real __GANTRY_VENDOR_##Real(amd_name) \
-      parameters(Real);                                                              \
-  __GANTRY_INTRINSIC(Real, name##f, parameters(Real), __GANTRY_VENDOR_##Real(amd_name) arguments)
+#define __GANTRY_SPECIAL_AS(Floating, f, name, amd_name, parameters, arguments, ...)         \
+  extern "C" __device__ __attribute__((const)) Floating __GANTRY_VENDOR_##Floating(amd_name) \
+      parameters(Floating);                                                                  \
+  __GANTRY_INTRINSIC(Floating, name##f, parameters(Floating),                                \
+                     __GANTRY_VENDOR_##Floating(amd_name) arguments)
 #else
-#define __GANTRY_SPECIAL_AS(Real, f, name, amd_name, parameters, arguments, ...) \
-  __GANTRY_REPLACEABLE __GANTRY_INLINE Real name##f parameters(Real) {           \
-    using T = Real;                                                              \
-    return static_cast<T>(__VA_ARGS__);                                          \
+#define __GANTRY_SPECIAL_AS(Floating, f, name, amd_name, parameters, arguments, ...) \
+  __GANTRY_REPLACEABLE __GANTRY_INLINE Floating name##f parameters(Floating) {       \
+    using T = Floating;                                                              \
+    return static_cast<T>(__VA_ARGS__);                                              \
   }
 #endif
 

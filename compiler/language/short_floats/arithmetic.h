@@ -15,22 +15,22 @@ __GANTRY_HOST_DEVICE PairBits join(ShortBits low, ShortBits high) {
 }
 
 struct Add {
-  template <class Real>
-  static __GANTRY_HOST_DEVICE Real of(Real a, Real b) {
+  template <class Floating>
+  static __GANTRY_HOST_DEVICE Floating of(Floating a, Floating b) {
     return a + b;
   }
 };
 
 struct Subtract {
-  template <class Real>
-  static __GANTRY_HOST_DEVICE Real of(Real a, Real b) {
+  template <class Floating>
+  static __GANTRY_HOST_DEVICE Floating of(Floating a, Floating b) {
     return a - b;
   }
 };
 
 struct Multiply {
-  template <class Real>
-  static __GANTRY_HOST_DEVICE Real of(Real a, Real b) {
+  template <class Floating>
+  static __GANTRY_HOST_DEVICE Floating of(Floating a, Floating b) {
     return a * b;
   }
 };
@@ -42,8 +42,8 @@ struct Multiply {
       const bool wins_tie = a == b && bit_cast<int>(a) op bit_cast<int>(b); \
       return a op b || wins_tie || b != b ? a : b;                          \
     }                                                                       \
-    template <class Real>                                                   \
-    static __GANTRY_HOST_DEVICE Real of(Real a, Real b) {                   \
+    template <class Floating>                                               \
+    static __GANTRY_HOST_DEVICE Floating of(Floating a, Floating b) {       \
       return builtin(a, b);                                                 \
     }                                                                       \
   };
@@ -84,14 +84,14 @@ struct Emulated {
 };
 
 #if defined(__GANTRY_NVPTX__) || defined(__GANTRY_AMDGPU__)
-template <class Real>
+template <class Floating>
 struct Native {
-  typedef Real Pair __attribute__((ext_vector_type(2)));
+  typedef Floating Pair __attribute__((ext_vector_type(2)));
   typedef float Floats __attribute__((ext_vector_type(2)));
 
-  static __GANTRY_HOST_DEVICE float widen(ShortBits a) { return bit_cast<Real>(a); }
+  static __GANTRY_HOST_DEVICE float widen(ShortBits a) { return bit_cast<Floating>(a); }
   static __GANTRY_HOST_DEVICE ShortBits narrow(float a) {
-    return bit_cast<ShortBits>(static_cast<Real>(a));
+    return bit_cast<ShortBits>(static_cast<Floating>(a));
   }
   static __GANTRY_HOST_DEVICE PairBits narrow(float low, float high) {
     return bit_cast<PairBits>(__builtin_convertvector(Floats{low, high}, Pair));
@@ -99,7 +99,7 @@ struct Native {
 
   template <class Operation>
   static __GANTRY_HOST_DEVICE ShortBits apply(ShortBits a, ShortBits b) {
-    return bit_cast<ShortBits>(Operation::of(bit_cast<Real>(a), bit_cast<Real>(b)));
+    return bit_cast<ShortBits>(Operation::of(bit_cast<Floating>(a), bit_cast<Floating>(b)));
   }
 
   template <class Operation>
@@ -108,8 +108,8 @@ struct Native {
   }
 
   static __GANTRY_HOST_DEVICE ShortBits fma(ShortBits a, ShortBits b, ShortBits c) {
-    return bit_cast<ShortBits>(
-        __builtin_elementwise_fma(bit_cast<Real>(a), bit_cast<Real>(b), bit_cast<Real>(c)));
+    return bit_cast<ShortBits>(__builtin_elementwise_fma(
+        bit_cast<Floating>(a), bit_cast<Floating>(b), bit_cast<Floating>(c)));
   }
 
   static __GANTRY_HOST_DEVICE PairBits fma_of_pairs(PairBits a, PairBits b, PairBits c) {

@@ -35,9 +35,9 @@ struct Atomic {
 };
 
 #ifdef __GANTRY_NVPTX__
-#define __GANTRY_NATIVE_ATOMIC(Real, type)                                        \
+#define __GANTRY_NATIVE_ATOMIC(Floating, type)                                    \
   template <>                                                                     \
-  struct Atomic<Native<Real>> {                                                   \
+  struct Atomic<Native<Floating>> {                                               \
     static __GANTRY_INLINE ShortBits add(ShortBits* address, ShortBits value) {   \
       asm volatile("atom.add.noftz." type " %0, [%1], %0;"                        \
                    : "+h"(value)                                                  \

@@ -8,6 +8,9 @@
 // RUN:   --name=unnamed '--name=&hidden_factor' '--name=&bias<int>' --name=weights
 // RUN: %if maths %{ %rtc %S/inputs/standard_library.cu -o %t.module.standard \
 // RUN:   '--name=func<int>' '--name=func<complex<double>>' %}
+// RUN: %rtc %S/inputs/no_include.cu -o %t.module.no-std
+// RUN: %rtc %S/inputs/no_include.cu -o %t.module.real-std -DREAL
+// RUN: %rtc %S/inputs/no_include.cu -o %t.module.own-std -DOWN
 // RUN: %rtc %S/inputs/printing.cu -o %t.module.printing
 // RUN: %rtc %S/inputs/one_kernel.cu -o %t.module.foreign \
 // RUN:   --offload-arch=%if cuda %{sm_75%} %else %{gfx1010%}
@@ -329,6 +332,15 @@ void the_standard_library() {
   EXPECT_OK(gantry_module_unload(standard));
 }
 
+void a_little_of_std_needs_no_include() {
+  for (const char* suffix : {".no-std", ".real-std", ".own-std"}) {
+    gantry_module_handle lists = {};
+    EXPECT_OK(load_beside(suffix, &lists));
+    EXPECT_EQ(result_of(lists, "digits"), 1212);
+    EXPECT_OK(gantry_module_unload(lists));
+  }
+}
+
 void printing() {
   gantry_module_handle printer = {};
   EXPECT_OK(load_beside(".printing", &printer));
@@ -413,6 +425,7 @@ int main(int argc, char** argv) {
   CASE(atomics_lose_nothing);
   CASE(maths);
   CASE(the_standard_library);
+  CASE(a_little_of_std_needs_no_include);
   CASE(printing);
   CASE(a_module_for_another_device_is_refused);
   CASE(ptx_serves_later_chips);
