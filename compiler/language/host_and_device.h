@@ -30,6 +30,15 @@ struct Conditional<true, Result> {
 template <bool kCondition, class Result>
 using If = typename Conditional<kCondition, Result>::Type;
 
+// GCC cannot mangle a built-in trait, so a signature names one through a class.
+template <class First, class Second>
+struct Same {
+  static constexpr bool kValue = __is_same(First, Second);
+};
+
+template <class First, class Second, class Result>
+using IfSame = If<Same<First, Second>::kValue, Result>;
+
 template <class To, class From>
 __GANTRY_HOST_DEVICE To bit_cast(const From& from) {
   return __builtin_bit_cast(To, from);

@@ -41,7 +41,7 @@ template <class Vector>
 using ElementOf = typename ArrayOf<Vector>::Element;
 
 template <class Vector, class Other = Vector>
-using IfVector = If<__is_same(Vector, Other), typename ArrayOf<Vector>::Type>;
+using IfVector = IfSame<Vector, Other, typename ArrayOf<Vector>::Type>;
 
 template <class Vector>
 __GANTRY_HOST_DEVICE ArrayOf<Vector> elements(const Vector& vector) {

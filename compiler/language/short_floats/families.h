@@ -76,8 +76,9 @@
 
 // An operator takes two operands of the very type. With another number, both become floats.
 #define __GANTRY_SHORT_BINARY(Operand, Result, op, ...)                                           \
-  template <class Left, class Right,                                                              \
-            gantry::language::If<__is_same(Left, Operand) && __is_same(Right, Operand), int> = 0> \
+  template <                                                                                      \
+      class Left, class Right,                                                                    \
+      gantry::language::IfSame<Left, Operand, gantry::language::IfSame<Right, Operand, int>> = 0> \
   __GANTRY_HOST_DEVICE Result operator op(const Left& a, const Right& b) {                        \
     return __VA_ARGS__;                                                                           \
   }

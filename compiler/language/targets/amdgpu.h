@@ -22,8 +22,8 @@ using LaneMask = unsigned long long;
 #include "device/arch/amdgpu_common.h"
 
 // Lanes run in lockstep, so those that take part are those that are active.
-__GANTRY_INLINE LaneMask ballot(LaneMask /*lanes*/, bool vote) {
-  return ballot_of_active_lanes(vote);
+__GANTRY_INLINE LaneMask ballot(LaneMask lanes, bool vote) {
+  return ballot_of_active_lanes(vote) & lanes;
 }
 
 __GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {

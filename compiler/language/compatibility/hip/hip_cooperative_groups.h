@@ -91,9 +91,7 @@ class __lane_group : public thread_group {
   __GANTRY_INLINE unsigned meta_group_rank() const { return index_; }
   __GANTRY_INLINE unsigned meta_group_size() const { return count_; }
   __GANTRY_INLINE void sync() const { gantry::language::sync_lanes(lanes_); }
-  __GANTRY_INLINE int any(int predicate) const {
-    return gantry::language::any_lane(lanes_, predicate);
-  }
+  __GANTRY_INLINE int any(int predicate) const { return __votes(predicate) != 0; }
   __GANTRY_INLINE int all(int predicate) const { return !any(!predicate); }
 
   // With a bit for each lane of the warp, where ballot() has one for each rank.
