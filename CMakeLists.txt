@@ -26,6 +26,7 @@ add_subdirectory(device)
 add_subdirectory(plugins-nextgen)
 add_subdirectory(runtime)
 add_subdirectory(libomptarget)
+add_subdirectory(hip)
 if(GANTRY_BUILD_SIMULATORS)
   add_subdirectory(simulators)
 endif()
@@ -33,8 +34,8 @@ add_subdirectory(utils)
 
 # All that building and running a program needs, of which some exist only where their headers do.
 get_property(GANTRY_PRODUCT GLOBAL PROPERTY GANTRY_PLUGINS)
-foreach(target omptarget gantry_device_runtime gantry-cc gantry-info gantry-link gantry-rtc
-        gantry-run)
+foreach(target omptarget gantry-hip gantry_device_runtime gantry-cc gantry-hipcc gantry-info
+        gantry-link gantry-rtc gantry-run)
   if(TARGET ${target})
     list(APPEND GANTRY_PRODUCT ${target})
   endif()

@@ -6,7 +6,9 @@ if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT AND PROJECT_IS_TOP_LEVEL)
   set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE /opt/gantry)
 endif()
 
-install(TARGETS omptarget LIBRARY DESTINATION lib)
+install(TARGETS omptarget gantry-hip LIBRARY DESTINATION lib)
+install(DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/hip" DESTINATION lib/cmake
+        USE_SOURCE_PERMISSIONS)
 install(FILES ${GANTRY_LIBRARY_LINKS} DESTINATION lib)
 if(GANTRY_HAS_OWN_LIBOMP)
   install(FILES "${GANTRY_LIBOMP}" DESTINATION lib)
@@ -16,7 +18,7 @@ install(DIRECTORY include/gantry DESTINATION include)
 install(DIRECTORY docs examples DESTINATION share/doc/gantry)
 install(FILES README.md DESTINATION share/doc/gantry)
 
-install(TARGETS gantry-cc gantry-info gantry-rtc gantry-run RUNTIME DESTINATION bin)
+install(TARGETS gantry-cc gantry-hipcc gantry-info gantry-rtc gantry-run RUNTIME DESTINATION bin)
 install(FILES "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-c++"
               "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gantry-flang" DESTINATION bin)
 foreach(tool gantry-link gantry-sim)

@@ -4,18 +4,25 @@ find_package(absl REQUIRED)
 add_library(gantry_runtime OBJECT
   api/call.cpp
   api/compilation.cpp
+  api/copies.cpp
   api/devices.cpp
   api/events.cpp
   api/fortran_output.cpp
   api/kernels.cpp
+  api/memory.cpp
   api/modules.cpp
   api/native.cpp
   api/streams.cpp
   api/symbols.cpp
+  objects/backlog.cpp
   objects/device_list.cpp
+  objects/device_streams.cpp
   objects/external_stream.cpp
   objects/handles.cpp
   objects/loaded_module.cpp
+  objects/locate.cpp
+  objects/stream_copies.cpp
+  objects/user_launch.cpp
   objects/user_memory.cpp
   objects/user_module.cpp
   objects/user_stream.cpp

@@ -9,8 +9,9 @@ shift || true
 case $source in
   *.c) compiler=gantry-cc ;;
   *.cc | *.cpp | *.cxx) compiler=gantry-c++ ;;
+  *.hip | *.cu) compiler=gantry-hipcc ;;
   *)
-    echo "Usage: ./dev run [FILE [ARGUMENT]...], where FILE ends in .c, .cc, .cpp or .cxx" >&2
+    echo "Usage: ./dev run [FILE [ARGUMENT]...], where FILE ends in .c, .cc, .cpp, .cxx, .hip or .cu" >&2
     [[ $source == --help ]] && exit 0 || exit 2
     ;;
 esac

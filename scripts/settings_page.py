@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,11 @@ def tables(gantry_info: Path) -> str:
         default = f"`{setting['default']}`" if setting["default"] else ""
         takes = "" if setting["takes"] == "text" else f" Takes {setting['takes']}."
         lines.append(f"| `{setting['name']}` | {default} | {setting['meaning']}{takes} |")
+    lines += ["", "## Other names", "", "| chipStar's name | ours, which wins | their value = ours |"]
+    lines += ["| --- | --- | --- |"]
+    for alias in report["aliases"]:
+        values = re.sub(r"=(,|$)", r"=unset\1", alias["values"]).replace(",", ", ")
+        lines.append(f"| `{alias['name']}` | `{alias['of']}` | {values} |")
     lines += ["", "## Ignored", "", "| LLVM's name | reason |", "| --- | --- |"]
     lines += [f"| `{setting['name']}` | {setting['reason']} |" for setting in report["ignored"]]
     return "\n".join(lines)

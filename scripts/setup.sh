@@ -207,6 +207,8 @@ if [[ $scope == all ]]; then
     say "skipped conda-forge's Level Zero loader: the simulator runs under Debian's only"
   provide spirv-tools from_conda_forge "spirv-tools>=2025" ||
     say "skipped spirv-val: SPIR-V modules will not be validated"
+  provide libamdhip64-dev from_debian libamdhip64-dev ||
+    say "skipped AMD's HIP headers: our enumerators will not be checked against them"
   provide_cuda_12 ||
     say "skipped CUDA 12: there will be no test of its cubins, and no stock column on NVIDIA"
 fi

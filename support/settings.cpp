@@ -35,19 +35,27 @@ constexpr SettingType choice(std::string_view choices) {
 
 constexpr SettingDeclaration kDeclared[] = {
 #define SETTING(identifier, ...) {__VA_ARGS__},
-#define IGNORED(...)
 #include "support/settings.def"
-#undef SETTING
-#undef IGNORED
+};
+
+constexpr SettingAlias kAliases[] = {
+#define ALIAS(name, identifier, values) {name, Setting::identifier, values},
+#include "support/settings.def"
 };
 
 constexpr IgnoredSetting kIgnored[] = {
-#define SETTING(...)
 #define IGNORED(...) {__VA_ARGS__},
 #include "support/settings.def"
-#undef SETTING
-#undef IGNORED
 };
+
+std::string_view in_our_words(const SettingAlias& alias, std::string_view text) {
+  for (const std::string_view pair : split(alias.values, ',')) {
+    if (!pair.empty() && pair.substr(0, pair.find('=')) == to_lower(text)) {
+      return pair.substr(pair.find('=') + 1);
+    }
+  }
+  return text;
+}
 
 std::string unknown_name_warning(std::string_view name) {
   const SettingDeclaration nearest = std::ranges::min(
@@ -84,6 +92,10 @@ std::span<const SettingDeclaration> declared_settings() {
   return kDeclared;
 }
 
+std::span<const SettingAlias> setting_aliases() {
+  return kAliases;
+}
+
 std::span<const IgnoredSetting> ignored_settings() {
   return kIgnored;
 }
@@ -103,15 +115,20 @@ Settings::Settings(const char* const* environment) {
   for (; environment != nullptr && *environment != nullptr; ++environment) {
     std::string_view entry = *environment;
     std::string_view name = entry.substr(0, entry.find('='));
+    const std::string_view value = trim(entry.substr(std::min(name.size() + 1, entry.size())));
+    const auto* alias = std::ranges::find(kAliases, name, &SettingAlias::name);
     if (std::optional<Setting> setting = find_setting(name)) {
-      assign(*setting, trim(entry.substr(std::min(name.size() + 1, entry.size()))));
+      assign(*setting, name, value);
+    } else if (alias != std::end(kAliases)) {
+      // Our own name wins, wherever it stands.
+      assign(alias->setting, name, is_set(alias->setting) ? "" : in_our_words(*alias, value));
     } else if (name.starts_with("GANTRY_") && !name.starts_with("GANTRY_SIM_")) {
       warnings_.push_back(unknown_name_warning(name));
     }
   }
 }
 
-void Settings::assign(Setting setting, std::string_view text) {
+void Settings::assign(Setting setting, std::string_view name, std::string_view text) {
   // Job scripts often export a variable that they leave empty.
   if (text.empty()) {
     return;
@@ -122,8 +139,8 @@ void Settings::assign(Setting setting, std::string_view text) {
     return;
   }
   warnings_.push_back(fmt::format(
-      "{}={} is not {}; using the default{}{}", declared.name, in_quotes(text),
-      declared.type.describe(), declared.default_text.empty() ? "" : ", ", declared.default_text));
+      "{}={} is not {}; using the default{}{}", name, in_quotes(text), declared.type.describe(),
+      declared.default_text.empty() ? "" : ", ", declared.default_text));
 }
 
 const Settings& settings() {

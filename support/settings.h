@@ -16,10 +16,7 @@ namespace gantry {
 
 enum class Setting {
 #define SETTING(identifier, ...) identifier,
-#define IGNORED(...)
 #include "support/settings.def"
-#undef SETTING
-#undef IGNORED
 };
 
 struct SettingDeclaration {
@@ -29,6 +26,12 @@ struct SettingDeclaration {
   std::string_view meaning;
 };
 
+struct SettingAlias {
+  std::string_view name;
+  Setting setting;
+  std::string_view values;
+};
+
 struct IgnoredSetting {
   std::string_view name;
   std::string_view reason;
@@ -36,6 +39,7 @@ struct IgnoredSetting {
 
 // In the order of `Setting`.
 std::span<const SettingDeclaration> declared_settings();
+std::span<const SettingAlias> setting_aliases();
 std::span<const IgnoredSetting> ignored_settings();
 std::optional<Setting> find_setting(std::string_view name);
 
@@ -62,7 +66,7 @@ class Settings {
     std::string text;
   };
 
-  void assign(Setting setting, std::string_view text);
+  void assign(Setting setting, std::string_view name, std::string_view text);
 
   std::vector<Value> values_;
   std::vector<std::string> warnings_;

@@ -1,6 +1,7 @@
 add_compile_definitions(GANTRY_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(gantry-cc)
+add_subdirectory(gantry-hipcc)
 add_subdirectory(gantry-info)
 add_subdirectory(gantry-rtc)
 add_subdirectory(gantry-run)

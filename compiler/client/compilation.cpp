@@ -79,4 +79,9 @@ std::vector<IndirectParameter> Manifest::indirect_parameters_of(std::string_view
   return found;
 }
 
+std::optional<std::vector<Parameter>> Manifest::parameters_of(std::string_view kernel) const {
+  auto found = std::ranges::find(signatures, kernel, &Signature::kernel);
+  return found != signatures.end() ? std::optional(found->parameters) : std::nullopt;
+}
+
 }  // namespace gantry::compiler

@@ -1,6 +1,8 @@
 // What run-time compilation is given, and what it gives. Plain values.
 #pragma once
 
+#include <optional>
+
 #include "compiler/client/record.h"
 
 namespace gantry::compiler {
@@ -55,16 +57,33 @@ struct IndirectParameter {
   static auto fields(auto& self) { return std::tie(self.kernel, self.index, self.bytes); }
 };
 
+// Where the host would put it in a structure of all its kernel's parameters.
+struct Parameter {
+  uint64_t offset;
+  uint64_t bytes;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.bytes); }
+};
+
+// A kernel's parameters as its source has them, whichever of them are indirect.
+struct Signature {
+  std::string kernel;
+  std::vector<Parameter> parameters;
+
+  static auto fields(auto& self) { return std::tie(self.kernel, self.parameters); }
+};
+
 // What is known of an image that it does not say itself.
 struct Manifest {
-  static constexpr RecordFormat kFormat = {"GANTRYMF", 1, "manifest"};
+  static constexpr RecordFormat kFormat = {"GANTRYMF", 2, "manifest"};
 
   std::vector<NamedSymbol> names;
   std::vector<LaunchBound> launch_bounds;
   std::vector<IndirectParameter> indirect_parameters;
+  ListSince<2, Signature> signatures;
 
   static auto fields(auto& self) {
-    return std::tie(self.names, self.launch_bounds, self.indirect_parameters);
+    return std::tie(self.names, self.launch_bounds, self.indirect_parameters, self.signatures);
   }
 
   // Spacing does not matter, nor does a leading `&`. Null if it is not one of `names`.
@@ -72,11 +91,13 @@ struct Manifest {
   std::vector<std::string> expressions() const;
   uint32_t most_threads(std::string_view kernel) const;
   std::vector<IndirectParameter> indirect_parameters_of(std::string_view kernel) const;
+  std::optional<std::vector<Parameter>> parameters_of(std::string_view kernel) const;
 };
 
-// Its record is what users save, so a change here or in a member needs a new version.
+// Its record is what users save. A change here or in a member needs a new version, the same in each
+// record that holds a manifest.
 struct Compilation {
-  static constexpr RecordFormat kFormat = {"GANTRYKC", 1, "saved compilation"};
+  static constexpr RecordFormat kFormat = {"GANTRYKC", 2, "saved compilation"};
 
   std::string image;
   Manifest manifest;
@@ -85,9 +106,18 @@ struct Compilation {
   static auto fields(auto& self) { return std::tie(self.image, self.manifest, self.log); }
 };
 
+// The same code for several architectures. Programs from gantry-hipcc hold these.
+struct Bundle {
+  static constexpr RecordFormat kFormat = {"GANTRYKB", 2, "bundle of images"};
+
+  std::vector<Compilation> compilations;
+
+  static auto fields(auto& self) { return std::tie(self.compilations); }
+};
+
 // What gantry-rtc answers a Request with.
 struct Reply {
-  static constexpr RecordFormat kFormat = {"GANTRYRP", 1, "reply of gantry-rtc"};
+  static constexpr RecordFormat kFormat = {"GANTRYRP", 2, "reply of gantry-rtc"};
 
   uint64_t code;  // a gantry_error_code
   std::string message;

@@ -27,28 +27,35 @@ std::string RecordWriter::finish(const RecordFormat& format) const {
   return header.fields_ + fields_;
 }
 
-Result<RecordReader> RecordReader::open(const RecordFormat& format, Bytes record) {
+Result<RecordReader> RecordReader::read_header(const RecordFormat& format, Bytes record) {
   if (!format.starts(record)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "it is not a {}", format.noun);
   }
   RecordReader reader(format, record.subspan(format.magic.size()));
-  uint64_t version = 0;
-  reader.get(version);
-  if (reader.whole_ && version != format.version) {
+  reader.get(reader.version_);
+  if (reader.whole_ && (reader.version_ == 0 || reader.version_ > format.version)) {
     return error(GANTRY_ERROR_INVALID_IMAGE,
-                 "the {} is in version {} of the format, and this Gantry reads version {}; it is "
-                 "from {} Gantry",
-                 format.noun, version, format.version,
-                 version > format.version ? "a newer" : "an older");
+                 "the {} is in version {} of the format, and this Gantry reads up to version {}; "
+                 "it is {}",
+                 format.noun, reader.version_, format.version,
+                 reader.version_ != 0 ? "from a newer Gantry" : "damaged");
   }
-  DiskCache::Digest checksum{};
-  for (uint64_t& half : checksum) {
+  for (uint64_t& half : reader.checksum_) {
     reader.get(half);
   }
-  if (!reader.whole_ || checksum != DiskCache::hash(reader.rest_)) {
+  return reader;
+}
+
+Result<RecordReader> RecordReader::open(const RecordFormat& format, Bytes record) {
+  GANTRY_ASSIGN(RecordReader reader, read_header(format, record));
+  if (!reader.whole_ || reader.checksum_ != DiskCache::hash(reader.rest_)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "the {} is truncated or damaged", format.noun);
   }
   return reader;
+}
+
+Result<RecordReader> RecordReader::open_unbounded(const RecordFormat& format, const void* record) {
+  return read_header(format, as_bytes(record, 2 * kGiB));
 }
 
 Bytes RecordReader::take(uint64_t bytes) {

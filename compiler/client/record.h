@@ -3,9 +3,11 @@
 // A record is 8 letters that say what it is, a version, a checksum of the rest, and then its
 // fields: a number as 8 little-endian bytes, and a text or a list as its length and its contents.
 // A structure lists its fields in `static auto fields(auto& self)`, and one that can be a whole
-// record has `static constexpr RecordFormat kFormat`.
+// record has `static constexpr RecordFormat kFormat`. Records of every earlier version are read
+// too.
 #pragma once
 
+#include <array>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -23,6 +25,10 @@ struct RecordFormat {
   bool starts(Bytes bytes) const { return as_text(bytes).starts_with(magic); }
 };
 
+// A list that records have from that version of their format on. In an earlier one it is empty.
+template <uint64_t kVersion, class T>
+struct ListSince : std::vector<T> {};
+
 class RecordWriter {
  public:
   void put(uint64_t number);
@@ -37,7 +43,7 @@ class RecordWriter {
   }
 
   template <class T>
-    requires std::is_class_v<T>
+    requires requires(T& structure) { T::fields(structure); }
   void put(const T& structure) {
     std::apply([&](const auto&... field) { (put(field), ...); }, T::fields(structure));
   }
@@ -52,6 +58,8 @@ class RecordWriter {
 class RecordReader {
  public:
   static Result<RecordReader> open(const RecordFormat& format, Bytes record);
+  // For a record whose length is not known. It has to trust every length, and checks no sum.
+  static Result<RecordReader> open_unbounded(const RecordFormat& format, const void* record);
 
   void get(uint64_t& number);
   void get(std::string& text);
@@ -64,19 +72,30 @@ class RecordReader {
     }
   }
 
+  template <uint64_t kVersion, class T>
+  void get(ListSince<kVersion, T>& list) {
+    if (version_ >= kVersion) {
+      get(static_cast<std::vector<T>&>(list));
+    }
+  }
+
   template <class T>
-    requires std::is_class_v<T>
+    requires requires(T& structure) { T::fields(structure); }
   void get(T& structure) {
     std::apply([&](auto&... field) { (get(field), ...); }, T::fields(structure));
   }
 
   Status finish() const;
+  const std::byte* position() const { return rest_.data(); }
 
  private:
   RecordReader(const RecordFormat& format, Bytes rest) : format_(format), rest_(rest) {}
+  static Result<RecordReader> read_header(const RecordFormat& format, Bytes record);
   Bytes take(uint64_t bytes);
 
   RecordFormat format_;
+  uint64_t version_ = 0;
+  std::array<uint64_t, 2> checksum_{};
   Bytes rest_;
   bool whole_ = true;
 };
@@ -100,6 +119,15 @@ Result<T> decode(Bytes record) {
   reader.get(structure);
   GANTRY_TRY(reader.finish());
   return structure;
+}
+
+// The length of the record that starts there.
+template <class T>
+Result<size_t> measure(const void* record) {
+  GANTRY_ASSIGN(RecordReader reader, RecordReader::open_unbounded(T::kFormat, record));
+  T structure{};
+  reader.get(structure);
+  return static_cast<size_t>(reader.position() - static_cast<const std::byte*>(record));
 }
 
 }  // namespace gantry::compiler

@@ -32,7 +32,7 @@ struct Job {
   std::set<std::string> required_symbols;  // defined and left visible, though no IR may use them
   bool keeps_all_symbols = false;
 
-  bool is_library = false;    // the image is a shared library's
+  bool is_library = false;    // another image may define its variables too
   std::string export_folder;  // takes the code that other links may import, if there is any
   std::vector<std::string> libraries;  // shared ones that the link names, to import code from
 

@@ -30,7 +30,10 @@ constexpr Row kPipeline[] = {
   {"use-vendor-maths",           kFortranFile, kNvidiaAmd},
 
   // Lower CUDA and HIP. Code for Intel and the CPU arrives as IR for NVIDIA.
+  {"join-static-twins",          kKernels, kGpus | kHost},
+  {"reach-shared-definitions",   kKernels, kGpus | kHost},
   {"choose-exports",             kKernels, kGpus | kHost},
+  {"list-signatures",            kKernels, kGpus | kHost},
   {"keep-cpu-helpers",           kKernels, kHost},
   {"drop-unused",                kKernels, kIntel | kHost, "globaldce"},
   {"retarget",                   kKernels, kIntel | kHost},

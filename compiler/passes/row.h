@@ -11,7 +11,7 @@ enum Source : unsigned {
   kFortranFile = 1,
   // The OpenMP code of a whole program or library, in C, C++ and Fortran.
   kOpenMp = 2,
-  // CUDA or HIP source, in run-time compilation.
+  // CUDA or HIP source, from gantry-hipcc or run-time compilation.
   kKernels = 4,
 };
 

@@ -17,6 +17,7 @@ std::function<void(const clang::Token&)> accept_initial_device(clang::Preprocess
 
 // On the syntax tree, before clang generates code from it. Templates come only once instantiated.
 void describe_strided_sections(clang::ASTContext& context, clang::OMPExecutableDirective& update);
+void pass_on_preferences(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 void resolve_initial_device(clang::ASTContext& context, clang::OMPExecutableDirective& directive);
 // `function` holds the directive, and may be null.
 void copy_back_last_values(clang::ASTContext& context, clang::OMPExecutableDirective& directive,

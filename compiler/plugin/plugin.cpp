@@ -61,10 +61,10 @@ void place_local(VarDecl& variable, Place place) {
 // Clang's RecursiveASTVisitor would double the time that the plugin takes to build.
 class TreeCorrector : public SemaConsumer {
  public:
-  TreeCorrector(CompilerInstance& compiler, Compilation& compilation)
+  TreeCorrector(CompilerInstance& compiler, std::shared_ptr<Compilation> compilation)
       : compiler_(compiler),
-        side_(compilation.side),
-        compilation_(compilation),
+        side_(compilation->side),
+        compilation_(std::move(compilation)),
         asks_for_cuda_mode_(compiler.getLangOpts().OpenMPCUDAMode) {}
 
   // In this mode clang leaves every local on the stack, for gantry-link to place. Otherwise it
@@ -91,7 +91,7 @@ class TreeCorrector : public SemaConsumer {
     visit(variable, outermost());
   }
   void HandleTranslationUnit(ASTContext& context) override {
-    compilation_.selectors.check_conditions(context);
+    compilation_->selectors.check_conditions(context);
     // Only now is it known which are `declare target`.
     anchor_declared_variables(compiler_, std::exchange(initialised_globals_, {}));
     emit_indirect_functions(compiler_, std::exchange(device_functions_, {}));
@@ -109,7 +109,7 @@ class TreeCorrector : public SemaConsumer {
 
   CompilerInstance& compiler_;
   const Side side_;
-  Compilation& compilation_;
+  const std::shared_ptr<Compilation> compilation_;
   const bool asks_for_cuda_mode_;
   llvm::DenseSet<const Decl*> visited_;
   std::vector<OMPExecutableDirective*> enclosing_;
@@ -203,6 +203,12 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   ASTContext& context = compiler_.getASTContext();
   const OpenMPDirectiveKind kind = directive.getDirectiveKind();
   const FunctionDecl* function = place.orphan_of;
+  pass_on_preferences(context, directive);
+  // Nothing in a HIP source is offloaded by OpenMP, so it needs no other correction.
+  if (context.getLangOpts().CUDA) {
+    visit_code(directive.hasAssociatedStmt() ? directive.getAssociatedStmt() : nullptr, place);
+    return;
+  }
   if (isOpenMPTargetExecutionDirective(kind)) {
     place.in_target = true;
     place.orphan_of = nullptr;
@@ -246,9 +252,9 @@ void TreeCorrector::visit_directive(OMPExecutableDirective& directive, Place pla
   }
   // Last, since the constructs inside can change how the region captures.
   if (isOpenMPTargetExecutionDirective(kind) && side_ == Side::kHost) {
-    compilation_.signatures.add(context, directive, function);
+    compilation_->signatures.add(context, directive, function);
   } else if (isOpenMPTargetExecutionDirective(kind)) {
-    compilation_.signatures.conform(context, directive, function);
+    compilation_->signatures.conform(context, directive, function);
   }
 }
 
@@ -317,11 +323,14 @@ void watch_tokens(CompilerInstance& compiler, const std::shared_ptr<Compilation>
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     const LangOptions& language = compiler.getLangOpts();
-    if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDA) {
+    if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDAIsDevice) {
       return std::make_unique<ASTConsumer>();
     }
     const auto compilation = std::make_shared<Compilation>();
     compilation->side = side_of(compiler, is_stock_);
+    if (language.CUDA) {
+      return std::make_unique<TreeCorrector>(compiler, compilation);
+    }
     if (!language.OMPHostIRFile.empty()) {
       read_host_module(language.OMPHostIRFile, *compilation);
     }
@@ -330,7 +339,7 @@ class Action : public PluginASTAction {
     }
     watch_tokens(compiler, compilation);
     correct_module_before_passes(compiler, compilation);
-    return std::make_unique<TreeCorrector>(compiler, *compilation);
+    return std::make_unique<TreeCorrector>(compiler, compilation);
   }
   bool ParseArgs(const CompilerInstance&, const std::vector<std::string>& arguments) override {
     is_stock_ = llvm::is_contained(arguments, "stock");

@@ -41,11 +41,22 @@ typedef enum gantry_device_type {
   GANTRY_DEVICE_FPGA,
 } gantry_device_type;
 
+// Memory of every kind but the first has one address for the host and for all of a plugin's open
+// devices.
+typedef enum gantry_memory_kind {
+  GANTRY_MEMORY_DEVICE,
+  GANTRY_MEMORY_PINNED,    // on the host; the two sides agree at the edges of submitted work
+  GANTRY_MEMORY_COHERENT,  // on the host; the two sides agree while a kernel runs
+  GANTRY_MEMORY_SHARED,    // wherever the vendor likes
+} gantry_memory_kind;
+
 typedef enum gantry_native_kind {
   GANTRY_NATIVE_PLATFORM,
   GANTRY_NATIVE_DEVICE,
   GANTRY_NATIVE_CONTEXT,
   GANTRY_NATIVE_QUEUE,
+  // Of a device whose streams are command lists: a queue that runs the application's own lists.
+  GANTRY_NATIVE_COMMAND_QUEUE,
 } gantry_native_kind;
 
 // A figure that neither the image nor the driver gives.

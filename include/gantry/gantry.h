@@ -1,8 +1,8 @@
-// Gantry's C API: device variables, modules, kernels, run-time compilation, streams and events, the
-// same on every vendor. libomptarget.so exports it, and docs/api.md is its manual.
+// Gantry's C API: memory, device variables, modules, kernels, run-time compilation, streams and
+// events, the same on every vendor. libomptarget.so exports it, and docs/api.md is its manual.
 //
-// Devices: a device is named by its OpenMP number. Its memory is that of omp_target_alloc, and of
-// mapped data through use_device_ptr or omp_get_mapped_ptr.
+// Devices: a device is named by its OpenMP number. Its memory is that of gantry_memory_allocate, of
+// omp_target_alloc, and of mapped data through use_device_ptr or omp_get_mapped_ptr.
 //
 // Failure: every call but gantry_last_error returns GANTRY_SUCCESS or a code. None aborts or prints
 // an error. A call that fails leaves its results as they were.
@@ -41,8 +41,56 @@ typedef struct gantry_device_properties {
   uint32_t max_blocks[3];
 } gantry_device_properties;
 
+// Loading a module or a library may add devices. Before the first, this gives every device a
+// number.
+gantry_error_code gantry_device_get_count(int* count);
 // It does not open the device.
 gantry_error_code gantry_device_get_properties(int device, gantry_device_properties* properties);
+
+// The numbers never change, and the list grows at its end.
+typedef enum gantry_device_attribute {
+  GANTRY_DEVICE_FREE_BYTES,  // with those that Gantry has cached; only this opens the device
+  GANTRY_DEVICE_THREADS_PER_UNIT,
+  GANTRY_DEVICE_SHARED_BYTES_PER_UNIT,
+  GANTRY_DEVICE_REGISTERS_PER_BLOCK,
+  GANTRY_DEVICE_CACHE_BYTES,
+  GANTRY_DEVICE_CORE_CLOCK_KHZ,
+  GANTRY_DEVICE_MEMORY_CLOCK_KHZ,
+  GANTRY_DEVICE_MEMORY_BUS_BITS,
+  GANTRY_DEVICE_TIMER_HZ,             // of the counter that kernels read
+  GANTRY_DEVICE_PCI_ADDRESS,          // domain << 16 | bus << 8 | device << 3 | function
+  GANTRY_DEVICE_REACHES_HOST_MEMORY,  // 1 if kernels can use any of the host's addresses
+  GANTRY_DEVICE_IS_INTEGRATED,        // 1 if its memory is the host's
+  GANTRY_DEVICE_SHARES_CONCURRENTLY,  // 1 if the host may use shared memory while kernels run
+} gantry_device_attribute;
+
+// 0 stands for a figure that the vendor does not give.
+gantry_error_code gantry_device_get_attribute(int device, gantry_device_attribute attribute,
+                                              uint64_t* value);
+// Lets `device` use the memory of `peer` from now on, or gives GANTRY_ERROR_UNSUPPORTED.
+gantry_error_code gantry_device_enable_peer(int device, int peer);
+
+// ---- Memory -------------------------------------------------------------------------------------
+
+// It is aligned to at least 256 bytes. Memory from omp_target_alloc and its kin is the same thing,
+// so either side may free the other's.
+gantry_error_code gantry_memory_allocate(int device, gantry_memory_kind kind, size_t bytes,
+                                         void** address);
+// It does not wait, so all work that uses the memory must be over.
+gantry_error_code gantry_memory_free(void* address);
+// Has the device reach a range of the host's own memory, until it is unpinned by its start.
+gantry_error_code gantry_memory_pin(int device, void* host, size_t bytes);
+gantry_error_code gantry_memory_unpin(int device, void* host);
+
+typedef struct gantry_memory_properties {
+  int device;  // -1 for an address that no device knows, such as one of pageable memory
+  gantry_memory_kind kind;
+  void* device_address;  // by which that device's kernels reach the same byte
+} gantry_memory_properties;
+
+// It takes any address. Where several devices know it, `device` is preferred.
+gantry_error_code gantry_memory_get_properties(int device, const void* address,
+                                               gantry_memory_properties* properties);
 
 // ---- Symbols ------------------------------------------------------------------------------------
 
@@ -70,14 +118,31 @@ gantry_error_code gantry_symbol_read(gantry_symbol_handle symbol, size_t offset,
 
 // ---- Streams ------------------------------------------------------------------------------------
 
-// Work on one device, in order.
+// Work on one device, in order. A call that adds work returns without waiting for it, unless its
+// comment says otherwise. A failure of the work itself is reported when the stream is synchronized.
 typedef struct gantry_stream_handle {
   uint64_t id;
 } gantry_stream_handle;
 
+// Nothing but events orders it with other streams.
 gantry_error_code gantry_stream_create(int device, gantry_stream_handle* stream);
+// Its work follows what was put on the device's default stream before, and the other way round.
+gantry_error_code gantry_stream_create_ordered(int device, gantry_stream_handle* stream);
+// It is the same at every call, and cannot be released.
+gantry_error_code gantry_device_get_default_stream(int device, gantry_stream_handle* stream);
+
+typedef struct gantry_stream_properties {
+  int device;
+  bool is_ordered;  // or the default stream
+} gantry_stream_properties;
+
+gantry_error_code gantry_stream_get_properties(gantry_stream_handle stream,
+                                               gantry_stream_properties* properties);
+gantry_error_code gantry_stream_query(gantry_stream_handle stream, bool* is_complete);
 // Returns when all that is on the stream is complete, and its kernels' output has been written.
 gantry_error_code gantry_stream_synchronize(gantry_stream_handle stream);
+// The same for all of the device's streams. OpenMP's work is on none of them.
+gantry_error_code gantry_device_synchronize(int device);
 // Synchronizes first.
 gantry_error_code gantry_stream_release(gantry_stream_handle stream);
 
@@ -90,6 +155,47 @@ gantry_error_code gantry_stream_download(gantry_stream_handle stream, void* to, 
 // Within the stream's device.
 gantry_error_code gantry_stream_copy(gantry_stream_handle stream, void* to, const void* from,
                                      size_t bytes);
+
+enum {
+  // An address that no device knows is the host's, unless these say that it is the stream's
+  // device's.
+  GANTRY_TRANSFER_TO_DEVICE = 1 << 0,
+  GANTRY_TRANSFER_FROM_DEVICE = 1 << 1,
+  // The call waits for the work, unless it touches only the device memory of the stream's device.
+  GANTRY_TRANSFER_HOST_WAITS = 1 << 2,
+};
+
+// Rows that lie a pitch apart. A pitch is ignored where there is one row.
+typedef struct gantry_rows {
+  size_t bytes;
+  size_t count;
+  size_t to_pitch;
+  size_t from_pitch;
+} gantry_rows;
+
+// A copy between any two places, which it tells from the addresses. It waits if one is pageable
+// memory or another device's, or if both are the host's.
+gantry_error_code gantry_stream_transfer(gantry_stream_handle stream, void* to, const void* from,
+                                         const gantry_rows* rows, uint32_t transfer_flags);
+// It waits unless the memory is the device's.
+gantry_error_code gantry_stream_fill(gantry_stream_handle stream, void* to, uint8_t value,
+                                     const gantry_rows* rows, uint32_t transfer_flags);
+// A hint to move GANTRY_MEMORY_SHARED to the stream's device, or to the host.
+gantry_error_code gantry_stream_prefetch(gantry_stream_handle stream, const void* address,
+                                         size_t bytes, bool to_host);
+
+// Has a thread of Gantry's call the function in its turn, and later work wait until it returns.
+// `outcome` tells whether the device is still working. Inside, a call that would wait for a stream
+// fails. Once a stream has native work, which cannot wait for a function, the caller's own thread
+// does all this before it returns. `data` is kept until then.
+typedef void gantry_host_function(void* data, gantry_error_code outcome);
+gantry_error_code gantry_stream_call(gantry_stream_handle stream, gantry_host_function* function,
+                                     void* data);
+
+// For a library that implements a foreign runtime on this API. From now on, an interop construct
+// that prefers that runtime gets it, with the id of a stream's handle as its `targetsync`. The name
+// lasts as long as the process.
+gantry_error_code gantry_offer_foreign_runtime(int id, const char* name);
 
 // ---- Modules and kernels ------------------------------------------------------------------------
 
@@ -104,10 +210,13 @@ typedef struct gantry_kernel_handle {
   uint64_t id;
 } gantry_kernel_handle;
 
-// The image is an AMD code object, a cubin, PTX, SPIR-V, a shared object for the CPU, or the result
-// of a compilation. It is copied. It is refused if no device of this machine can run it.
+// The image is an AMD code object, a cubin, PTX, SPIR-V, a shared object for the CPU, the result of
+// a compilation, or a bundle of those from `gantry-hipcc --genco`. It is copied. It is refused if
+// no device of this machine can run it.
 gantry_error_code gantry_module_load(const void* image, size_t bytes, gantry_module_handle* module);
 gantry_error_code gantry_module_load_file(const char* path, gantry_module_handle* module);
+// The size that an image in memory claims to have. SPIR-V alone does not say.
+gantry_error_code gantry_image_get_size(const void* image, size_t* bytes);
 // Waits for the module's kernels, wherever they run.
 gantry_error_code gantry_module_unload(gantry_module_handle module);
 
@@ -129,6 +238,17 @@ typedef struct gantry_kernel_properties {
 
 gantry_error_code gantry_kernel_get_properties(gantry_kernel_handle kernel,
                                                gantry_kernel_properties* properties);
+
+// Where it would lie in a C struct of all its kernel's parameters.
+typedef struct gantry_parameter {
+  size_t offset;
+  size_t bytes;
+} gantry_parameter;
+
+// The list lasts as long as the kernel. Only what Gantry has compiled has one: any other kernel
+// gives GANTRY_ERROR_UNSUPPORTED.
+gantry_error_code gantry_kernel_get_parameters(gantry_kernel_handle kernel,
+                                               const gantry_parameter** parameters, size_t* count);
 // How many such blocks one compute unit holds at a time, or GANTRY_UNKNOWN.
 gantry_error_code gantry_kernel_get_occupancy(gantry_kernel_handle kernel, uint32_t threads,
                                               size_t dynamic_shared_bytes, uint32_t* blocks);
@@ -200,7 +320,7 @@ gantry_error_code gantry_compilation_release(gantry_compilation_handle compilati
 
 // ---- Events -------------------------------------------------------------------------------------
 
-// Work on one device. It completes once, and only that device and its streams can wait for it.
+// Work on one device. It completes once. Any stream can wait for it, but only its own device can.
 typedef struct gantry_event_handle {
   uint64_t id;
 } gantry_event_handle;
@@ -208,6 +328,12 @@ typedef struct gantry_event_handle {
 // A new event for all that is on the stream, the application's native work included.
 gantry_error_code gantry_stream_record_event(gantry_stream_handle stream,
                                              gantry_event_handle* event);
+// The same, and the event notes when it completes.
+gantry_error_code gantry_stream_record_timed_event(gantry_stream_handle stream,
+                                                   gantry_event_handle* event);
+// From one such event to another of the same device. It waits for both.
+gantry_error_code gantry_event_get_elapsed(gantry_event_handle first, gantry_event_handle second,
+                                           int64_t* nanoseconds);
 // Later work on the stream, native or not, starts after the event.
 gantry_error_code gantry_stream_wait_event(gantry_stream_handle stream, gantry_event_handle event);
 
@@ -235,6 +361,9 @@ gantry_error_code gantry_event_release(gantry_event_handle event);
 // queue      CUstream    hsa_queue_t*   ze_command_list_handle_t, immediate
 // event      CUevent     hsa_signal_t   ze_event_handle_t, visible to the host
 //
+// Level Zero alone has a GANTRY_NATIVE_COMMAND_QUEUE, a ze_command_queue_handle_t for the device.
+// Only events order it with streams.
+//
 // A handle that is a number travels as the pointer's value. "None", and any handle of the CPU,
 // gives GANTRY_ERROR_UNSUPPORTED.
 
@@ -252,6 +381,9 @@ gantry_error_code gantry_event_to_native(gantry_event_handle event, void** nativ
 gantry_error_code gantry_device_adopt_context(int device, void* context);
 // The queue is of the device and its context, and lasts until the stream has been released.
 gantry_error_code gantry_stream_adopt(int device, void* native, gantry_stream_handle* stream);
+// The same for the default stream, so the queue lasts as long as the process. It is refused once
+// anything has asked for that stream.
+gantry_error_code gantry_device_adopt_default_stream(int device, void* native);
 // The native event is not reset, recorded again or destroyed until this one has been released. A
 // CUevent has been recorded already, and an hsa_signal_t is complete at 0.
 gantry_error_code gantry_event_from_native(int device, void* native, gantry_event_handle* event);

@@ -91,6 +91,8 @@ enum {
   // The report of a fault names just one of a queue's kernels, if each had GANTRY_WORK_HOST_WAITS.
   // Without this, Gantry puts marks between the kernels of deferred constructs.
   GANTRY_FEATURE_NAMES_FAULTS = 1 << 10,
+  // The host may use GANTRY_MEMORY_SHARED while kernels run.
+  GANTRY_FEATURE_SHARES_CONCURRENTLY = 1 << 11,
 };
 
 #define GANTRY_MEMORY_KINDS 4
@@ -150,6 +152,14 @@ typedef struct gantry_device_info {
   // So many threads can each reach a few words of the host's memory sooner than copies would bring
   // them. With 0, mapped data is copied however little a kernel touches it.
   uint32_t in_place_threads;
+
+  // Only for programs that ask. 0 means that it is not known.
+  uint32_t core_clock_khz;
+  uint32_t memory_clock_khz;
+  uint32_t memory_bus_bits;
+  uint32_t registers_per_block;
+  uint32_t shared_bytes_per_unit;
+  uint64_t cache_bytes;  // of the cache that all compute units share
 } gantry_device_info;
 
 typedef enum gantry_limit {
@@ -158,15 +168,6 @@ typedef enum gantry_limit {
 } gantry_limit;
 
 // ---- Memory -------------------------------------------------------------------------------------
-
-// Memory of every kind but the first has one address for the host and for all of a plugin's open
-// devices.
-typedef enum gantry_memory_kind {
-  GANTRY_MEMORY_DEVICE,
-  GANTRY_MEMORY_PINNED,    // on the host; the two sides agree at the edges of submitted work
-  GANTRY_MEMORY_COHERENT,  // on the host; the two sides agree while a kernel runs
-  GANTRY_MEMORY_SHARED,    // wherever the vendor likes
-} gantry_memory_kind;
 
 #define GANTRY_MAX_ALIGNMENT 4096
 
@@ -423,6 +424,20 @@ typedef struct gantry_plugin_table {
   // beginning and end, as the vendor's profiler would report them.
   gantry_status (*launch_timed)(gantry_queue* queue, const gantry_launch* launch, uint32_t begin,
                                 uint32_t end, uint32_t work_flags, gantry_ticket* ticket);
+
+  // Optional, as a pair, with `event_record`: a thread of the host's waits for the queue, and reads
+  // its own clock. As `event_record`, and the event notes when it completes, by the device's clock.
+  gantry_status (*event_record_timed)(gantry_queue* queue, gantry_event** event,
+                                      uint32_t work_flags, gantry_ticket* ticket);
+  // From one such event to another, of any of the device's queues. Both are complete, in either
+  // order.
+  gantry_status (*event_time_between)(gantry_event* first, gantry_event* second,
+                                      int64_t* nanoseconds);
+
+  // Optional, and may give GANTRY_ERROR_UNSUPPORTED: the memory moves when it is touched. Moves a
+  // range of GANTRY_MEMORY_SHARED to the queue's device, or to the host.
+  gantry_status (*prefetch)(gantry_queue* queue, const void* address, size_t bytes, bool to_host,
+                            uint32_t work_flags, gantry_ticket* ticket);
 } gantry_plugin_table;
 
 // A plugin's one export.

@@ -1,4 +1,5 @@
 // The calls of gantry.h that are about OpenMP's variables and work.
+#include "libomptarget/constructs/interop.h"
 #include "libomptarget/devices/program_symbols.h"
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/tasks/event_use.h"
@@ -42,6 +43,17 @@ GANTRY_EXPORT gantry_error_code gantry_symbol_by_name(int device, const char* na
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(name, "name"));
     return look_up(device, std::string_view(name), symbol);
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_offer_foreign_runtime(int id, const char* name) {
+  return api_call(__func__, [&]() -> Status {
+    GANTRY_TRY(require(name, "name"));
+    if (id <= 0 || id >= ForeignRuntime::kMostIds) {
+      return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} is not the id of a foreign runtime", id);
+    }
+    ForeignRuntime::offer(id, name);
+    return {};
   });
 }
 

@@ -16,8 +16,9 @@ namespace {
 // An object lives until it is destroyed and no deferred `use` still needs it.
 class Objects {
  public:
-  std::shared_ptr<Interop> create(TargetDevice& target) {
-    auto object = std::make_shared<Interop>(target);
+  std::shared_ptr<Interop> create(TargetDevice& target, uintptr_t preferences) {
+    auto object = std::make_shared<Interop>(
+        target, ForeignRuntime::choose(preferences, target.device.handle()));
     std::scoped_lock lock(mutex_);
     return live_.emplace(object.get(), object).first->second;
   }
@@ -71,7 +72,7 @@ void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object
 
   // Native work that comes next follows the dependences. If its queue cannot wait, the host does.
   const bool may_start_late = nowait && !given.empty() && object->takes_native_work();
-  const bool blocks_stream = may_start_late && HostEvent::reaches_queues(object->device());
+  const bool blocks_stream = may_start_late && object->can_block();
   if (!nowait) {
     await_dependences(dependences);
   } else if (may_start_late && !blocks_stream) {
@@ -95,10 +96,10 @@ void act_as_task(const abi::Ident* where, const std::shared_ptr<Interop>& object
   }
 }
 
-std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device) {
+std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device, uintptr_t preferences) {
   const RuntimeEntry entry;
   TargetDevice* target = choose_device({.where = where}, device);
-  return target != nullptr ? objects().create(*target) : nullptr;
+  return target != nullptr ? objects().create(*target, preferences) : nullptr;
 }
 
 }  // namespace
@@ -106,7 +107,7 @@ std::shared_ptr<Interop> create(const abi::Ident* where, int64_t device) {
 GANTRY_EXPORT void __tgt_interop_init(const abi::Ident* where, int32_t /*thread*/, Interop** object,
                                       int32_t /*type*/, int32_t device, int32_t count,
                                       abi::Dependence* dependences, int32_t nowait) noexcept {
-  const std::shared_ptr<Interop> created = create(where, device);
+  const std::shared_ptr<Interop> created = create(where, device, as_address(*object));
   act_as_task(where, created, Dependences(dependences, count), nowait != 0);
   *object = created.get();
 }

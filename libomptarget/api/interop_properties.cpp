@@ -28,6 +28,11 @@ Result<intptr_t> info_field(Interop& object) {
   return (intptr_t)(object.device().info().*Field);
 }
 
+template <auto Field>
+Result<intptr_t> runtime_field(Interop& object) {
+  return (intptr_t)(object.runtime().*Field);
+}
+
 template <gantry_native_kind Kind>
 Result<intptr_t> native(Interop& object) {
   GANTRY_ASSIGN(void* handle, object.native_handle(Kind));
@@ -40,8 +45,8 @@ Result<intptr_t> device_number(Interop& object) {
 
 // From omp_ipr_fr_id, which is -1, downwards.
 constexpr Property kProperties[] = {
-    {"fr_id", kTypeInt, "int", info_field<&gantry_device_info::foreign_runtime_id>},
-    {"fr_name", kTypeString, "const char *", info_field<&gantry_device_info::foreign_runtime>},
+    {"fr_id", kTypeInt, "int", runtime_field<&ForeignRuntime::id>},
+    {"fr_name", kTypeString, "const char *", runtime_field<&ForeignRuntime::name>},
     {"vendor", kTypeInt, "int", info_field<&gantry_device_info::vendor_id>},
     {"vendor_name", kTypeString, "const char *", info_field<&gantry_device_info::vendor>},
     {"device_num", kTypeInt, "int", device_number},

@@ -7,9 +7,22 @@
 #include <functional>
 
 #include "libomptarget/devices/target_device.h"
-#include "runtime/objects/external_stream.h"
+#include "runtime/objects/user_stream.h"
 
 namespace gantry {
+
+// A runtime that is built on gantry.h, and so serves every device.
+struct ForeignRuntime {
+  static constexpr int kMostIds = 16;
+
+  // The name lasts for good.
+  static void offer(int id, const char* name);
+  // `word` is what the object held, as in interop_preference.h. Empty for the device's own runtime.
+  static std::optional<ForeignRuntime> choose(uintptr_t word, const DeviceHandle& device);
+
+  int id;
+  const char* name;
+};
 
 class Interop {
  public:
@@ -19,16 +32,23 @@ class Interop {
     std::shared_ptr<HostEvent> finished;  // null unless later work waits for the step
   };
 
-  explicit Interop(TargetDevice& target) : target_(target) {}
+  Interop(TargetDevice& target, std::optional<ForeignRuntime> offered)
+      : target_(target), offered_(offered) {}
+  ~Interop();
 
   const DeviceHandle& device() const { return target_.device.handle(); }
+  ForeignRuntime runtime() const;
   // Whether the application can put more work on a native queue, as it cannot after `close`.
-  bool takes_native_work() const { return !is_closed_ && device().has_native_handles(); }
+  bool takes_native_work() const {
+    return !is_closed_ && (offered_ || device().has_native_handles());
+  }
+  // Whether its stream can be made to wait for the host.
+  bool can_block() const { return offered_ || HostEvent::reaches_queues_of(device()); }
   void close() { is_closed_ = true; }
   // GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
   Result<void*> native_handle(gantry_native_kind kind);
 
-  // `blocks_later_work` needs HostEvent::reaches_queues.
+  // `blocks_later_work` needs `can_block`.
   Result<Step> begin_step(bool blocks_later_work);
   // Once the earlier work is over: calls the callbacks, and lets the later work go.
   void finish_step(const Step& step);
@@ -38,9 +58,11 @@ class Interop {
   Status make_stream();
 
   TargetDevice& target_;
+  const std::optional<ForeignRuntime> offered_;
   std::atomic<bool> is_closed_ = false;
   std::mutex mutex_;
-  std::unique_ptr<ExternalStream> stream_;
+  std::shared_ptr<UserStream> stream_;
+  void* queue_ = nullptr;  // as the application knows the stream
   std::vector<std::function<void()>> callbacks_;
 };
 

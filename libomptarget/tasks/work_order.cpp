@@ -62,8 +62,9 @@ class WorkEvent : public HostEvent {
   WorkEvent(WorkOrder& order, uint64_t limit)
       : HostEvent(order.device.handle()), order_(order), limit_(limit) {}
 
+  bool reaches_queues() override { return device_.has_events(); }
   Result<gantry_event*> handle() override {
-    if (reaches_queues(device_) || !device_.has_events()) {
+    if (reaches_queues_of(device_) || !device_.has_events()) {
       return HostEvent::handle();
     }
     std::unique_lock lock(joined_mutex_);
@@ -212,7 +213,7 @@ bool OrderToken::have_events_completed() const {
 
 void OrderToken::note_submitted(Queue& queue) const {
   DeviceHandle& device = place_->order.device.handle();
-  if (!device.has_events() || HostEvent::reaches_queues(device)) {
+  if (!device.has_events() || HostEvent::reaches_queues_of(device)) {
     return;
   }
   // Only its handle is used. Without it, `join` waits for the end of the work instead.

@@ -1,5 +1,6 @@
 #include "plugins-nextgen/amdgpu/event.h"
 
+#include "plugins-nextgen/amdgpu/platform.h"
 #include "support/bytes.h"
 
 namespace gantry::amdgpu {
@@ -9,6 +10,24 @@ Status event_record(gantry_queue* queue, gantry_event** event, uint32_t flags,
   GANTRY_ASSIGN(Signal signal, queue->record(flags));
   *event = new gantry_event{queue->device(), signal.handle(), signal};
   *ticket = queue->last_ticket();
+  return {};
+}
+
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t flags,
+                          gantry_ticket* ticket) {
+  GANTRY_TRY(queue->start_profiling());
+  return event_record(queue, event, flags, ticket);
+}
+
+Status event_time_between(gantry_event* first, gantry_event* second, int64_t* nanoseconds) {
+  hsa_amd_profiling_dispatch_time_t from{};
+  hsa_amd_profiling_dispatch_time_t to{};
+  const hsa_agent_t agent = first->device.gpu.agent;
+  GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_get_dispatch_time, agent, first->handle, &from));
+  GANTRY_TRY(ROCR_CALL(hsa_amd_profiling_get_dispatch_time, agent, second->handle, &to));
+  const auto [earlier, later] = std::minmax(from.end, to.end);
+  const auto length = static_cast<int64_t>(platform().to_nanoseconds(later - earlier));
+  *nanoseconds = from.end <= to.end ? length : -length;
   return {};
 }
 

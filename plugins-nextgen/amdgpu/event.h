@@ -15,6 +15,9 @@ namespace gantry::amdgpu {
 // The table's slots of the same names.
 Status event_record(gantry_queue* queue, gantry_event** event, uint32_t flags,
                     gantry_ticket* ticket);
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t flags,
+                          gantry_ticket* ticket);
+Status event_time_between(gantry_event* first, gantry_event* second, int64_t* nanoseconds);
 Status event_import(gantry_device* device, void* native, gantry_event** event);
 Status event_poll(gantry_event* event, bool* is_complete);
 Status queue_await(gantry_queue* queue, gantry_event* event, uint32_t flags, gantry_ticket* ticket);

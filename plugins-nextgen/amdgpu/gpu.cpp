@@ -169,6 +169,21 @@ Status read_memory(Gpu& gpu) {
   return {};
 }
 
+// A figure that ROCr does not give stays zero.
+void read_speeds(Gpu& gpu) {
+  gantry_device_info& info = gpu.info;
+  std::array<uint32_t, 4> caches{};
+  std::ignore = agent_info(gpu.agent, HSA_AGENT_INFO_CACHE_SIZE, caches.data());
+  std::ignore = agent_info(gpu.agent, HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, &info.core_clock_khz);
+  std::ignore =
+      agent_info(gpu.agent, HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY, &info.memory_clock_khz);
+  std::ignore = agent_info(gpu.agent, HSA_AMD_AGENT_INFO_MEMORY_WIDTH, &info.memory_bus_bits);
+  info.cache_bytes = caches[1];
+  // ROCr counts in MHz.
+  info.core_clock_khz *= 1000;
+  info.memory_clock_khz *= 1000;
+}
+
 Result<Gpu> read_gpu(hsa_agent_t agent, const std::vector<HostNode>& nodes) {
   if (nodes.empty()) {
     return error(GANTRY_ERROR_UNSUPPORTED, "no CPU has a memory pool for kernel arguments");
@@ -178,6 +193,7 @@ Result<Gpu> read_gpu(hsa_agent_t agent, const std::vector<HostNode>& nodes) {
   GANTRY_TRY(read_identity(gpu));
   GANTRY_TRY(read_limits(gpu));
   GANTRY_TRY(read_memory(gpu));
+  read_speeds(gpu);
   return gpu;
 }
 

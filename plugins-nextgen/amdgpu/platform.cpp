@@ -30,7 +30,8 @@ void apply_settings(const gantry_services& services, uint64_t ticks_per_second, 
   info.max_waiting_copy_bytes = 0;
   info.light_iterations = 2;
   info.in_place_threads = 1024;
-  info.features |= GANTRY_FEATURE_GROWS_STACK | GANTRY_FEATURE_NAMES_FAULTS;
+  info.features |=
+      GANTRY_FEATURE_GROWS_STACK | GANTRY_FEATURE_NAMES_FAULTS | GANTRY_FEATURE_SHARES_CONCURRENTLY;
   // The driver may refuse HSA_XNACK=1, so the instruction set's name is what counts.
   if (gpu.isas[0].xnack == TargetId::Feature::kOn) {
     info.features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;

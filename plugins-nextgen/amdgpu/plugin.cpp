@@ -281,6 +281,8 @@ constexpr gantry_plugin_table kTable = {
     .suggest_setting = suggest_setting,
     .is_in_callback = is_on_handler_thread,
     .launch_timed = slot<launch_timed>,
+    .event_record_timed = slot<event_record_timed>,
+    .event_time_between = slot<event_time_between>,
 };
 
 }  // namespace

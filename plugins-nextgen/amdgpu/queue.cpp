@@ -119,7 +119,7 @@ Status Queue::dispatch(const gantry_launch& launch, uint32_t flags, bool is_time
   GANTRY_TRY(check_launch(launch, device_.gpu.info));
   GANTRY_ASSIGN(std::byte * arguments, place_arguments(launch.kernel->metadata));
   GANTRY_TRY(prepare());
-  GANTRY_TRY(is_timed ? hardware_queue().start_profiling() : Status());
+  GANTRY_TRY(is_timed ? start_profiling() : Status());
   write_arguments(launch, hardware_queue().handle(), arguments);
   // Arguments are freed only at a completion signal. A long run of launches gets one now and then,
   // so that the host can reuse the ring while the GPU still has work.
@@ -192,7 +192,7 @@ Result<Signal> Queue::record(uint32_t flags) {
 
 Status Queue::timestamp(uint32_t number, uint32_t flags) {
   GANTRY_TRY(prepare());
-  GANTRY_TRY(hardware_queue().start_profiling());
+  GANTRY_TRY(start_profiling());
   GANTRY_TRY(submit_barrier(flags, true));
   take_timestamp_from_tail(number, false);
   return {};

@@ -45,6 +45,8 @@ class Queue {
   Status await(hsa_signal_t signal, Signal share, uint32_t flags);
   Status timestamp(uint32_t number, uint32_t flags);
   gantry_ticket last_ticket() const { return last_ticket_; }
+  // Has the next packet note its times in its signal.
+  Status start_profiling() { return hardware_queue().start_profiling(); }
   // In ticks of HSA's system clock.
   Result<uint64_t> read_timestamp(uint32_t number) const;
 

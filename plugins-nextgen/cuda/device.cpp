@@ -101,9 +101,19 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       // An H200 starts a block every 0.6 ns, and streams 3 KiB in that time.
       .light_iterations = 4,
       .in_place_threads = 4096,
+      .core_clock_khz = attribute(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
+      .memory_clock_khz = attribute(device, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE),
+      .memory_bus_bits = attribute(device, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+      .registers_per_block = attribute(device, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK),
+      .shared_bytes_per_unit =
+          attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+      .cache_bytes = attribute(device, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
   };
   if (attribute(device, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0) {
     info->features |= GANTRY_FEATURE_REACHES_HOST_MEMORY;
+  }
+  if (attribute(device, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS) != 0) {
+    info->features |= GANTRY_FEATURE_SHARES_CONCURRENTLY;
   }
   set_text(info->architecture, fmt::format("sm_{}", compute_capability(index)));
   // As nvidia-smi prints it.

@@ -14,6 +14,9 @@ namespace gantry::cuda {
 // The table's slots of the same names.
 Status event_record(gantry_queue* queue, gantry_event** event, uint32_t flags,
                     gantry_ticket* ticket);
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t flags,
+                          gantry_ticket* ticket);
+Status event_time_between(gantry_event* first, gantry_event* second, int64_t* nanoseconds);
 Status event_import(gantry_device* device, void* native, gantry_event** event);
 void event_destroy(gantry_event* event);
 Status event_poll(gantry_event* event, bool* is_complete);

@@ -25,9 +25,10 @@ Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_k
       *handle = queue->stream;
       return {};
     case GANTRY_NATIVE_PLATFORM:
+    case GANTRY_NATIVE_COMMAND_QUEUE:
       break;
   }
-  return {GANTRY_ERROR_UNSUPPORTED, "CUDA has no platform object"};
+  return {GANTRY_ERROR_UNSUPPORTED, "CUDA has no such object"};
 }
 
 // There is no queue_wait, because the driver has no wait with a timeout. There is no
@@ -78,6 +79,9 @@ constexpr gantry_plugin_table kTable = {
     .time_between = slot<time_between>,
     .device_bind_thread = device_bind_thread,
     .launch_timed = slot<launch_timed>,
+    .event_record_timed = slot<event_record_timed>,
+    .event_time_between = slot<event_time_between>,
+    .prefetch = slot<prefetch>,
 };
 
 }  // namespace

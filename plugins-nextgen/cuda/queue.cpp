@@ -279,4 +279,22 @@ Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uin
   return issue_ticket(*queue, flags, ticket);
 }
 
+Status prefetch(gantry_queue* queue, const void* address, size_t bytes, bool to_host,
+                uint32_t flags, gantry_ticket* ticket) {
+  const CUdevice device = queue->device->handle;
+  int can_prefetch = 0;
+  driver.cuDeviceGetAttribute(&can_prefetch, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, device);
+  if (driver.cuMemPrefetchAsync_v2 == nullptr || can_prefetch == 0) {
+    return {GANTRY_ERROR_UNSUPPORTED, "the driver cannot prefetch"};
+  }
+  const Submission submission(*queue);
+  GANTRY_TRY(submission.status());
+  const CUmemLocation place = {to_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE,
+                               device};
+  GANTRY_TRY(
+      CUDA_CALL(cuMemPrefetchAsync_v2, as_device_pointer(address), bytes, place, 0, queue->stream));
+  queue->may_be_on_copy_engine = true;
+  return issue_ticket(*queue, flags, ticket);
+}
+
 }  // namespace gantry::cuda

@@ -79,5 +79,7 @@ Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t fla
                  gantry_ticket* ticket);
 Status fill(gantry_queue* queue, void* address, uint8_t value, size_t bytes, uint32_t flags,
             gantry_ticket* ticket);
+Status prefetch(gantry_queue* queue, const void* address, size_t bytes, bool to_host,
+                uint32_t flags, gantry_ticket* ticket);
 
 }  // namespace gantry::cuda

@@ -43,7 +43,8 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .type = GANTRY_DEVICE_CPU,
       .features = GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE |
                   GANTRY_FEATURE_NEEDS_NO_STAGING | GANTRY_FEATURE_DRIVER_HEAP |
-                  GANTRY_FEATURE_COMPUTES_IN_PINNED | GANTRY_FEATURE_ALLOWS_RACING_READS,
+                  GANTRY_FEATURE_COMPUTES_IN_PINNED | GANTRY_FEATURE_ALLOWS_RACING_READS |
+                  GANTRY_FEATURE_SHARES_CONCURRENTLY,
       .name = "CPU",
       .vendor = "unknown",
       .foreign_runtime = "none",

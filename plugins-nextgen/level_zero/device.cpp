@@ -53,6 +53,10 @@ uint32_t features_of(const Gpu& gpu) {
   if ((gpu.access.sharedSystemAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) != 0) {
     features |= GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE;
   }
+  if ((gpu.access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT) !=
+      0) {
+    features |= GANTRY_FEATURE_SHARES_CONCURRENTLY;
+  }
   // Intel's driver copies any memory, by pinning it for each copy, but the specification does not
   // promise that. So it is relied on only where the user asks for it.
   if (options().direct_copy_bytes != 0) {
@@ -141,6 +145,9 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .max_waiting_copy_bytes = std::max<uint64_t>(options().copy_engine_bytes, 1) - 1,
       .light_iterations = 2,
       .in_place_threads = 1024,
+      .core_clock_khz = gpu.properties.coreClockRate * 1000,
+      .memory_clock_khz = gpu.first_memory.maxClockRate * 1000,
+      .memory_bus_bits = gpu.first_memory.maxBusWidth,
   };
   if ((gpu.access.deviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_RW) == 0) {
     info->missing_memory_kinds |= 1U << GANTRY_MEMORY_DEVICE;
@@ -166,7 +173,24 @@ Status device_adopt(uint32_t index, int32_t /*number*/, void* context, gantry_de
   return {};
 }
 
+Result<ze_command_queue_handle_t> command_queue_of(gantry_device& device) {
+  std::scoped_lock lock(device.making_queue);
+  if (device.command_queue == nullptr) {
+    const EngineAddress engine = device.gpu.compute_engines.front();
+    const ze_command_queue_desc_t descriptor = {.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+                                                .ordinal = engine.ordinal,
+                                                .index = engine.index,
+                                                .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
+    GANTRY_TRY(ZE_CALL(zeCommandQueueCreate, device.context, device.gpu.handle, &descriptor,
+                       &device.command_queue));
+  }
+  return device.command_queue;
+}
+
 void device_close(gantry_device* device) {
+  if (device->command_queue != nullptr) {
+    ze.zeCommandQueueDestroy(device->command_queue);
+  }
   delete device;
 }
 

@@ -17,6 +17,8 @@ struct gantry_device {
   // These spread the lists over the engines.
   std::atomic<uint32_t> copy_lists_made = 0;
   std::atomic<uint32_t> exclusive_lists_made = 0;
+  std::mutex making_queue;
+  ze_command_queue_handle_t command_queue = nullptr;  // for the application's own lists
 };
 
 namespace gantry::level_zero {
@@ -31,6 +33,9 @@ constexpr uint32_t kWarpSize = 64;
 // These two are valid between `init` and `shutdown`.
 const Options& options();
 const Gpu& gpu_at(uint32_t index);
+
+// The first call makes it.
+Result<ze_command_queue_handle_t> command_queue_of(gantry_device& device);
 
 // The table's slots of the same names.
 Status init(const gantry_services* services, uint32_t* device_count);

@@ -27,6 +27,9 @@ EventPool::~EventPool() {
   for (ze_event_pool_handle_t batch : batches_) {
     ze.zeEventPoolDestroy(batch);
   }
+  for (uint64_t* words : word_batches_) {
+    ze.zeMemFree(context_, words);
+  }
 }
 
 Result<EventReference> EventPool::take(Scope scope) {
@@ -39,6 +42,21 @@ Result<EventReference> EventPool::take(Scope scope) {
   lock.unlock();
   GANTRY_TRY(ZE_CALL(zeEventHostReset, event.get()));
   return event;
+}
+
+Result<uint64_t*> EventPool::word_of(Event& event) {
+  std::scoped_lock lock(mutex_);
+  if (event.word != nullptr) {
+    return event.word;
+  }
+  if (words_given_ == word_batches_.size() * kBatchSize) {
+    const ze_host_mem_alloc_desc_t descriptor = {ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+    void* words = nullptr;
+    GANTRY_TRY(ZE_CALL(zeMemAllocHost, context_, &descriptor, kBatchSize * sizeof(uint64_t),
+                       alignof(uint64_t), &words));
+    word_batches_.push_back(static_cast<uint64_t*>(words));
+  }
+  return event.word = word_batches_.back() + words_given_++ % kBatchSize;
 }
 
 // It fills the last batch, which an earlier failure may have left unfinished.

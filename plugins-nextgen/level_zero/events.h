@@ -10,6 +10,7 @@
 #include <deque>
 #include <mutex>
 
+#include "gantry/plugin.h"
 #include "plugins-nextgen/level_zero/loader.h"
 
 namespace gantry::level_zero {
@@ -23,6 +24,7 @@ class EventPool {
     ze_event_handle_t handle;
     Scope scope;
     std::atomic<uint32_t> references = 0;
+    uint64_t* word = nullptr;
   };
 
  public:
@@ -39,6 +41,8 @@ class EventPool {
 
     // Null for an empty reference.
     ze_event_handle_t get() const { return event_ != nullptr ? event_->handle : nullptr; }
+    // A word of host memory that lasts as the event does, for the command that signals it to write.
+    Result<uint64_t*> word() const { return event_->pool->word_of(*event_); }
 
    private:
     friend EventPool;
@@ -58,6 +62,7 @@ class EventPool {
  private:
   std::vector<Event*>& idle(Scope scope) { return idle_[static_cast<size_t>(scope)]; }
   Status grow(Scope scope);
+  Result<uint64_t*> word_of(Event& event);
 
   ze_context_handle_t context_;
   ze_device_handle_t device_;
@@ -67,6 +72,8 @@ class EventPool {
   std::vector<ze_event_pool_handle_t> batches_;
   std::deque<Event> events_;
   std::array<std::vector<Event*>, 2> idle_;
+  std::vector<uint64_t*> word_batches_;
+  size_t words_given_ = 0;
 };
 
 using EventReference = EventPool::Reference;
@@ -76,4 +83,8 @@ using EventReference = EventPool::Reference;
 struct gantry_event {
   ze_event_handle_t handle;
   gantry::level_zero::EventReference reference;  // unless the event is the application's
+
+  // Of a timed event: the event of the command that writes its timestamp, and the clock's GPU.
+  gantry::level_zero::EventReference timestamp;
+  const gantry_device* device = nullptr;
 };

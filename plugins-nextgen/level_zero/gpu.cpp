@@ -101,6 +101,9 @@ Result<Gpu> examine_gpu(const std::shared_ptr<Driver>& driver, ze_device_handle_
   for (const ze_device_memory_properties_t& memory : memories) {
     gpu.memory_bytes += memory.totalSize;
   }
+  if (!memories.empty()) {
+    gpu.first_memory = memories.front();
+  }
   GANTRY_TRY(find_engines(gpu));
   return gpu;
 }

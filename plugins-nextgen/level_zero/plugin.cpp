@@ -75,6 +75,10 @@ Status native_handle(gantry_device* device, gantry_queue* queue, gantry_native_k
     case GANTRY_NATIVE_CONTEXT:
       *handle = device->context;
       return {};
+    case GANTRY_NATIVE_COMMAND_QUEUE: {
+      GANTRY_ASSIGN(*handle, command_queue_of(*device));
+      return {};
+    }
     case GANTRY_NATIVE_QUEUE:
       GANTRY_ASSIGN(*handle, queue->list(Engine::kCompute));
       return {};
@@ -129,6 +133,8 @@ constexpr gantry_plugin_table kTable = {
     .timestamp = slot<timestamp>,
     .time_between = slot<time_between>,
     .launch_timed = slot<launch_timed>,
+    .event_record_timed = slot<event_record_timed>,
+    .event_time_between = slot<event_time_between>,
 };
 
 }  // namespace

@@ -12,6 +12,19 @@ uint64_t mask_of(uint32_t valid_bits) {
   return UINT64_MAX >> (64 - std::clamp(valid_bits, 32U, 64U));
 }
 
+double to_nanoseconds(const Gpu& gpu, uint64_t ticks) {
+  return (ticks & mask_of(gpu.properties.timestampValidBits)) * 1e9 /
+         std::max<uint64_t>(gpu.timer_hz, 1);
+}
+
+Status write_timestamp(Queue& queue, const Command& command, uint64_t* word,
+                       gantry_ticket* ticket) {
+  return queue.submit(command, ticket, [&](const Placement& at) {
+    return ZE_CALL(zeCommandListAppendWriteGlobalTimestamp, at.list, word, at.signal, at.wait_count,
+                   at.waits);
+  });
+}
+
 Result<uint64_t> read_ticks(Queue& queue, uint32_t number) {
   GANTRY_ASSIGN(const uint64_t* timestamps, queue.timestamps());
   const auto found = queue.timed_kernels.find(number);
@@ -39,10 +52,7 @@ Result<uint64_t> read_ticks(Queue& queue, uint32_t number) {
 Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ticket* ticket) {
   GANTRY_ASSIGN(uint64_t* timestamps, queue->timestamps());
   queue->timed_kernels.erase(number);
-  return queue->submit({Engine::kCompute, flags}, ticket, [&](const Placement& at) {
-    return ZE_CALL(zeCommandListAppendWriteGlobalTimestamp, at.list, timestamps + number, at.signal,
-                   at.wait_count, at.waits);
-  });
+  return write_timestamp(*queue, {.work_flags = flags}, timestamps + number, ticket);
 }
 
 Status launch_timed(gantry_queue* queue, const gantry_launch* launch, uint32_t begin, uint32_t end,
@@ -62,9 +72,28 @@ Status launch_timed(gantry_queue* queue, const gantry_launch* launch, uint32_t b
 Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds) {
   GANTRY_ASSIGN(const uint64_t earlier, read_ticks(*queue, first));
   GANTRY_ASSIGN(const uint64_t later, read_ticks(*queue, second));
-  const Gpu& gpu = queue->device().gpu;
-  const uint64_t ticks = (later - earlier) & mask_of(gpu.properties.timestampValidBits);
-  *nanoseconds = static_cast<uint64_t>(ticks * 1e9 / std::max<uint64_t>(gpu.timer_hz, 1));
+  *nanoseconds = static_cast<uint64_t>(to_nanoseconds(queue->device().gpu, later - earlier));
+  return {};
+}
+
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t /*flags*/,
+                          gantry_ticket* ticket) {
+  GANTRY_ASSIGN(const EventReference written, queue->timing_event());
+  GANTRY_ASSIGN(uint64_t* word, written.word());
+  GANTRY_TRY(write_timestamp(*queue, {.work_flags = GANTRY_WORK_HOST_WAITS, .own_event = &written},
+                             word, ticket));
+  GANTRY_ASSIGN(const EventReference recorded, queue->record(ticket));
+  *event = new gantry_event{recorded.get(), recorded, written, &queue->device()};
+  return {};
+}
+
+// The counter wraps around, so the shorter way from one reading to the other is taken.
+Status event_time_between(gantry_event* first, gantry_event* second, int64_t* nanoseconds) {
+  GANTRY_ASSIGN(const uint64_t* from, first->timestamp.word());
+  GANTRY_ASSIGN(const uint64_t* to, second->timestamp.word());
+  const double forwards = to_nanoseconds(first->device->gpu, *to - *from);
+  const double backwards = to_nanoseconds(first->device->gpu, *from - *to);
+  *nanoseconds = static_cast<int64_t>(forwards <= backwards ? forwards : -backwards);
   return {};
 }
 

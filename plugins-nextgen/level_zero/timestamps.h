@@ -14,5 +14,8 @@ Status timestamp(gantry_queue* queue, uint32_t number, uint32_t flags, gantry_ti
 Status launch_timed(gantry_queue* queue, const gantry_launch* launch, uint32_t begin, uint32_t end,
                     uint32_t flags, gantry_ticket* ticket);
 Status time_between(gantry_queue* queue, uint32_t first, uint32_t second, uint64_t* nanoseconds);
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t flags,
+                          gantry_ticket* ticket);
+Status event_time_between(gantry_event* first, gantry_event* second, int64_t* nanoseconds);
 
 }  // namespace gantry::level_zero

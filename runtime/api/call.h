@@ -7,6 +7,7 @@
 
 #include "gantry/gantry.h"
 #include "runtime/objects/device_list.h"
+#include "runtime/objects/user_stream.h"
 #include "runtime/process/export.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/log.h"
@@ -26,6 +27,15 @@ gantry_error_code api_call(const char* name, Body body) noexcept {
   } catch (const std::bad_alloc&) {
     return fail_call(name, {GANTRY_ERROR_OUT_OF_MEMORY, "the host is out of memory"});
   }
+}
+
+// The same for a call on a stream: `body(stream)` gives a Status, to which this adds the device.
+template <class Body>
+gantry_error_code stream_call(const char* name, gantry_stream_handle stream, Body body) noexcept {
+  return api_call(name, [&]() -> Status {
+    GANTRY_ASSIGN(const auto found, find_handle<UserStream>(stream.id));
+    return on_device(&found->device(), body(*found));
+  });
 }
 
 Status require(const void* pointer, const char* parameter);

@@ -15,23 +15,55 @@ Status with_event(gantry_event_handle handle, Use use) {
   return on_device(&found->device, use(*found->event));
 }
 
+Status record(gantry_stream_handle stream, bool is_timed, gantry_event_handle* event) {
+  GANTRY_TRY(require(event, "event"));
+  GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
+  return add_event(found->device(), found->record(is_timed), event, is_timed);
+}
+
+Status wait_for(Event& event) {
+  GANTRY_ASSIGN(const bool is_over, event.wait(Duration::zero()));
+  GANTRY_TRY(is_over ? Status() : UserStream::check_may_wait());
+  return wait_on(event.device(), [&](Duration timeout) { return event.wait(timeout); });
+}
+
 }  // namespace
 
 GANTRY_EXPORT gantry_error_code gantry_stream_record_event(gantry_stream_handle stream,
                                                            gantry_event_handle* event) {
+  return api_call(__func__, [&] { return record(stream, false, event); });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_stream_record_timed_event(gantry_stream_handle stream,
+                                                                 gantry_event_handle* event) {
+  return api_call(__func__, [&] { return record(stream, true, event); });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_event_get_elapsed(gantry_event_handle first,
+                                                         gantry_event_handle second,
+                                                         int64_t* nanoseconds) {
   return api_call(__func__, [&]() -> Status {
-    GANTRY_TRY(require(event, "event"));
-    GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
-    return add_event(found->device(), found->record(), event);
+    GANTRY_TRY(require(nanoseconds, "nanoseconds"));
+    GANTRY_ASSIGN(auto from, find_handle<UserEvent>(first.id));
+    GANTRY_ASSIGN(auto to, find_handle<UserEvent>(second.id));
+    if (!from->is_timed || !to->is_timed || &from->device != &to->device) {
+      return {GANTRY_ERROR_INVALID_ARGUMENT, "they are not timed events of one device"};
+    }
+    return with_event(first, [&](Event& earlier) -> Status {
+      GANTRY_TRY(wait_for(earlier));
+      GANTRY_TRY(wait_for(*to->event));
+      GANTRY_ASSIGN(const Duration elapsed, earlier.time_until(*to->event));
+      *nanoseconds = elapsed.count();
+      return {};
+    });
   });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_stream_wait_event(gantry_stream_handle stream,
                                                          gantry_event_handle event) {
-  return api_call(__func__, [&]() -> Status {
-    GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
-    GANTRY_ASSIGN(auto awaited, find_event_of(found->device(), event));
-    return on_device(&found->device(), found->await(awaited));
+  return stream_call(__func__, stream, [&](UserStream& found) -> Status {
+    GANTRY_ASSIGN(auto awaited, find_handle<UserEvent>(event.id));
+    return found.await(awaited->event);
   });
 }
 
@@ -46,11 +78,7 @@ GANTRY_EXPORT gantry_error_code gantry_event_query(gantry_event_handle event, bo
 }
 
 GANTRY_EXPORT gantry_error_code gantry_event_synchronize(gantry_event_handle event) {
-  return api_call(__func__, [&] {
-    return with_event(event, [](Event& found) {
-      return wait_on(found.device(), [&](Duration timeout) { return found.wait(timeout); });
-    });
-  });
+  return api_call(__func__, [&] { return with_event(event, wait_for); });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_event_from_native(int device, void* native,

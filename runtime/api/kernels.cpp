@@ -1,6 +1,6 @@
 // gantry.h: kernels.
 #include "runtime/api/call.h"
-#include "runtime/objects/user_module.h"
+#include "runtime/objects/user_launch.h"
 #include "support/names.h"
 #include "support/text.h"
 
@@ -43,103 +43,38 @@ Result<LaunchShape> shape_of(const UserKernel& user, const gantry_grid& grid) {
                       .dynamic_shared_bytes = saturated(grid.dynamic_shared_bytes)});
 }
 
-struct Arguments {
-  std::vector<void*> values;
-  std::vector<uint32_t> sizes;
-  std::vector<uintptr_t> addresses;  // of the copies of indirect ones
-};
+Status check_argument(size_t index, const gantry_argument& argument) {
+  if (argument.value == nullptr) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT,
+                 "argument {} is null; give the address of the value, even of a pointer", index);
+  }
+  if (argument.bytes == 0 || argument.bytes > kMostArgumentBytes) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "argument {} has {} bytes, and may have 1 to {}",
+                 index, argument.bytes, kMostArgumentBytes);
+  }
+  return {};
+}
 
-Result<Arguments> gather(const gantry_argument* given, size_t count) {
+Result<std::span<const gantry_argument>> checked(const gantry_argument* given, size_t count) {
   if (count > kMostArguments) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "there are {} arguments, and the limit is {}",
                  count, kMostArguments);
   }
   GANTRY_TRY(count > 0 ? require(given, "arguments") : Status());
-  Arguments arguments;
   for (size_t index = 0; index < count; ++index) {
-    const auto [value, bytes] = given[index];
-    if (value == nullptr) {
-      return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                   "argument {} is null; give the address of the value, even of a pointer", index);
-    }
-    if (bytes == 0 || bytes > kMostArgumentBytes) {
-      return error(GANTRY_ERROR_INVALID_ARGUMENT, "argument {} has {} bytes, and may have 1 to {}",
-                   index, bytes, kMostArgumentBytes);
-    }
-    arguments.values.push_back(const_cast<void*>(value));
-    arguments.sizes.push_back(bytes);
+    GANTRY_TRY(check_argument(index, given[index]));
   }
-  return arguments;
+  return std::span(given, count);
 }
 
-// Zero if the launch itself takes all the arguments.
-Result<size_t> indirect_bytes(const UserKernel& user, const Arguments& arguments) {
-  size_t all_bytes = 0;
-  for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
-    if (index >= arguments.sizes.size() || arguments.sizes[index] != bytes) {
-      return error(GANTRY_ERROR_INVALID_ARGUMENT, "argument {} must be a structure of {} bytes",
-                   index, bytes);
-    }
-    all_bytes += align_up(bytes, compiler::IndirectParameter::kAlignment);
+Result<std::shared_ptr<UserStream>> find_stream_for(const UserKernel& user,
+                                                    gantry_stream_handle handle) {
+  GANTRY_ASSIGN(auto stream, find_handle<UserStream>(handle.id));
+  if (&stream->device() != &user.device) {
+    return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
+                 stream->device().handle().number());
   }
-  return all_bytes;
-}
-
-// Copies the indirect arguments, and puts the addresses of the copies in their places.
-Result<std::unique_ptr<StagedArguments>> stage(const UserKernel& user, size_t all_bytes,
-                                               Arguments& arguments) {
-  constexpr uint64_t kAlignment = compiler::IndirectParameter::kAlignment;
-  GANTRY_ASSIGN(auto staged, StagedArguments::allocate(user.device, all_bytes, kAlignment));
-  arguments.addresses.resize(arguments.values.size());
-  size_t offset = 0;
-  for (const auto& [kernel, index, bytes] : user.indirect_parameters) {
-    arguments.addresses[index] = staged->put(offset, as_bytes(arguments.values[index], bytes));
-    offset += align_up(bytes, kAlignment);
-  }
-  for (const compiler::IndirectParameter& parameter : user.indirect_parameters) {
-    arguments.values[parameter.index] = &arguments.addresses[parameter.index];
-    arguments.sizes[parameter.index] = sizeof(uintptr_t);
-  }
-  return staged;
-}
-
-Status launch_and_wait(Device& device, const Launch& launch, const UserLaunch& owned) {
-  GANTRY_ASSIGN(const StreamLease stream, device.borrow_stream());
-  Status submitted = owned.submit(launch, *stream->queue, GANTRY_WORK_HOST_WAITS, stream->timer);
-  GANTRY_TRY(stream->queue->drain());
-  if (owned.activity != nullptr) {
-    owned.activity->end();
-  }
-  return submitted;
-}
-
-Status launch(const UserKernel& user, const LaunchShape& shape, Arguments& arguments,
-              const gantry_stream_handle* handle) {
-  Device& device = user.device;
-  std::shared_ptr<UserStream> stream;
-  if (handle != nullptr) {
-    GANTRY_ASSIGN(stream, find_handle<UserStream>(handle->id));
-    if (&stream->device() != &user.device) {
-      return error(GANTRY_ERROR_INVALID_ARGUMENT, "the stream is on device {}",
-                   stream->device().handle().number());
-    }
-  }
-  GANTRY_ASSIGN(const size_t staged_bytes, indirect_bytes(user, arguments));
-  UserLaunch owned;
-  if (staged_bytes != 0) {
-    GANTRY_TRY(stream != nullptr ? stream->make_room(staged_bytes) : Status());
-    GANTRY_ASSIGN(owned.staged, stage(user, staged_bytes, arguments));
-  }
-  if (Observer::exists()) [[unlikely]] {
-    owned.activity = Activity::begin({std::nullopt, "gantry_kernel_launch", &device.handle()});
-  }
-  const Launch launch = {user.kernel, shape, arguments.values, arguments.sizes};
-  if (stream == nullptr) {
-    return launch_and_wait(device, launch, owned);
-  }
-  GANTRY_ASSIGN(const gantry_ticket ticket, stream->launch(launch, std::move(owned)));
-  user.module->note_launch(stream, ticket);
-  return {};
+  return stream;
 }
 
 }  // namespace
@@ -159,6 +94,24 @@ GANTRY_EXPORT gantry_error_code gantry_kernel_get_properties(gantry_kernel_handl
           .warp_size = traits.attributes.warp_size,
       };
       return Status();
+    });
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_kernel_get_parameters(gantry_kernel_handle kernel,
+                                                             const gantry_parameter** parameters,
+                                                             size_t* count) {
+  return api_call(__func__, [&]() -> Status {
+    GANTRY_TRY(require(parameters, "parameters"));
+    GANTRY_TRY(require(count, "count"));
+    return with_kernel(kernel, [&](const UserKernel& user) -> Status {
+      if (!user.parameters) {
+        return {GANTRY_ERROR_UNSUPPORTED,
+                "its image does not list its parameters; compile it with this Gantry"};
+      }
+      *parameters = user.parameters->data();
+      *count = user.parameters->size();
+      return {};
     });
   });
 }
@@ -189,8 +142,12 @@ GANTRY_EXPORT gantry_error_code gantry_kernel_launch(gantry_kernel_handle kernel
     GANTRY_TRY(require(grid, "grid"));
     return with_kernel(kernel, [&](const UserKernel& user) -> Status {
       GANTRY_ASSIGN(const LaunchShape shape, shape_of(user, *grid));
-      GANTRY_ASSIGN(Arguments gathered, gather(arguments, argument_count));
-      return launch(user, shape, gathered, stream);
+      GANTRY_ASSIGN(const auto given, checked(arguments, argument_count));
+      if (stream == nullptr) {
+        return launch_and_wait(user, shape, given);
+      }
+      GANTRY_ASSIGN(const auto found, find_stream_for(user, *stream));
+      return launch_on(found, user, shape, given);
     });
   });
 }

@@ -1,4 +1,6 @@
 // gantry.h: modules.
+#include <elf.h>
+
 #include "runtime/api/call.h"
 #include "runtime/objects/user_module.h"
 #include "support/file.h"
@@ -7,11 +9,36 @@
 namespace gantry {
 namespace {
 
-Status load(std::vector<std::byte> image, gantry_module_handle* module) {
+Status load(Bytes image, gantry_module_handle* module) {
   GANTRY_TRY(require(module, "module"));
-  GANTRY_ASSIGN(auto loaded, UserModule::load(std::move(image)));
+  GANTRY_ASSIGN(auto loaded, UserModule::load(image));
   module->id = add_handle(std::move(loaded));
   return {};
+}
+
+// Linkers put one of the two tables last.
+size_t size_of_elf(const void* image) {
+  Elf64_Ehdr header{};
+  std::memcpy(&header, image, sizeof header);
+  return std::max(header.e_shoff + size_t{header.e_shnum} * header.e_shentsize,
+                  header.e_phoff + size_t{header.e_phnum} * header.e_phentsize);
+}
+
+Result<size_t> size_of(const void* image) {
+  // Short text may end where memory does.
+  auto starts_with = [&](std::string_view magic) {
+    return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
+  };
+  if (starts_with(compiler::Bundle::kFormat.magic)) {
+    return compiler::measure<compiler::Bundle>(image);
+  }
+  if (starts_with(compiler::Compilation::kFormat.magic)) {
+    return compiler::measure<compiler::Compilation>(image);
+  }
+  if (starts_with("\x03\x02\x23\x07")) {
+    return Status(GANTRY_ERROR_UNSUPPORTED, "SPIR-V does not say how long it is");
+  }
+  return starts_with(ELFMAG) ? size_of_elf(image) : std::strlen(static_cast<const char*>(image));
 }
 
 template <class Find, class Handle>
@@ -36,8 +63,7 @@ GANTRY_EXPORT gantry_error_code gantry_module_load(const void* image, size_t byt
       return error(GANTRY_ERROR_INVALID_ARGUMENT, "the image has {}, and the limit is {}",
                    format_size(bytes), format_size(UserModule::kMostBytes));
     }
-    const Bytes given = as_bytes(image, bytes);
-    return load({given.begin(), given.end()}, module);
+    return load(as_bytes(image, bytes), module);
   });
 }
 
@@ -45,13 +71,23 @@ GANTRY_EXPORT gantry_error_code gantry_module_load_file(const char* path,
                                                         gantry_module_handle* module) {
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(path, "path"));
-    GANTRY_ASSIGN(std::vector<std::byte> image, read_file(path, UserModule::kMostBytes));
-    return load(std::move(image), module).within(in_quotes(path));
+    GANTRY_ASSIGN(const std::vector<std::byte> image, read_file(path, UserModule::kMostBytes));
+    return load(image, module).within(in_quotes(path));
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_image_get_size(const void* image, size_t* bytes) {
+  return api_call(__func__, [&]() -> Status {
+    GANTRY_TRY(require(image, "image"));
+    GANTRY_TRY(require(bytes, "bytes"));
+    GANTRY_ASSIGN(*bytes, size_of(image));
+    return {};
   });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_module_unload(gantry_module_handle module) {
   return api_call(__func__, [&]() -> Status {
+    GANTRY_TRY(UserStream::check_may_wait());
     GANTRY_ASSIGN(auto found, release_handle<UserModule>(module.id));
     return found->unload();
   });

@@ -8,7 +8,7 @@ GANTRY_EXPORT gantry_error_code gantry_device_get_native(int device, gantry_nati
   return api_call(__func__, [&]() -> Status {
     GANTRY_TRY(require(native, "native"));
     if (kind != GANTRY_NATIVE_PLATFORM && kind != GANTRY_NATIVE_DEVICE &&
-        kind != GANTRY_NATIVE_CONTEXT) {
+        kind != GANTRY_NATIVE_CONTEXT && kind != GANTRY_NATIVE_COMMAND_QUEUE) {
       return {GANTRY_ERROR_INVALID_ARGUMENT,
               "`kind` is no platform, device or context; gantry_stream_get_native gives a queue"};
     }

@@ -1,109 +1,125 @@
-// gantry.h: streams.
+// gantry.h: streams, and the host's part in their work.
 #include "runtime/api/call.h"
-#include "runtime/objects/user_memory.h"
-#include "runtime/objects/user_stream.h"
+#include "runtime/objects/device_streams.h"
 
 namespace gantry {
 namespace {
 
-// `make(device)` gives its queue.
-template <class Make>
-Status add_stream(int device, gantry_stream_handle* stream, Make make) {
+Status add_stream(int device, UserStream::Kind kind, std::optional<void*> native,
+                  gantry_stream_handle* stream) {
   GANTRY_TRY(require(stream, "stream"));
   GANTRY_ASSIGN(Device * opened, open_device(device));
-  Result<std::unique_ptr<Queue>> queue = make(opened->handle());
-  GANTRY_TRY(on_device(opened, queue.take_status()));
-  stream->id = add_handle(std::make_shared<UserStream>(*opened, std::move(*queue)));
+  Result<std::shared_ptr<UserStream>> made = UserStream::create(*opened, kind, native);
+  GANTRY_TRY(on_device(opened, made.take_status()));
+  stream->id = add_handle(std::move(*made));
   return {};
-}
-
-Status check_side(Device& device, const char* name, AddressRange range, bool is_on_device) {
-  GANTRY_TRY(require(as_pointer(range.begin), name));
-  if (range.end < range.begin) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT, "`{}` runs past the end of memory", name);
-  }
-  return is_on_device ? UserMemory::of(&device).check(range).within(fmt::format("`{}`", name))
-                      : Status();
-}
-
-Status copy_on(UserStream& stream, gantry_direction direction, void* to, const void* from,
-               size_t bytes) {
-  const AddressRange written = AddressRange::of(as_address(to), bytes);
-  const AddressRange read = AddressRange::of(as_address(from), bytes);
-  GANTRY_TRY(stream.device().handle().health());
-  GANTRY_TRY(check_side(stream.device(), "to", written, direction != GANTRY_DEVICE_TO_HOST));
-  GANTRY_TRY(check_side(stream.device(), "from", read, direction != GANTRY_HOST_TO_DEVICE));
-  if (written.overlaps(read)) {
-    return {GANTRY_ERROR_INVALID_ARGUMENT, "`to` and `from` overlap"};
-  }
-  return stream.copy(direction, to, from, bytes);
-}
-
-gantry_error_code copy(const char* name, gantry_stream_handle stream, gantry_direction direction,
-                       void* to, const void* from, size_t bytes) {
-  return api_call(name, [&]() -> Status {
-    GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
-    return bytes == 0 ? Status()
-                      : on_device(&found->device(), copy_on(*found, direction, to, from, bytes));
-  });
 }
 
 }  // namespace
 
 GANTRY_EXPORT gantry_error_code gantry_stream_create(int device, gantry_stream_handle* stream) {
   return api_call(__func__, [&] {
-    return add_stream(device, stream, [](DeviceHandle& handle) {
-      return Queue::create(handle, GANTRY_QUEUE_EXCLUSIVE);
-    });
+    return add_stream(device, UserStream::Kind::kIndependent, std::nullopt, stream);
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_stream_create_ordered(int device,
+                                                             gantry_stream_handle* stream) {
+  return api_call(__func__, [&] {
+    return add_stream(device, UserStream::Kind::kOrdered, std::nullopt, stream);
   });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_stream_adopt(int device, void* native,
                                                     gantry_stream_handle* stream) {
-  return api_call(__func__, [&] {
-    return add_stream(device, stream,
-                      [&](DeviceHandle& handle) { return Queue::adopt(handle, native); });
+  return api_call(
+      __func__, [&] { return add_stream(device, UserStream::Kind::kIndependent, native, stream); });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_device_get_default_stream(int device,
+                                                                 gantry_stream_handle* stream) {
+  return api_call(__func__, [&]() -> Status {
+    GANTRY_TRY(require(stream, "stream"));
+    GANTRY_ASSIGN(Device * opened, open_device(device));
+    Result<uint64_t> id = DeviceStreams::of(*opened).default_handle();
+    GANTRY_TRY(on_device(opened, id.take_status()));
+    stream->id = *id;
+    return {};
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_device_adopt_default_stream(int device, void* native) {
+  return api_call(__func__, [&]() -> Status {
+    GANTRY_ASSIGN(Device * opened, open_device(device));
+    return on_device(opened, DeviceStreams::of(*opened).default_handle(native).take_status());
+  });
+}
+
+GANTRY_EXPORT gantry_error_code gantry_stream_get_properties(gantry_stream_handle stream,
+                                                             gantry_stream_properties* properties) {
+  return stream_call(__func__, stream, [&](const UserStream& found) -> Status {
+    GANTRY_TRY(require(properties, "properties"));
+    *properties = {found.device().handle().number(),
+                   found.kind() != UserStream::Kind::kIndependent};
+    return {};
   });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_stream_get_native(gantry_stream_handle stream,
                                                          void** native) {
-  return api_call(__func__, [&]() -> Status {
+  return stream_call(__func__, stream, [&](UserStream& found) -> Status {
     GANTRY_TRY(require(native, "native"));
-    GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
-    Result<void*> handle = found->native_handle();
-    GANTRY_TRY(on_device(&found->device(), handle.take_status()));
-    *native = *handle;
+    GANTRY_ASSIGN(*native, found.native_handle());
     return {};
   });
 }
 
-GANTRY_EXPORT gantry_error_code gantry_stream_upload(gantry_stream_handle stream, void* to,
-                                                     const void* from, size_t bytes) {
-  return copy(__func__, stream, GANTRY_HOST_TO_DEVICE, to, from, bytes);
+GANTRY_EXPORT gantry_error_code gantry_stream_call(gantry_stream_handle stream,
+                                                   gantry_host_function* function, void* data) {
+  return stream_call(__func__, stream, [&](UserStream& found) -> Status {
+    GANTRY_TRY(require(reinterpret_cast<void*>(function), "function"));
+    return found.call(function, data);
+  });
 }
 
-GANTRY_EXPORT gantry_error_code gantry_stream_download(gantry_stream_handle stream, void* to,
-                                                       const void* from, size_t bytes) {
-  return copy(__func__, stream, GANTRY_DEVICE_TO_HOST, to, from, bytes);
-}
-
-GANTRY_EXPORT gantry_error_code gantry_stream_copy(gantry_stream_handle stream, void* to,
-                                                   const void* from, size_t bytes) {
-  return copy(__func__, stream, GANTRY_DEVICE_TO_DEVICE, to, from, bytes);
+GANTRY_EXPORT gantry_error_code gantry_stream_query(gantry_stream_handle stream,
+                                                    bool* is_complete) {
+  return stream_call(__func__, stream, [&](UserStream& found) -> Status {
+    GANTRY_TRY(require(is_complete, "is_complete"));
+    GANTRY_ASSIGN(*is_complete, found.query());
+    return {};
+  });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_stream_synchronize(gantry_stream_handle stream) {
+  return stream_call(__func__, stream, [](UserStream& found) { return found.synchronize(); });
+}
+
+// Once all are idle, none has to be made to follow another.
+GANTRY_EXPORT gantry_error_code gantry_device_synchronize(int device) {
   return api_call(__func__, [&]() -> Status {
-    GANTRY_ASSIGN(auto found, find_handle<UserStream>(stream.id));
-    return on_device(&found->device(), found->synchronize());
+    GANTRY_TRY(UserStream::check_may_wait());
+    GANTRY_ASSIGN(Device * found, find_device(device));
+    GANTRY_TRY(on_device(found, found->handle().health()));
+    const DeviceStreams::Streams streams = DeviceStreams::of(*found).list();
+    for (const std::shared_ptr<UserStream>& stream : streams) {
+      GANTRY_TRY(on_device(found, stream->reach(stream->end())));
+    }
+    for (const std::shared_ptr<UserStream>& stream : streams) {
+      GANTRY_TRY(on_device(found, stream->synchronize()));
+    }
+    return {};
   });
 }
 
 GANTRY_EXPORT gantry_error_code gantry_stream_release(gantry_stream_handle stream) {
-  return api_call(__func__, [&]() -> Status {
-    GANTRY_ASSIGN(auto found, release_handle<UserStream>(stream.id));
-    return on_device(&found->device(), found->synchronize());
+  return stream_call(__func__, stream, [&](UserStream& found) -> Status {
+    if (found.kind() == UserStream::Kind::kDefault) {
+      return {GANTRY_ERROR_INVALID_ARGUMENT, "the default stream cannot be released"};
+    }
+    GANTRY_TRY(UserStream::check_may_wait());
+    GANTRY_TRY(release_handle<UserStream>(stream.id).take_status());
+    return found.synchronize();
   });
 }
 

@@ -64,11 +64,11 @@ void DeviceList::add_devices_for_program(std::span<const Bytes> images, uint32_t
   publish_devices();
 }
 
-Status DeviceList::add_devices_for_module(Bytes image) {
-  GANTRY_ASSIGN(const ImageIdentity identity, identify_image(image));
-  if (!platform_.add_devices_for({&image, 1}, 0)) {
+Status DeviceList::add_devices_for_module(std::span<const Bytes> images) {
+  GANTRY_ASSIGN(const std::string built_for, name_architectures(images));
+  if (!platform_.add_devices_for(images, 0)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "no device can run the image, which is for {}. {}",
-                 identity.architecture, describe_machine_and_cure(platform_, {{image}}));
+                 built_for, describe_machine_and_cure(platform_, {{images.begin(), images.end()}}));
   }
   publish_devices();
   return {};
@@ -82,6 +82,18 @@ int DeviceList::publish_devices() {
   while (published < count && !count_.compare_exchange_weak(published, count)) {
   }
   return count_;
+}
+
+Result<std::string> name_architectures(std::span<const Bytes> images) {
+  std::string names;
+  for (const Bytes image : images) {
+    GANTRY_ASSIGN(const ImageIdentity identity, identify_image(image));
+    names += (names.empty() ? "" : ", ") + identity.architecture;
+  }
+  if (names.empty()) {
+    return Status(GANTRY_ERROR_INVALID_IMAGE, "the bundle holds no image");
+  }
+  return names;
 }
 
 Result<bool> is_host_number(int64_t number, int count) {

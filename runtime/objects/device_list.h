@@ -27,8 +27,8 @@ class DeviceList {
   // Numbers the devices that have `features` and can run one of a program's images. If there are
   // none, the list stays empty rather than take devices that the program cannot use.
   void add_devices_for_program(std::span<const Bytes> images, uint32_t features);
-  // The same for a module's image, but it fails if there are none, and then changes nothing.
-  Status add_devices_for_module(Bytes image);
+  // The same for a module's images, but it fails if there are none, and then changes nothing.
+  Status add_devices_for_module(std::span<const Bytes> images);
   // For messages that tell of the devices that have no number too.
   Platform& platform() { return platform_; }
 
@@ -45,6 +45,9 @@ class DeviceList {
   Platform platform_;
   std::atomic<int> count_ = kNotChosen;  // of those that the front end has adopted
 };
+
+// As in "sm_90, gfx90a". It fails if there is no image, or one is damaged.
+Result<std::string> name_architectures(std::span<const Bytes> images);
 
 // For a caller that is shown `count` devices. The host is -1, or the count.
 Result<bool> is_host_number(int64_t number, int count);

@@ -2,7 +2,6 @@
 // the stream wait for events. Any thread may call anything here.
 //
 // It may be destroyed at any time, so it is no `Stream`, and has no part in the staging pool.
-// Where the plugin has no events, the next submission waits for them on the host.
 #pragma once
 
 #include "plugins-nextgen/common/devices/device.h"
@@ -14,7 +13,7 @@ class ExternalStream {
  public:
   // The queue is exclusive, or adopted.
   ExternalStream(Device& device, std::unique_ptr<Queue> queue)
-      : queue_(std::move(queue)), device_(device) {}
+      : device_(device), queue_(std::move(queue)) {}
 
   ExternalStream(const ExternalStream&) = delete;
   // Waits for what has been submitted here, but not for the application's later work.
@@ -23,35 +22,32 @@ class ExternalStream {
   Device& device() const { return device_; }
   Result<void*> native_handle();
 
-  // Runs `submit(queue)`, and gives the ticket of the end of the work.
+  // Runs `submit(queue)`, as the queue's borrower.
   template <class Submit>
-  Result<gantry_ticket> submit(Submit submit) {
-    GANTRY_ASSIGN(const std::unique_lock lock, lock_after_events());
-    GANTRY_TRY(submit(*queue_));
-    return queue_->end().ticket;
+  Status submit(Submit submit) {
+    GANTRY_TRY(device_.handle().health());
+    std::scoped_lock lock(mutex_);
+    Status submitted = submit(*queue_);
+    end_.store(queue_->end().ticket, std::memory_order_release);
+    return submitted;
   }
-  // A copy that names pageable memory is complete on return.
-  Status copy(gantry_direction direction, void* to, const void* from, size_t bytes);
-  Result<std::shared_ptr<Event>> record();
-  // The event is of this device.
+  Result<std::shared_ptr<Event>> record(bool is_timed = false);
+  // The event is of this device, and reaches queues.
   Status await(const std::shared_ptr<Event>& event);
+  // Makes `end` cover the application's own work too.
+  Status mark();
 
-  // A ticket that covers the application's own work too.
-  Result<gantry_ticket> mark();
-  Status reach(gantry_ticket ticket);
-
- protected:
+  // The ticket of the last submission.
+  gantry_ticket end() const { return end_.load(std::memory_order_acquire); }
+  // For waiting, which any thread may do.
+  Queue& queue() const { return *queue_; }
   void drain();
 
-  const std::shared_ptr<Queue> queue_;  // which events may outlive
-  std::mutex mutex_;                    // held while submitting, and guards `awaited_on_host_`
-
  private:
-  Result<std::unique_lock<std::mutex>> lock_after_events();
-
   Device& device_;
-  std::atomic<bool> has_awaited_ = false;
-  std::vector<std::shared_ptr<Event>> awaited_on_host_;  // by the next submission
+  const std::shared_ptr<Queue> queue_;  // which events may outlive
+  std::mutex mutex_;                    // held while submitting
+  std::atomic<gantry_ticket> end_ = 0;
 };
 
 }  // namespace gantry

@@ -8,6 +8,9 @@
 namespace gantry {
 namespace {
 
+// A front end may pass an id off as a pointer, and give small numbers meanings of their own.
+constexpr uint64_t kFirstId = 256;
+
 struct Table {
   struct Entry {
     const HandleKind* kind;
@@ -16,7 +19,7 @@ struct Table {
 
   ForkSafeMutex mutex;
   std::unordered_map<uint64_t, Entry> entries;
-  uint64_t last_id = 0;
+  uint64_t last_id = kFirstId - 1;
 };
 
 Table& table() {
@@ -38,7 +41,7 @@ Result<std::shared_ptr<void>> look_up_handle(const HandleKind& kind, uint64_t id
   std::scoped_lock lock(handles.mutex);
   auto found = handles.entries.find(id);
   if (found == handles.entries.end()) {
-    const bool was_made = id > 0 && id <= handles.last_id;
+    const bool was_made = id >= kFirstId && id <= handles.last_id;
     return error(GANTRY_ERROR_INVALID_HANDLE, "the {} handle {}", kind.noun,
                  was_made ? "has been released" : "was never made");
   }

@@ -13,12 +13,14 @@ struct UserEvent {
 
   Device& device;
   std::shared_ptr<Event> event;
+  bool is_timed;
 };
 
 inline Status add_event(Device& device, Result<std::shared_ptr<Event>> made,
-                        gantry_event_handle* event) {
+                        gantry_event_handle* event, bool is_timed = false) {
   GANTRY_TRY(on_device(&device, made.take_status()));
-  event->id = add_handle(std::make_shared<UserEvent>(UserEvent{device, std::move(*made)}));
+  event->id =
+      add_handle(std::make_shared<UserEvent>(UserEvent{device, std::move(*made), is_timed}));
   return {};
 }
 

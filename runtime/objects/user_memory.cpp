@@ -44,14 +44,15 @@ UserMemory::UserMemory(Device* device) : device_(device), process_(getpid()) {
   report_leaks_at_exit();
 }
 
-Result<void*> UserMemory::allocate(size_t bytes, gantry_memory_kind kind) {
+Result<void*> UserMemory::allocate(size_t bytes, gantry_memory_kind kind, size_t least_alignment) {
+  const size_t alignment = std::max(least_alignment, alignment_for(bytes));
   Allocator::Block block;
   if (device_ != nullptr) {
-    GANTRY_ASSIGN(block, device_->memory(kind).allocate(bytes, alignment_for(bytes)));
-    if (kind == GANTRY_MEMORY_COHERENT) {
+    GANTRY_ASSIGN(block, device_->memory(kind).allocate(bytes, alignment));
+    if (is_on_host(kind)) {
       device_->pinned_ranges().add_allocation(block.address, bytes);
     }
-  } else if (posix_memalign(&block.address, alignment_for(bytes), bytes) != 0) {
+  } else if (posix_memalign(&block.address, alignment, bytes) != 0) {
     return error(GANTRY_ERROR_OUT_OF_MEMORY, "out of memory: cannot allocate {} on the host",
                  format_size(bytes));
   }
@@ -78,7 +79,7 @@ Status UserMemory::free(void* address, gantry_memory_kind kind) {
     std::free(address);
     return {};
   }
-  if (allocation.kind == GANTRY_MEMORY_COHERENT) {
+  if (is_on_host(allocation.kind)) {
     device_->pinned_ranges().remove_allocation(address);
   }
   device_->memory(allocation.kind).release(allocation.block);
@@ -111,8 +112,9 @@ std::optional<UserMemory::Allocation> UserMemory::find(uintptr_t address) {
   return before.range.contains(address) ? std::optional(before) : std::nullopt;
 }
 
-bool UserMemory::owns(const void* address) {
-  return find(as_address(address)).has_value();
+std::optional<gantry_memory_kind> UserMemory::kind_of(const void* address) {
+  const std::optional<Allocation> found = find(as_address(address));
+  return found ? std::optional(found->kind) : std::nullopt;
 }
 
 Status UserMemory::check(AddressRange range) {

@@ -14,15 +14,20 @@
 
 namespace gantry {
 
+inline bool is_on_host(gantry_memory_kind kind) {
+  return kind == GANTRY_MEMORY_PINNED || kind == GANTRY_MEMORY_COHERENT;
+}
+
 class UserMemory final : public LeakSource {
  public:
   // Null is the host.
   static UserMemory& of(Device* device);
   explicit UserMemory(Device& device) : UserMemory(&device) {}
 
-  Result<void*> allocate(size_t bytes, gantry_memory_kind kind);
+  Result<void*> allocate(size_t bytes, gantry_memory_kind kind, size_t least_alignment = 1);
   Status free(void* address, gantry_memory_kind kind);
-  bool owns(const void* address);
+  bool owns(const void* address) { return kind_of(address).has_value(); }
+  std::optional<gantry_memory_kind> kind_of(const void* address);
 
   // Fails if the range cannot be memory of the device.
   Status check(AddressRange range);

@@ -1,4 +1,4 @@
-// An image that the program has loaded itself, and what has been built of it on each device.
+// Code that the program has loaded itself, and what has been built of it on each device.
 //
 // Any thread may call anything here. `unload` waits for the calls that are under way, and later
 // ones fail.
@@ -21,24 +21,30 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
   // While one is held, the module stays loaded.
   using Use = std::shared_lock<std::shared_mutex>;
 
-  // The image may be a saved compilation. Any device that can run it gets a number, as for a
-  // library's image.
-  static Result<std::shared_ptr<UserModule>> load(std::vector<std::byte> image);
-  UserModule(std::vector<std::byte> image, ImageNames names, compiler::Manifest manifest)
-      : image_(std::move(image)), names_(std::move(names)), manifest_(std::move(manifest)) {}
+  struct Image {
+    std::vector<std::byte> bytes;
+    ImageNames names;
+    compiler::Manifest manifest;
+  };
+
+  // It may be an image, a saved compilation or a bundle. Any device that can run it gets a number,
+  // as for a library's images.
+  static Result<std::shared_ptr<UserModule>> load(Bytes given);
+  explicit UserModule(std::vector<Image> images) : images_(std::move(images)) {}
   Status unload();
 
   Result<Use> use();
   // These give a handle, which is the same at every call. `device` is open.
   Result<uint64_t> find_kernel(Device& device, const std::string& name);
   Result<uint64_t> find_symbol(Device& device, const std::string& name);
-  // Under a `Use`: one of its kernels is on `stream` until `ticket`.
-  void note_launch(const std::shared_ptr<UserStream>& stream, gantry_ticket ticket);
+  // Under a `Use`: one of its kernels has just been added to `stream`.
+  void note_launch(const std::shared_ptr<UserStream>& stream);
 
  private:
   struct Build {
-    Build(Device& device, Bytes image) : loaded(device, image) {}
+    Build(Device& device, const Image& best) : image(best), loaded(device, best.bytes) {}
 
+    const Image& image;
     LoadedModule loaded;
     std::mutex mutex;  // guards the handles, which are kept by the linker's names
     std::map<std::string, uint64_t> kernels;
@@ -47,21 +53,19 @@ class UserModule : public std::enable_shared_from_this<UserModule> {
 
   // Under a `Use`.
   Result<Build*> build_on(Device& device);
-  Result<std::string> linker_name(const char* noun, const std::string& written,
-                                  const std::vector<std::string>& names) const;
+  // Null if the device can run none.
+  const Image* best_image_for(const Device& device) const;
   Status build_everywhere();
   Status wait_for_launches();
 
-  const std::vector<std::byte> image_;
-  const ImageNames names_;
-  const compiler::Manifest manifest_;
+  const std::vector<Image> images_;
 
   std::shared_mutex users_;
   std::atomic<bool> unloading_ = false;
 
   std::mutex mutex_;             // guards the two maps, but not a Build
   std::map<int, Build> builds_;  // by the device's number
-  std::map<std::weak_ptr<UserStream>, gantry_ticket, std::owner_less<>> launches_;
+  std::map<std::weak_ptr<UserStream>, UserStream::Point, std::owner_less<>> launches_;
 };
 
 // What a kernel's handle stands for. `kernel` may be used under a `Use` of the module.
@@ -72,6 +76,7 @@ struct UserKernel {
   Device& device;
   Kernel kernel;
   std::vector<compiler::IndirectParameter> indirect_parameters;
+  std::optional<std::vector<gantry_parameter>> parameters;
 };
 
 }  // namespace gantry

@@ -17,7 +17,7 @@ def side_by_side(parent: str, folders: str) -> list[list[str]]:
 
 # From the top down, as in docs/architecture.md. Folders in one row may not include each other.
 LAYERS = [
-    *side_by_side("utils", "gantry-cc gantry-info gantry-link gantry-rtc gantry-run gantry-sim"),
+    [f"utils/gantry-{tool}" for tool in "cc hipcc info link rtc run sim".split()],
     *stack("libomptarget", "api nowait constructs devices tasks images mapping ompt"),
     *stack("libomptarget", "diagnostics abi"),
     *stack("runtime", "api objects observers process"),
@@ -34,6 +34,7 @@ LAYERS = [
     *stack("device", "fortran openmp libc base arch interface"),
     *side_by_side("support", "plugin images system"),
     ["support"],
+    ["hip"],
     ["include/gantry"],
 ]
 DEPTHS = {folder: depth for depth, row in enumerate(LAYERS) for folder in row}

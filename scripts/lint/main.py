@@ -11,7 +11,7 @@ from lint.layers import wrong_includes
 from machine import BUILD, ROOT, capture, version
 from report import Outcome, Report, Step
 
-C_SUFFIXES = (".c", ".cpp", ".cu", ".h")
+C_SUFFIXES = (".c", ".cpp", ".cu", ".h", ".hip")
 
 
 @cache

@@ -15,7 +15,7 @@ from pathlib import Path
 import bench.main
 from bench.results import COLUMNS
 from harness.configuration import Configuration
-from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, llvm_library, rtc_fingerprint
+from harness.toolchain import DEPS, LLVM_TOOLS, fingerprint, kernels_fingerprint, llvm_library
 from machine import BUILD, ROOT, version
 from report import shortened
 from testing import matrix
@@ -27,6 +27,7 @@ BUILT_FILES = (
     "bin/gantry-cc",
     "bin/gantry-info",
     "bin/gantry-run",
+    "lib/libgantry-hip.so*",
     "lib/libomptarget.so*",
     "lib/gantry/plugin-*.so",
     "test/*.so",
@@ -81,7 +82,7 @@ def pack_programs(configurations: list[Configuration]) -> Path:
 
     first = configurations[0]
     stamp = repr([fingerprint(first, BUILD), configurations, (DEPS / "cuda-12/include").exists()])
-    stamp += rtc_fingerprint(BUILD)
+    stamp += kernels_fingerprint(BUILD)
     sources = [path for part in TEST_SOURCES for path in (ROOT / part).rglob("*")]
     return kept_archive(f"programs-{first.build_name}", sources, stamp, fill)
 

@@ -58,6 +58,12 @@ TEST(PluginLayout, DeviceInfo) {
   AT(max_waiting_copy_bytes, 520);
   AT(light_iterations, 528);
   AT(in_place_threads, 532);
+  AT(core_clock_khz, 536);
+  AT(memory_clock_khz, 540);
+  AT(memory_bus_bits, 544);
+  AT(registers_per_block, 548);
+  AT(shared_bytes_per_unit, 552);
+  AT(cache_bytes, 560);
 }
 
 TEST(PluginLayout, PointerInfo) {
@@ -160,6 +166,9 @@ TEST(PluginLayout, PluginTable) {
   AT(device_bind_thread, 384);
   AT(is_in_callback, 392);
   AT(launch_timed, 400);
+  AT(event_record_timed, 408);
+  AT(event_time_between, 416);
+  AT(prefetch, 424);
 }
 
 TEST(PluginLayout, Error) {

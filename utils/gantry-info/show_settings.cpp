@@ -11,6 +11,10 @@ const std::string& given_value(const SettingDeclaration& declared) {
   return settings().text(static_cast<Setting>(&declared - declared_settings().data()));
 }
 
+std::string_view own_name(const SettingAlias& alias) {
+  return declared_settings()[static_cast<size_t>(alias.setting)].name;
+}
+
 void print_settings() {
   for (const SettingDeclaration& declared : declared_settings()) {
     const std::string& given = given_value(declared);
@@ -19,6 +23,9 @@ void print_settings() {
     fmt::print("{}{} ({}; {})\n    {}\n", declared.name,
                given.empty() ? "" : "=" + in_quotes(given), declared.type.describe(), fallback,
                declared.meaning);
+  }
+  for (const SettingAlias& alias : setting_aliases()) {
+    fmt::print("{} (another name)\n    The same as {}.\n", alias.name, own_name(alias));
   }
   for (const IgnoredSetting& ignored : ignored_settings()) {
     fmt::print("{} (ignored)\n    {}\n", ignored.name, ignored.reason);
@@ -35,11 +42,18 @@ Json settings_json() {
                         {"takes", declared.type.describe()},
                         {"meaning", declared.meaning}});
   }
+  Json aliases = Json::array();
+  for (const SettingAlias& alias : setting_aliases()) {
+    aliases.push_back({{"name", alias.name}, {"of", own_name(alias)}, {"values", alias.values}});
+  }
   Json ignored = Json::array();
   for (const IgnoredSetting& each : ignored_settings()) {
     ignored.push_back({{"name", each.name}, {"reason", each.reason}});
   }
-  return {{"version", GANTRY_VERSION}, {"settings", honoured}, {"ignored", ignored}};
+  return {{"version", GANTRY_VERSION},
+          {"settings", honoured},
+          {"aliases", aliases},
+          {"ignored", ignored}};
 }
 
 }  // namespace

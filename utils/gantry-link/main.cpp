@@ -15,10 +15,10 @@ gantry-cc runs this. To pass it an option, use -Xoffload-linker OPTION.
 
   --offload-arch=ARCH    host, spirv64, or one chip such as sm_90 or gfx90a.
   --source=KIND          openmp (the default): a whole program; fortran: one file from flang's
-                         front end; kernels: CUDA or HIP, for run-time compilation.
+                         front end; kernels: CUDA or HIP.
   --level=0|1|2|3|s|z    How much to optimise. The default is 2.
   --runtime=FILE         The device runtime; for --source=fortran, another Fortran library.
-  --for-library          The image is a shared library's, whose variables another may define too.
+  --for-library          Another image may define its variables too, as with a shared library's.
   --export-to=FOLDER     Where to leave the code that a link which names the library may need.
   --import-from=FILE     A shared library that may hold such code. It may be repeated.
   --manifest=FILE        Where to write what run-time compilation needs to know of the kernels.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "compiler/driver/hip/objects.h"
 #include "support/file.h"
 #include "support/text.h"
 
@@ -61,10 +62,14 @@ fs::path find_library(const std::string& name, const Arguments& folders) {
   return {};
 }
 
-Result<int> edit_output(const WrappedLink& link, Arguments edits) {
+std::string output_of_link(const WrappedLink& link) {
   const auto option = std::find(link.arguments.rbegin(), link.arguments.rend(), "-o");
   const bool is_named = option != link.arguments.rend() && option != link.arguments.rbegin();
-  const std::string output = is_named ? *option.base() : "a.out";
+  return is_named ? *option.base() : "a.out";
+}
+
+Result<int> edit_output(const WrappedLink& link, Arguments edits) {
+  const std::string output = output_of_link(link);
   if (edits.empty() || !is_file(output)) {
     return 0;
   }
@@ -74,7 +79,9 @@ Result<int> edit_output(const WrappedLink& link, Arguments edits) {
 }
 
 // gantry-link leaves in `folder` the code that other links may import, a file for each section.
-Result<int> link_library_in(const fs::path& folder, WrappedLink link) {
+Result<int> link_library(WrappedLink link) {
+  GANTRY_ASSIGN(const TemporaryFolder temporary, TemporaryFolder::create("gantry-link"));
+  const fs::path& folder = temporary.folder();
   link.arguments.insert(link.arguments.begin(), {"--device-linker=--for-library",
                                                  "--device-linker=--export-to=" + folder.string()});
   GANTRY_ASSIGN(const int status, run_program(wrapper_command(link, own_library_dir())));
@@ -86,17 +93,6 @@ Result<int> link_library_in(const fs::path& folder, WrappedLink link) {
   }
   std::ranges::sort(edits);
   return status != 0 ? status : edit_output(link, edits);
-}
-
-Result<int> link_library(const WrappedLink& link) {
-  std::error_code ignored;
-  std::string folder = fs::temp_directory_path(ignored) / "gantry-link-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    return system_failure(folder);
-  }
-  Result<int> status = link_library_in(folder, link);
-  fs::remove_all(folder, ignored);
-  return status;
 }
 
 // The object has an image of its own, so its entries must stay apart from those of a later link.
@@ -117,9 +113,8 @@ Result<int> link_relocatable(WrappedLink link) {
   return status != 0 ? status : edit_output(link, edits);
 }
 
-}  // namespace
-
-Arguments shared_libraries(const Arguments& arguments) {
+// Those that `is_wanted` accepts, each once.
+Arguments input_files(const Arguments& arguments, bool (*is_wanted)(const fs::path&)) {
   std::vector<fs::path> files;
   for (size_t i = 0; i < arguments.size(); ++i) {
     // An earlier build may have left a file under the name that follows these.
@@ -133,13 +128,42 @@ Arguments shared_libraries(const Arguments& arguments) {
   for (const std::string& name : values_of(arguments, "-l")) {
     files.push_back(find_library(name, folders));
   }
-  Arguments libraries;
+  Arguments wanted;
   for (const fs::path& file : files) {
-    if (std::ranges::count(libraries, file.string()) == 0 && is_shared_library(file)) {
-      libraries.push_back(file);
+    if (std::ranges::count(wanted, file.string()) == 0 && is_wanted(file)) {
+      wanted.push_back(file);
     }
   }
-  return libraries;
+  return wanted;
+}
+
+Result<int> link_whole(const WrappedLink& link) {
+  return has_any(link.arguments, {"-shared", "--shared", "-Bshareable"})
+             ? link_library(link)
+             : run_program(wrapper_command(link, own_library_dir()));
+}
+
+// The device code of files from -fgpu-rdc is linked here, and leaves the output afterwards.
+Result<int> link_with_hip(WrappedLink link, const hip::Objects& objects) {
+  link.arguments.push_back(own_library_dir() / hip::kLibrary);
+  if (!objects.has_device_code()) {
+    return link_whole(link);
+  }
+  GANTRY_ASSIGN(const TemporaryFolder temporary, TemporaryFolder::create("gantry-hipcc"));
+  auto link_with = [&](const Arguments& more) {
+    WrappedLink longer = link;
+    longer.arguments.insert(longer.arguments.end(), more.begin(), more.end());
+    return link_whole(longer);
+  };
+  GANTRY_ASSIGN(const int status, objects.link(temporary, output_of_link(link), link_with));
+  return status != 0 ? status
+                     : edit_output(link, {fmt::format("--remove-section={}", hip::kCodeSection)});
+}
+
+}  // namespace
+
+Arguments shared_libraries(const Arguments& arguments) {
+  return input_files(arguments, is_shared_library);
 }
 
 Result<int> run_link(WrappedLink link) {
@@ -152,10 +176,10 @@ Result<int> run_link(WrappedLink link) {
   for (const std::string& library : shared_libraries(link.arguments)) {
     link.arguments.push_back("--device-linker=--import-from=" + library);
   }
-  if (has_any(link.arguments, {"-shared", "--shared", "-Bshareable"})) {
-    return link_library(link);
-  }
-  return become(wrapper_command(link, own_library_dir()));
+  auto is_static = [](const fs::path& file) { return is_file(file) && !is_shared_library(file); };
+  GANTRY_ASSIGN(const hip::Objects objects,
+                hip::Objects::find(input_files(link.arguments, is_static)));
+  return objects.empty() ? link_whole(link) : link_with_hip(link, objects);
 }
 
 }  // namespace gantry::cc

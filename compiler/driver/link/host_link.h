@@ -8,7 +8,7 @@ namespace gantry::cc {
 // The shared libraries that a linker's arguments name.
 Arguments shared_libraries(const Arguments& arguments);
 
-// Gives the exit status, unless it replaces this process.
+// Gives the exit status.
 Result<int> run_link(WrappedLink link);
 
 }  // namespace gantry::cc

@@ -64,7 +64,7 @@ bool asks_the_time(std::string_view text) {
 }  // namespace
 
 struct CompilationCache::Entry {
-  static constexpr compiler::RecordFormat kFormat = {"GANTRYCE", 1, "cached compilation"};
+  static constexpr compiler::RecordFormat kFormat = {"GANTRYCE", 2, "cached compilation"};
 
   std::vector<std::string> headers;
   std::string fingerprint;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/driver/kernels/front_end.h"
 #include "support/text.h"
 
 namespace gantry::rtc {
@@ -129,19 +130,18 @@ Status add_option(const std::string& option, Options& options) {
     }
   }
   if (is_one_of(option, kLevels)) {
-    options.level = option;
+    options.back_end.level = option;
   } else if (option == "-g" || option == "-gline-tables-only") {
     options.line_tables = true;
+    options.back_end.ptxas.emplace_back("-lineinfo");
   } else if (option == "--use_fast_math") {
-    // Unlike -ffast-math, NVRTC's keeps infinities, NaNs and the order of sums.
-    options.front_end.insert(options.front_end.end(), {"-fapprox-func", "-freciprocal-math",
-                                                       "-fgpu-flush-denormals-to-zero"});
+    options.front_end.insert(options.front_end.end(), cc::kFastMaths.begin(), cc::kFastMaths.end());
   } else if (option.starts_with("--maxrregcount=")) {
-    options.ptxas.push_back(option);
+    options.back_end.ptxas.push_back(option);
   } else if (option.starts_with("-mcode-object-version=") || option == "-munsafe-fp-atomics") {
     options.amd.push_back(option);
   } else if (option.starts_with("-march=") || option.starts_with("-mtune=")) {
-    options.cpu.push_back(option);
+    options.back_end.cpu.push_back(option);
   } else if (is_for_front_end(option)) {
     options.front_end.push_back(option);
   } else if (!is_one_of(without_dashes(option), kNeedless)) {

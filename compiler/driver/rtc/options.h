@@ -5,19 +5,17 @@
 
 #include <span>
 
-#include "compiler/driver/request.h"
+#include "compiler/driver/kernels/back_end.h"
 
 namespace gantry::rtc {
 
 struct Options {
   std::string macros;  // as #define and #undef lines
   std::vector<std::string> include_folders;
-  std::string level = "-O3";
   bool line_tables = false;
   Arguments front_end;  // with the folders too
-  Arguments ptxas;
-  Arguments amd;  // for the front end
-  Arguments cpu;  // for the last run
+  Arguments amd;        // for the front end
+  cc::BackEndOptions back_end;
 };
 
 // Whether the next argument is this option's value, as after a bare -I.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "support/file.h"
 #include "support/system/atomic_file.h"
 #include "support/text.h"
 
@@ -59,26 +58,6 @@ Status write_file(const fs::path& path, std::string_view text) {
 
 }  // namespace
 
-Result<std::unique_ptr<Workspace>> Workspace::create(bool keep) {
-  const char* given = std::getenv("TMPDIR");
-  const std::string parent = given != nullptr && *given != '\0' ? given : "/tmp";
-  std::error_code ignored;
-  std::string folder =
-      fs::weakly_canonical(fs::absolute(parent, ignored), ignored) / "gantry-rtc-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    return error(GANTRY_ERROR_FAILED, "cannot make a temporary folder (see TMPDIR): {}",
-                 system_failure(parent).message());
-  }
-  return std::unique_ptr<Workspace>(new Workspace(folder, keep));
-}
-
-Workspace::~Workspace() {
-  if (!keep_) {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-}
-
 Status Workspace::write_inputs(const compiler::Request& request, std::string_view macros) const {
   std::set<fs::path> taken;
   for (const compiler::SourceFile& header : request.headers) {
@@ -97,11 +76,6 @@ Status Workspace::write_inputs(const compiler::Request& request, std::string_vie
     text += naming_variable(index, request.name_expressions[index]);
   }
   return write_file(source(), text);
-}
-
-Result<std::string> read_text(const std::string& path) {
-  GANTRY_ASSIGN(const std::vector<std::byte> contents, read_file(path, 2 * kGiB));
-  return std::string(as_text(contents));
 }
 
 }  // namespace gantry::rtc

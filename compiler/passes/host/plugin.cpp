@@ -1,10 +1,12 @@
-// What clang, flang and opt load: it puts the pass at the end of their optimiser.
+// What clang, flang and opt load: it puts the passes at the end of their optimiser.
 #include <llvm/Passes/PassBuilder.h>
 #if __has_include(<llvm/Plugins/PassPlugin.h>)
 #include <llvm/Plugins/PassPlugin.h>
 #else
 #include <llvm/Passes/PassPlugin.h>
 #endif
+
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/passes/host/defer_waits.h"
 
@@ -23,10 +25,28 @@ struct DeferWaits : PassInfoMixin<DeferWaits> {
   }
 };
 
+// Clang registers a file's HIP kernels after its variables' constructors, which may launch them.
+struct RegisterKernelsFirst : PassInfoMixin<RegisterKernelsFirst> {
+  static PreservedAnalyses run(Module& module, ModuleAnalysisManager& /*analyses*/) {
+    constexpr int kFirstOfPrograms = 101;
+    Function* registration = module.getFunction("__hip_module_ctor");
+    if (registration == nullptr) {
+      return PreservedAnalyses::all();
+    }
+    Function* nothing =
+        Function::Create(registration->getFunctionType(), GlobalValue::InternalLinkage, "", module);
+    ReturnInst::Create(module.getContext(), BasicBlock::Create(module.getContext(), "", nothing));
+    registration->replaceAllUsesWith(nothing);
+    appendToGlobalCtors(module, registration, kFirstOfPrograms);
+    return PreservedAnalyses::none();
+  }
+};
+
 void register_passes(PassBuilder& builder) {
   // Without optimisation, a debugger should stop at the construct that has faulted.
   builder.registerOptimizerLastEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level, auto... /*phase*/) {
+        passes.addPass(RegisterKernelsFirst());
         if (level != OptimizationLevel::O0) {
           passes.addPass(DeferWaits());
         }

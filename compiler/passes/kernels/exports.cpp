@@ -50,6 +50,20 @@ void make_exported(GlobalValue& symbol) {
   }
 }
 
+// Clang puts dots in the names of `static` and `__managed__` things, and PTX allows none.
+void remove_dots(Module& module, compiler::Manifest& manifest) {
+  for (GlobalObject& symbol : module.global_objects()) {
+    if (symbol.hasProtectedVisibility() && !symbol.isDeclaration() &&
+        symbol.getName().contains('.')) {
+      const std::string given = symbol.getName().str();
+      std::string plain = given;
+      std::ranges::replace(plain, '.', '$');
+      symbol.setName(plain);
+      manifest.names.push_back({given, symbol.getName().str()});
+    }
+  }
+}
+
 // Takes out the variables __gantry_name_0 and on, which gantry-rtc has pointed at the expressions.
 // Then only kernels, device variables and what those name are left visible. In the manifest, an
 // expression that names neither a kernel nor a variable has an empty linker's name.
@@ -74,6 +88,7 @@ void choose_exports(Unit& unit) {
     }
     manifest.names.push_back({.linker_name = symbol != nullptr ? symbol->getName().str() : ""});
   }
+  remove_dots(module, manifest);
   for (const Function* kernel : kernels(module)) {
     if (const uint32_t threads = launch_bound(*kernel); threads != 0) {
       manifest.launch_bounds.push_back({kernel->getName().str(), threads});

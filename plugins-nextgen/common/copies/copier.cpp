@@ -231,22 +231,9 @@ Status Copier::move_rect(gantry_direction direction, const Transfer::Rect& rect)
 // For memory that the plugin can copy as it is.
 Status Copier::send_rect(gantry_direction direction, const Transfer::Rect& rect,
                          gantry_device* source) {
-  const gantry_plugin_table& table = device_.table();
-  gantry_copy copy = {direction, as_pointer(rect.to), as_pointer(rect.from), rect.row_bytes,
-                      source};
-  if (rect.rows > 1 && table.copy_rect != nullptr) {
-    const gantry_copy_rect rows = {copy, rect.rows, rect.to_pitch, rect.from_pitch};
-    Status sent = queue_.submit(table.copy_rect, GANTRY_WORK_HOST_WAITS, &rows);
-    if (!sent.is(GANTRY_ERROR_UNSUPPORTED)) {
-      return sent;
-    }
-  }
-  for (size_t row = 0; row < rect.rows; ++row) {
-    copy.to = as_pointer(rect.to + row * rect.to_pitch);
-    copy.from = as_pointer(rect.from + row * rect.from_pitch);
-    GANTRY_TRY(queue_.submit(table.copy, row + 1 == rect.rows ? GANTRY_WORK_HOST_WAITS : 0, &copy));
-  }
-  return {};
+  const gantry_copy row = {direction, as_pointer(rect.to), as_pointer(rect.from), rect.row_bytes,
+                           source};
+  return queue_.copy_rows({row, rect.rows, rect.to_pitch, rect.from_pitch}, GANTRY_WORK_HOST_WAITS);
 }
 
 Status Copier::copy_on_device(const Transfer::Rect& rect, gantry_device* source) {
@@ -262,12 +249,9 @@ Status Copier::copy_on_device(const Transfer::Rect& rect, gantry_device* source)
 
 Status Copier::fill(uintptr_t device, uint8_t value, size_t bytes) {
   log(GANTRY_LOG_TRACE, "device {}: fill {}", device_.number(), bytes);
-  if (device_.table().fill != nullptr) {
-    Status filled = queue_.submit(device_.table().fill, GANTRY_WORK_HOST_WAITS, as_pointer(device),
-                                  value, bytes);
-    if (!filled.is(GANTRY_ERROR_UNSUPPORTED)) {
-      return filled;
-    }
+  if (Status filled = queue_.fill(as_pointer(device), value, bytes, GANTRY_WORK_HOST_WAITS);
+      !filled.is(GANTRY_ERROR_UNSUPPORTED)) {
+    return filled;
   }
   const std::vector<uint8_t> pattern(std::min(bytes, StagingPool::kBufferBytes), value);
   pieces_.clear();

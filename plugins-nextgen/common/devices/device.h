@@ -1,7 +1,7 @@
 // The generic device: a plugin's device with its allocators and its pool of streams.
 //
-// It is opened on first use. Any thread may call anything here, but only `handle`, `open` and
-// `adopt` before `open` has succeeded.
+// It is opened on first use. Any thread may call anything here, but only `handle`, `open`,
+// `is_usable` and `adopt` before `open` has succeeded.
 #pragma once
 
 #include <array>
@@ -26,6 +26,7 @@ class Device {
   Status open() {
     return is_open_.load(std::memory_order_acquire) ? handle_.health() : open_slowly();
   }
+  bool is_usable() const { return is_open_.load(std::memory_order_acquire) && !handle_.is_lost(); }
   // Has it use the application's native context, unless it has been opened.
   Status adopt(void* context);
 

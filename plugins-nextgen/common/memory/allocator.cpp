@@ -255,12 +255,25 @@ Result<Allocator::Block> Allocator::allocate_in_any_hole(Request request, const 
   return out_of_memory(request.bytes, cause);
 }
 
+uint64_t Allocator::free_bytes() const {
+  const std::optional<uint64_t> available = device_.available_bytes();
+  const uint64_t all = device_.info().memory_bytes;
+  std::scoped_lock lock(mutex_);
+  if (available) {
+    return std::min(all, *available + idle_bytes_);
+  }
+  uint64_t used = 0;
+  for (const Slab& slab : used_slabs_) {
+    used += slab.bytes;
+  }
+  return all - std::min(all, used);
+}
+
 Status Allocator::out_of_memory(size_t bytes, const Status& cause) const {
   std::string room;
-  uint64_t available = 0;
-  if (kind_ == GANTRY_MEMORY_DEVICE && device_.table().mem_available != nullptr &&
-      device_.check(device_.table().mem_available(device_.get(), &available)).ok()) {
-    room = fmt::format(", with {} of {} free", format_size(available),
+  if (const auto available =
+          kind_ == GANTRY_MEMORY_DEVICE ? device_.available_bytes() : std::nullopt) {
+    room = fmt::format(", with {} of {} free", format_size(*available),
                        format_size(device_.info().memory_bytes));
   }
   return error(GANTRY_ERROR_OUT_OF_MEMORY, "out of memory: cannot allocate {}{} ({})",

@@ -75,6 +75,9 @@ class Allocator {
   void release(Block block);
   // Gives every idle slab back to the plugin.
   void trim();
+  // Of the device, idle slabs included. Where the plugin cannot ask, only our own slabs count as
+  // used.
+  uint64_t free_bytes() const;
   // What an address points into.
   Use use_of(const void* pointer) const;
 

@@ -51,6 +51,14 @@ Result<gantry_event*> Event::handle() {
   return handle_;
 }
 
+Result<Duration> Event::time_until(Event& other) {
+  GANTRY_ASSIGN(gantry_event * first, handle());
+  GANTRY_ASSIGN(gantry_event * second, other.handle());
+  int64_t nanoseconds = 0;
+  GANTRY_TRY(device_.check(device_.table().event_time_between(first, second, &nanoseconds)));
+  return Duration(nanoseconds);
+}
+
 Result<void*> Event::native() {
   GANTRY_ASSIGN(gantry_event * plugins, handle());
   return device_.table().event_native(plugins);
@@ -58,19 +66,15 @@ Result<void*> Event::native() {
 
 Result<std::shared_ptr<Event>> QueueEvent::record(DeviceHandle& device,
                                                   const std::shared_ptr<Queue>& queue,
-                                                  std::vector<std::shared_ptr<Event>> others) {
+                                                  bool is_timed) {
+  const auto slot = is_timed ? device.table().event_record_timed : device.table().event_record;
   gantry_event* handle = nullptr;
-  GANTRY_TRY(device.has_events()
-                 ? queue->submit(device.table().event_record, GANTRY_WORK_HOST_WAITS, &handle)
-                 : queue->mark());
-  return {std::make_shared<QueueEvent>(device, queue, handle, std::move(others))};
+  GANTRY_TRY(slot != nullptr ? queue->submit(slot, GANTRY_WORK_HOST_WAITS, &handle)
+                             : queue->mark());
+  return {std::make_shared<QueueEvent>(device, queue, handle)};
 }
 
 Result<bool> QueueEvent::poll() {
-  GANTRY_ASSIGN(const bool others_passed, wait_for_all(others_, Duration::zero()));
-  if (!others_passed) {
-    return false;
-  }
   const std::shared_ptr<Queue> queue = queue_.lock();
   return queue != nullptr ? queue->wait(ticket_, Duration::zero()) : true;
 }
@@ -109,7 +113,7 @@ Result<bool> ImportedEvent::wait_until_unused(Duration timeout) {
 }
 
 Result<gantry_event*> HostEvent::handle() {
-  if (!reaches_queues(device_)) {
+  if (!reaches_queues_of(device_)) {
     return no_native_events();
   }
   std::scoped_lock lock(mutex_);
@@ -140,6 +144,34 @@ void HostEvent::signal_handle() {
 Result<bool> HostEvent::poll() {
   std::scoped_lock lock(mutex_);
   return is_signalled_;
+}
+
+void PromisedEvent::keep(std::shared_ptr<Event> recorded) {
+  recorded_ = std::move(recorded);
+  kept_at_ = Clock::now();
+  is_kept_ = true;
+}
+
+Result<gantry_event*> PromisedEvent::handle() {
+  GANTRY_TRY(poll_for(device_, Queue::kForever, [&] {
+               return Result<bool>(is_kept_.load());
+             }).take_status());
+  return recorded_ != nullptr ? recorded_->handle() : no_native_events();
+}
+
+// Where the plugin does not time events, every timed event is one of these.
+Result<Duration> PromisedEvent::time_until(Event& other) {
+  if (device_.times_events()) {
+    return Event::time_until(other);
+  }
+  return static_cast<PromisedEvent&>(other).kept_at_ - kept_at_;
+}
+
+Result<bool> PromisedEvent::poll() {
+  if (!is_kept_) {
+    return false;
+  }
+  return recorded_ != nullptr ? recorded_->wait(Duration::zero()) : true;
 }
 
 }  // namespace gantry

@@ -46,6 +46,10 @@ class Event {
   Result<bool> wait(Duration timeout);
   // The plugin's form of it. GANTRY_ERROR_UNSUPPORTED if there is none.
   virtual Result<gantry_event*> handle();
+  // Whether a queue can be told to wait for it now.
+  virtual bool reaches_queues() { return device_.has_events(); }
+  // From this timed event to another of the device's. Both are complete.
+  virtual Result<Duration> time_until(Event& other);
   // The vendor's form of it, which fails likewise.
   Result<void*> native();
 
@@ -68,27 +72,24 @@ class Event {
   std::atomic<bool> is_complete_ = false;
 };
 
-// A point in a queue's work, and some other events. A queue that is gone had finished.
+// A point in a queue's work. A queue that is gone had finished.
 class QueueEvent : public Event {
  public:
   // Marks the end of the native queue, as its borrower. It has a handle if the plugin has events.
+  // `is_timed` needs DeviceHandle::times_events.
   static Result<std::shared_ptr<Event>> record(DeviceHandle& device,
                                                const std::shared_ptr<Queue>& queue,
-                                               std::vector<std::shared_ptr<Event>> others = {});
+                                               bool is_timed = false);
   // The end of what has been submitted.
   QueueEvent(DeviceHandle& device, const std::shared_ptr<Queue>& queue,
-             gantry_event* handle = nullptr, std::vector<std::shared_ptr<Event>> others = {})
-      : Event(device, handle),
-        queue_(queue),
-        ticket_(queue->end().ticket),
-        others_(std::move(others)) {}
+             gantry_event* handle = nullptr)
+      : Event(device, handle), queue_(queue), ticket_(queue->end().ticket) {}
 
  private:
   Result<bool> poll() override;
 
   const std::weak_ptr<Queue> queue_;
   const gantry_ticket ticket_;
-  const std::vector<std::shared_ptr<Event>> others_;
 };
 
 // The application's native event.
@@ -114,9 +115,10 @@ class HostEvent : public Event {
   explicit HostEvent(DeviceHandle& device) : Event(device) {}
 
   // Whether queues can wait for such events.
-  static bool reaches_queues(const DeviceHandle& device) {
+  static bool reaches_queues_of(const DeviceHandle& device) {
     return device.table().event_create != nullptr;
   }
+  bool reaches_queues() override { return reaches_queues_of(device_); }
   Result<gantry_event*> handle() override;
   // A failure loses the device, since its queues might wait for ever.
   void signal();
@@ -127,6 +129,27 @@ class HostEvent : public Event {
 
   std::mutex mutex_;  // guards `handle_` too
   bool is_signalled_ = false;
+};
+
+// Stands for an event that a thread has yet to record.
+class PromisedEvent : public Event {
+ public:
+  explicit PromisedEvent(DeviceHandle& device) : Event(device) {}
+
+  // Called once. Null means that the event is complete, and that this moment is its time.
+  void keep(std::shared_ptr<Event> recorded);
+
+  // It waits for `keep`.
+  Result<gantry_event*> handle() override;
+  bool reaches_queues() override { return is_kept_ && recorded_ && recorded_->reaches_queues(); }
+  Result<Duration> time_until(Event& other) override;
+
+ private:
+  Result<bool> poll() override;
+
+  std::shared_ptr<Event> recorded_;
+  Clock::time_point kept_at_;
+  std::atomic<bool> is_kept_ = false;  // the other two are read only after this
 };
 
 }  // namespace gantry

@@ -49,6 +49,22 @@ Queue::~Queue() {
   }
 }
 
+Status Queue::copy_rows(const gantry_copy_rect& rect, uint32_t work_flags) {
+  if (rect.rows > 1) {
+    if (Status sent = submit_if_able(device_.table().copy_rect, work_flags, &rect);
+        !sent.is(GANTRY_ERROR_UNSUPPORTED)) {
+      return sent;
+    }
+  }
+  for (size_t index = 0; index < rect.rows; ++index) {
+    gantry_copy row = rect.row;
+    row.to = as_pointer(as_address(row.to) + index * rect.to_pitch);
+    row.from = as_pointer(as_address(row.from) + index * rect.from_pitch);
+    GANTRY_TRY(copy(row, index + 1 == rect.rows ? work_flags : 0));
+  }
+  return {};
+}
+
 Status Queue::launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags,
                      LaunchTimestamps* timestamps) {
   std::scoped_lock lock(mutex_);

@@ -79,6 +79,15 @@ class Queue {
   Status await(gantry_event* event, uint32_t work_flags) {
     return submit(device_.table().queue_await, work_flags, event);
   }
+  // A copy for each row where the plugin cannot do them together.
+  Status copy_rows(const gantry_copy_rect& rect, uint32_t work_flags);
+  // These two give GANTRY_ERROR_UNSUPPORTED where the plugin cannot.
+  Status fill(void* address, uint8_t value, size_t bytes, uint32_t work_flags) {
+    return submit_if_able(device_.table().fill, work_flags, address, value, bytes);
+  }
+  Status prefetch(const void* address, size_t bytes, bool to_host) {
+    return submit_if_able(device_.table().prefetch, 0, address, bytes, to_host);
+  }
   // `kernel_name` lasts for good. `timestamps` is null unless the plugin has `launch_timed`.
   Status launch(const gantry_launch& launch, const char* kernel_name, uint32_t work_flags,
                 LaunchTimestamps* timestamps = nullptr);
@@ -102,6 +111,12 @@ class Queue {
 
   Queue(DeviceHandle& device, gantry_queue* queue)
       : device_(device), queue_(queue), running_(device.running_kernels().lend()) {}
+
+  template <class Slot, class... Args>
+  Status submit_if_able(Slot slot, uint32_t work_flags, Args... arguments) {
+    return slot != nullptr ? submit(slot, work_flags, arguments...)
+                           : Status(GANTRY_ERROR_UNSUPPORTED, "the plugin has no such slot");
+  }
 
   template <class Slot, class... Args>
   Status submit_locked(Slot slot, uint32_t work_flags, Args... arguments) {

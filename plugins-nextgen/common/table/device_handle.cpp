@@ -68,6 +68,13 @@ Result<void*> DeviceHandle::native_handle(gantry_native_kind kind, gantry_queue*
   return native;
 }
 
+std::optional<uint64_t> DeviceHandle::available_bytes() {
+  uint64_t bytes = 0;
+  const bool knows =
+      table_.mem_available != nullptr && check(table_.mem_available(get(), &bytes)).ok();
+  return knows ? std::optional(bytes) : std::nullopt;
+}
+
 Result<std::optional<gantry_pointer_info>> DeviceHandle::pointer_info(const void* address) {
   std::optional<gantry_pointer_info> info;
   if (table_.pointer_info != nullptr) {

@@ -44,6 +44,7 @@ class DeviceHandle {
   bool has(uint32_t feature) const { return (info_.features & feature) != 0; }
   // Whether it has native events, which its queues can record and wait for.
   bool has_events() const { return table_.event_record != nullptr; }
+  bool times_events() const { return table_.event_record_timed != nullptr; }
   bool has_native_handles() const { return table_.native_handle != nullptr; }
   // Whether the vendor's libraries have a current device for each thread. If so, `bind_thread`
   // makes it this one for the calling thread, unless that has one.
@@ -58,6 +59,9 @@ class DeviceHandle {
   uint32_t match(Bytes image) const;
   // As the slot of that name. GANTRY_ERROR_UNSUPPORTED if the vendor has no such thing.
   Result<void*> native_handle(gantry_native_kind kind, gantry_queue* queue = nullptr);
+  // How much of its memory nothing in any process has taken. Empty if the plugin cannot ask.
+  std::optional<uint64_t> available_bytes();
+  bool can_identify_pointers() const { return table_.pointer_info != nullptr; }
   // What the vendor knows of an address. Empty if the plugin cannot ask.
   Result<std::optional<gantry_pointer_info>> pointer_info(const void* address);
 

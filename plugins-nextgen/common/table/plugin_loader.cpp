@@ -77,7 +77,9 @@ Status validate(const gantry_plugin_table* table) {
   if ((table->event_record != nullptr &&
        !all_filled(table->event_import, table->event_destroy, table->event_native,
                    table->event_poll, table->queue_await)) ||
-      (table->event_create != nullptr && !all_filled(table->event_signal, table->event_record))) {
+      (table->event_create != nullptr && !all_filled(table->event_signal, table->event_record)) ||
+      (table->event_record_timed != nullptr &&
+       !all_filled(table->event_time_between, table->event_record))) {
     return {GANTRY_ERROR_UNSUPPORTED, "its table has only some of the slots for events"};
   }
   if (table->timestamp != nullptr && table->time_between == nullptr) {

@@ -1,7 +1,7 @@
 // Device variables by address and by name. One variable stays one, whether another object file, an
 // archive, a linked library or one that is loaded later mentions it too.
 // RUN: %cxx -c -DPART=archived %s -o %t-archived.o
-// RUN: %cached %S/inputs/archive.sh %t-archived.o -o %t.a
+// RUN: %cached %S/inputs/archive.sh -c -o %t.a %t-archived.o
 // RUN: %cxx -shared -fPIC -DPART=linked %s -o %t-linked.so
 // RUN: %cxx -shared -fPIC -DPART=late %s -o %t-late.so
 // RUN: %cxx -rdynamic %s %t.a %t-linked.so -o %t

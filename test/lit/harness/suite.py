@@ -16,7 +16,7 @@ from .toolchain import (
     LLVM_TOOLS,
     cuda_major_version,
     fingerprint,
-    rtc_fingerprint,
+    kernels_fingerprint,
     stock_library_folder,
 )
 
@@ -68,13 +68,21 @@ def compile_substitutions(chosen: Configuration, build: Path, output: Path) -> d
     }
 
 
-def rtc_substitution(chosen: Configuration, build: Path, parameters: dict[str, str]) -> str:
-    """Its results have a folder of their own, so that a change to it leaves the programs alone."""
-    command = [sys.executable, "-S", COMPILE_SCRIPT, build / "bin/gantry-rtc"]
+def kernel_substitutions(
+    chosen: Configuration, build: Path, parameters: dict[str, str]
+) -> dict[str, str]:
+    """These results have a folder of their own, so that a change to the kernel language leaves
+    OpenMP's programs alone."""
+    command: list[object] = [sys.executable, "-S", COMPILE_SCRIPT]
     if "prebuilt" not in parameters:
-        cache = DEPS / "test-programs" / f"rtc-{rtc_fingerprint(build)}"
+        cache = DEPS / "test-programs" / f"kernels-{kernels_fingerprint(build)}"
         command = ["env", f"LIT_PROGRAM_CACHE={cache}", *command]
-    return words(*command, "-c", f"--offload-arch={chosen.arch}", f"-{chosen.opt}")
+    options = [f"--offload-arch={chosen.arch}", f"-{chosen.opt}"]
+    return {
+        "%rtc": words(*command, build / "bin/gantry-rtc", "-c", *options),
+        "%hipcc": words(*command, build / "bin/gantry-hipcc", *options, f"-I{SUITE}/include"),
+        "%kernels_cached": words(*command),
+    }
 
 
 def run_substitutions(
@@ -136,6 +144,8 @@ def machine_features(chosen: Configuration, build: Path, parameters: dict[str, s
         features.add("maths")
     if (DEPS / "cuda-12/include").exists():
         features.add("cuda-12")
+    if (DEPS / "libamdhip64-dev").exists():
+        features.add("amd-hip-headers")
     if all((CUDA / "lib64" / name).exists() for name in ("libcublas.so", "stubs/libcuda.so")):
         features.add("cuda-toolkit")
     if chosen.rocr == "conda" and "full" in parameters and (HIP / "libamdhip64.so").exists():
@@ -173,7 +183,7 @@ def configure(config: Any, lit_config: Any) -> None:
     libraries = tested / "lib" if chosen.library == "gantry" else stock_library_folder(chosen.clang)
 
     config.name = chosen.name
-    config.suffixes = [".c", ".cpp", ".f90", ".test"]
+    config.suffixes = [".c", ".cpp", ".f90", ".hip", ".test"]
     config.excludes = ["harness", "include", "inputs"]
     config.recursiveExpansionLimit = 5  # so that a DEFINE can hold %if
     config.test_source_root = str(SUITE)
@@ -189,7 +199,7 @@ def configure(config: Any, lit_config: Any) -> None:
     config.available_features |= parameters.keys() & LENGTH_PARAMETERS
 
     substitutions = compile_substitutions(chosen, build, output)
-    substitutions["%rtc"] = rtc_substitution(chosen, build, parameters)
+    substitutions |= kernel_substitutions(chosen, build, parameters)
     substitutions |= run_substitutions(chosen, build, sanitizer, parameters.get("modules"))
     config.substitutions += substitutions.items()
 

@@ -76,9 +76,11 @@ def fingerprint(configuration: Configuration, build: Path) -> str:
     return digest.hexdigest()[:12]
 
 
-def rtc_fingerprint(build: Path) -> str:
-    """Changes with whatever goes into a result of gantry-rtc."""
-    files = [build / "bin/gantry-rtc", *(build / "lib/gantry/compiler").rglob("*")]
+def kernels_fingerprint(build: Path) -> str:
+    """Changes with whatever goes into a result of gantry-rtc or gantry-hipcc."""
+    files = [build / f"bin/gantry-{tool}" for tool in ("cc", "hipcc", "link", "rtc")]
+    files += [*(build / "lib/gantry/compiler").rglob("*"), *(build / "lib/gantry/hip").rglob("*")]
+    files += (build / "lib/gantry/clang-22").glob("*.so")
     files += (build / "lib/gantry/clang-22").glob("*/*")
     files += (build / "lib/gantry").glob("*.cfg")
     if clang := shutil.which("clang-22"):

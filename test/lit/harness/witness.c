@@ -15,6 +15,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "gantry/gantry.h"
+
 typedef int Launch(void* location, int64_t device, int32_t teams, int32_t threads, void* key,
                    void* arguments);
 
@@ -71,14 +73,35 @@ __attribute__((constructor)) static void record_library(void) {
   find_launch();
 }
 
+static void record_launch(void) {
+  static atomic_flag launched = ATOMIC_FLAG_INIT;
+  if (!atomic_flag_test_and_set(&launched)) {
+    record("launched", "");
+  }
+}
+
+// HIP's launches come this way.
+__attribute__((visibility("default"))) gantry_error_code gantry_kernel_launch(
+    gantry_kernel_handle kernel, const gantry_grid* grid, const gantry_argument* arguments,
+    size_t argument_count, const gantry_stream_handle* stream) {
+  static __typeof__(gantry_kernel_launch)* _Atomic launch;
+  if (!launch) {
+    launch = (__typeof__(gantry_kernel_launch)*)find_in_runtime("gantry_kernel_launch");
+  }
+  const gantry_error_code code = launch(kernel, grid, arguments, argument_count, stream);
+  if (code == GANTRY_SUCCESS) {
+    record_launch();
+  }
+  return code;
+}
+
 __attribute__((visibility("default"))) Launch __tgt_target_kernel;
 
 int __tgt_target_kernel(void* location, int64_t device, int32_t teams, int32_t threads, void* key,
                         void* arguments) {
-  static atomic_flag launched = ATOMIC_FLAG_INIT;
   int declined = find_launch()(location, device, teams, threads, key, arguments);
-  if (!declined && !atomic_flag_test_and_set(&launched)) {
-    record("launched", "");
+  if (!declined) {
+    record_launch();
   }
   if (declined && had_to_offload(device)) {
     record("declined", "");

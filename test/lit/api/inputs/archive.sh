@@ -1,5 +1,7 @@
 #!/bin/sh
 # Makes a static library, with arguments as the program cache passes them.
-#   archive.sh OBJECT -o ARCHIVE
-rm -f "$3"
-exec ar rcs "$3" "$1"
+#   archive.sh -c -o ARCHIVE OBJECT...
+archive=$3
+shift 3
+rm -f "$archive"
+exec ar rcs "$archive" "$@"

@@ -1,0 +1,4 @@
+// Programs include this by habit.
+#pragma once
+
+#include "hip_version.h"
