@@ -265,4 +265,4 @@ __GANTRY_INLINE auto group_size(const Group& group) -> decltype(group.size()) {
 
 }  // namespace cooperative_groups
 
-#include "../../group_algorithms.h"
+#include "group_algorithms.h"

@@ -1,5 +1,7 @@
 #include "compiler/driver/kernels/front_end.h"
 
+#include <algorithm>
+
 #include "compiler/driver/amd_defaults.h"
 
 namespace gantry::cc {
@@ -14,6 +16,18 @@ Arguments cuda_options(const Toolchain& toolchain, const Target& target) {
     return {"--cuda-path=" + toolchain.cuda->string(), "-Wno-unknown-cuda-version"};
   }
   return {"--cuda-path=/dev/null", "-nogpulib", "--cuda-feature=+ptx80"};
+}
+
+// Clang adds those wrappers for HIP only when the target is AMD.
+Arguments hip_for_nvptx(const Toolchain& toolchain) {
+  Arguments options =
+      kAsHip + Arguments{"--offload-targets=nvptx64-nvidia-cuda", "--no-gpu-bundle-output"};
+  for (const char* libraries : {"lib", "lib64"}) {
+    options.push_back(fmt::format("-isystem{}/../{}/clang/{}/include/cuda_wrappers",
+                                  toolchain.llvm_tools.string(), libraries,
+                                  toolchain.clang_version));
+  }
+  return options;
 }
 
 // With errno, the built-ins inside <cmath> stay calls, which the prelude sends to the vendor's
@@ -34,19 +48,21 @@ Arguments target_options(const Toolchain& toolchain, const Target& target, Kerne
   }
   const Arguments nvptx =
       cuda_options(toolchain, target) +
-      (language == KernelLanguage::kHip
-           ? kAsHip + Arguments{"--offload-targets=nvptx64-nvidia-cuda", "--no-gpu-bundle-output"}
-           : Arguments{"-xcuda"});
+      (language == KernelLanguage::kHip ? hip_for_nvptx(toolchain) : Arguments{"-xcuda"});
   if (target.vendor == Vendor::kNvidia) {
-    return nvptx + Arguments{chip, "-D__GANTRY_NVPTX__", "-fmath-errno"};
+    // nvcc's fast maths also makes expf, sinf and their kin the rough ones.
+    const bool is_rough = language == KernelLanguage::kHip &&
+                          std::ranges::find(given, "-fapprox-func") != given.end();
+    return nvptx + Arguments{chip, "-D__GANTRY_NVPTX__", "-fmath-errno"} +
+           (is_rough ? Arguments{"-fgpu-approx-transcendentals"} : Arguments());
   }
   const Arguments stand_in = {
       "--offload-arch=sm_70",
       target.vendor == Vendor::kIntel ? "-D__GANTRY_SPIRV__" : "-D__GANTRY_CPU__",
       "-fno-math-errno", "-fno-builtin-printf"};
-  // A HIP program takes that macro to mean that it may use PTX.
-  return nvptx + stand_in +
-         (language == KernelLanguage::kHip ? Arguments{"-U__CUDA_ARCH__"} : Arguments());
+  // A HIP program takes these macros to mean that it may use PTX.
+  const Arguments no_ptx = {"-U__CUDA_ARCH__", "-U__NVPTX__", "-U__PTX__"};
+  return nvptx + stand_in + (language == KernelLanguage::kHip ? no_ptx : Arguments());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// CUDA's name for the header of the cooperative groups.
+// CUDA's header of the cooperative groups.
 #pragma once
 
-#include "hip/hip_cooperative_groups.h"
+#include "../groups.h"

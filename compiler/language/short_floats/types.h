@@ -52,6 +52,7 @@ struct alignas(4) __GANTRY_PAIR {
   __GANTRY_PAIR() = default;
   __GANTRY_HOST_DEVICE constexpr __GANTRY_PAIR(__GANTRY_SCALAR low, __GANTRY_SCALAR high)
       : x(low), y(high) {}
+  __GANTRY_HOST_DEVICE constexpr explicit __GANTRY_PAIR(__GANTRY_SCALAR both) : x(both), y(both) {}
   __GANTRY_HOST_DEVICE constexpr __GANTRY_PAIR(__GANTRY_RAW_PAIR raw)
       : x(__GANTRY_RAW{raw.x}), y(__GANTRY_RAW{raw.y}) {}
   __GANTRY_HOST_DEVICE constexpr operator __GANTRY_RAW_PAIR() const { return {x.__x, y.__x}; }

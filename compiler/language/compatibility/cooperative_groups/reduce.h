@@ -1,4 +1,4 @@
 // The main header of the cooperative groups has the algorithms too.
 #pragma once
 
-#include "../hip/hip_cooperative_groups.h"
+#include "../cooperative_groups.h"
