@@ -1,7 +1,7 @@
 # A library of its own, so that its names never shadow ROCm's in an OpenMP program.
 add_library(gantry-hip SHARED
   call.cpp copies.cpp devices.cpp events.cpp kernels.cpp memory.cpp modules.cpp native.cpp
-  program.cpp registration.cpp registry.cpp rtc.cpp streams.cpp symbols.cpp)
+  program.cpp registration.cpp registry.cpp rtc.cpp shared_variables.cpp streams.cpp symbols.cpp)
 target_include_directories(gantry-hip SYSTEM PRIVATE include
                            "${PROJECT_SOURCE_DIR}/compiler/language/compatibility")
 target_link_libraries(gantry-hip PRIVATE omptarget)

@@ -1,5 +1,7 @@
 #include "hip/program.h"
 
+#include <cstring>
+
 namespace gantry::hip {
 namespace {
 
@@ -31,10 +33,23 @@ hipError_t explain(gantry_error_code code) {
 
 }  // namespace
 
+// One that cannot be measured is from a later Gantry, and its header is enough for a load to say
+// so.
+std::string_view Program::bundle() const {
+  constexpr size_t kHeaderBytes = 16;
+  if (size_t measured = kHeaderBytes; bytes_ == 0) {
+    gantry_image_get_size(bundle_, &measured);
+    bytes_ = measured;
+  }
+  return {static_cast<const char*>(bundle_), bytes_};
+}
+
+bool Program::mentions(std::string_view name) const {
+  return memmem(bundle_, bundle().size(), name.data(), name.size()) != nullptr;
+}
+
 gantry_error_code Program::load(gantry_module_handle& module) const {
-  size_t bytes = 0;
-  const gantry_error_code measured = gantry_image_get_size(bundle_, &bytes);
-  return measured != GANTRY_SUCCESS ? measured : gantry_module_load(bundle_, bytes, &module);
+  return gantry_module_load(bundle_, bundle().size(), &module);
 }
 
 void Program::number_devices() {
@@ -77,7 +92,7 @@ void Program::unload(int device) {
   unload_module(modules_[device]);
 }
 
-void Program::unload() {
+Program::~Program() {
   unload_module(spare_);
   for (int device = 0; device < kMostDevices; ++device) {
     unload(device);

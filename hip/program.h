@@ -15,8 +15,11 @@ namespace gantry::hip {
 
 class Program {
  public:
-  // The bundle lasts until `unload`.
+  // The bundle lasts as long as the program is registered, and only then is it loaded.
   explicit Program(const void* bundle) : bundle_(bundle) {}
+  Program(const Program&) = delete;
+  // Waits for its kernels, as `unload` does.
+  ~Program();
 
   // Numbers the devices that can run it. A failure shows when it is used.
   void number_devices();
@@ -28,15 +31,17 @@ class Program {
   bool is_joined(int device) const { return is_joined_[device]; }
   void note_joined(int device) { is_joined_[device] = true; }
 
-  // These wait for its kernels.
   void unload(int device);
-  void unload();
+  // Whether one of its images may have that name. It loads nothing.
+  bool mentions(std::string_view name) const;
 
  private:
+  std::string_view bundle() const;
   gantry_error_code load(gantry_module_handle& module) const;
   hipError_t module_on(int device, gantry_module_handle& module);
 
   const void* const bundle_;
+  mutable std::atomic<size_t> bytes_ = 0;  // of the bundle, once it has been measured
   std::atomic<uint64_t> spare_ = 0;  // the module that numbered the devices, until one takes it
   std::array<std::atomic<uint64_t>, kMostDevices> modules_{};
   std::array<std::atomic<bool>, kMostDevices> is_joined_{};

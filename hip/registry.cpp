@@ -4,11 +4,10 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "hip/shared_variables.h"
+
 namespace gantry::hip {
 namespace {
-
-// What compiler/passes/kernels/files.cpp adds to the name of a variable that programs share.
-constexpr const char* kAddressSuffix = "$address";
 
 struct Definition {
   std::shared_ptr<Program> program;
@@ -66,57 +65,48 @@ hipError_t address_of(const Definition& definition, int device, void*& address) 
   return as_hip(gantry_symbol_get(symbol, &address, nullptr));
 }
 
-// hipErrorInvalidSymbol if the program has no pointer of that name.
+std::vector<std::shared_ptr<Program>> all_programs() {
+  std::scoped_lock lock(the<Registry>().mutex);
+  return the<Registry>().programs;
+}
+
+std::vector<std::pair<const void*, Definition>> managed_variables() {
+  std::vector<std::pair<const void*, Definition>> found;
+  std::scoped_lock lock(the<Registry>().mutex);
+  for (const auto& [host, all] : the<Registry>().variables) {
+    for (const Definition& each : all) {
+      if (each.is_managed) {
+        found.emplace_back(host, each);
+      }
+    }
+  }
+  return found;
+}
+
+// A program whose kernels do not use the variable may lack it.
 hipError_t set_pointer(Program& program, int device, const std::string& name, const void* value) {
   gantry_symbol_handle pointer{};
-  HIP_TRY(program.find_symbol(device, name, pointer));
+  const hipError_t found = program.find_symbol(device, name, pointer);
+  if (found != hipSuccess) {
+    return found == hipErrorInvalidSymbol ? hipSuccess : found;
+  }
   return as_hip(gantry_symbol_write(pointer, 0, &value, sizeof value));
 }
 
-bool is_reached_by_pointer(const Definition& definition, int device) {
-  gantry_symbol_handle pointer{};
-  return definition.program->find_symbol(device, definition.name + kAddressSuffix, pointer) ==
-         hipSuccess;
-}
-
-// Makes a later program's variable the same as the first one's: by its pointer if it has one, and
-// otherwise by giving it the value so far.
-hipError_t join_variable(const Definition& own, const Definition& first, int device) {
-  gantry_symbol_handle original{};
-  void* address = nullptr;
-  HIP_TRY(first.program->find_symbol(device, first.name, original));
-  HIP_TRY(gantry_symbol_get(original, &address, nullptr));
-  if (is_reached_by_pointer(own, device)) {
-    return set_pointer(*own.program, device, own.name + kAddressSuffix, address);
-  }
-  gantry_symbol_handle copy{};
-  std::vector<std::byte> value(std::min(own.bytes, first.bytes));
-  HIP_TRY(own.program->find_symbol(device, own.name, copy));
-  HIP_TRY(gantry_symbol_read(original, 0, value.data(), value.size()));
-  return as_hip(gantry_symbol_write(copy, 0, value.data(), value.size()));
-}
-
-// Comes before the program's first kernel on the device.
-hipError_t join_variables(Program& program, int device) {
-  if (program.is_joined(device)) {
+// Comes before the program's first kernel on the device. A shared `__managed__` variable may have
+// been registered by another program alone, and then its pointer is set by name.
+hipError_t join_variables(const std::shared_ptr<Program>& program, int device) {
+  if (program->is_joined(device)) {
     return hipSuccess;
   }
-  Registry& registry = the<Registry>();
-  std::unique_lock lock(registry.mutex);
-  const Definitions variables = registry.variables;
-  lock.unlock();
-  for (const auto& [host, all] : variables) {
-    for (const Definition& own : all) {
-      hipError_t joined = hipSuccess;
-      if (own.program.get() == &program && own.is_managed) {
-        joined = set_pointer(program, device, own.name, host);
-      } else if (own.program.get() == &program && &own != &all.front()) {
-        joined = join_variable(own, all.front(), device);
-      }
-      HIP_TRY(joined != hipErrorInvalidSymbol ? joined : hipSuccess);
+  HIP_TRY(share_variables(program, device));
+  for (const auto& [host, managed] : managed_variables()) {
+    if (managed.program == program ||
+        sharing_of(*program, device, managed.name, sizeof host) == Sharing::kByPointer) {
+      HIP_TRY(set_pointer(*program, device, managed.name, host));
     }
   }
-  program.note_joined(device);
+  program->note_joined(device);
   return hipSuccess;
 }
 
@@ -130,7 +120,9 @@ Program* add_program(const void* bundle) {
 }
 
 void remove_program(Program* program) {
-  program->unload();
+  // It is unloaded after the lock is released.
+  std::shared_ptr<Program> removed;
+  stop_sharing(*program, std::nullopt);
   Registry& registry = the<Registry>();
   std::scoped_lock lock(registry.mutex);
   for (Definitions* table : {&registry.kernels, &registry.variables}) {
@@ -141,6 +133,7 @@ void remove_program(Program* program) {
   }
   const auto found = std::ranges::find(registry.programs, program, &std::shared_ptr<Program>::get);
   registry.numbered -= static_cast<size_t>(found - registry.programs.begin()) < registry.numbered;
+  removed = std::move(*found);
   registry.programs.erase(found);
   ++generation;
 }
@@ -177,11 +170,8 @@ void number_devices() {
 }
 
 void reset_programs(int device) {
-  Registry& registry = the<Registry>();
-  std::unique_lock lock(registry.mutex);
-  const std::vector<std::shared_ptr<Program>> programs = registry.programs;
-  lock.unlock();
-  for (const std::shared_ptr<Program>& program : programs) {
+  for (const std::shared_ptr<Program>& program : all_programs()) {
+    stop_sharing(*program, device);
     program->unload(device);
   }
   ++generation;
@@ -196,9 +186,8 @@ hipError_t find_kernel(const void* host, int device, Kernel& kernel) {
   }
   const std::vector<Definition> all = find(&Registry::kernels, host);
   HIP_TRY(require(!all.empty(), hipErrorInvalidDeviceFunction));
-  Program& program = *all.front().program;
-  HIP_TRY(program.find_kernel(device, all.front().name, kernel.handle));
-  HIP_TRY(join_variables(program, device));
+  HIP_TRY(all.front().program->find_kernel(device, all.front().name, kernel.handle));
+  HIP_TRY(join_variables(all.front().program, device));
   const gantry_parameter* parameters = nullptr;
   size_t count = 0;
   HIP_TRY(gantry_kernel_get_parameters(kernel.handle, &parameters, &count));
@@ -210,19 +199,27 @@ hipError_t find_kernel(const void* host, int device, Kernel& kernel) {
 hipError_t find_variable(const void* host, int device, Variable& variable) {
   const std::vector<Definition> all = find(&Registry::variables, host);
   HIP_TRY(require(!all.empty(), hipErrorInvalidSymbol));
-  variable = {all.front().bytes, {const_cast<void*>(host)}};
-  if (all.front().is_managed) {
+  const auto& [program, name, bytes, is_managed] = all.front();
+  variable = {bytes, {const_cast<void*>(host)}};
+  if (is_managed) {
     return hipSuccess;
   }
-  HIP_TRY(address_of(all.front(), device, variable.copies.front()));
-  if (is_reached_by_pointer(all.front(), device)) {
-    return hipSuccess;
+  HIP_TRY(join_variables(program, device));
+  const Sharing sharing = sharing_of(*program, device, name, bytes);
+  if (sharing == Sharing::kNone) {
+    const hipError_t found = address_of(all.front(), device, variable.copies.front());
+    if (found != hipErrorInvalidSymbol) {
+      return found;
+    }
   }
-  for (const Definition& later : std::span(all).subspan(1)) {
-    HIP_TRY(join_variables(*later.program, device));
-    HIP_TRY(address_of(later, device, variable.copies.emplace_back()));
+  // Every copy is written in the stream's turn, so every one has to exist by now.
+  for (const std::shared_ptr<Program>& other : all_programs()) {
+    if (sharing != Sharing::kByPointer && !other->is_joined(device) && other->mentions(name)) {
+      HIP_TRY(join_variables(other, device));
+    }
   }
-  return hipSuccess;
+  variable.copies = find_shared(device, name, bytes);
+  return require(!variable.copies.empty(), hipErrorInvalidSymbol);
 }
 
 }  // namespace gantry::hip

@@ -118,8 +118,10 @@ GANTRY_EXPORT gantry_error_code gantry_stream_release(gantry_stream_handle strea
       return {GANTRY_ERROR_INVALID_ARGUMENT, "the default stream cannot be released"};
     }
     GANTRY_TRY(UserStream::check_may_wait());
+    // Its host functions may still use the handle.
+    Status finished = found.synchronize();
     GANTRY_TRY(release_handle<UserStream>(stream.id).take_status());
-    return found.synchronize();
+    return finished;
   });
 }
 

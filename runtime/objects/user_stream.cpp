@@ -17,19 +17,24 @@ size_t staged_bytes_of(const WorkInFlight& work) {
 
 Result<std::shared_ptr<UserStream>> UserStream::create(Device& device, Kind kind,
                                                        std::optional<void*> native) {
-  GANTRY_ASSIGN(auto queue, native ? Queue::adopt(device.handle(), *native)
-                                   : Queue::create(device.handle(), GANTRY_QUEUE_EXCLUSIVE));
-  auto stream = std::make_shared<UserStream>(device, kind, std::move(queue), native.has_value());
+  DeviceHandle& handle = device.handle();
+  Result<std::unique_ptr<Queue>> queue =
+      native ? Queue::adopt(handle, *native) : Queue::create(handle, GANTRY_QUEUE_EXCLUSIVE);
+  // A device has few hardware queues, and a program may make hundreds of streams.
+  const bool shares_hardware = !native && queue.status().is(GANTRY_ERROR_OUT_OF_MEMORY);
+  GANTRY_ASSIGN(auto made, shares_hardware ? Queue::create(handle, 0) : std::move(queue));
+  auto stream = std::make_shared<UserStream>(device, kind, std::move(made), shares_hardware);
+  stream->has_native_work_ = native.has_value();
   DeviceStreams::of(device).add(stream);
   return stream;
 }
 
 UserStream::UserStream(Device& device, Kind kind, std::unique_ptr<Queue> queue,
-                       bool has_native_work)
+                       bool shares_hardware)
     : kind_(kind),
+      shares_hardware_(shares_hardware),
       direct_(device, std::move(queue)),
-      timer_(device.handle(), direct_.queue(), device.next_stream_number()),
-      has_native_work_(has_native_work) {}
+      timer_(device.handle(), direct_.queue(), device.next_stream_number()) {}
 
 // The queue would wait only after the arguments had been released.
 UserStream::~UserStream() {
@@ -40,6 +45,9 @@ UserStream::~UserStream() {
 }
 
 Result<void*> UserStream::native_handle() {
+  if (shares_hardware_) {
+    return Status(GANTRY_ERROR_OUT_OF_MEMORY, "there was no hardware queue left for the stream");
+  }
   GANTRY_ASSIGN(void* native, direct_.native_handle());
   has_native_work_ = true;
   if (!backlog_.is_empty()) {
@@ -124,16 +132,16 @@ Status UserStream::await(const std::shared_ptr<Event>& event) {
 
 Status UserStream::await_unordered(const std::shared_ptr<Event>& event) {
   has_awaited_ = true;
-  const bool is_own = &event->device() == &device().handle();
-  auto step = [this, event, is_own]() -> Status {
-    if (is_own && event->reaches_queues()) {
+  const bool may_queue = &event->device() == &device().handle() && !shares_hardware_;
+  auto step = [this, event, may_queue]() -> Status {
+    if (may_queue && event->reaches_queues()) {
       return direct_.await(event);
     }
     auto is_over = [&](Duration timeout) { return event->wait(timeout); };
     return Backlog::is_in_step() ? is_over(Queue::kForever).take_status()
                                  : wait_on(event->device(), is_over);
   };
-  return add_unordered(!is_own || !event->reaches_queues(), step, [&] { return step; });
+  return add_unordered(!may_queue || !event->reaches_queues(), step, [&] { return step; });
 }
 
 Status UserStream::call(gantry_host_function* function, void* data) {

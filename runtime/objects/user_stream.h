@@ -42,7 +42,7 @@ class UserStream {
   // With `native`, it is on that queue of the application's.
   static Result<std::shared_ptr<UserStream>> create(Device& device, Kind kind,
                                                     std::optional<void*> native = std::nullopt);
-  UserStream(Device& device, Kind kind, std::unique_ptr<Queue> queue, bool has_native_work);
+  UserStream(Device& device, Kind kind, std::unique_ptr<Queue> queue, bool shares_hardware);
   ~UserStream();
 
   Device& device() const { return direct_.device(); }
@@ -132,9 +132,10 @@ class UserStream {
   void retire_up_to(gantry_ticket reached);
 
   const Kind kind_;
+  const bool shares_hardware_;  // and so may not keep its queue waiting for an event
   ExternalStream direct_;
   WorkTimer timer_;  // used while submitting
-  std::atomic<bool> has_native_work_;
+  std::atomic<bool> has_native_work_ = false;
   std::atomic<bool> has_awaited_ = false;
 
   // How much has been added here, and how much of that the default stream has followed; and how

@@ -13,7 +13,7 @@ import bench.measure
 import bench.programs
 from bench.programs import Program
 from harness.configuration import Configuration
-from harness.toolchain import DEPS, fingerprint, stock_library_folder
+from harness.toolchain import DEPS, fingerprint, kernels_fingerprint, stock_library_folder
 from machine import BUILD, ROOT, cards, version
 
 BENCH = ROOT / "bench"
@@ -47,6 +47,10 @@ def compile_if_stale(
 def build_with_gantry(
     source: Path, defines: Sequence[str], target: str, chip: str, output: Path
 ) -> None:
+    if source.suffix == ".cu":
+        hipcc = [str(BUILD / "bin/gantry-hipcc"), f"--offload-arch={chip}"]
+        compile_if_stale(hipcc, source, output, kernels_fingerprint(BUILD))
+        return
     configuration = Configuration(target, chip=chip)
     is_c = source.suffix == ".c"
     command = [str(BUILD / "bin" / ("gantry-cc" if is_c else "gantry-c++")), *defines]

@@ -63,6 +63,7 @@ PATTERNS = [
         "many_teams_reduction",
     )
 ]
+HIP = Program("hip", "hip/calls.cu", ("hip",), ("gantry", "native"), twin="hip/calls.cu")
 # No stock column: its mappers would take minutes at these sizes.
 SIZES = Program("sizes", "scaling/sizes.cpp", ("scaling",), ("gantry",))
 SCALING = [SIZES] + [
@@ -75,7 +76,7 @@ GUARDS = [
     replace(ANY_GUARD, arguments=("light_then_heavy", "small_table", "waits")),
 ]
 
-ON_A_GPU = [YARDSTICK, *APPS, *PATTERNS, *SCALING, *GUARDS]
+ON_A_GPU = [YARDSTICK, *APPS, *PATTERNS, HIP, *SCALING, *GUARDS]
 SMALL_APPS = [replace(app, columns=("gantry", "stock"), arguments=("small",)) for app in APPS]
 ON_THE_CPU = [COSTS, *SMALL_APPS, *SCALING]
 

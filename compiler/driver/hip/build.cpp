@@ -223,6 +223,11 @@ class Builder {
                         device_pass_options(toolchain_, back_end.target(), KernelLanguage::kHip,
                                             options_.every_pass, options_.line_tables) +
                         Arguments{options_.back_end.level, source.path, "-o", bitcode};
+    // Clang would take it for a wish to offload OpenMP too. The macro stays, as that of the last
+    // version whose omp.h needs no directives.
+    if (std::erase_if(command, is_openmp_option) > 0) {
+      command.insert(command.end(), {"-D_OPENMP=201511", "-Wno-source-uses-openmp"});
+    }
     if (back_end.target().vendor != Vendor::kAmd) {
       std::erase_if(command, [](const std::string& each) {
         return each.starts_with("-mcode-object-version=") || each.ends_with("unsafe-fp-atomics");

@@ -274,7 +274,7 @@ class Parser {
           is_known ? option : (is_one_of(option, {"-O", "-Og"}) ? "-O1" : "-O3");
     } else if (starts_with_any(option, {"-march=", "-mtune="})) {
       options_.back_end.cpu.push_back(option);
-    } else if (option == "-fopenmp" || option.starts_with("-fopenmp=")) {
+    } else if (is_openmp_option(option)) {
       options_.has_openmp = true;
     } else if (is_one_of(option, {"-g", "-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only"})) {
       options_.line_tables = true;

@@ -51,6 +51,10 @@ struct Options {
   Arguments link;  // with an empty place for each source
 };
 
+inline bool is_openmp_option(std::string_view option) {
+  return option == "-fopenmp" || option.starts_with("-fopenmp=");
+}
+
 // `program` is the name that it was called by.
 Result<Options> parse_options(std::string_view program, const Arguments& arguments);
 

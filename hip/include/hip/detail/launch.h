@@ -2,11 +2,11 @@
 #pragma once
 #pragma clang system_header
 
-struct ihipStream_t;
+#include "../hip_runtime_api.h"
 
 extern "C" {
 int __hipPushCallConfiguration(dim3 __blocks, dim3 __threads, size_t __shared_bytes = 0,
-                               ihipStream_t* __stream = nullptr);
+                               hipStream_t __stream = nullptr);
 }
 
 // Under -fgpu-rdc, this puts the file's bitcode in its object.

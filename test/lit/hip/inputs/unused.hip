@@ -2,8 +2,7 @@
 #include <hip/hip_runtime.h>
 
 __device__ int missing();
-__constant__ int factor;
 
 __global__ void unused(int* out) {
-  *out = missing() + factor;
+  *out = missing();
 }
