@@ -1,7 +1,5 @@
 #include "compiler/driver/kernels/front_end.h"
 
-#include <algorithm>
-
 #include "compiler/driver/amd_defaults.h"
 
 namespace gantry::cc {
@@ -50,11 +48,7 @@ Arguments target_options(const Toolchain& toolchain, const Target& target, Kerne
       cuda_options(toolchain, target) +
       (language == KernelLanguage::kHip ? hip_for_nvptx(toolchain) : Arguments{"-xcuda"});
   if (target.vendor == Vendor::kNvidia) {
-    // nvcc's fast maths also makes expf, sinf and their kin the rough ones.
-    const bool is_rough = language == KernelLanguage::kHip &&
-                          std::ranges::find(given, "-fapprox-func") != given.end();
-    return nvptx + Arguments{chip, "-D__GANTRY_NVPTX__", "-fmath-errno"} +
-           (is_rough ? Arguments{"-fgpu-approx-transcendentals"} : Arguments());
+    return nvptx + Arguments{chip, "-D__GANTRY_NVPTX__", "-fmath-errno"};
   }
   const Arguments stand_in = {
       "--offload-arch=sm_70",
