@@ -21,7 +21,7 @@ function(gantry_copy_language_header header place)
   set(copies ${copies} "${copy}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" language/*)
 foreach(header IN LISTS headers)
   gantry_copy_language_header("${CMAKE_CURRENT_SOURCE_DIR}/${header}" ${header})
 endforeach()

@@ -66,6 +66,7 @@ void reset_events(int device) {
   std::vector<std::shared_ptr<Recording>> released;
   Events& events = the<Events>();
   std::scoped_lock lock(events.mutex);
+  released.reserve(events.all.size());
   for (const auto& [handle, event] : events.all) {
     released.push_back(event.recording);
   }

@@ -68,7 +68,6 @@ class CommandBuilder {
     }
     add({"--start-no-unused-arguments", "-fopenmp", "-idirafter", files_ / "include"});
     add({"-idirafter", toolchain_.library_dir.parent_path() / "include"});
-    add({"-idirafter", toolchain_.library_dir / "gantry/hip/include"});
     add_targets();
     add_nvidia_options();
     add_amd_options();

@@ -31,9 +31,8 @@ __GANTRY_INLINE unsigned shuffle_word(Shuffle kind, LaneMask lanes, unsigned wor
   }
 }
 #else
-// These targets do not wait for a lane that is elsewhere.
 __GANTRY_INLINE LaneMask lanes_here() {
-  return ~LaneMask{0};
+  return active_lanes();
 }
 
 // A lane whose source is out of reach of its group of `width` lanes keeps its own value.

@@ -35,6 +35,7 @@ constexpr Row kPipeline[] = {
   {"choose-exports",             kKernels, kGpus | kHost},
   {"list-signatures",            kKernels, kGpus | kHost},
   {"keep-cpu-helpers",           kKernels, kHost},
+  {"order-lanes",                kKernels, kIntel | kHost},
   {"drop-unused",                kKernels, kIntel | kHost, "globaldce"},
   {"retarget",                   kKernels, kIntel | kHost},
   {"lower-extern-shared",        kKernels, kIntel | kHost},
@@ -188,6 +189,8 @@ constexpr Row kLlvmOptions[] = {
   // That pass merges a comparison into the `and` before it, and can then reverse the flag's meaning
   // for a second comparison. Without it kernels have up to 4% more instructions.
   {"-disable-peephole",                 kAnyLink,   kAmd},
+  // As far as nvcc unrolls, which is what such kernels have been tuned with.
+  {"-unroll-threshold-aggressive=1000", kKernels,   kNvidia},
   {"-spirv-ext=+SPV_KHR_shader_clock",  kAnyLink,   kIntel},
   // SPIR-V has vectors of only a few shapes, and the driver's compiler takes them apart anyway.
   {"-vectorize-loops=false",            kAnyLink,   kIntel},

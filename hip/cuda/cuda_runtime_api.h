@@ -1,4 +1,4 @@
-// CUDA's runtime API, as other names of HIP's.
+// CUDA's runtime API, mostly as other names of HIP's.
 #pragma once
 
 #include <hip/hip_runtime_api.h>
@@ -53,7 +53,6 @@
 #define cudaDeviceCanAccessPeer hipDeviceCanAccessPeer
 #define cudaDeviceDisablePeerAccess hipDeviceDisablePeerAccess
 #define cudaDeviceEnablePeerAccess hipDeviceEnablePeerAccess
-#define cudaDeviceGetAttribute hipDeviceGetAttribute
 #define cudaDeviceGetStreamPriorityRange hipDeviceGetStreamPriorityRange
 #define cudaDeviceMapHost hipDeviceMapHost
 #define cudaDeviceProp hipDeviceProp_t
@@ -129,7 +128,6 @@
 #define cudaFuncSetCacheConfig hipFuncSetCacheConfig
 #define cudaGetDevice hipGetDevice
 #define cudaGetDeviceCount hipGetDeviceCount
-#define cudaGetDeviceProperties hipGetDeviceProperties
 #define cudaGetErrorName hipGetErrorName
 #define cudaGetErrorString hipGetErrorString
 #define cudaGetLastError hipGetLastError
@@ -154,7 +152,6 @@
 #define cudaMallocHost hipMallocHost
 #define cudaMallocManaged hipMallocManaged
 #define cudaMallocPitch hipMallocPitch
-#define cudaMemAdvise hipMemAdvise
 #define cudaMemAdviseSetAccessedBy hipMemAdviseSetAccessedBy
 #define cudaMemAdviseSetPreferredLocation hipMemAdviseSetPreferredLocation
 #define cudaMemAdviseSetReadMostly hipMemAdviseSetReadMostly
@@ -164,7 +161,6 @@
 #define cudaMemAttachGlobal hipMemAttachGlobal
 #define cudaMemAttachHost hipMemAttachHost
 #define cudaMemGetInfo hipMemGetInfo
-#define cudaMemPrefetchAsync hipMemPrefetchAsync
 #define cudaMemcpy hipMemcpy
 #define cudaMemcpy2D hipMemcpy2D
 #define cudaMemcpy2DAsync hipMemcpy2DAsync
@@ -217,3 +213,40 @@
 #define cudaSuccess hipSuccess
 #define cudaThreadExit hipDeviceReset
 #define cudaThreadSynchronize hipDeviceSynchronize
+
+// A CUDA source has warps of 32 on every device.
+static inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const cudaError_t error = hipGetDeviceProperties(properties, device);
+  if (error == cudaSuccess) {
+    properties->warpSize = 32;
+  }
+  return error;
+}
+
+static inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  const cudaError_t error = hipDeviceGetAttribute(value, attribute, device);
+  if (error == cudaSuccess && attribute == cudaDevAttrWarpSize) {
+    *value = 32;
+  }
+  return error;
+}
+
+#define cudaMemAdvise hipMemAdvise
+#define cudaMemPrefetchAsync hipMemPrefetchAsync
+
+#ifdef __cplusplus
+// Since CUDA 13 those two take this in place of a device's number.
+enum cudaMemLocationType { cudaMemLocationTypeDevice = 1, cudaMemLocationTypeHost = 2 };
+
+struct cudaMemLocation {
+  cudaMemLocationType type;
+  int id;
+
+  operator int() const { return type == cudaMemLocationTypeHost ? cudaCpuDeviceId : id; }
+};
+
+inline cudaError_t cudaMemPrefetchAsync(const void* address, size_t bytes, cudaMemLocation place,
+                                        unsigned flags, cudaStream_t stream = nullptr) {
+  return flags == 0 ? hipMemPrefetchAsync(address, bytes, place, stream) : cudaErrorInvalidValue;
+}
+#endif

@@ -1,6 +1,7 @@
 // OpenMP's part in the life of the runtime.
 #include "runtime/process/front_end.h"
 
+#include "libomptarget/constructs/interop.h"
 #include "libomptarget/devices/registry.h"
 #include "libomptarget/diagnostics/info.h"
 #include "libomptarget/nowait/interception.h"
@@ -48,7 +49,7 @@ Status front_end::wait(const std::function<Result<bool>(Duration)>& is_over) {
 
 bool front_end::owns_code(uintptr_t address) {
   const auto in_libomp = reinterpret_cast<uintptr_t>(&abi::__kmpc_get_target_offload);
-  return find_host_object(in_libomp).extent.contains(address);
+  return find_host_object(in_libomp).extent.contains(address) || ForeignRuntime::owns_code(address);
 }
 
 void front_end::finish_own_work() {

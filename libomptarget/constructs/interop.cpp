@@ -1,6 +1,7 @@
 #include "libomptarget/constructs/interop.h"
 
 #include "compiler/client/interop_preference.h"
+#include "runtime/process/host_objects.h"
 
 namespace gantry {
 namespace {
@@ -11,6 +12,13 @@ constinit std::array<std::atomic<const char*>, ForeignRuntime::kMostIds> offered
 
 void ForeignRuntime::offer(int id, const char* name) {
   offered_names[id] = name;
+}
+
+bool ForeignRuntime::owns_code(uintptr_t address) {
+  const AddressRange object = find_host_object(address).extent;
+  return std::ranges::any_of(offered_names, [&](const std::atomic<const char*>& name) {
+    return object.contains(as_address(name.load()));
+  });
 }
 
 std::optional<ForeignRuntime> ForeignRuntime::choose(uintptr_t word, const DeviceHandle& device) {

@@ -17,6 +17,8 @@ struct ForeignRuntime {
 
   // The name lasts for good.
   static void offer(int id, const char* name);
+  // Whether that code is of a library which has offered one.
+  static bool owns_code(uintptr_t address);
   // `word` is what the object held, as in interop_preference.h. Empty for the device's own runtime.
   static std::optional<ForeignRuntime> choose(uintptr_t word, const DeviceHandle& device);
 

@@ -58,7 +58,7 @@ struct Gpu {
   ze_device_module_properties_t modules = {ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
   ze_device_memory_access_properties_t access = {ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES};
   uint64_t memory_bytes = 0;
-  ze_device_memory_properties_t first_memory{};
+  ze_device_memory_properties_t first_memory = {ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
   uint64_t timer_hz = 0;
   std::vector<EngineAddress> compute_engines;  // of one group, and usually only one
   std::vector<EngineAddress> copy_engines;     // those that do nothing else, of every group

@@ -142,6 +142,11 @@ Status copy_on_stream(UserStream& stream, const char* routine, const Transfer::R
   if ((transfer_flags & GANTRY_TRANSFER_FROM_DEVICE) != 0) {
     GANTRY_TRY(take_as_claimed(device, from, !to.is_on_host()));
   }
+  // A ring of one device sends to itself, and a copy that overlaps is otherwise very slow.
+  if (rect.to == rect.from && (rect.rows == 1 || rect.to_pitch == rect.from_pitch) &&
+      UserMemory::of(&device).is_on_device(rect.to)) {
+    return {};
+  }
   const Operation operation = {Operation::Kind::kCopy, "", from.for_profilers(), to.for_profilers(),
                                rect.rows * rect.row_bytes};
   const bool is_queued = to.place.device == &device && from.place.device == &device &&

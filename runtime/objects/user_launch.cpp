@@ -53,7 +53,7 @@ class PreparedLaunch {
   PreparedLaunch(const UserKernel& user, const LaunchShape& shape, Arguments arguments)
       : user_(user),
         shape_(shape),
-        values_(arguments.size(), &memory_),
+        values_(arguments.size(), nullptr, &memory_),
         sizes_(arguments.size(), &memory_) {
     for (size_t index = 0; index < arguments.size(); ++index) {
       values_[index] = const_cast<void*>(arguments[index].value);

@@ -51,7 +51,7 @@ class UserStream {
 
   // Runs `at_once()`, or leaves to the backlog what `for_later()` gives. Either calls `submit`.
   template <class AtOnce, class ForLater>
-  Status add(AtOnce at_once, ForLater for_later) {
+  Status add(const AtOnce& at_once, const ForLater& for_later) {
     GANTRY_TRY(follow_other_streams());
     Status added = add_unordered(false, at_once, for_later);
     ++work_count_;
@@ -109,14 +109,12 @@ class UserStream {
   };
 
   template <class AtOnce, class ForLater>
-  Status add_unordered(bool waits_on_host, AtOnce at_once, ForLater for_later) {
+  Status add_unordered(bool waits_on_host, const AtOnce& at_once, const ForLater& for_later) {
     GANTRY_TRY(device().handle().health());
-    std::unique_lock lock(adding_);
     const bool would_block = waits_on_host || device().handle().info().queue_depth == 0;
     if (!backlog_.is_empty() || (would_block && !has_native_work_)) [[unlikely]] {
       return backlog_.add(for_later());
     }
-    lock.unlock();
     return at_once();
   }
 
@@ -153,7 +151,6 @@ class UserStream {
   std::mutex querying_;  // guards the mark
   gantry_ticket queried_mark_ = 0;
 
-  std::mutex adding_;  // held while it is decided where a step goes
   Backlog backlog_;
 };
 

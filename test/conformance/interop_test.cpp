@@ -76,6 +76,31 @@ TEST_F(Interop, AQueueAwaitsSeveralEventsAtOnce) {
   EXPECT_EQ(device.read(cells, kSources), Words(kSources, 9));
 }
 
+TEST_F(Interop, TimedEventsTellHowLongWorkTookOnAnyQueue) {
+  NEEDS_SLOT(event_record_timed);
+  auto record_timed = [&](gantry_queue* on) {
+    gantry_event* event = nullptr;
+    gantry_ticket ticket = 0;
+    check(plugin.event_record_timed(on, &event, GANTRY_WORK_HOST_WAITS, &ticket));
+    await(on, ticket);
+    return Event(event, plugin.event_destroy);
+  };
+  auto between = [&](const Event& first, const Event& second) {
+    int64_t nanoseconds = 0;
+    check(plugin.event_time_between(first.get(), second.get(), &nanoseconds));
+    return nanoseconds;
+  };
+  uint64_t* cell = device.on_device({0});
+  gantry_queue* source = exclusive();
+  const Event start = record_timed(source);
+  launch(source, device.kernel("append_digit"), {word(cell), 9, 300});
+  const Event stop = record_timed(source);
+  const Event elsewhere = record_timed(exclusive());
+  EXPECT_GT(between(start, stop), 0);
+  EXPECT_GE(between(start, elsewhere), between(start, stop));
+  EXPECT_LT(between(stop, start), 0);
+}
+
 TEST_F(Interop, PollingAnEventLeadsToProgressAndShowsTheWrites) {
   NEEDS_SLOT(event_record);
   uint64_t* cell = device.pinned({0});

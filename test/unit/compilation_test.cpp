@@ -16,7 +16,8 @@ Compilation sample() {
   return {.image = std::string("im\0ge", 5),
           .manifest = {.names = {{"f<int>", "_Z1f"}},
                        .launch_bounds = {{"_Z1f", 64}},
-                       .indirect_parameters = {{"g", 2, 99}}},
+                       .indirect_parameters = {{"g", 2, 99}},
+                       .signatures = {{{"g", {{8, 4}}}}}},
           .log = "!"};
 }
 
@@ -25,19 +26,33 @@ std::string with_right_checksum(std::string record) {
   return record.replace(kChecksumAt, sizeof digest, as_text(as_bytes(&digest, sizeof digest)));
 }
 
-// Users keep these files. If this fails, the format needs a new version.
-TEST(SavedCompilation, KeepsItsLayout) {
-  auto number = [](char value) { return value + std::string(7, '\0'); };
+std::string number(char value) {
+  return value + std::string(7, '\0');
+}
+
+// The sample's record, in which version 2 has the signatures.
+std::string record_of(char version, const std::string& signatures) {
   const std::string fields = number(5) + std::string("im\0ge", 5) + number(1) + number(6) +
                              "f<int>" + number(4) + "_Z1f" + number(1) + number(4) + "_Z1f" +
                              number(64) + number(1) + number(1) + "g" + number(2) + number(99) +
-                             number(1) + "!";
+                             signatures + number(1) + "!";
+  return with_right_checksum("GANTRYKC" + number(version) + std::string(16, '\0') + fields);
+}
+
+// Users keep these files. If this fails, the format needs a new version.
+TEST(SavedCompilation, KeepsItsLayout) {
   const std::string record =
-      with_right_checksum("GANTRYKC" + number(1) + std::string(16, '\0') + fields);
+      record_of(2, number(1) + number(1) + "g" + number(1) + number(8) + number(4));
   EXPECT_EQ(encode(sample()), record);
   const Result<Compilation> decoded = decode<Compilation>(bytes_of(record));
   ASSERT_TRUE(decoded.ok());
   EXPECT_EQ(encode(*decoded), record);
+}
+
+TEST(SavedCompilation, OfVersion1OpensWhole) {
+  const Result<Compilation> decoded = decode<Compilation>(bytes_of(record_of(1, "")));
+  ASSERT_TRUE(decoded.ok());
+  EXPECT_EQ(encode(*decoded), record_of(2, number(0)));
 }
 
 TEST(SavedCompilation, TrustsNoLengthEvenUnderARightChecksum) {

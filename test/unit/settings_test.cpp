@@ -57,6 +57,25 @@ TEST(Settings, SwitchesChoicesAndMasks) {
   EXPECT_EQ(with("LIBOMPTARGET_INFO=0x30").number(Setting::kInfo), 48);
 }
 
+TEST(Settings, ChipStarsNamesSetOurs) {
+  EXPECT_EQ(with("CHIP_BE=level0").text(Setting::kPlugins), "level_zero");
+  EXPECT_FALSE(with("CHIP_BE=default").is_set(Setting::kPlugins));
+  EXPECT_EQ(with("CHIP_LOGLEVEL=Crit\r").number(Setting::kLog),
+            with("GANTRY_LOG=error").number(Setting::kLog));
+  EXPECT_EQ(with("CHIP_DEVICE_TYPE=pocl").number(Setting::kDeviceType),
+            with("GANTRY_DEVICE_TYPE=cpu").number(Setting::kDeviceType));
+  EXPECT_FALSE(with("CHIP_LAZY_JIT=0").is_on(Setting::kLazyLoad));
+  EXPECT_TRUE(with("CHIP_RTC_SAVE_TEMPS=1").is_on(Setting::kSaveTemps));
+  EXPECT_THAT(with("CHIP_LOGLEVEL=loud").warnings(), ElementsAre(HasSubstr("CHIP_LOGLEVEL")));
+}
+
+TEST(Settings, OurOwnNameWinsInEitherOrder) {
+  const char* ours_first[] = {"GANTRY_LAZY_LOAD=1", "CHIP_LAZY_JIT=0", nullptr};
+  const char* ours_last[] = {"CHIP_LAZY_JIT=0", "GANTRY_LAZY_LOAD=1", nullptr};
+  EXPECT_TRUE(Settings(ours_first).is_on(Setting::kLazyLoad));
+  EXPECT_TRUE(Settings(ours_last).is_on(Setting::kLazyLoad));
+}
+
 TEST(Settings, AMisspeltNameIsReported) {
   EXPECT_THAT(with("GANTRY_PLUGIN=host").warnings(),
               ElementsAre(HasSubstr("mean GANTRY_PLUGINS?")));

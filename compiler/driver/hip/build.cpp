@@ -145,7 +145,9 @@ class Builder {
       return route;
     }
     if (options_.has_openmp && mentions(*text, {"#pragma omp target"})) {
-      if (suffix == ".hip" || suffix == ".cu" || mentions(*text, {"<<<"})) {
+      // The standard library has `operator<<<T>`, so only the file's own text is searched.
+      GANTRY_ASSIGN(const std::string own_text, read_text(source.path));
+      if (suffix == ".hip" || suffix == ".cu" || mentions(own_text, {"<<<"})) {
         return error(GANTRY_ERROR_UNSUPPORTED,
                      "{} is HIP and has OpenMP target constructs, which clang cannot compile "
                      "together; move them to a .c or .cpp file that launches no kernel",

@@ -17,6 +17,7 @@ inline Arguments operator+(Arguments first, const Arguments& second) {
 
 // nvcc's --use_fast_math. Unlike -ffast-math, it keeps infinities, NaNs and the order of sums.
 inline constexpr std::array kFastMaths = {"-fapprox-func", "-freciprocal-math",
+                                          "-fgpu-approx-transcendentals",
                                           "-fgpu-flush-denormals-to-zero"};
 
 // With a clang that can compile kernels, and gantry-link. Otherwise GANTRY_ERROR_UNAVAILABLE.

@@ -5,7 +5,7 @@
 namespace gantry::rtc {
 namespace {
 
-using cc::operator+;
+using cc::operator+;  // NOLINT(misc-unused-using-decls): the check overlooks operators.
 
 cc::Step front_end(const Workspace& workspace, const cc::BackEnd& back_end,
                    const Options& options) {

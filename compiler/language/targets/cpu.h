@@ -108,7 +108,7 @@ __GANTRY_INLINE unsigned grid_blocks(int axis) {
   return cpu::block.blocks[axis];
 }
 
-__GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {
+__GANTRY_INLINE void wait_for_lanes() {
   __gantry_wait(cpu::kForLanes);
 }
 

@@ -2,7 +2,11 @@
 // module.
 #pragma once
 
+#ifdef __GANTRY_CUDA_SOURCE__
+constexpr int warpSize = 32;
+#else
 constexpr int warpSize = 64;
+#endif
 
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
@@ -36,7 +40,7 @@ using device::thread_in_block;
 
 using LaneMask = unsigned long long;
 
-__GANTRY_INLINE void sync_lanes(LaneMask /*lanes*/) {
+__GANTRY_INLINE void wait_for_lanes() {
   device::sync_lanes(~0ULL);
 }
 

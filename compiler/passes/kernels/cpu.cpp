@@ -16,6 +16,7 @@ using namespace llvm;
 constexpr const char* kRunThrough = "__gantry_run_through";
 constexpr const char* kRunInSteps = "__gantry_run_in_steps";
 constexpr const char* kFail = "__gantry_fail";
+constexpr const char* kDynamicShared = "__gantry_dynamic_shared";
 constexpr const char* kBlockStatePrefix = "_ZN6gantry3cpu";
 
 struct Kernel {
@@ -25,11 +26,11 @@ struct Kernel {
   std::vector<cpu::Parameter> parameters;
 };
 
-// build-cpu-kernels adds calls of these functions, so they must survive until then.
+// Later passes add calls of these functions, so they must survive until then.
 void keep_helpers(Module& module) {
-  for (Function& function : module) {
-    if (function.getName().starts_with("__gantry_") && !function.isDeclaration()) {
-      appendToCompilerUsed(module, &function);
+  for (const char* name : {kRunThrough, kRunInSteps, kFail, kDynamicShared}) {
+    if (Function* function = module.getFunction(name)) {
+      appendToCompilerUsed(module, function);
     }
   }
 }

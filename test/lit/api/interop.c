@@ -181,11 +181,15 @@ static void a_released_handle_is_refused(void) {
   EXPECT_OK(gantry_stream_release(live));
 }
 
-static void an_event_of_another_device_is_refused(void) {
+static void only_a_stream_waits_for_another_devices_event(void) {
   SKIP_IF(omp_get_num_devices() < 2, "there is one device");
   gantry_stream_handle first = new_stream(0), second = new_stream(1);
   gantry_event_handle event = record(first);
-  EXPECT_FAILS(gantry_stream_wait_event(second, event), INVALID_ARGUMENT, "of device 0, not of");
+  EXPECT_OK(gantry_stream_wait_event(second, event));
+  EXPECT_OK(gantry_stream_synchronize(second));
+  bool is_complete = false;
+  EXPECT_OK(gantry_event_query(event, &is_complete));
+  EXPECT(is_complete);
   EXPECT_FAILS(gantry_device_wait_event(1, event), INVALID_ARGUMENT, "not of device 1");
   EXPECT_OK(gantry_event_release(event));
   EXPECT_OK(gantry_stream_release(first));
@@ -222,7 +226,7 @@ int main(int argc, char** argv) {
   CASE(an_event_goes_native_and_comes_back);
   CASE(an_adopted_queue_is_shared_and_stays_its_owners);
   CASE(a_released_handle_is_refused);
-  CASE(an_event_of_another_device_is_refused);
+  CASE(only_a_stream_waits_for_another_devices_event);
   CASE(bad_arguments_are_refused);
   return finish();
 }

@@ -160,6 +160,15 @@ static void freeing_waits() {
   EXPECT_HIP(hipHostFree(pinned));
 }
 
+static void a_copy_onto_itself_changes_nothing() {
+  DeviceArray<int> values(4);
+  add<<<1, 3>>>(values.data, 5);
+  EXPECT_HIP(hipMemcpy(values.data, values.data, 4 * sizeof(int), hipMemcpyDefault));
+  EXPECT(values.read() == std::vector<int>({5, 5, 5, 0}));
+  EXPECT_HIP_FAILS(hipMemcpy(values.data, values.data, 5 * sizeof(int), hipMemcpyDefault),
+                   hipErrorInvalidValue);
+}
+
 static void mistakes() {
   int* device = (int*)1;
   int host[8];
@@ -191,6 +200,7 @@ int main(int argc, char** argv) {
   CASE(a_wrong_direction_is_forgiven);
   CASE(pitches_and_free_memory);
   CASE(freeing_waits);
+  CASE(a_copy_onto_itself_changes_nothing);
   CASE(mistakes);
   return finish();
 }

@@ -1,7 +1,8 @@
 // HIP and OpenMP in one program, on the same devices and memory. Either driver links it.
 //
 // RUN: %hipcc -fopenmp -c %S/inputs/double_all.hip -o %t.o
-// RUN: %kernels_cached %build/bin/gantry-c++ --offload-arch=%arch -I%S/../include %s %t.o -o %t
+// RUN: %kernels_cached %build/bin/gantry-c++ --offload-arch=%arch -I%S/../include \
+// RUN:   -I%build/lib/gantry/hip/include %s %t.o -o %t
 // RUN: %run %t
 // RUN: %hipcc -fopenmp -fgpu-rdc %s %S/inputs/double_all.hip -o %t.hipcc && %run %t.hipcc
 //

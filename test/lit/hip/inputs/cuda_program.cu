@@ -48,6 +48,14 @@ int main() {
   EXPECT_EACH(i, 64, got[i], i / 32 * 32 + 1 + 32 + 200);
   EXPECT_EACH(i, 64, got[64 + i], i < 32 ? 2 : 4);
   EXPECT_EACH(i, 64, got[128 + i], (i % 32 < 16 ? i + 16 : i) + (i < 32 ? 0 : 100));
+  int* managed;
+  EXPECT_EQ(cudaMallocManaged(&managed, sizeof *managed), cudaSuccess);
+  EXPECT_EQ(cudaMemPrefetchAsync(managed, sizeof *managed, 0, stream), cudaSuccess);
+  const cudaMemLocation host = {cudaMemLocationTypeHost, 99},
+                        absent = {cudaMemLocationTypeDevice, 99};
+  EXPECT_EQ(cudaMemPrefetchAsync(managed, sizeof *managed, host, 0, stream), cudaSuccess);
+  EXPECT_EQ(cudaMemPrefetchAsync(managed, sizeof *managed, absent, 0), cudaErrorInvalidDevice);
+  EXPECT_EQ(cudaFree(managed), cudaSuccess);
   EXPECT_EQ(side() + FROM_XCOMPILER, 5);
   EXPECT_EQ(cudaFree(out), cudaSuccess);
   EXPECT_EQ(cudaFree(out), cudaErrorInvalidValue);

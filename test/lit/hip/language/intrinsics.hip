@@ -20,8 +20,9 @@ static long low_24(unsigned word) {
 }
 
 static unsigned pick_bytes(uint64_t bytes, unsigned selectors) {
-  const uchar4 picked = make_uchar4(bytes >> selectors % 8 * 8, bytes >> selectors / 16 % 8 * 8,
-                                    bytes >> selectors / 256 % 8 * 8, bytes >> selectors / 4096 % 8 * 8);
+  const uchar4 picked =
+      make_uchar4(bytes >> selectors % 8 * 8, bytes >> selectors / 16 % 8 * 8,
+                  bytes >> selectors / 256 % 8 * 8, bytes >> selectors / 4096 % 8 * 8);
   return as<unsigned>(picked);
 }
 
@@ -62,14 +63,18 @@ static Integer saturated(long double whole) {
 #define REAL (float(int(A) >> i % 31) * (i % 3 == 0 ? 0.25f : float(1L << i % 41)))
 #define WIDE (long(random_bits(i)) >> i % 48)
 
-#define EXPECT_MODE(mode, to_whole, host_mode)                                                    \
-  EXPECT_SEEDED(__float2int_##mode(REAL), saturated<int>(to_whole(REAL)));                        \
-  EXPECT_SEEDED(__float2ull_##mode(REAL), saturated<uint64_t>(to_whole(REAL)));                   \
-  EXPECT_SEEDED(__double2uint_##mode(REAL), saturated<unsigned>(to_whole(REAL)));                 \
-  EXPECT_SEEDED(as<int>(__uint2float_##mode(~0U - i * i)), as<int>(convert_in_mode<float, unsigned>(host_mode, ~0U - i * i))); \
-  EXPECT_SEEDED(as<int>(__ll2float_##mode(WIDE)), as<int>(convert_in_mode<float>(host_mode, WIDE))); \
-  EXPECT_SEEDED(as<long>(__ll2double_##mode(WIDE)), as<long>(convert_in_mode<double>(host_mode, WIDE))); \
-  EXPECT_SEEDED(as<int>(__double2float_##mode(WIDE * 1e25)), as<int>(convert_in_mode<float>(host_mode, WIDE * 1e25)))
+#define EXPECT_MODE(mode, to_whole, host_mode)                                      \
+  EXPECT_SEEDED(__float2int_##mode(REAL), saturated<int>(to_whole(REAL)));          \
+  EXPECT_SEEDED(__float2ull_##mode(REAL), saturated<uint64_t>(to_whole(REAL)));     \
+  EXPECT_SEEDED(__double2uint_##mode(REAL), saturated<unsigned>(to_whole(REAL)));   \
+  EXPECT_SEEDED(as<int>(__uint2float_##mode(~0U - i * i)),                          \
+                as<int>(convert_in_mode<float, unsigned>(host_mode, ~0U - i * i))); \
+  EXPECT_SEEDED(as<int>(__ll2float_##mode(WIDE)),                                   \
+                as<int>(convert_in_mode<float>(host_mode, WIDE)));                  \
+  EXPECT_SEEDED(as<long>(__ll2double_##mode(WIDE)),                                 \
+                as<long>(convert_in_mode<double>(host_mode, WIDE)));                \
+  EXPECT_SEEDED(as<int>(__double2float_##mode(WIDE * 1e25)),                        \
+                as<int>(convert_in_mode<float>(host_mode, WIDE * 1e25)))
 
 static void conversions_round_as_they_say() {
   EXPECT_MODE(rn, std::rint, FE_TONEAREST);

@@ -17,24 +17,24 @@ constexpr int kPoints = 64;
 constexpr Exact kPi = 3.14159265358979323846264338327950288L;
 
 // Compares an expression in `x`, at points between `low` and `high`.
-#define EXPECT_CLOSE_AS(T, tolerance, low, high, got, wanted)                              \
-  {                                                                                        \
-    struct Point {                                                                         \
-      T x, y;                                                                              \
-    };                                                                                     \
-    const auto points = on_device<Point>(1, kPoints, [] __device__(int i) {                \
-      const T x = low + (high - low) * (i + T(0.37)) / kPoints;                            \
-      return Point{x, static_cast<T>(got)};                                                \
-    });                                                                                    \
-    for (const Point& point : points) {                                                    \
-      const Exact x = point.x;                                                             \
-      if (!EXPECT_NEAR(point.y, wanted, tolerance * fabsl(wanted))) {                      \
-        break;                                                                             \
-      }                                                                                    \
-    }                                                                                      \
+#define EXPECT_CLOSE_AS(T, tolerance, low, high, got, wanted)               \
+  {                                                                         \
+    struct Point {                                                          \
+      T x, y;                                                               \
+    };                                                                      \
+    const auto points = on_device<Point>(1, kPoints, [] __device__(int i) { \
+      const T x = low + (high - low) * (i + T(0.37)) / kPoints;             \
+      return Point{x, static_cast<T>(got)};                                 \
+    });                                                                     \
+    for (const Point& point : points) {                                     \
+      const Exact x = point.x;                                              \
+      if (!EXPECT_NEAR(point.y, wanted, tolerance * fabsl(wanted))) {       \
+        break;                                                              \
+      }                                                                     \
+    }                                                                       \
   }
 
-#define EXPECT_CLOSE(...)                     \
+#define EXPECT_CLOSE(...)                   \
   EXPECT_CLOSE_AS(float, 3e-6, __VA_ARGS__) \
   EXPECT_CLOSE_AS(double, 6e-15, __VA_ARGS__)
 
@@ -88,17 +88,23 @@ static void bessel_functions() {
 }
 
 static void the_standard_library() {
-  EXPECT_CLOSE_AS(float, 1e-4, 1, 2, std::exp(x) + std::log(x) + std::sin(x) + std::pow(-x, 2.0f) + std::tanh(x),
+  EXPECT_CLOSE_AS(float, 1e-4, 1, 2,
+                  std::exp(x) + std::log(x) + std::sin(x) + std::pow(-x, 2.0f) + std::tanh(x),
                   expl(x) + logl(x) + sinl(x) + x * x + tanhl(x));
-  EXPECT_CLOSE_AS(double, 1e-12, 1, 2, std::exp(x) + std::log2(x) + std::cos(x) + std::pow(x, 1.5) + std::fmod(x, 0.5),
+  EXPECT_CLOSE_AS(double, 1e-12, 1, 2,
+                  std::exp(x) + std::log2(x) + std::cos(x) + std::pow(x, 1.5) + std::fmod(x, 0.5),
                   expl(x) + log2l(x) + cosl(x) + powl(x, 1.5) + fmodl(x, 0.5));
-  EXPECT_CLOSE_AS(double, 1e-12, 1, 2, std::abs(std::exp(std::complex<double>(x, 1)) / std::complex<double>(3, 4)), expl(x) / 5);
+  EXPECT_CLOSE_AS(double, 1e-12, 1, 2,
+                  std::abs(std::exp(std::complex<double>(x, 1)) / std::complex<double>(3, 4)),
+                  expl(x) / 5);
 }
 
 static void complex_pairs() {
-  EXPECT_CLOSE_AS(double, 1e-14, 1, 9,
-                  hipCimag(hipCdiv(hipCmul(make_hipDoubleComplex(x, 2), make_hipDoubleComplex(3e200, 4e200)), make_hipDoubleComplex(0, 1e200))),
-                  8 - 3 * x);
+  EXPECT_CLOSE_AS(
+      double, 1e-14, 1, 9,
+      hipCimag(hipCdiv(hipCmul(make_hipDoubleComplex(x, 2), make_hipDoubleComplex(3e200, 4e200)),
+                       make_hipDoubleComplex(0, 1e200))),
+      8 - 3 * x);
   EXPECT_CLOSE_AS(float, 1e-6, 1, 9, hipCabsf(hipConjf(make_hipComplex(3 * x, 4 * x))), 5 * x);
 }
 

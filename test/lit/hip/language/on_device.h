@@ -43,10 +43,10 @@ std::vector<Result> on_device(unsigned blocks, dim3 threads, Function function) 
 }
 
 // Checks an expression in `i`, in each thread of one block, against the host's `wanted`.
-#define EXPECT_IN_BLOCK(threads, got, wanted)                                          \
-  {                                                                                    \
+#define EXPECT_IN_BLOCK(threads, got, wanted)                                                     \
+  {                                                                                               \
     const auto results = on_device<long long>(1, threads, [=] __device__(int i) { return got; }); \
-    EXPECT_EACH(i, results.size(), results[i], wanted);                                \
+    EXPECT_EACH(i, results.size(), results[i], wanted);                                           \
   }
 
 inline int device_warp_size() {

@@ -13,7 +13,8 @@
 
 #include "on_device.h"
 
-static_assert(std::is_trivial<half2>::value && alignof(half2) == 4 && sizeof(__hip_fp8x4_e5m2) == 4);
+static_assert(std::is_trivial<half2>::value && alignof(half2) == 4 &&
+              sizeof(__hip_fp8x4_e5m2) == 4);
 
 enum Mode { kNearest, kToZero, kUp, kDown };
 
@@ -28,12 +29,15 @@ class Model {
     }
   }
 
-  long double value(unsigned code) const { return (code & sign_) != 0 ? -values_[code ^ sign_] : values_[code]; }
+  long double value(unsigned code) const {
+    return (code & sign_) != 0 ? -values_[code ^ sign_] : values_[code];
+  }
 
   unsigned code(long double number, Mode mode = kNearest) const {
     const long double size = fabsl(number);
     const bool is_negative = std::signbit(number);
-    unsigned code = std::upper_bound(values_.begin(), values_.end() - 1, size) - values_.begin() - 1;
+    unsigned code =
+        std::upper_bound(values_.begin(), values_.end() - 1, size) - values_.begin() - 1;
     const long double middle = (values_[code] + values_[code + 1]) / 2;
     if (mode == kNearest) {
       code += size > middle || (size == middle && code % 2 != 0);
@@ -83,9 +87,11 @@ static void conversions() {
   // Through a float, these would be rounded twice.
   EXPECT_ON_BOTH(BITS(half(JUST_PAST(i))), kHalf.code(JUST_PAST(i)));
   EXPECT_ON_BOTH(BITS(__ll2bfloat16_rn((i % 512L << 40) + 1)), kBrain.code((i % 512L << 40) + 1));
-  EXPECT_ON_BOTH(as<int>(__half2float(as<half>(BITS(short(i * 121 % 0x7c00))))), as<int>(float(kHalf.value(i * 121 % 0x7c00))));
+  EXPECT_ON_BOTH(as<int>(__half2float(as<half>(BITS(short(i * 121 % 0x7c00))))),
+                 as<int>(float(kHalf.value(i * 121 % 0x7c00))));
   EXPECT_ON_BOTH(__half2int_rd(as<half>(some_code(i))), floorl(kHalf.value(some_code(i))));
-  EXPECT_ON_BOTH(__hisnan(half(as<float>(0x7f800001 + int(i)))) && __hisinf(half(-70000 - i)) == -1, true);
+  EXPECT_ON_BOTH(__hisnan(half(as<float>(0x7f800001 + int(i)))) && __hisinf(half(-70000 - i)) == -1,
+                 true);
 }
 
 template <class Scalar, class Pair>
@@ -95,20 +101,26 @@ static void check_arithmetic(const Model& model) {
   EXPECT_ON_BOTH(BITS(X(0) + X(1)), model.code(EXACT(0) + EXACT(1)));
   EXPECT_ON_BOTH(BITS(X(0) / X(1)), model.code(EXACT(0) / EXACT(1)));
   EXPECT_ON_BOTH(BITS((Pair(X(0), X(1)) * Pair(X(2), X(3))).y), model.code(EXACT(1) * EXACT(3)));
-  EXPECT_ON_BOTH(BITS(__hsub2(Pair(X(0), X(1)), -Pair(X(2), X(3))).x), model.code(EXACT(0) + EXACT(2)));
+  EXPECT_ON_BOTH(BITS(__hsub2(Pair(X(0), X(1)), -Pair(X(2), X(3))).x),
+                 model.code(EXACT(0) + EXACT(2)));
   EXPECT_ON_BOTH(BITS(__hfma(X(0), X(1), X(2))), model.code(EXACT(0) * EXACT(1) + EXACT(2)));
-  EXPECT_ON_BOTH(BITS(__hfma2(Pair(X(3), X(0)), Pair(X(3), X(1)), Pair(X(3), X(2))).y), model.code(EXACT(0) * EXACT(1) + EXACT(2)));
-  EXPECT_ON_BOTH(BITS(__hmax2(Pair(X(0), X(1)), Pair(X(2), X(3))).y), model.code(std::max(EXACT(1), EXACT(3))));
+  EXPECT_ON_BOTH(BITS(__hfma2(Pair(X(3), X(0)), Pair(X(3), X(1)), Pair(X(3), X(2))).y),
+                 model.code(EXACT(0) * EXACT(1) + EXACT(2)));
+  EXPECT_ON_BOTH(BITS(__hmax2(Pair(X(0), X(1)), Pair(X(2), X(3))).y),
+                 model.code(std::max(EXACT(1), EXACT(3))));
   EXPECT_ON_BOTH(BITS(__hmin(Scalar(NAN), X(0))), model.code(EXACT(0)));
-  EXPECT_ON_BOTH(BITS(__hgt2(Pair(X(0), X(1)), Pair(X(2), X(3))).y), model.code(EXACT(1) > EXACT(3)));
-  EXPECT_ON_BOTH((X(0) < X(1)) + 2 * __hltu(X(0), Scalar(NAN)) + 4 * __hne(X(0), Scalar(NAN)), (EXACT(0) < EXACT(1)) + 2);
+  EXPECT_ON_BOTH(BITS(__hgt2(Pair(X(0), X(1)), Pair(X(2), X(3))).y),
+                 model.code(EXACT(1) > EXACT(3)));
+  EXPECT_ON_BOTH((X(0) < X(1)) + 2 * __hltu(X(0), Scalar(NAN)) + 4 * __hne(X(0), Scalar(NAN)),
+                 (EXACT(0) < EXACT(1)) + 2);
 }
 
 static void arithmetic() {
   check_arithmetic<half, half2>(kHalf);
   check_arithmetic<__hip_bfloat16, __hip_bfloat162>(kBrain);
   // The product is a tie, which only the tiny addend breaks.
-  EXPECT_ON_BOTH(float(__hfma(__hip_bfloat16(7), __hip_bfloat16(37), __hip_bfloat16(-1e-30f * (i + 1)))), 258);
+  EXPECT_ON_BOTH(
+      float(__hfma(__hip_bfloat16(7), __hip_bfloat16(37), __hip_bfloat16(-1e-30f * (i + 1)))), 258);
 }
 
 __device__ __align__(4) half singles[2];
@@ -145,10 +157,13 @@ static void eight_bits() {
     return x < 0 && code != 0 ? code | 0x80 : code;
   };
   EXPECT_ON_BOTH(__hip_fp8_e4m3(some_float(i)).__x, saturated(e4m3.code(some_float(i)), 0x7e));
-  EXPECT_ON_BOTH(__nv_fp8x2_e5m2(make_float2(0, some_float(i))).__x >> 8, saturated(e5m2.code(some_float(i)), 0x7b));
-  EXPECT_ON_BOTH(__nv_cvt_float_to_fp8(some_float(i), __NV_NOSAT, __NV_E5M2), e5m2.code(some_float(i)));
+  EXPECT_ON_BOTH(__nv_fp8x2_e5m2(make_float2(0, some_float(i))).__x >> 8,
+                 saturated(e5m2.code(some_float(i)), 0x7b));
+  EXPECT_ON_BOTH(__nv_cvt_float_to_fp8(some_float(i), __NV_NOSAT, __NV_E5M2),
+                 e5m2.code(some_float(i)));
   EXPECT_ON_BOTH(__hip_fp8_e4m3_fnuz(some_float(i)).__x, fnuz(some_float(i)));
-  EXPECT_ON_BOTH(512 * half(__hip_cvt_fp8_to_halfraw(i % 127 + 128, __HIP_E4M3)), -512 * e4m3.value(i % 127));
+  EXPECT_ON_BOTH(512 * half(__hip_cvt_fp8_to_halfraw(i % 127 + 128, __HIP_E4M3)),
+                 -512 * e4m3.value(i % 127));
   EXPECT_ON_BOTH(__hip_cvt_float_to_fp8(500 + i, __HIP_NOSAT, __HIP_E4M3_FNUZ), 0x80);
 }
 
