@@ -323,7 +323,7 @@ void watch_tokens(CompilerInstance& compiler, const std::shared_ptr<Compilation>
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     const LangOptions& language = compiler.getLangOpts();
-    if (language.OpenMP == 0 || language.OpenMPSimd || language.CUDAIsDevice) {
+    if (language.OpenMP == 0 || language.OpenMPSimd || (language.CUDA && language.CUDAIsDevice)) {
       return std::make_unique<ASTConsumer>();
     }
     const auto compilation = std::make_shared<Compilation>();
