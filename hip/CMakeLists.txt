@@ -3,7 +3,8 @@ add_library(gantry-hip SHARED
   call.cpp copies.cpp devices.cpp events.cpp kernels.cpp memory.cpp modules.cpp native.cpp
   program.cpp registration.cpp registry.cpp rtc.cpp shared_variables.cpp streams.cpp symbols.cpp)
 target_include_directories(gantry-hip SYSTEM PRIVATE include
-                           "${PROJECT_SOURCE_DIR}/compiler/language/compatibility")
+                           "${PROJECT_SOURCE_DIR}/compiler/language/compatibility"
+                           $<TARGET_PROPERTY:gantry_runtime,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(gantry-hip PRIVATE omptarget)
 target_link_options(gantry-hip PRIVATE "LINKER:-Bsymbolic-functions")
 set_target_properties(gantry-hip PROPERTIES SOVERSION 1 INSTALL_RPATH "$ORIGIN")

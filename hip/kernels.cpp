@@ -1,7 +1,8 @@
 #include "hip/kernels.h"
 
+#include <absl/container/fixed_array.h>
+
 #include <algorithm>
-#include <memory_resource>
 
 #include "hip/devices.h"
 #include "hip/registry.h"
@@ -42,9 +43,7 @@ hipError_t launch(gantry_kernel_handle kernel, std::span<const gantry_argument> 
 hipError_t launch(gantry_kernel_handle kernel, std::span<const gantry_parameter> parameters,
                   void* const* values, const Shape& shape, gantry_stream_handle stream) {
   HIP_TRY(require(values != nullptr || parameters.empty()));
-  std::array<std::byte, 32 * sizeof(gantry_argument)> room;
-  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
-  std::pmr::vector<gantry_argument> arguments(parameters.size(), &memory);
+  absl::FixedArray<gantry_argument, 32> arguments(parameters.size());
   for (size_t index = 0; index < parameters.size(); ++index) {
     HIP_TRY(require(values[index] != nullptr));
     arguments[index] = {values[index], parameters[index].bytes};

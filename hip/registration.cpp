@@ -23,8 +23,11 @@ struct Configuration {
 };
 
 // A launch's arguments are evaluated after its configuration, and may launch kernels themselves.
-constinit thread_local std::array<Configuration, 16> configurations{};
-constinit thread_local size_t configuration_count = 0;
+struct Configurations {
+  std::array<Configuration, 16> stack;
+  size_t count;
+};
+constinit thread_local Configurations configurations{};
 
 // With no device, the host can still use the variable.
 void* make_managed(const void* first_value, size_t bytes, size_t alignment) {
@@ -79,16 +82,16 @@ GANTRY_HIP_EXPORT void __hipRegisterManagedVar(Program* program, void** pointer,
 GANTRY_HIP_EXPORT int __hipPushCallConfiguration(dim3 blocks, dim3 threads, size_t shared_bytes,
                                                  hipStream_t stream) {
   // An argument that throws leaves its configuration behind, so the oldest is written over.
-  configurations[configuration_count++ % configurations.size()] = {blocks, threads, shared_bytes,
-                                                                   stream};
+  auto& [stack, count] = configurations;
+  stack[count++ % stack.size()] = {blocks, threads, shared_bytes, stream};
   return hipSuccess;
 }
 
 GANTRY_HIP_EXPORT int __hipPopCallConfiguration(dim3* blocks, dim3* threads, size_t* shared_bytes,
                                                 hipStream_t* stream) {
-  const Configuration top = configuration_count > 0
-                                ? configurations[--configuration_count % configurations.size()]
-                                : Configuration{.blocks = 0};
+  static constexpr Configuration kNone = {.blocks = 0};
+  auto& [stack, count] = configurations;
+  const Configuration& top = count > 0 ? stack[--count % stack.size()] : kNone;
   *blocks = top.blocks;
   *threads = top.threads;
   *shared_bytes = top.shared_bytes;

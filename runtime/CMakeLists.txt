@@ -48,7 +48,7 @@ add_library(gantry_runtime OBJECT
   process/waiting.cpp)
 gantry_reuse_precompiled(gantry_runtime gantry_support)
 target_link_libraries(gantry_runtime PUBLIC gantry_common gantry_compiler)
-# The B-tree is all in its headers, and Abseil's CMake targets would bring in shared libraries.
+# The B-tree and FixedArray are all in their headers, and Abseil's CMake targets would bring in shared libraries.
 get_target_property(btree_headers absl::btree INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(gantry_runtime SYSTEM PUBLIC ${btree_headers})
 if(GANTRY_SANITIZE)

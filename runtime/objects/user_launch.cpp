@@ -1,6 +1,6 @@
 #include "runtime/objects/user_launch.h"
 
-#include <memory_resource>
+#include <absl/container/fixed_array.h>
 
 #include "runtime/observers/launch_kernel.h"
 
@@ -51,10 +51,7 @@ Result<size_t> indirect_bytes(const UserKernel& user, Arguments arguments) {
 class PreparedLaunch {
  public:
   PreparedLaunch(const UserKernel& user, const LaunchShape& shape, Arguments arguments)
-      : user_(user),
-        shape_(shape),
-        values_(arguments.size(), nullptr, &memory_),
-        sizes_(arguments.size(), &memory_) {
+      : user_(user), shape_(shape), values_(arguments.size()), sizes_(arguments.size()) {
     for (size_t index = 0; index < arguments.size(); ++index) {
       values_[index] = const_cast<void*>(arguments[index].value);
       sizes_[index] = arguments[index].bytes;
@@ -99,10 +96,8 @@ class PreparedLaunch {
 
   const UserKernel& user_;
   const LaunchShape& shape_;
-  std::array<std::byte, 512> room_;
-  std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
-  std::pmr::vector<void*> values_;
-  std::pmr::vector<uint32_t> sizes_;
+  absl::FixedArray<void*> values_;
+  absl::FixedArray<uint32_t> sizes_;
   std::vector<uintptr_t> addresses_;  // of the copies of indirect arguments
 };
 

@@ -176,10 +176,12 @@ Status take_bare_grid(const gantry_device_info& device, const KernelTraits& kern
     shape.blocks[i] = std::max(request.teams[i], 1U);
     shape.threads[i] = std::max(request.threads[i], 1U);
     threads *= shape.threads[i];
-    if (uint64_t most = most_blocks(device, i, shape.threads[i]); shape.blocks[i] > most) {
+    // The same as a comparison with most_blocks, whose division every launch would pay for.
+    if (shape.blocks[i] > device.max_blocks[i] ||
+        uint64_t{shape.blocks[i]} * shape.threads[i] > device.max_grid_threads) {
       return error(GANTRY_ERROR_INVALID_ARGUMENT,
                    "it asks for {} teams in dimension {}, and the limit is {}", shape.blocks[i], i,
-                   most);
+                   most_blocks(device, i, shape.threads[i]));
     }
   }
   if (threads > kernel.attributes.max_threads_per_block) {
