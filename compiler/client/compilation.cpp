@@ -84,4 +84,17 @@ std::optional<std::vector<Parameter>> Manifest::parameters_of(std::string_view k
   return found != signatures.end() ? std::optional(found->parameters) : std::nullopt;
 }
 
+Result<Bundle> read_as_bundle(Bytes bytes) {
+  if (Bundle::kFormat.starts(bytes)) {
+    return decode<Bundle>(bytes);
+  }
+  Bundle bundle;
+  if (Compilation::kFormat.starts(bytes)) {
+    GANTRY_ASSIGN(bundle.compilations.emplace_back(), decode<Compilation>(bytes));
+  } else {
+    bundle.compilations.push_back({std::string(as_text(bytes))});
+  }
+  return bundle;
+}
+
 }  // namespace gantry::compiler

@@ -115,6 +115,9 @@ struct Bundle {
   static auto fields(auto& self) { return std::tie(self.compilations); }
 };
 
+// The bytes are a bundle's record, a compilation's, or else a bare image.
+Result<Bundle> read_as_bundle(Bytes bytes);
+
 // What gantry-rtc answers a Request with.
 struct Reply {
   static constexpr RecordFormat kFormat = {"GANTRYRP", 2, "reply of gantry-rtc"};

@@ -27,7 +27,7 @@ std::string RecordWriter::finish(const RecordFormat& format) const {
   return header.fields_ + fields_;
 }
 
-Result<RecordReader> RecordReader::read_header(const RecordFormat& format, Bytes record) {
+Result<RecordReader> RecordReader::open_prefix(const RecordFormat& format, Bytes record) {
   if (!format.starts(record)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "it is not a {}", format.noun);
   }
@@ -47,15 +47,11 @@ Result<RecordReader> RecordReader::read_header(const RecordFormat& format, Bytes
 }
 
 Result<RecordReader> RecordReader::open(const RecordFormat& format, Bytes record) {
-  GANTRY_ASSIGN(RecordReader reader, read_header(format, record));
+  GANTRY_ASSIGN(RecordReader reader, open_prefix(format, record));
   if (!reader.whole_ || reader.checksum_ != DiskCache::hash(reader.rest_)) {
     return error(GANTRY_ERROR_INVALID_IMAGE, "the {} is truncated or damaged", format.noun);
   }
   return reader;
-}
-
-Result<RecordReader> RecordReader::open_unbounded(const RecordFormat& format, const void* record) {
-  return read_header(format, as_bytes(record, 2 * kGiB));
 }
 
 Bytes RecordReader::take(uint64_t bytes) {

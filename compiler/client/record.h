@@ -58,8 +58,8 @@ class RecordWriter {
 class RecordReader {
  public:
   static Result<RecordReader> open(const RecordFormat& format, Bytes record);
-  // For a record whose length is not known. It has to trust every length, and checks no sum.
-  static Result<RecordReader> open_unbounded(const RecordFormat& format, const void* record);
+  // For a record that other bytes may follow. It checks no sum.
+  static Result<RecordReader> open_prefix(const RecordFormat& format, Bytes record);
 
   void get(uint64_t& number);
   void get(std::string& text);
@@ -86,11 +86,10 @@ class RecordReader {
   }
 
   Status finish() const;
-  const std::byte* position() const { return rest_.data(); }
+  size_t bytes_left() const { return rest_.size(); }
 
  private:
   RecordReader(const RecordFormat& format, Bytes rest) : format_(format), rest_(rest) {}
-  static Result<RecordReader> read_header(const RecordFormat& format, Bytes record);
   Bytes take(uint64_t bytes);
 
   RecordFormat format_;
@@ -121,13 +120,13 @@ Result<T> decode(Bytes record) {
   return structure;
 }
 
-// The length of the record that starts there.
+// The length of the record that the bytes start with.
 template <class T>
-Result<size_t> measure(const void* record) {
-  GANTRY_ASSIGN(RecordReader reader, RecordReader::open_unbounded(T::kFormat, record));
+Result<size_t> measure(Bytes bytes) {
+  GANTRY_ASSIGN(RecordReader reader, RecordReader::open_prefix(T::kFormat, bytes));
   T structure{};
   reader.get(structure);
-  return static_cast<size_t>(reader.position() - static_cast<const std::byte*>(record));
+  return bytes.size() - reader.bytes_left();
 }
 
 }  // namespace gantry::compiler

@@ -29,11 +29,12 @@ Result<size_t> size_of(const void* image) {
   auto starts_with = [&](std::string_view magic) {
     return std::strncmp(static_cast<const char*>(image), magic.data(), magic.size()) == 0;
   };
+  const Bytes at_most = as_bytes(image, UserModule::kMostBytes);
   if (starts_with(compiler::Bundle::kFormat.magic)) {
-    return compiler::measure<compiler::Bundle>(image);
+    return compiler::measure<compiler::Bundle>(at_most);
   }
   if (starts_with(compiler::Compilation::kFormat.magic)) {
-    return compiler::measure<compiler::Compilation>(image);
+    return compiler::measure<compiler::Compilation>(at_most);
   }
   if (starts_with("\x03\x02\x23\x07")) {
     return Status(GANTRY_ERROR_UNSUPPORTED, "SPIR-V does not say how long it is");

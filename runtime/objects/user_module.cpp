@@ -35,15 +35,7 @@ void keep_first_failure(Status& first, Status next) {
 }
 
 Result<std::vector<UserModule::Image>> unpack(Bytes given) {
-  compiler::Bundle bundle;
-  if (compiler::Bundle::kFormat.starts(given)) {
-    GANTRY_ASSIGN(bundle, compiler::decode<compiler::Bundle>(given));
-  } else if (compiler::Compilation::kFormat.starts(given)) {
-    GANTRY_ASSIGN(bundle.compilations.emplace_back(),
-                  compiler::decode<compiler::Compilation>(given));
-  } else {
-    bundle.compilations.push_back({std::string(as_text(given))});
-  }
+  GANTRY_ASSIGN(compiler::Bundle bundle, compiler::read_as_bundle(given));
   std::vector<UserModule::Image> images;
   for (compiler::Compilation& each : bundle.compilations) {
     const Bytes bytes = compiler::bytes_of(each.image);

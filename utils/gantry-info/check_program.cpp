@@ -50,7 +50,7 @@ const DeviceHandle* find_fit(const Platform& platform, Bytes image, uint32_t fea
 // Empty if the file holds no image.
 Findings check_images(const std::string& path, Platform& platform) {
   const Result<std::vector<std::byte>> file = read_file(path, kLargestProgram);
-  const Result<std::vector<Bytes>> images = file.ok() ? find_images(*file) : file.status().clone();
+  const Result<EmbeddedImages> images = file.ok() ? find_images(*file) : file.status().clone();
   if (!images.ok()) {
     if (file.ok() && images.status().is(GANTRY_ERROR_NOT_FOUND)) {
       return {};
@@ -58,10 +58,11 @@ Findings check_images(const std::string& path, Platform& platform) {
     return {{Finding::kProblem, path, std::string(images.status().message())}};
   }
   const bool is_unified = requires_unified_memory(*file);
-  const CodeNeeds needs = {*images, is_unified ? uint32_t{GANTRY_FEATURE_REACHES_HOST_MEMORY} : 0U};
+  const CodeNeeds needs = {images->all,
+                           is_unified ? uint32_t{GANTRY_FEATURE_REACHES_HOST_MEMORY} : 0U};
   platform.add_devices_for(needs.images, needs.features);
   std::vector<std::string> held;
-  for (Bytes image : *images) {
+  for (Bytes image : images->all) {
     const Result<ImageIdentity> identity = identify_image(image);
     held.push_back(identity.ok() ? identity->architecture : "nothing known");
     if (const DeviceHandle* device = find_fit(platform, image, needs.features)) {

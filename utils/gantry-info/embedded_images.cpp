@@ -58,6 +58,26 @@ Result<std::vector<Bytes>> read_containers(Bytes section) {
   return images;
 }
 
+Status add_bundle(Bytes record, EmbeddedImages& images) {
+  GANTRY_ASSIGN(images.bundles.emplace_back(), compiler::read_as_bundle(record));
+  for (const compiler::Compilation& compilation : images.bundles.back().compilations) {
+    images.all.push_back(compiler::bytes_of(compilation.image));
+  }
+  return {};
+}
+
+// The linker pads between them, and AMD's compiler puts its own kind in the same section.
+Status add_bundles(Bytes section, EmbeddedImages& images) {
+  constexpr std::string_view kMagic = compiler::Bundle::kFormat.magic;
+  while (as_text(section).find(kMagic) != std::string_view::npos) {
+    section = section.subspan(as_text(section).find(kMagic));
+    GANTRY_ASSIGN(const size_t bytes, compiler::measure<compiler::Bundle>(section));
+    GANTRY_TRY(add_bundle(section.first(bytes), images));
+    section = section.subspan(bytes);
+  }
+  return {};
+}
+
 bool has_unified_memory_entry(const ElfSection* table) {
   const auto entries = abi::decode_entries(table != nullptr ? table->contents : Bytes());
   return entries.ok() && std::ranges::any_of(*entries, [](const abi::Entry& entry) {
@@ -68,19 +88,29 @@ bool has_unified_memory_entry(const ElfSection* table) {
 
 }  // namespace
 
-Result<std::vector<Bytes>> find_images(Bytes file) {
+Result<EmbeddedImages> find_images(Bytes file) {
+  EmbeddedImages images;
+  if (compiler::Bundle::kFormat.starts(file) || compiler::Compilation::kFormat.starts(file)) {
+    GANTRY_TRY(add_bundle(file, images));
+    return images;
+  }
   GANTRY_ASSIGN(ImageIdentity identity, identify_image(file));
   if (identity.format != ImageFormat::kCpu) {
-    return std::vector{file};
+    return EmbeddedImages{{file}};
   }
   GANTRY_ASSIGN(ElfFile elf, ElfFile::parse(file));
-  const ElfSection* section = elf.find_section(".llvm.offloading");
-  if (section == nullptr) {
+  if (const ElfSection* section = elf.find_section(".llvm.offloading")) {
+    GANTRY_ASSIGN(images.all, read_containers(section->contents));
+  }
+  if (const ElfSection* section = elf.find_section(".hip_fatbin")) {
+    GANTRY_TRY(add_bundles(section->contents, images));
+  }
+  if (images.all.empty()) {
     return Status(GANTRY_ERROR_NOT_FOUND,
                   "it holds no device image; was it built with --offload-arch? Its libraries are "
                   "not searched");
   }
-  return read_containers(section->contents);
+  return images;
 }
 
 bool requires_unified_memory(Bytes file) {

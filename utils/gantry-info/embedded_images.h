@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "compiler/client/compilation.h"
 #include "support/bytes.h"
 #include "support/status.h"
 
@@ -10,9 +11,13 @@ namespace gantry {
 
 constexpr uint64_t kLargestProgram = 16 * kGiB;
 
-// The file is a program, a library or an object that clang built, or else an image itself. The
-// results point into it.
-Result<std::vector<Bytes>> find_images(Bytes file);
+struct EmbeddedImages {
+  std::vector<Bytes> all;  // each points into the file, or into one of the bundles
+  std::vector<compiler::Bundle> bundles;
+};
+
+// The file is a program, a library or an object that clang built, or else a module itself.
+Result<EmbeddedImages> find_images(Bytes file);
 
 // Whether such a file was compiled with `requires unified_shared_memory`.
 bool requires_unified_memory(Bytes file);

@@ -71,10 +71,10 @@ Result<ImageReport> examine_image(Bytes image, Platform& platform) {
 }
 
 Result<std::vector<ImageReport>> examine_file(Bytes file, Platform& platform) {
-  GANTRY_ASSIGN(std::vector<Bytes> images, find_images(file));
-  platform.add_devices_for(images, 0);
+  GANTRY_ASSIGN(const EmbeddedImages images, find_images(file));
+  platform.add_devices_for(images.all, 0);
   std::vector<ImageReport> reports;
-  for (Bytes image : images) {
+  for (Bytes image : images.all) {
     GANTRY_ASSIGN(reports.emplace_back(), examine_image(image, platform));
   }
   return reports;

@@ -23,6 +23,37 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> phr
   return std::ranges::any_of(phrases, [&](auto each) { return text.find(each) != text.npos; });
 }
 
+struct Guess {
+  Route route;
+  bool is_certain;
+};
+
+Guess guess_route(const Source& source) {
+  const std::string suffix = fs::path(source.path).extension();
+  if (source.language == "cuda") {
+    return {Route::kCuda, true};
+  }
+  if (source.language.empty() ? suffix == ".hip" : source.language == "hip") {
+    return {Route::kHip, true};
+  }
+  if (!source.language.empty() || suffix == ".c" || to_lower(suffix) == ".s") {
+    return {Route::kHostOnly, true};
+  }
+  return {suffix == ".cu" ? Route::kCuda : Route::kHip, false};
+}
+
+// The standard library has `operator<<<T>`, so only the file's own text is searched.
+Status check_launches_nothing(const Source& source) {
+  GANTRY_ASSIGN(const std::string text, read_text(source.path));
+  if (source.path.ends_with(".hip") || source.path.ends_with(".cu") || mentions(text, {"<<<"})) {
+    return error(GANTRY_ERROR_UNSUPPORTED,
+                 "{} is HIP and has OpenMP target constructs, which clang cannot compile "
+                 "together; move them to a .c or .cpp file that launches no kernel",
+                 in_quotes(source.path));
+  }
+  return {};
+}
+
 class Builder {
  public:
   Builder(const Options& options, const Toolchain& toolchain, Arguments architectures)
@@ -121,46 +152,36 @@ class Builder {
     return source.language.empty() || is_hip ? options : options + Arguments{"-x", source.language};
   }
 
+  Result<std::string> preprocess(const Source& source, bool as_cpp) const {
+    const Arguments language = {"-xc++", options_.is_nvcc ? "-D__CUDACC__" : "-D__HIPCC__"};
+    return output_of(Arguments{toolchain_.clang, "-E"} + plain_options(source) +
+                     (as_cpp ? language : Arguments()) + Arguments{source.path});
+  }
+
   // Clang cannot offload HIP and OpenMP from one source. A .cu file may be CUDA or HIP. And a C++
   // file that has no HIP in it must not get the language's names, which it may define itself.
   Result<Route> choose_route(const Source& source) const {
-    const std::string suffix = fs::path(source.path).extension();
-    const bool is_open = source.language.empty() && suffix != ".hip";
-    const bool may_be_cpp =
-        is_open && suffix != ".cu" && suffix != ".c" && to_lower(suffix) != ".s";
-    Route route = may_be_cpp || source.language == "hip" || (source.language.empty() && !is_open)
-                      ? Route::kHip
-                      : Route::kHostOnly;
-    const bool may_be_cuda = is_open && suffix == ".cu";
-    route = may_be_cuda || source.language == "cuda" ? Route::kCuda : route;
-    if (source.path == "-" || !(options_.has_openmp || may_be_cpp || may_be_cuda)) {
-      return route;
+    const auto [likely, is_certain] = guess_route(source);
+    if (source.path == "-" || (is_certain && !options_.has_openmp)) {
+      return likely;
     }
-    const Arguments as_cpp = {"-xc++", options_.is_nvcc ? "-D__CUDACC__" : "-D__HIPCC__"};
-    const Result<std::string> text =
-        output_of(Arguments{toolchain_.clang, "-E"} + plain_options(source) +
-                  (route != Route::kHostOnly ? as_cpp : Arguments()) + Arguments{source.path});
+    const Result<std::string> text = preprocess(source, likely != Route::kHostOnly);
     // The real pass will say what is wrong.
     if (!text.ok()) {
-      return route;
+      return likely;
     }
     if (options_.has_openmp && mentions(*text, {"#pragma omp target"})) {
-      // The standard library has `operator<<<T>`, so only the file's own text is searched.
-      GANTRY_ASSIGN(const std::string own_text, read_text(source.path));
-      if (suffix == ".hip" || suffix == ".cu" || mentions(own_text, {"<<<"})) {
-        return error(GANTRY_ERROR_UNSUPPORTED,
-                     "{} is HIP and has OpenMP target constructs, which clang cannot compile "
-                     "together; move them to a .c or .cpp file that launches no kernel",
-                     in_quotes(source.path));
-      }
+      GANTRY_TRY(check_launches_nothing(source));
       return Route::kOpenMp;
     }
-    if (may_be_cuda) {
+    if (is_certain) {
+      return likely;
+    }
+    if (likely == Route::kCuda) {
       return mentions(*text, {"/hip/hip_runtime.h"}) ? Route::kHip : Route::kCuda;
     }
-    const bool has_kernels =
-        mentions(*text, {"/hip/hip_", "__global__", "__device__", "__constant__"});
-    return may_be_cpp && (options_.is_nvcc || !has_kernels) ? Route::kHostOnly : route;
+    const bool is_hip = mentions(*text, {"/hip/hip_", "__global__", "__device__", "__constant__"});
+    return is_hip && !options_.is_nvcc ? Route::kHip : Route::kHostOnly;
   }
 
   Arguments ending(const Source& source, const std::string& output) const {
