@@ -10,7 +10,7 @@ from report import Outcome, Step
 from testing import matrix
 from testing.suites import build_folder, missing, run_ctest, steps_of
 
-LIBRARIES = ("omptarget", "gantry_plugin_host", "gantry_plugin_wrapper", "conformance")
+LIBRARIES = ("omptarget", "gantry-hip", "gantry_plugin_host", "gantry_plugin_wrapper", "conformance")
 # Each exists only where its vendor's headers do.
 GPU_PLUGINS = ("gantry_plugin_amdgpu", "gantry_plugin_level_zero")
 # They start no threads that the other suites do not, so only AddressSanitizer runs them.

@@ -53,6 +53,12 @@ FC=gantry-flang cmake -S examples/fortran -B fortran -G Ninja -DGANTRY_OFFLOAD_A
 cmake --build fortran
 passes fortran/jacobi
 
+cmake -S examples/hip -B hip -G Ninja -DGPU_TARGETS="gfx90a;host" >/dev/null
+cmake --build hip
+hip/saxpy | grep 'PASS on'
+"$prefix/lib/gantry/hip/bin/hipcc" -fgpu-rdc --offload-arch=gfx90a examples/hip/saxpy.hip -o saxpy
+gantry-sim amdgpu -- ./saxpy | grep 'PASS on'
+
 gantry-cc examples/runtime_compile/main.c --offload-arch=host -o compiles
 passes ./compiles
 
