@@ -15,7 +15,8 @@ BUILD_SECONDS = 120
 
 def build_witness(folder: Path) -> Path:
     library = folder / "witness.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-s", WITNESS_SOURCE, "-o", library], check=True)
+    options = ["-shared", "-fPIC", "-s", f"-I{WITNESS_SOURCE.parents[3] / 'include'}"]
+    subprocess.run(["cc", *options, WITNESS_SOURCE, "-o", library], check=True)
     return library
 
 

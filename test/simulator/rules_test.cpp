@@ -374,18 +374,21 @@ const std::vector<Scenario> kScenarios{
     s.wait(s.submit(wrong ? s.dispatch("fill", {}) : fill(s), s.new_queue()));
   }},
   {"blocked-handler", "waits_for_a_kernel", [](Session& s, bool wrong) {
-    static hsa_signal_t begun, done;
+    static hsa_signal_t begun, done, ended;
     auto packet = wrong ? s.dispatch("index_stack", {}) : fill(s);
     begun = s.new_signal();
+    ended = s.new_signal();
     done = packet.completion_signal;
     auto handler = [](hsa_signal_value_t, void*) {
       hsa_signal_store_screlease(begun, 0);
       Session::wait(done);
+      hsa_signal_store_screlease(ended, 0);
       return false;
     };
     must(hsa_amd_signal_async_handler(s.new_signal(0), HSA_SIGNAL_CONDITION_EQ, 0, handler, nullptr));
     s.wait(begun);
     s.wait(s.submit(packet));
+    s.wait(ended);
   }},
   {"used-after-fork", "allocation", [](Session& s, bool wrong) {
     if (fork() == 0) {

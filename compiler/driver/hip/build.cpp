@@ -54,6 +54,20 @@ Status check_launches_nothing(const Source& source) {
   return {};
 }
 
+// Clang searches a folder late if any option calls it a system one, as CMake's do.
+Arguments without_system_folder(const Arguments& options, const fs::path& folder) {
+  Arguments kept;
+  for (const std::string& option : options) {
+    std::error_code ignored;
+    if (!kept.empty() && kept.back() == "-isystem" && fs::equivalent(option, folder, ignored)) {
+      kept.pop_back();
+    } else {
+      kept.push_back(option);
+    }
+  }
+  return kept;
+}
+
 class Builder {
  public:
   Builder(const Options& options, const Toolchain& toolchain, Arguments architectures)
@@ -133,7 +147,8 @@ class Builder {
                      "-idirafter",
                      toolchain_.files() / "include",
                      platform_macro()} +
-           (options_.has_level ? Arguments() : Arguments{"-O3"}) + options_.every_pass;
+           (options_.has_level ? Arguments() : Arguments{"-O3"}) +
+           without_system_folder(options_.every_pass, own / "include");
   }
 
   static bool is_c(const Source& source) {

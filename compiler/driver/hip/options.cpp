@@ -163,6 +163,8 @@ class Parser {
       options_.output = words.size() > 1 ? value : option.substr(2);
     } else if (is_one_of(option, {"-std", "--std"})) {
       options_.every_pass.push_back("-std=" + value);
+    } else if (option.starts_with("-isystem/")) {
+      read_clang_option({"-isystem", option.substr(option.find('/'))});
     } else if (option == "-fgpu-default-stream=per-thread") {
       return {GANTRY_ERROR_UNSUPPORTED,
               "the default stream cannot be made per-thread; name hipStreamPerThread instead"};
