@@ -102,11 +102,8 @@ Result<std::shared_ptr<Event>> UserStream::record_unordered(bool is_timed) {
     auto promised = std::make_shared<PromisedEvent>(handle);
     event = promised;
     return [this, promised, is_timed, host_times]() -> Status {
-      Result<std::shared_ptr<Event>> recorded = std::shared_ptr<Event>();
-      if (!host_times) {
-        recorded = direct_.record(is_timed);
-      }
-      // With no event of the device's, it must not seem complete before the work is.
+      Result<std::shared_ptr<Event>> recorded = direct_.record(is_timed && !host_times);
+      // The host's clock is read as the promise is kept, and a null event counts as complete.
       Status drained = host_times || !recorded.ok() ? drain() : Status();
       promised->keep(recorded.ok() ? *recorded : nullptr);
       return recorded.ok() ? std::move(drained) : recorded.take_status();

@@ -47,9 +47,10 @@ def plan(arguments: argparse.Namespace) -> list[Step]:
         elif row.quick == 1:
             steps += steps_of(row, filtering)
         elif row.quick:
-            # Each row takes a different share, and the same one every time.
+            # Each row takes a different share, and the same one on every machine: lit's own order
+            # follows the times of its last run.
             share = [f"--num-shards={row.quick}", f"--run-shard={index % row.quick + 1}"]
-            steps += steps_of(row, filtering + share)
+            steps += steps_of(row, [*filtering, "--order=lexical", *share])
 
     steps += generated.steps(arguments.full, present, only_cards=arguments.hardware)
     if not arguments.hardware:

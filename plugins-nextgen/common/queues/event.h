@@ -136,7 +136,8 @@ class PromisedEvent : public Event {
  public:
   explicit PromisedEvent(DeviceHandle& device) : Event(device) {}
 
-  // Called once. Null means that the event is complete, and that this moment is its time.
+  // Called once. Null means that the event is complete. Where the plugin does not time events, this
+  // moment is its time.
   void keep(std::shared_ptr<Event> recorded);
 
   // It waits for `keep`.
