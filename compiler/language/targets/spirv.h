@@ -6,6 +6,10 @@
 constexpr int warpSize = 32;
 #else
 constexpr int warpSize = 64;
+// HIP programs that need the size in the preprocessor take 32 unless this is defined.
+#ifdef __HIPCC__
+#define __GFX9__ 1
+#endif
 #endif
 
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))

@@ -17,8 +17,14 @@ __global__ void count(int* out) {
   *out = ++counter;
 }
 
+// In both of the ways that HIP programs learn it.
 __global__ void tell_warp_size(int* out) {
-  *out = warpSize;
+  out[0] = warpSize;
+#if defined(__GFX8__) || defined(__GFX9__)
+  out[1] = 64;
+#else
+  out[1] = 32;
+#endif
 }
 
 static int count_on_current() {
@@ -32,9 +38,9 @@ static void properties() {
   int devices, value;
   EXPECT_HIP(hipGetDeviceCount(&devices));
   EXPECT_HIP(hipGetDeviceProperties(&device, devices - 1));
-  DeviceArray<int> out(1);
+  DeviceArray<int> out(2);
   tell_warp_size<<<1, 1>>>(out.data);
-  EXPECT_EQ(out.read()[0], device.warpSize);
+  EXPECT_EACH(i, 2, out.read()[i], device.warpSize);
   EXPECT(device.name[0] != '\0' && device.totalGlobalMem > 0 && device.major > 0);
   EXPECT(device.maxThreadsPerMultiProcessor >= device.maxThreadsPerBlock);
   EXPECT(has_feature("host") || (device.clockRate > 0 && device.memoryBusWidth > 0));
