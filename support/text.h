@@ -1,6 +1,7 @@
 // Small operations on text, for settings and messages.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,6 +23,11 @@ std::string join(const Parts& parts, std::string_view separator) {
     before = separator;
   }
   return text;
+}
+
+template <class Choices = std::initializer_list<std::string_view>>
+bool is_one_of(std::string_view text, const Choices& choices) {
+  return std::ranges::find(choices, text) != std::end(choices);
 }
 
 // In single quotes, with control characters escaped, so that it cannot pass for a line of ours.

@@ -8,10 +8,6 @@
 namespace gantry::cc {
 namespace {
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
-
 std::optional<std::string_view> value_after(std::string_view prefix, std::string_view argument) {
   if (!argument.starts_with(prefix)) {
     return std::nullopt;

@@ -75,13 +75,10 @@ Result<compiler::Compilation> make_image(const BackEnd& back_end, const Argument
       return undefined(checked.message());
     }
   }
-  compiler::Compilation made;
-  GANTRY_ASSIGN(made.image, read_text(steps.back().output));
+  GANTRY_ASSIGN(compiler::Compilation made, BackEnd::read_result(steps, folder));
   if (back_end.lacks_maths(made.image)) {
     return Status(GANTRY_ERROR_NOT_FOUND, back_end.missing_maths());
   }
-  GANTRY_ASSIGN(const std::string record, read_text(folder.path_of(BackEnd::kManifest)));
-  GANTRY_ASSIGN(made.manifest, compiler::decode<compiler::Manifest>(compiler::bytes_of(record)));
   return made;
 }
 

@@ -12,10 +12,6 @@ namespace {
 using Goal = Options::Goal;
 using Names = std::initializer_list<std::string_view>;
 
-bool is_one_of(std::string_view text, Names choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
-
 bool starts_with_any(std::string_view text, Names prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }

@@ -11,6 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The file that the steps leave beside the image.
+constexpr std::string_view kManifest = "manifest";
+
 // As a CPU device reports it.
 std::string this_processor() {
   utsname system{};
@@ -59,7 +62,8 @@ std::optional<fs::path> BackEnd::device_runtime() const {
 }
 
 std::vector<fs::path> BackEnd::tools() const {
-  std::vector<fs::path> files = {"/proc/self/exe", toolchain_.clang, toolchain_.gantry_link()};
+  std::vector<fs::path> files = {"/proc/self/exe", toolchain_.clang, toolchain_.plugin(),
+                                 toolchain_.gantry_link()};
   if (const std::optional<fs::path> runtime = device_runtime()) {
     files.push_back(*runtime);
   }
@@ -71,6 +75,15 @@ std::vector<fs::path> BackEnd::tools() const {
                  {amd_defaults_file(toolchain_), toolchain_.amd_math.value_or("/") / "ocml.bc"});
   }
   return files;
+}
+
+Result<compiler::Compilation> BackEnd::read_result(const std::vector<Step>& steps,
+                                                   const TemporaryFolder& folder) {
+  compiler::Compilation made;
+  GANTRY_ASSIGN(made.image, read_text(steps.back().output));
+  GANTRY_ASSIGN(const std::string record, read_text(folder.path_of(kManifest)));
+  GANTRY_ASSIGN(made.manifest, compiler::decode<compiler::Manifest>(compiler::bytes_of(record)));
+  return made;
 }
 
 std::string_view BackEnd::missing_maths() const {

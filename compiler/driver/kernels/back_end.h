@@ -1,6 +1,7 @@
 // The programs that turn the bitcode of CUDA or HIP kernels into an image, and their command lines.
 #pragma once
 
+#include "compiler/client/compilation.h"
 #include "compiler/driver/temporary_folder.h"
 #include "compiler/driver/toolchain.h"
 
@@ -22,9 +23,6 @@ struct BackEndOptions {
 
 class BackEnd {
  public:
-  // The file that the steps leave beside the image.
-  static constexpr std::string_view kManifest = "manifest";
-
   // `architecture` is one that --offload-arch takes, or one such as compute_90 for PTX.
   static Result<BackEnd> plan(const Toolchain& toolchain, std::string_view architecture);
 
@@ -35,6 +33,9 @@ class BackEnd {
   // The last one's output is the image.
   std::vector<Step> steps(const Arguments& inputs, const BackEndOptions& options,
                           const TemporaryFolder& folder) const;
+  // What those steps have left, once all have run.
+  static Result<compiler::Compilation> read_result(const std::vector<Step>& steps,
+                                                   const TemporaryFolder& folder);
   // What may explain the failure of a link, or nothing.
   std::string_view missing_maths() const;
   // PTX is not linked until it is loaded, perhaps on another machine.

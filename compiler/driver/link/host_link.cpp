@@ -14,10 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
-
 bool has_any(const Arguments& arguments, std::initializer_list<std::string_view> options) {
   return std::ranges::any_of(arguments, [&](const auto& each) { return is_one_of(each, options); });
 }

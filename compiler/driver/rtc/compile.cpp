@@ -28,12 +28,13 @@ class Run {
     for (const cc::Step& step : steps) {
       GANTRY_TRY(run(step, &step == &steps.front()));
     }
-    GANTRY_ASSIGN(result_.image, read_text(steps.back().output));
-    if (back_end_.lacks_maths(result_.image)) {
+    GANTRY_ASSIGN(Compilation result, cc::BackEnd::read_result(steps, workspace_));
+    if (back_end_.lacks_maths(result.image)) {
       return refuse(fmt::format("error: {}", back_end_.missing_maths()));
     }
-    GANTRY_TRY(read_manifest());
-    return std::move(result_);
+    GANTRY_TRY(label_names(result.manifest.names));
+    result.log = std::move(log_);
+    return result;
   }
 
  private:
@@ -42,12 +43,12 @@ class Run {
     log(GANTRY_LOG_DEBUG, "running {}", in_quotes(join(step.command, " ")));
     GANTRY_ASSIGN(const ChildOutcome outcome,
                   run_child(step.command, {.errors = ChildErrors::kInOutput}));
-    result_.log += cc::without_summary(outcome.output);
+    log_ += cc::without_summary(outcome.output);
     std::error_code ignored;
     if (outcome.wait_status == 0 && fs::exists(step.output, ignored)) {
       return {};
     }
-    const std::string_view diagnostics = trim(result_.log);
+    const std::string_view diagnostics = trim(log_);
     if (outcome.wait_status == 0 || outcome.output.empty() ||
         !WIFEXITED(outcome.wait_status.value_or(0))) {
       return error(GANTRY_ERROR_FAILED, "{} gave no result: {}{}{}", program,
@@ -66,11 +67,7 @@ class Run {
                  in_quotes(request_.source.name), request_.architecture, diagnostics);
   }
 
-  Status read_manifest() {
-    GANTRY_ASSIGN(const std::string record, read_text(workspace_.path_of(cc::BackEnd::kManifest)));
-    GANTRY_ASSIGN(result_.manifest,
-                  compiler::decode<compiler::Manifest>(compiler::bytes_of(record)));
-    std::vector<compiler::NamedSymbol>& names = result_.manifest.names;
+  Status label_names(std::vector<compiler::NamedSymbol>& names) const {
     names.resize(std::max(names.size(), request_.name_expressions.size()));
     for (size_t index = 0; index < request_.name_expressions.size(); ++index) {
       names[index].expression = request_.name_expressions[index];
@@ -87,7 +84,7 @@ class Run {
   const Request& request_;
   const cc::BackEnd& back_end_;
   const Workspace& workspace_;
-  Compilation result_;
+  std::string log_;
 };
 
 // Machines that share a home need not share a processor.

@@ -64,10 +64,6 @@ std::string_view prefix_of(std::string_view option, std::span<const std::string_
   return found != prefixes.end() ? *found : "";
 }
 
-bool is_one_of(std::string_view option, std::span<const std::string_view> choices) {
-  return std::ranges::find(choices, option) != choices.end();
-}
-
 std::string_view without_dashes(std::string_view option) {
   if (!option.starts_with('-')) {
     return "";

@@ -18,6 +18,8 @@ namespace gantry::passes {
 
 // The address space of a team's own memory, which has this number on every GPU.
 constexpr unsigned kSharedSpace = 3;
+// On Intel and the CPU, the function that gives the part of that memory which the launch has sized.
+constexpr const char* kDynamicShared = "__gantry_dynamic_shared";
 
 using FunctionSet = llvm::SmallPtrSet<llvm::Function*, 32>;
 

@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/kernels/parameters.h"
 #include "compiler/passes/kernels/retarget.h"
 #include "compiler/passes/kernels/steps.h"
 #include "device/interface/cpu.h"
@@ -16,7 +17,6 @@ using namespace llvm;
 constexpr const char* kRunThrough = "__gantry_run_through";
 constexpr const char* kRunInSteps = "__gantry_run_in_steps";
 constexpr const char* kFail = "__gantry_fail";
-constexpr const char* kDynamicShared = "__gantry_dynamic_shared";
 constexpr const char* kBlockStatePrefix = "_ZN6gantry3cpu";
 
 struct Kernel {
@@ -67,7 +67,6 @@ Function* declare_step(Module& module) {
 
 // The step unpacks the arguments, and calls what was the kernel.
 Result<Kernel> wrap_in_step(Function& body) {
-  const DataLayout& layout = body.getDataLayout();
   Kernel kernel = {body.getName().str(), declare_step(*body.getParent())};
   const uint32_t bound = launch_bound(body);
   kernel.record = {
@@ -77,22 +76,18 @@ Result<Kernel> wrap_in_step(Function& body) {
 
   IRBuilder<> builder(BasicBlock::Create(body.getContext(), "", kernel.step));
   SmallVector<Value*> arguments;
-  uint64_t end = 0;
+  const std::vector<Placement> placements = lay_out(body);
   for (const Argument& parameter : body.args()) {
-    Type* type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
-    const Align alignment = layout.getValueOrABITypeAlignment(
-        parameter.hasByValAttr() ? parameter.getParamAlign() : MaybeAlign(), type);
-    const uint64_t offset = alignTo(end, alignment);
-    end = offset + layout.getTypeAllocSize(type);
-    if (alignment > cpu::kBufferAlignment || end > UINT32_MAX) {
+    const auto [offset, bytes, alignment] = placements[parameter.getArgNo()];
+    if (alignment > cpu::kBufferAlignment || offset + bytes > UINT32_MAX) {
       return error(GANTRY_ERROR_COMPILATION,
                    "a parameter of {} is too large, or aligned to over {}", describe(body),
                    cpu::kBufferAlignment);
     }
-    kernel.parameters.push_back(
-        {static_cast<unsigned>(offset), static_cast<unsigned>(end - offset)});
+    kernel.parameters.push_back({static_cast<unsigned>(offset), static_cast<unsigned>(bytes)});
     Value* place = builder.CreatePtrAdd(kernel.step->getArg(0), builder.getInt64(offset));
-    arguments.push_back(parameter.hasByValAttr() ? place : builder.CreateLoad(type, place));
+    arguments.push_back(parameter.hasByValAttr() ? place
+                                                 : builder.CreateLoad(parameter.getType(), place));
   }
   make_plain_function(body);
   kernel.step->setName(kernel.name + ".step");

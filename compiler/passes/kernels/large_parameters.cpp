@@ -1,5 +1,6 @@
 // Tells the host what a kernel's parameters are, and lifts the vendors' limits on their size.
 #include "compiler/passes/ir/pass.h"
+#include "compiler/passes/kernels/parameters.h"
 
 namespace gantry::passes {
 namespace {
@@ -12,30 +13,18 @@ uint64_t structure_bytes(const Argument& parameter) {
   return type != nullptr ? parameter.getParent()->getDataLayout().getTypeAllocSize(type) : 0;
 }
 
-std::vector<compiler::Parameter> lay_out(const Function& kernel) {
-  const DataLayout& layout = kernel.getDataLayout();
-  std::vector<compiler::Parameter> parameters;
-  uint64_t end = 0;
-  for (const Argument& parameter : kernel.args()) {
-    Type* structure = parameter.getPointeeInMemoryValueType();
-    Type* type = structure != nullptr ? structure : parameter.getType();
-    // On any other pointer, the attribute is about what it points to.
-    const MaybeAlign stated = structure != nullptr ? parameter.getParamAlign() : MaybeAlign();
-    const uint64_t offset = alignTo(end, layout.getValueOrABITypeAlignment(stated, type));
-    end = offset + layout.getTypeAllocSize(type);
-    parameters.push_back({offset, end - offset});
-  }
-  return parameters;
-}
-
 uint64_t all_bytes(const Function& kernel) {
-  const std::vector<compiler::Parameter> parameters = lay_out(kernel);
+  const std::vector<Placement> parameters = lay_out(kernel);
   return parameters.empty() ? 0 : parameters.back().offset + parameters.back().bytes;
 }
 
 void list_signatures(Unit& unit) {
   for (const Function* kernel : kernels(*unit.module)) {
-    unit.manifest.signatures.push_back({kernel->getName().str(), lay_out(*kernel)});
+    std::vector<compiler::Parameter> parameters;
+    for (const Placement& parameter : lay_out(*kernel)) {
+      parameters.push_back({parameter.offset, parameter.bytes});
+    }
+    unit.manifest.signatures.push_back({kernel->getName().str(), std::move(parameters)});
   }
 }
 GANTRY_PASS("list-signatures", list_signatures);

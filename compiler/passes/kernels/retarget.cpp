@@ -73,8 +73,7 @@ void lower_extern_shared(Module& module) {
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.isDeclaration() && variable.getAddressSpace() == kSharedSpace) {
       replace_shared_variable(variable, [&](IRBuilder<>& builder) {
-        return builder.CreateCall(
-            module.getOrInsertFunction("__gantry_dynamic_shared", builder.getPtrTy()));
+        return builder.CreateCall(module.getOrInsertFunction(kDynamicShared, builder.getPtrTy()));
       });
     }
   }

@@ -22,7 +22,6 @@ using device::Verdict;
 using device::Wait;
 
 constexpr const char* kWait = "__gantry_wait";
-constexpr const char* kDynamicShared = "__gantry_dynamic_shared";
 
 bool calls(const CallInst& call, StringRef name) {
   return call.getCalledOperand()->getName() == name;
