@@ -12,6 +12,7 @@ namespace gantry::plugin {
 
 // Before parsing.
 void accept_variable_length_arrays(clang::TargetInfo& target);
+void accept_long_doubles(clang::TargetInfo& target);
 // Gives what must see each token, as the parser first reads it.
 std::function<void(const clang::Token&)> accept_initial_device(clang::Preprocessor& preprocessor);
 

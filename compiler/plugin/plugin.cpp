@@ -323,7 +323,11 @@ void watch_tokens(CompilerInstance& compiler, const std::shared_ptr<Compilation>
 class Action : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
     const LangOptions& language = compiler.getLangOpts();
-    if (language.OpenMP == 0 || language.OpenMPSimd || (language.CUDA && language.CUDAIsDevice)) {
+    if (language.CUDA && language.CUDAIsDevice) {
+      accept_long_doubles(compiler.getTarget());
+      return std::make_unique<ASTConsumer>();
+    }
+    if (language.OpenMP == 0 || language.OpenMPSimd) {
       return std::make_unique<ASTConsumer>();
     }
     const auto compilation = std::make_shared<Compilation>();

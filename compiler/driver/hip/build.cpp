@@ -336,12 +336,11 @@ class Builder {
       return options_.is_dry_run ? Status() : save_file(output, bundle);
     }
     GANTRY_ASSIGN(const Arguments devices_code, compile_for_devices(source, folder));
-    Arguments command = hip_options(source) + host_pass_options() + Arguments{"-Qunused-arguments"};
-    if (toolchain_.has_plugin) {
-      command.push_back("-fpass-plugin=" + toolchain_.host_passes().string());
-      if (options_.has_openmp) {
-        command.push_back("-fplugin=" + toolchain_.plugin().string());
-      }
+    Arguments command =
+        hip_options(source) + host_pass_options() +
+        Arguments{"-Qunused-arguments", "-fpass-plugin=" + toolchain_.host_passes().string()};
+    if (options_.has_openmp) {
+      command.push_back("-fplugin=" + toolchain_.plugin().string());
     }
     return run(command + ending(source, output) + devices_code);
   }

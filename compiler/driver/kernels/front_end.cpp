@@ -78,6 +78,7 @@ Result<Toolchain> find_kernel_toolchain(const Request& request) {
                  found->clang.string(), found->clang_version, versions_with(kRunTimeCompiling));
   }
   GANTRY_TRY(check_gantry_link(*found).within("there is no compiler"));
+  GANTRY_TRY(check_plugin(*found).within("there is no compiler"));
   return found;
 }
 
@@ -90,6 +91,9 @@ Arguments device_pass_options(const Toolchain& toolchain, const Target& target,
   Arguments options = target_options(toolchain, target, language, given);
   // The full rules for complex products and quotients would need a library.
   options.insert(options.end(), {"-fcomplex-arithmetic=improved", "-Wno-overriding-complex-range"});
+  // Structures then have the host's layout. See compiler/passes/kernels/long_doubles.cpp.
+  options.insert(options.end(),
+                 {"-Xclang", "-mlong-double-80", "-fplugin=" + toolchain.plugin().string()});
   if (line_tables) {
     const bool is_ptx = target.vendor == Vendor::kNvidia;
     options.emplace_back(is_ptx ? "-gline-directives-only" : "-gline-tables-only");
