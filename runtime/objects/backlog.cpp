@@ -50,16 +50,16 @@ bool Backlog::wait(uint64_t step, Duration timeout) {
   return worker_->changed.wait_for(lock, timeout, [&] { return has_done(step); });
 }
 
-Status Backlog::take_failure() {
-  if (added() == 0) {
-    return {};
-  }
-  std::scoped_lock lock(worker_->mutex);
-  return std::exchange(worker_->failure, {});
-}
-
 bool Backlog::is_in_step() {
   return is_worker;
+}
+
+void Backlog::take(Step&& step) {
+  // What the step holds may call a plugin as it goes.
+  const RuntimeEntry entry;
+  if (const Status outcome = std::exchange(step, nullptr)(); !outcome.ok()) {
+    device_.mark_lost(fmt::format("a stream's work could not be done: {}", outcome.message()));
+  }
 }
 
 void Backlog::work() {
@@ -74,15 +74,8 @@ void Backlog::work() {
     Step step = std::move(worker.steps.front());
     worker.steps.pop_front();
     lock.unlock();
-    Status outcome = [&] {
-      // What the step holds may call a plugin as it goes.
-      const RuntimeEntry entry;
-      return std::exchange(step, nullptr)();
-    }();
+    take(std::move(step));
     lock.lock();
-    if (worker.failure.ok()) {
-      worker.failure = std::move(outcome);
-    }
     ++done_;
     worker.changed.notify_all();
   }

@@ -2,6 +2,9 @@
 //
 // A step gets here if it has to wait on the host, as a host function does, and so does every step
 // behind it. So a stream's calls return at once, on any device. Any thread may call anything here.
+//
+// A step that fails loses the device, as a kernel's fault does: its call has reported success, and
+// later work, on any stream, would go on without its results.
 #pragma once
 
 #include <unistd.h>
@@ -11,6 +14,7 @@
 #include <functional>
 #include <thread>
 
+#include "plugins-nextgen/common/table/device_handle.h"
 #include "support/spin.h"
 #include "support/status.h"
 
@@ -20,7 +24,7 @@ class Backlog {
  public:
   using Step = std::function<Status()>;
 
-  Backlog() = default;
+  explicit Backlog(DeviceHandle& device) : device_(device) {}
   Backlog(const Backlog&) = delete;
   // Waits for the steps that are left.
   ~Backlog();
@@ -34,8 +38,6 @@ class Backlog {
   Status add(Step step);
   // False means that the time ran out.
   bool wait(uint64_t step, Duration timeout);
-  // The first failure of a step since the last call.
-  Status take_failure();
 
   // Whether the caller is a step of any backlog.
   static bool is_in_step();
@@ -45,13 +47,14 @@ class Backlog {
     std::mutex mutex;  // guards what follows
     std::condition_variable changed;
     std::deque<Step> steps;
-    Status failure;
     bool is_ending = false;
     std::thread thread;
   };
 
+  void take(Step&& step);
   void work();
 
+  DeviceHandle& device_;
   const pid_t process_ = getpid();
   // The child of a fork has no such thread, and must leave all of this alone.
   std::unique_ptr<Worker> worker_ = std::make_unique<Worker>();

@@ -34,7 +34,8 @@ UserStream::UserStream(Device& device, Kind kind, std::unique_ptr<Queue> queue,
     : kind_(kind),
       shares_hardware_(shares_hardware),
       direct_(device, std::move(queue)),
-      timer_(device.handle(), direct_.queue(), device.next_stream_number()) {}
+      timer_(device.handle(), direct_.queue(), device.next_stream_number()),
+      backlog_(device.handle()) {}
 
 // The queue would wait only after the arguments had been released.
 UserStream::~UserStream() {
@@ -102,11 +103,11 @@ Result<std::shared_ptr<Event>> UserStream::record_unordered(bool is_timed) {
     auto promised = std::make_shared<PromisedEvent>(handle);
     event = promised;
     return [this, promised, is_timed, host_times]() -> Status {
-      Result<std::shared_ptr<Event>> recorded = direct_.record(is_timed && !host_times);
-      // The host's clock is read as the promise is kept, and a null event counts as complete.
-      Status drained = host_times || !recorded.ok() ? drain() : Status();
-      promised->keep(recorded.ok() ? *recorded : nullptr);
-      return recorded.ok() ? std::move(drained) : recorded.take_status();
+      GANTRY_ASSIGN(std::shared_ptr<Event> recorded, direct_.record(is_timed && !host_times));
+      // The host's clock is read as the promise is kept.
+      GANTRY_TRY(host_times ? drain() : Status());
+      promised->keep(std::move(recorded));
+      return {};
     };
   };
   auto at_once = [&]() -> Status {
@@ -211,7 +212,7 @@ Status UserStream::synchronize() {
   GANTRY_ASSIGN(const Point point, cover_all_work());
   GANTRY_TRY(reach(point));
   retire_up_to(direct_.queue().completed());
-  return backlog_.take_failure();
+  return device().handle().health();
 }
 
 // Only a new mark covers native work, and one that has just been made is never complete. So a
@@ -224,7 +225,7 @@ Result<bool> UserStream::query() {
   }
   GANTRY_ASSIGN(const bool is_over, wait(point, Duration::zero()));
   queried_mark_ = has_native_work_ && !is_over ? point.ticket : 0;
-  GANTRY_TRY(is_over ? backlog_.take_failure() : Status());
+  GANTRY_TRY(device().handle().health());
   return is_over;
 }
 

@@ -95,7 +95,7 @@ class UserStream {
   // The end of what has been added.
   Point end() const;
   Status reach(Point point);
-  // These two cover native work and the streams that it follows, and report any step's failure.
+  // These two cover native work and the streams that it follows.
   Status synchronize();
   Result<bool> query();
 

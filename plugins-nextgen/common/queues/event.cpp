@@ -156,7 +156,7 @@ Result<gantry_event*> PromisedEvent::handle() {
   GANTRY_TRY(poll_for(device_, Queue::kForever, [&] {
                return Result<bool>(is_kept_.load());
              }).take_status());
-  return recorded_ != nullptr ? recorded_->handle() : no_native_events();
+  return recorded_->handle();
 }
 
 // Where the plugin does not time events, every timed event is one of these.
@@ -168,10 +168,7 @@ Result<Duration> PromisedEvent::time_until(Event& other) {
 }
 
 Result<bool> PromisedEvent::poll() {
-  if (!is_kept_) {
-    return false;
-  }
-  return recorded_ != nullptr ? recorded_->wait(Duration::zero()) : true;
+  return is_kept_ ? recorded_->wait(Duration::zero()) : false;
 }
 
 }  // namespace gantry

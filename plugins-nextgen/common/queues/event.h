@@ -136,13 +136,13 @@ class PromisedEvent : public Event {
  public:
   explicit PromisedEvent(DeviceHandle& device) : Event(device) {}
 
-  // Called once. Null means that the event is complete. Where the plugin does not time events, this
-  // moment is its time.
+  // Called once, unless the device is lost. Where the plugin does not time events, this moment is
+  // its time.
   void keep(std::shared_ptr<Event> recorded);
 
   // It waits for `keep`.
   Result<gantry_event*> handle() override;
-  bool reaches_queues() override { return is_kept_ && recorded_ && recorded_->reaches_queues(); }
+  bool reaches_queues() override { return is_kept_ && recorded_->reaches_queues(); }
   Result<Duration> time_until(Event& other) override;
 
  private:
