@@ -1,6 +1,8 @@
 #include "plugins-nextgen/amdgpu/gpu.h"
 
 #include <algorithm>
+#include <array>
+#include <tuple>
 
 #include "support/bytes.h"
 #include "support/device_ids.h"
