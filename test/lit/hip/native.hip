@@ -54,9 +54,11 @@ static void the_applications_handles() {
   EXPECT_HIP(hipGetBackendNativeHandles(0, got, nullptr));
   EXPECT_EACH(i, has_feature("level_zero") ? 3 : 4, got[i], given[i]);
   copy_between_kernels(given);
-  // The device has its context and its null stream by now.
-  make_native_handles(got);
-  EXPECT_HIP_FAILS(hipInitFromNativeHandles(got, 4), hipErrorSetOnActiveProcess);
+  // The device has its context and its null stream by now, but its twin would take the new ones.
+  if (!has_feature("wrap-twice")) {
+    make_native_handles(got);
+    EXPECT_HIP_FAILS(hipInitFromNativeHandles(got, 4), hipErrorSetOnActiveProcess);
+  }
 }
 
 static void mistakes() {
