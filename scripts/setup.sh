@@ -11,14 +11,14 @@ deps=${GANTRY_DEPS_DIR:-$HOME/.cache/gantry}
 product_packages=(
   ccache cmake g++ ninja-build python3
   libabsl-dev libcli11-dev libdrm-dev libffi-dev libfmt-dev libhsa-runtime-dev nlohmann-json3-dev
-  libxxhash-dev libze-dev spirv-headers
+  libxxhash-dev libze-dev opencl-c-headers spirv-headers
   clang-19 clang-tools-19 libomp-19-dev libomp5-19 lld-19 llvm-19 llvm-19-dev libclang-19-dev
   clang-22 clang-tools-22 lld-22 llvm-22 llvm-22-dev libclang-22-dev
 )
 test_packages=(
   git libgmock-dev libgtest-dev liboffload-22 llvm-22-tools xz-utils
   clang-format-22 clang-tidy-22 mypy shellcheck
-  intel-opencl-icd
+  intel-opencl-icd ocl-icd-opencl-dev
   file flang-22 libflang-22-dev libmlir-22-dev libclang-rt-19-dev libopenmpi-dev make openmpi-bin pkgconf
 )
 
@@ -147,6 +147,21 @@ from_pypi() {
     python3 -m pip install -q --no-deps --only-binary :all: --target "$1" "$2" >&2
 }
 
+# Each OpenCL driver gets a folder `vendors`, for OCL_ICD_VENDORS, that names it alone.
+# Conda-forge's build of Intel's needs a later C++ library than a program on Debian 12 has loaded.
+intel_opencl() {
+  install_packages python3-pip &&
+    say "fetching Intel's OpenCL driver for CPUs from PyPI" &&
+    python3 -m pip install -q --no-deps --ignore-installed --only-binary :all: --root "$1" --prefix / \
+      intel-opencl-rt==2026.2.1 intel-cmplr-lib-rt==2026.2.1 tbb==2023.2.0 >&2 &&
+    mkdir "$1/vendors" && find "$1" -name libintelocl.so >"$1/vendors/intel.icd"
+}
+
+pocl() {
+  from_conda_forge "$1" pocl-cpu=7.1 && mkdir "$1/vendors" &&
+    cp "$1/etc/OpenCL/vendors/pocl.icd" "$1/vendors"
+}
+
 has_cuda_header() {
   local folder
   for folder in "${CUDA_PATH:-/usr/local/cuda}" /usr/local/cuda /usr "$deps"/cuda-12/targets/*; do
@@ -209,6 +224,8 @@ if [[ $scope == all ]]; then
     say "skipped spirv-val: SPIR-V modules will not be validated"
   provide libamdhip64-dev from_debian libamdhip64-dev ||
     say "skipped AMD's HIP headers: our enumerators will not be checked against them"
+  provide opencl-intel intel_opencl || say "skipped Intel's OpenCL driver: nothing will run on it"
+  provide opencl-pocl pocl || say "skipped PoCL: nothing will run on it"
   provide_cuda_12 ||
     say "skipped CUDA 12: there will be no test of its cubins, and no stock column on NVIDIA"
 fi

@@ -12,12 +12,14 @@ add_library(gantry_support STATIC
   images/image_format.cpp
   images/image_names.cpp
   images/spills.cpp
+  images/spirv/outline.cpp
   images/spirv/program.cpp
   log.cpp
   names.cpp
   plugin/exit.cpp
   plugin/exit_handlers.cpp
   plugin/services.cpp
+  plugin/spirv.cpp
   rank.cpp
   setting_type.cpp
   settings.cpp

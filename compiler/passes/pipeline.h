@@ -132,6 +132,7 @@ constexpr Row kPipeline[] = {
   // Always at -O3, so that the runtime is inlined. Functions compiled at -O0 stay unoptimised.
   {"optimize",                   kKernels, kAmd,       "lto<O3>"},
   {"find-light-loops",           kOpenMp,  kGpus},
+  {"avoid-fma-chains",           kOpenMp,  kIntel},
   {"overlap-loads",              kOpenMp,  kNvidiaAmd},
   {"count-held-parameters",      kOpenMp,  kNvidia},
   {"drop-shared-scopes",         kAnyLink, kAmd},

@@ -12,6 +12,10 @@ uint32_t warp_size() {
   return __builtin_amdgcn_wavefrontsize();
 }
 
+bool may_run_on_cpu() {
+  return false;
+}
+
 bool lanes_run_in_lockstep() {
   return true;
 }

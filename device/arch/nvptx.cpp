@@ -13,6 +13,10 @@ uint32_t warp_size() {
   return kWarpSize;
 }
 
+bool may_run_on_cpu() {
+  return false;
+}
+
 bool lanes_run_in_lockstep() {
   return false;
 }

@@ -38,6 +38,8 @@ uint32_t block_threads(int axis = 0);
 uint32_t block_in_grid(int axis = 0);
 uint32_t grid_blocks(int axis = 0);
 uint32_t warp_size();
+// Whether some driver runs this architecture's code on a CPU.
+bool may_run_on_cpu();
 
 // If so, a lane that spins keeps the other lanes of its warp from running.
 bool lanes_run_in_lockstep();

@@ -129,6 +129,10 @@ uint32_t warp_size() {
   return kLanes;
 }
 
+bool may_run_on_cpu() {
+  return true;
+}
+
 bool lanes_run_in_lockstep() {
   return false;
 }

@@ -183,18 +183,23 @@ class LaunchWord {
   static constexpr uint32_t kLeastFanIn = 16;
 
   constexpr explicit LaunchWord(uint64_t bits) : bits_(bits) {}
-  constexpr LaunchWord(uint64_t buffer, uint32_t iterations_per_thread)
-      : bits_(buffer | (iterations_per_thread - 1)) {}
+  constexpr LaunchWord(uint64_t buffer, uint32_t iterations_per_thread, bool slices_loop)
+      : bits_(buffer | (iterations_per_thread - 1) | (slices_loop ? kSlicesLoop : 0)) {}
 
   constexpr uint64_t bits() const { return bits_; }
   constexpr uint64_t buffer() const { return bits_ & ~(kBufferAlignment - 1); }
   // In each chunk of a `distribute parallel for` that has no dist_schedule clause.
   constexpr uint32_t iterations_per_thread() const { return bits_ % kMaxIterationsPerThread + 1; }
+  // Whether each team should take one run of such a loop's iterations, as suits a CPU's caches. A
+  // kernel may ignore it.
+  constexpr bool slices_loop() const { return (bits_ & kSlicesLoop) != 0; }
 
   // A lock, and one for each inner node of the tree of partial results, which has at most 8 levels.
   static constexpr uint64_t counters_for(uint64_t teams) { return teams / (kLeastFanIn - 1) + 9; }
 
  private:
+  static constexpr uint64_t kSlicesLoop = kMaxIterationsPerThread;
+
   uint64_t bits_;
 };
 

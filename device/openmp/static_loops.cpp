@@ -8,6 +8,16 @@
 namespace gantry::device {
 namespace {
 
+GANTRY_INLINE inline bool slices_loop() {
+  return may_run_on_cpu() && launch_word().slices_loop();
+}
+
+// What the caller's team has of a kAcrossTeams loop that ends with iteration `last`.
+GANTRY_INLINE inline Slice<uint64_t> slice_of_team(uint64_t last) {
+  return slices_loop() ? even_slice(last + 1, {block_in_grid(), grid_blocks()})
+                       : Slice<uint64_t>{0, last + 1};
+}
+
 template <class T>
 struct StaticLoop {
   using Count = __make_unsigned(T);
@@ -61,7 +71,9 @@ struct StaticLoop {
 
   GANTRY_INLINE void share_among_threads(int32_t schedule, T chunk) const {
     Team team = loop_team();
-    if (schedule == kAcrossTeams) {
+    if (schedule == kAcrossTeams && slices_loop()) {
+      take_round_robin(chunk, team.rank, team.size);
+    } else if (schedule == kAcrossTeams) {
       take_across_teams(chunk, team);
     } else if (any_task_states() && team.rank >= team.size) {
       take_only({count(), 0});
@@ -71,7 +83,10 @@ struct StaticLoop {
   }
 
   GANTRY_INLINE void share_among_teams(int32_t schedule, T chunk) const {
-    if (kernel_mode() == Mode::kSpmd) {
+    if (kernel_mode() == Mode::kSpmd && slices_loop() && chunk != 0) {
+      take_only(even_slice(count(), {block_in_grid() * thread_count() + thread_number(),
+                                     grid_blocks() * thread_count()}));
+    } else if (kernel_mode() == Mode::kSpmd) {
       take_across_teams(chunk, {thread_number(), thread_count()});
     } else {
       share(schedule, chunk, {block_in_grid(), grid_blocks()});
@@ -104,7 +119,19 @@ GANTRY_STATIC_LOOP(8u, uint64_t)
 
 // Whether the caller's team runs iteration `last` of a kAcrossTeams loop, in a region of that size.
 GANTRY_INLINE uint32_t __gantry_team_runs(uint64_t last, uint32_t size) {
+  if (slices_loop()) {
+    return block_in_grid() == min<uint64_t>(last, grid_blocks() - 1);
+  }
   return last / (size == kWholeBlock ? thread_count() : size) % grid_blocks() == block_in_grid();
+}
+
+// The bounds between which its threads share that loop.
+GANTRY_INLINE uint64_t __gantry_team_lower(uint64_t last) {
+  return slice_of_team(last).first;
+}
+
+GANTRY_INLINE uint64_t __gantry_team_upper(uint64_t last) {
+  return slice_of_team(last).first + slice_of_team(last).length - 1;
 }
 
 GANTRY_INLINE void __kmpc_for_static_fini(Ident*, int32_t) {}

@@ -1,4 +1,4 @@
-// The vendor's side of the example: cuda.c, hsa.c or level_zero.c.
+// The vendor's side of the example: cuda.c, hsa.c, level_zero.c or opencl.c.
 #pragma once
 
 #include <gantry/gantry.h>

@@ -39,6 +39,7 @@ typedef enum gantry_device_type {
   GANTRY_DEVICE_GPU,
   GANTRY_DEVICE_CPU,
   GANTRY_DEVICE_FPGA,
+  GANTRY_DEVICE_ACCELERATOR,  // any other, as OpenCL calls it
 } gantry_device_type;
 
 // Memory of every kind but the first has one address for the host and for all of a plugin's open

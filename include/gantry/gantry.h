@@ -31,7 +31,7 @@ const char* gantry_last_error(void);
 typedef struct gantry_device_properties {
   gantry_device_type type;
   const char* name;
-  const char* plugin;        // "amdgpu", "level_zero", "cuda" or "host"
+  const char* plugin;        // "amdgpu", "level_zero", "cuda", "opencl" or "host"
   const char* architecture;  // as --offload-arch spells it
   uint64_t memory_bytes;
   uint32_t compute_units;
@@ -354,18 +354,18 @@ gantry_error_code gantry_event_release(gantry_event_handle event);
 
 // ---- Native handles -----------------------------------------------------------------------------
 
-//            CUDA        HSA            Level Zero
-// platform   none        none           ze_driver_handle_t
-// device     CUdevice    hsa_agent_t    ze_device_handle_t
-// context    CUcontext   none           ze_context_handle_t
-// queue      CUstream    hsa_queue_t*   ze_command_list_handle_t, immediate
-// event      CUevent     hsa_signal_t   ze_event_handle_t, visible to the host
+//            CUDA        HSA            OpenCL             Level Zero
+// platform   none        none           cl_platform_id     ze_driver_handle_t
+// device     CUdevice    hsa_agent_t    cl_device_id       ze_device_handle_t
+// context    CUcontext   none           cl_context         ze_context_handle_t
+// queue      CUstream    hsa_queue_t*   cl_command_queue   ze_command_list_handle_t, immediate
+// event      CUevent     hsa_signal_t   cl_event           ze_event_handle_t, visible to the host
 //
 // Level Zero alone has a GANTRY_NATIVE_COMMAND_QUEUE, a ze_command_queue_handle_t for the device.
 // Only events order it with streams.
 //
-// A handle that is a number travels as the pointer's value. "None", and any handle of the CPU,
-// gives GANTRY_ERROR_UNSUPPORTED.
+// A handle that is a number travels as the pointer's value. "None", and any handle of the CPU
+// device, gives GANTRY_ERROR_UNSUPPORTED.
 
 // These stay Gantry's: the application uses them, and never destroys, resets or signals them. A
 // device's last as long as the process, and the others until their stream or event is released. So

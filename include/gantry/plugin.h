@@ -438,6 +438,10 @@ typedef struct gantry_plugin_table {
   // range of GANTRY_MEMORY_SHARED to the queue's device, or to the host.
   gantry_status (*prefetch)(gantry_queue* queue, const void* address, size_t bytes, bool to_host,
                             uint32_t work_flags, gantry_ticket* ticket);
+
+  // Optional: there is none. One of the devices that `init` found but does not offer, with the
+  // reason, or null past the last. The text lasts until `shutdown`.
+  const char* (*left_out)(uint32_t number);
 } gantry_plugin_table;
 
 // A plugin's one export.

@@ -12,7 +12,6 @@ namespace gantry::amdgpu {
 namespace {
 
 // From OpenMP's "Additional Definitions".
-constexpr int32_t kVendorAmd = 1;
 constexpr int32_t kForeignRuntimeHsa = 7;
 
 struct Pool {

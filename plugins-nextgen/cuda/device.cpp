@@ -10,7 +10,6 @@ namespace gantry::cuda {
 namespace {
 
 // From OpenMP's "Additional Definitions".
-constexpr int32_t kVendorNvidia = 11;
 constexpr int32_t kRuntimeCudaDriver = 2;
 
 const gantry_services* services = nullptr;

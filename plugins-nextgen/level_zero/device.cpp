@@ -11,7 +11,6 @@ namespace gantry::level_zero {
 namespace {
 
 // From OpenMP's "Additional Definitions".
-constexpr int32_t kVendorIntel = 8;
 constexpr int32_t kRuntimeLevelZero = 6;
 
 struct Machine {
@@ -20,12 +19,6 @@ struct Machine {
 };
 
 Machine* machine = nullptr;
-
-// As xpu-smi prints it: the last byte first.
-std::string spell_reversed(std::span<const uint8_t> uuid) {
-  const std::vector<uint8_t> reversed(uuid.rbegin(), uuid.rend());
-  return spell_uuid(std::as_bytes(std::span(reversed)));
-}
 
 std::string pci_address_of(const Gpu& gpu) {
   ze_pci_ext_properties_t pci = {ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES};
@@ -74,7 +67,7 @@ std::string build_key_of(const Gpu& gpu) {
   return fmt::format("{:x}:{:x} {} cores {} modules {:x} {} driver {:x} api {:x} flags {}",
                      gpu.properties.vendorId, gpu.properties.deviceId, gpu.properties.name,
                      xe_cores(gpu), gpu.modules.flags,
-                     spell_reversed(gpu.modules.nativeKernelSupported.id),
+                     spell_uuid_reversed(gpu.modules.nativeKernelSupported.id),
                      gpu.driver->properties.driverVersion,
                      static_cast<uint32_t>(gpu.driver->api_version), options().flags_for({}));
 }
@@ -130,7 +123,7 @@ Status device_info(uint32_t index, gantry_device_info* info) {
       .memory_bytes = gpu.memory_bytes,
       .clock_hz = gpu.timer_hz,
       .compute_units = xe_cores(gpu),
-      .warp_size = kWarpSize,
+      .warp_size = spirv::kWarpSize,
       .max_threads_per_block = gpu.max_group_size(),
       .max_threads_per_unit = threads_per_xe_core(gpu),
       .max_shared_bytes = gpu.compute.maxSharedLocalMemory,
@@ -155,7 +148,7 @@ Status device_info(uint32_t index, gantry_device_info* info) {
   std::ranges::copy(options().pools, info->pools);
   set_text(info->name, gpu.properties.name);
   set_text(info->pci_address, pci_address_of(gpu));
-  set_text(info->uuid, spell_reversed(gpu.properties.uuid.id));
+  set_text(info->uuid, spell_uuid_reversed(gpu.properties.uuid.id));
   return {};
 }
 

@@ -26,10 +26,6 @@ namespace gantry::level_zero {
 // A submission may add two commands, and a queue keeps events for twice this many.
 constexpr uint32_t kQueueDepth = 128;
 
-// Clang compiles reductions for warps of this width, so the device runtime makes its own out of
-// sub-groups, whose width is the choice of Intel's compiler.
-constexpr uint32_t kWarpSize = 64;
-
 // These two are valid between `init` and `shutdown`.
 const Options& options();
 const Gpu& gpu_at(uint32_t index);

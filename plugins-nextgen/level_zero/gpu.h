@@ -9,6 +9,7 @@
 
 #include "gantry/plugin.h"
 #include "plugins-nextgen/level_zero/loader.h"
+#include "support/plugin/spirv.h"
 
 namespace gantry::level_zero {
 
@@ -46,8 +47,7 @@ struct Gpu {
   }
 
   uint32_t max_group_size() const {
-    constexpr uint32_t kMostInDeviceRuntime = 1024;
-    return std::min({compute.maxTotalGroupSize, compute.maxGroupSizeX, kMostInDeviceRuntime});
+    return std::min({compute.maxTotalGroupSize, compute.maxGroupSizeX, spirv::kMostThreads});
   }
 
   std::shared_ptr<Driver> driver;

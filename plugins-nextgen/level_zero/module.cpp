@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
-#include "support/images/spirv/program.h"
-#include "support/log.h"
-#include "support/text.h"
-
 namespace gantry::level_zero {
 namespace {
 
 using spirv::Program;
-
-// By gantry_module_phase. The SPIR-V link step writes them.
-constexpr const char* kPhaseKernels[] = {"__gantry_construct", "__gantry_destruct"};
 
 std::string take_text(ze_module_build_log_handle_t build_log) {
   if (build_log == nullptr) {
@@ -25,7 +18,7 @@ std::string take_text(ze_module_build_log_handle_t build_log) {
     ze.zeModuleBuildLogGetString(build_log, &bytes, text.data());
   }
   ze.zeModuleBuildLogDestroy(build_log);
-  return std::string(trim(text.substr(0, text.find('\0'))));
+  return text;
 }
 
 spirv::Support support_of(const Gpu& gpu) {
@@ -37,23 +30,17 @@ spirv::Support support_of(const Gpu& gpu) {
           .atomics_of_64_bits = has(ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS)};
 }
 
-Status explain_refusal(const Status& refusal, const Gpu& gpu, const Program& program,
-                       const std::string& flags, const std::string& build_log) {
-  if (refusal.is(GANTRY_ERROR_OUT_OF_MEMORY) || refusal.is(GANTRY_ERROR_DEVICE_LOST)) {
-    return refusal.clone();
+// `binary` is what the driver has made of the image before, or is empty.
+Status build(gantry_device& device, Bytes image, Bytes binary, gantry_module** module) {
+  GANTRY_ASSIGN(Program program, Program::read(image));
+  std::optional<spirv::Outline> outline;
+  if (!program.is_native) {
+    GANTRY_ASSIGN(outline, spirv::Outline::read(program.code));
   }
-  std::string message(refusal.message());
-  if (const std::string lacking = program.missing_from(support_of(gpu)); !lacking.empty()) {
-    message += fmt::format("; the image uses {}, which this GPU lacks", lacking);
+  if (!binary.empty()) {
+    program.is_native = true;
+    program.code = binary;
   }
-  message += fmt::format("; the flags were {}", in_quotes(flags));
-  if (!build_log.empty()) {
-    message += "; the build log follows\n" + build_log;
-  }
-  return {GANTRY_ERROR_INVALID_IMAGE, message};
-}
-
-Status build(gantry_device& device, const Program& program, gantry_module** module) {
   const std::string flags = options().flags_for(program, support_of(device.gpu));
   // Inside a program, an image may lie at any address.
   const std::vector<std::byte> aligned(program.code.begin(), program.code.end());
@@ -68,19 +55,10 @@ Status build(gantry_device& device, const Program& program, gantry_module** modu
   ze_module_build_log_handle_t log_handle = nullptr;
   const Status built =
       ZE_CALL(zeModuleCreate, device.context, device.gpu.handle, &descriptor, &handle, &log_handle);
-  const std::string build_log = take_text(log_handle);
-  if (!built.ok()) {
-    return explain_refusal(built, device.gpu, program, flags, build_log);
-  }
-  const bool compiled = !program.is_native;
-  if (compiled) {
-    log(GANTRY_LOG_DEBUG, "built a module with the flags {}", in_quotes(flags));
-  }
-  if (!build_log.empty()) {
-    log(GANTRY_LOG_INFO, "a module's build log follows\n{}", build_log);
-  }
-  *module = new gantry_module{&device, handle, compiled, program.calls_printf,
-                              program.kernels_with_shared_memory};
+  GANTRY_TRY(
+      spirv::report_build(built, program, support_of(device.gpu), flags, take_text(log_handle)));
+  *module = new gantry_module{&device, handle, !program.is_native, program.calls_printf,
+                              std::move(outline)};
   return {};
 }
 
@@ -103,13 +81,20 @@ gantry_kernel_attributes attributes_of(const Gpu& gpu, const ze_kernel_propertie
   }
   return {
       .max_threads_per_block = threads,
-      .warp_size = kWarpSize,
+      .warp_size = spirv::kWarpSize,
       .registers = GANTRY_UNKNOWN,
       .private_bytes = kernel.privateMemSize + kernel.spillMemSize,
       .static_shared_bytes = kernel.localMemSize,
       .knows_spills = true,
       .spill_bytes = kernel.spillMemSize,
   };
+}
+
+std::optional<bool> takes_shared_memory(const gantry_module& module, const char* name) {
+  if (!module.outline || !module.outline->kernels.contains(name)) {
+    return std::nullopt;
+  }
+  return module.outline->functions.at(module.outline->kernels.at(name)).takes_shared_memory();
 }
 
 Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
@@ -125,12 +110,11 @@ Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
     ze.zeKernelDestroy(handle);
     return properties.status().within(name);
   }
-  const auto& sharing = module.kernels_with_shared_memory;
   auto* kernel = new gantry_kernel{&module,
                                    name,
                                    handle,
                                    properties->numKernelArgs,
-                                   sharing ? std::optional(sharing->contains(name)) : std::nullopt,
+                                   takes_shared_memory(module, name),
                                    attributes_of(module.device->gpu, *properties)};
   module.kernels[name].reset(kernel);
   return kernel;
@@ -138,34 +122,21 @@ Result<gantry_kernel*> find_kernel(gantry_module& module, const char* name) {
 
 }  // namespace
 
-// Drivers accept more than they claim, so a missing feature only lowers the score. If the build
-// then fails, its error names it.
 uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
-  const Gpu& gpu = gpu_at(index);
   const Result<Program> program = Program::read(as_bytes(image, bytes));
   if (!program.ok()) {
     return 0;
   }
-  if (program->is_native) {
-    return 1;
-  }
-  if (gpu.modules.spirvVersionSupported == 0) {
-    return 0;
-  }
-  return program->missing_from(support_of(gpu)).empty() ? 3 : 2;
+  return program->is_native ? 1 : spirv::match_score(*program, support_of(gpu_at(index)));
 }
 
 Status module_load(gantry_device* device, const void* image, size_t bytes, gantry_module** module) {
-  GANTRY_ASSIGN(Program program, Program::read(as_bytes(image, bytes)));
-  return build(*device, program, module);
+  return build(*device, as_bytes(image, bytes), {}, module);
 }
 
 Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
                           const void* binary, size_t binary_bytes, gantry_module** module) {
-  GANTRY_ASSIGN(Program program, Program::read(as_bytes(image, image_bytes)));
-  program.is_native = true;
-  program.code = as_bytes(binary, binary_bytes);
-  return build(*device, program, module);
+  return build(*device, as_bytes(image, image_bytes), as_bytes(binary, binary_bytes), module);
 }
 
 Status module_binary(gantry_module* module, void* binary, size_t* bytes) {
@@ -197,13 +168,6 @@ Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kerne
   GANTRY_ASSIGN(*kernel, find_kernel(*module, name));
   *attributes = (*kernel)->attributes;
   return {};
-}
-
-Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
-                           gantry_kernel** kernel) {
-  Result<gantry_kernel*> found = find_kernel(*module, kPhaseKernels[phase]);
-  *kernel = found.ok() ? *found : nullptr;
-  return found.status().is(GANTRY_ERROR_NOT_FOUND) ? Status() : found.take_status();
 }
 
 }  // namespace gantry::level_zero

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 
 #include "plugins-nextgen/level_zero/device.h"
+#include "support/images/spirv/outline.h"
 
 struct gantry_kernel {
   const gantry_module* module;
@@ -26,7 +26,7 @@ struct gantry_module {
   ze_module_handle_t handle;
   bool was_compiled;  // from SPIR-V, by this load
   bool calls_printf;
-  std::optional<std::set<std::string>> kernels_with_shared_memory;
+  std::optional<gantry::spirv::Outline> outline;  // a native binary has none
 
   std::mutex mutex;  // guards `kernels`
   std::map<std::string, std::unique_ptr<gantry_kernel>> kernels;
@@ -41,8 +41,6 @@ Status module_unload(gantry_module* module);
 Status module_global(gantry_module* module, const char* name, void** address, size_t* bytes);
 Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kernel,
                   gantry_kernel_attributes* attributes);
-Status module_phase_kernel(gantry_module* module, gantry_module_phase phase,
-                           gantry_kernel** kernel);
 Status module_binary(gantry_module* module, void* binary, size_t* bytes);
 Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
                           const void* binary, size_t binary_bytes, gantry_module** module);

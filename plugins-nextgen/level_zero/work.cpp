@@ -15,19 +15,12 @@ bool takes_shared_memory(const gantry_launch& launch) {
   return kernel.takes_shared_memory.value_or(kernel.parameter_count == launch.argument_count + 1);
 }
 
-// The specification does not oblige a driver to catch either of these.
 Status validate(const Gpu& gpu, const gantry_launch& launch) {
   const gantry_kernel& kernel = *launch.kernel;
   GANTRY_TRY(
       check_argument_count(launch, kernel.parameter_count - (takes_shared_memory(launch) ? 1 : 0)));
-  const uint64_t shared_bytes =
-      uint64_t{kernel.attributes.static_shared_bytes} + launch.dynamic_shared_bytes;
-  if (shared_bytes > gpu.compute.maxSharedLocalMemory) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "kernel {} needs {} bytes of shared local memory, and the device has {}",
-                 kernel.name, shared_bytes, gpu.compute.maxSharedLocalMemory);
-  }
-  return {};
+  return spirv::check_shared_memory(launch, kernel.name, kernel.attributes,
+                                    gpu.compute.maxSharedLocalMemory);
 }
 
 // The caller holds the kernel's lock.

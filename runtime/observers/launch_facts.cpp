@@ -76,7 +76,9 @@ class ClauseCheck {
 
   std::string of_threads() const {
     // Each thread of a sparse kernel has a warp to itself, whatever the clause says.
-    if (request_.threads[0] <= 1 || kernel_.traits.needs.is_sparse != 0) {
+    // A CPU has no lanes to leave idle.
+    if (request_.threads[0] <= 1 || kernel_.traits.needs.is_sparse != 0 ||
+        device_.info().type == GANTRY_DEVICE_CPU) {
       return "";
     }
     const uint32_t threads = shape_.thread_count();

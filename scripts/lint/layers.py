@@ -22,7 +22,7 @@ LAYERS = [
     *stack("libomptarget", "diagnostics abi"),
     *stack("runtime", "api objects observers process"),
     *stack("plugins-nextgen/common", "modules devices launch copies queues memory table output"),
-    *side_by_side("plugins-nextgen", "amdgpu cuda host level_zero"),
+    *side_by_side("plugins-nextgen", "amdgpu cuda host level_zero opencl"),
     ["simulators"],
     ["compiler/driver", "compiler/plugin", "compiler/flang/actions"],
     *side_by_side("compiler/flang", "device host"),

@@ -18,7 +18,7 @@ exports() {
 
 for library in "$build/lib/libomptarget.so" "$build"/lib/gantry/plugin-*.so; do
   needed=$(ldd "$library")
-  if grep -iE 'libLLVM|libclang|libcuda|libnv|libhsa|libamd|libze_|not found' <<<"$needed"; then
+  if grep -iE 'libLLVM|libclang|libcuda|libnv|libhsa|libamd|libze_|libOpenCL|not found' <<<"$needed"; then
     echo "$library needs the libraries above"
     status=1
   fi

@@ -36,7 +36,7 @@ CONFORMANCE_CHIPS = ("pvc", "bmg", "dg2", "mtl")
 
 # On this chip, a module that computes in double precision must be refused with these words.
 CHIP_WITHOUT_DOUBLE = "tgllp"
-REFUSAL = "the image uses double precision, which this GPU lacks"
+REFUSAL = "the image uses double precision, which this device lacks"
 COMPILERS_REFUSAL = "Double type is not supported"
 # The lit tests that show that nothing else brings double precision into a module.
 WITHOUT_DOUBLE = "spirv/single_precision."

@@ -117,6 +117,8 @@ def absent(configuration: Configuration) -> Outcome | None:
         needed[BUILD / "lib/gantry/sim/level_zero/driver.so"] = f"llvm-spirv-19 {without}"
         if configuration.loader == "conda":
             needed[DEPS / "level-zero/lib/libze_loader.so.1"] = f"the newer loader {without}"
+    if configuration.on_cpu_driver:
+        needed[DEPS / configuration.target / "vendors"] = "set-up could not fetch the OpenCL driver"
     if configuration.on_vendor_runtime:
         driver = BUILD / "lib/gantry/sim/amdgpu/kfd/libgantry-sim-kfd.so"
         needed[driver] = "the emulated AMD driver was not built: it needs libdrm-dev"

@@ -136,6 +136,12 @@ Status LoadedObject::redefine(const ElfW(Sym) & symbol, uintptr_t function) cons
   return write(as_address(&symbol.st_value), function - base_);
 }
 
+Status LoadedObject::drop_finalizers() const {
+  const auto entries = DynamicSection(base_, find_segment(PT_DYNAMIC)).entries();
+  const auto bytes = std::ranges::find(entries, DT_FINI_ARRAYSZ, &ElfW(Dyn)::d_tag);
+  return bytes != entries.end() ? write(as_address(&bytes->d_un.d_val), 0) : Status();
+}
+
 AddressRange LoadedObject::range_of(const ElfW(Phdr) & header) const {
   return AddressRange::of(base_ + header.p_vaddr, header.p_memsz);
 }

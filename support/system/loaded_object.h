@@ -47,6 +47,8 @@ class LoadedObject {
   Status write(uintptr_t address, uintptr_t value) const;
   // The object defines `symbol`. The loader reads it whenever it binds an import of that name.
   Status redefine(const ElfW(Sym) & symbol, uintptr_t function) const;
+  // The loader will call none of its destructor functions.
+  Status drop_finalizers() const;
 
  private:
   LoadedObject(uintptr_t base, std::span<const ElfW(Phdr)> headers)

@@ -116,7 +116,9 @@ TEST_F(Devices, ExclusiveQueuesShareNoNativeQueue) {
 
 // A fault may spoil the whole process, so it is provoked in a child.
 TEST_F(Devices, AFaultLosesTheDeviceForGood) {
-  NEEDS_GPU("a fault ends the process");
+  if (info.type == GANTRY_DEVICE_CPU) {
+    CANNOT("on a CPU, a fault ends the process");
+  }
   auto fault = [&] {
     gantry_ticket ticket = launch(queue, device.kernel("trap"), {}, GANTRY_WORK_HOST_WAITS);
     gantry_ticket completed = 0;

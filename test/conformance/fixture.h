@@ -26,9 +26,9 @@
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define NEEDS_GPU(reason)               \
-  if (info.type != GANTRY_DEVICE_GPU) { \
-    CANNOT("on a CPU, " reason);        \
+#define NEEDS_GRIDS(reason)               \
+  if (!runs_grids()) {                    \
+    CANNOT("on the CPU device, " reason); \
   }
 
 namespace gantry::conformance {
@@ -107,6 +107,9 @@ class Conformance : public testing::Test {
   void not_yet(std::string_view plugin_name, std::string reason);
   // Another card if there is one that runs the image, or else this one opened again.
   static uint32_t other_index();
+  bool runs_grids() const {
+    return info.type != GANTRY_DEVICE_CPU || (info.features & GANTRY_FEATURE_RUNS_GRIDS) != 0;
+  }
 
   const gantry_plugin_table& plugin = *subject().plugin;
   const std::string& image = subject().image;

@@ -21,9 +21,8 @@ TEST_F(Launches, CoverTheGridUpToTheLargestBlock) {
   uint64_t* values = device.on_device(expected);
   for (uint32_t wanted : {1U, 33U, UINT32_MAX}) {
     uint32_t threads = std::min(wanted, attributes.max_threads_per_block);
-    launch(
-        queue, kernel, {word(values), word(values), 3, expected.size()}, 0,
-        {.blocks = {info.type == GANTRY_DEVICE_CPU ? 1U : 3U, 1, 1}, .threads = {threads, 1, 1}});
+    launch(queue, kernel, {word(values), word(values), 3, expected.size()}, 0,
+           {.blocks = {runs_grids() ? 3U : 1U, 1, 1}, .threads = {threads, 1, 1}});
     for (uint64_t& value : expected) {
       value += 3;
     }
@@ -41,7 +40,7 @@ TEST_F(Launches, PassManyArguments) {
 }
 
 TEST_F(Launches, PassArgumentsOfEverySize) {
-  NEEDS_GPU("every argument has 8 bytes");
+  NEEDS_GRIDS("every argument has 8 bytes");
   uint64_t* result = device.allocate(GANTRY_MEMORY_DEVICE, 5);
   uint8_t a = 0x81;
   uint16_t b = 0x8002;
@@ -72,7 +71,7 @@ TEST_F(Launches, TakeAStructOfAllParametersOrRefuseIt) {
 }
 
 TEST_F(Launches, HaveThreeDimensions) {
-  NEEDS_GPU("a kernel is called once");
+  NEEDS_GRIDS("a kernel is called once");
   constexpr size_t kThreads = 2 * 3 * 4 * 5 * 6 * 7;
   uint64_t* result = device.on_device(Words(kThreads + 1, 0));
   launch(queue, device.kernel("store_shape"), {word(result)}, 0,
@@ -83,7 +82,7 @@ TEST_F(Launches, HaveThreeDimensions) {
 }
 
 TEST_F(Launches, GetAllTheSharedMemoryThatTheDeviceReports) {
-  NEEDS_GPU("there is no shared memory");
+  NEEDS_GRIDS("there is no shared memory");
   gantry_kernel* kernel = nullptr;
   gantry_kernel_attributes attributes{};
   check(plugin.kernel_get(device.module(), "reverse", &kernel, &attributes));
@@ -98,7 +97,7 @@ TEST_F(Launches, GetAllTheSharedMemoryThatTheDeviceReports) {
 }
 
 TEST_F(Launches, ARefusedLaunchSubmitsNothing) {
-  NEEDS_GPU("there is no shared memory to ask too much of");
+  NEEDS_GRIDS("there is no shared memory to ask too much of");
   NEEDS_TIMELY_REFUSALS();
   uint64_t* values = device.on_device({1, 2});
   EXPECT_THROW(launch(queue, device.kernel("reverse"), {word(values), 2}, 0,
@@ -107,15 +106,22 @@ TEST_F(Launches, ARefusedLaunchSubmitsNothing) {
   EXPECT_EQ(device.read(values, 2), (Words{1, 2}));
 }
 
-TEST_F(Launches, RecursionHasSomeStackByDefault) {
-  NEEDS_GPU("kernels use the thread's stack");
+TEST_F(Launches, RecursionHasSomeStackOrIsRefusedByName) {
+  NEEDS_GRIDS("kernels use the thread's stack");
+  gantry_kernel* kernel = nullptr;
+  gantry_kernel_attributes attributes{};
+  const Status found(plugin.kernel_get(device.module(), "recurse", &kernel, &attributes));
+  if (found.is(GANTRY_ERROR_UNSUPPORTED)) {
+    EXPECT_NE(found.message().find("sum_down_from"), std::string_view::npos) << found.message();
+    return;
+  }
   uint64_t* result = device.allocate(GANTRY_MEMORY_DEVICE, 1);
   launch(queue, device.kernel("recurse"), {word(result), 1});
   EXPECT_EQ(device.read(result, 1), Words{1});
 }
 
 TEST_F(Launches, TheStackLimitAllowsDeepRecursion) {
-  NEEDS_GPU("kernels use the thread's stack");
+  NEEDS_GRIDS("kernels use the thread's stack");
   NEEDS_SLOT(device_limit);
   check(plugin.device_limit(device.handle(), GANTRY_LIMIT_STACK_BYTES, 32 * kKiB));
   uint64_t* result = device.allocate(GANTRY_MEMORY_DEVICE, 70);

@@ -173,7 +173,7 @@ TEST_F(Modules, KernelAttributesFitTheDevice) {
   EXPECT_GT(attributes.max_threads_per_block, 0);
   EXPECT_LE(attributes.max_threads_per_block, info.max_threads_per_block);
   EXPECT_GT(attributes.warp_size, 0);
-  if (info.type == GANTRY_DEVICE_GPU) {
+  if (runs_grids()) {
     EXPECT_GT(attributes.registers, 0);
     check(plugin.kernel_get(device.module(), "reverse", &kernel, &attributes));
     EXPECT_GE(attributes.static_shared_bytes, 1024);
@@ -182,7 +182,7 @@ TEST_F(Modules, KernelAttributesFitTheDevice) {
 
 TEST_F(Modules, OccupancyFallsAsBlocksGrow) {
   NEEDS_SLOT(kernel_occupancy);
-  NEEDS_GPU("there are no blocks");
+  NEEDS_GRIDS("there are no blocks");
   auto occupancy = [&](uint32_t threads, uint32_t shared_bytes) {
     uint32_t blocks = 0;
     check(plugin.kernel_occupancy(device.kernel("reverse"), threads, shared_bytes, &blocks));

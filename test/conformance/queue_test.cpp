@@ -85,7 +85,7 @@ TEST_F(Queues, WaitingAloneLeadsToProgress) {
 }
 
 TEST_F(Queues, PollsAndTimedWaitsReturnWhileAKernelRuns) {
-  NEEDS_GPU("the caller's thread may run the kernel");
+  NEEDS_GRIDS("the caller's thread may run the kernel");
   uint64_t* cells = device.allocate(GANTRY_MEMORY_COHERENT, 2);
   cells[0] = 0;
   cells[1] = 0;
@@ -106,7 +106,7 @@ TEST_F(Queues, PollsAndTimedWaitsReturnWhileAKernelRuns) {
 
 TEST_F(Queues, TimestampsFollowTheWorkBetweenThem) {
   NEEDS_SLOT(timestamp);
-  NEEDS_GPU("the caller's thread may run the kernel");
+  NEEDS_GRIDS("the caller's thread may run the kernel");
   constexpr std::chrono::nanoseconds kHeld = std::chrono::milliseconds(20);
   constexpr uint32_t kLast = GANTRY_TIMESTAMPS - 1;
   uint64_t* cells = device.allocate(GANTRY_MEMORY_COHERENT, 2);
@@ -135,7 +135,7 @@ TEST_F(Queues, TimestampsFollowTheWorkBetweenThem) {
 
 TEST_F(Queues, ATimedLaunchHasItsOwnTimeAndNotItsPredecessors) {
   NEEDS_SLOT(launch_timed);
-  NEEDS_GPU("the caller's thread may run the kernel");
+  NEEDS_GRIDS("the caller's thread may run the kernel");
   constexpr std::chrono::nanoseconds kHeld = std::chrono::milliseconds(20);
   uint64_t* cells = device.allocate(GANTRY_MEMORY_COHERENT, 4);
   std::fill_n(cells, 4, 0);

@@ -76,7 +76,7 @@ class Checker:
         program = self.generate(seed)
         failures = self.check(program, self.targets, seed)
         lines = [
-            f"seed {seed} on {target.arch}: {failure.kind}\n{failure.detail.strip()}"
+            f"seed {seed} on {target}: {failure.kind}\n{failure.detail.strip()}"
             for target, failure in failures.items()
         ]
         if failures and self.trials:
@@ -107,7 +107,8 @@ def parse_arguments() -> argparse.Namespace:
         help="a nest of constructs in a kernel, or regions with the host's code between them")
     add("--seeds", type=seeds, default="1-20", metavar="A-B,...")
     add("--targets", type=names, default="host,gfx90a,spirv64", metavar="LIST",
-        help="architectures to run on; AMD's and Intel's are simulated unless ':card' follows")
+        help="architectures to run on; AMD's and Intel's are simulated unless ':card' follows, "
+        "or an OpenCL driver, as in spirv64:opencl-intel or spirv64:opencl-pocl:svm")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="the folder with bin/")
     add("--clang", choices=("19", "22"), default="22")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))

@@ -21,7 +21,7 @@ def main() -> int:
 
     def run(expected: Path) -> Failure | None:
         arch = expected.parent.name
-        failure = runner.run(expected.with_suffix(""), Target(arch), expected.read_text())
+        failure = runner.run(expected.with_suffix(""), Target(arch, "card"), expected.read_text())
         if failure:
             print(f"seed {expected.stem} on {arch}: {failure.kind}\n{failure.detail}", flush=True)
         return failure

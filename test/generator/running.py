@@ -20,20 +20,45 @@ class Failure:
 
 @dataclass(frozen=True)
 class Target:
-    """An architecture, as --offload-arch names it, and whether a simulator plays it."""
+    """An architecture, as --offload-arch names it, and what runs it.
+
+    That is a simulator unless `place` is "card", or an OpenCL driver of set-up's, such as
+    "opencl-pocl". One of GANTRY_OPENCL_ALLOC's values may follow that, after a colon.
+    """
 
     arch: str
-    simulated: bool = False
+    place: str = ""
 
     @classmethod
     def parse(cls, name: str) -> "Target":
         arch, _, place = name.partition(":")
-        return cls(arch, place != "card" and arch.startswith(("gfx", "spirv")))
+        return cls(arch, place)
+
+    def __str__(self) -> str:
+        return f"{self.arch}:{self.place}" if self.place else self.arch
+
+    @property
+    def simulated(self) -> bool:
+        return not self.place and self.arch.startswith(("gfx", "spirv"))
 
     @property
     def plugin(self) -> str:
         plugins = {"gf": "amdgpu", "sp": "level_zero", "sm": "cuda"}
-        return plugins.get(self.arch[:2], "host")
+        return "opencl" if self.place.startswith("opencl") else plugins.get(self.arch[:2], "host")
+
+    def settings(self, folder: Path) -> dict[str, str]:
+        """What a driver builds is kept in the folder, for the program's run on the next target."""
+        if self.plugin != "opencl":
+            return {"GANTRY_PLUGINS": self.plugin, "GANTRY_MODULE_CACHE": "off"}
+        driver, _, alloc = self.place.partition(":")
+        deps = Path(os.environ.get("GANTRY_DEPS_DIR", Path.home() / ".cache/gantry"))
+        return {
+            "GANTRY_PLUGINS": self.plugin,
+            "GANTRY_MODULE_CACHE": str(folder / "modules"),
+            "GANTRY_OPENCL_ALLOC": alloc,
+            "OCL_ICD_VENDORS": str(deps / driver / "vendors"),
+            "POCL_CACHE_DIR": str(folder / "pocl"),
+        }
 
 
 def execute(
@@ -99,8 +124,7 @@ class Runner:
         with tempfile.NamedTemporaryFile("r") as log:
             settings = {
                 "OMP_TARGET_OFFLOAD": "mandatory",
-                "GANTRY_PLUGINS": target.plugin,
-                "GANTRY_MODULE_CACHE": "off",
+                **target.settings(program.parent),
                 "WITNESS_LOG": log.name,
                 # The CPU device has more threads than there are cores, so none should spin.
                 "KMP_BLOCKTIME": "0",

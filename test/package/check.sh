@@ -47,13 +47,13 @@ case $form in
     ;;
   without-headers)
     # A cache entry that is false, but does not end in NOTFOUND, is not searched for again.
-    cmake -S "$root" -B bare -G Ninja -DGANTRY_{CUDA,HSA,LEVEL_ZERO,LLVM}_INCLUDE_DIR=OFF >log
-    for part in "AMDGPU plugin" "CUDA plugin" "Level Zero plugin" "HSA simulator"; do
+    cmake -S "$root" -B bare -G Ninja -DGANTRY_{CUDA,HSA,LEVEL_ZERO,OPENCL,LLVM}_INCLUDE_DIR=OFF >log
+    for part in "AMDGPU plugin" "CUDA plugin" "Level Zero plugin" "OpenCL plugin" "HSA simulator"; do
       grep "The $part is left out" log
     done
     ninja -C bare -t targets all >plan
     grep -q plugin-host.so plan
-    ! grep -E 'plugin-(amdgpu|cuda|level_zero).so' plan || exit 1
+    ! grep -E 'plugin-(amdgpu|cuda|level_zero|opencl).so' plan || exit 1
     exit 0
     ;;
   *)

@@ -175,9 +175,16 @@ Findings check_devices(Platform& platform, const fs::path& root) {
     }
   }
   for (const auto& [name, plugin] : plugins) {
-    if (!plugin->failure().ok()) {
-      findings.push_back(
-          {Finding::kProblem, "plugin " + name, std::string(plugin->failure().message())});
+    // Most machines have no OpenCL driver that we could use, and need none.
+    const Status& failure = plugin->failure();
+    const bool is_usual =
+        failure.is(GANTRY_ERROR_UNAVAILABLE) && !plugin->is_requested() && plugin->may_have_cards();
+    if (!failure.ok()) {
+      findings.push_back({is_usual ? Finding::kNote : Finding::kProblem, "plugin " + name,
+                          std::string(failure.message())});
+    }
+    for (const std::string& reason : plugin->left_out()) {
+      findings.push_back({Finding::kNote, "plugin " + name, reason});
     }
   }
   for (int number = 0; number < platform.count(); ++number) {

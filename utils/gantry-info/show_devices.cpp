@@ -6,7 +6,7 @@ namespace gantry {
 namespace {
 
 // In the order of gantry_device_type.
-constexpr const char* kTypeNames[] = {"gpu", "cpu", "fpga"};
+constexpr const char* kTypeNames[] = {"gpu", "cpu", "fpga", "accel"};
 
 void print_devices(Platform& platform) {
   std::string absent;

@@ -58,8 +58,19 @@ bool can_fuse(const CallInst* fork) {
          all_of(loops, [](CallInst* loop) { return is_interleaved(*loop); });
 }
 
+// On a CPU the host may ask that each team have a slice of the loop. Only SPIR-V runs on one.
+void narrow_to_slice(CallInst& distribute, IntegerType* index, Value* last) {
+  IRBuilder<> builder(&distribute);
+  for (auto [name, operand] : {std::pair("__gantry_team_lower", kLowerOperand),
+                               std::pair("__gantry_team_upper", kUpperOperand)}) {
+    builder.CreateStore(
+        builder.CreateTrunc(call_runtime(builder, name, builder.getInt64Ty(), {last}), index),
+        distribute.getArgOperand(operand));
+  }
+}
+
 // Each team gets the whole loop as its only chunk, and its region takes the team's share of that.
-bool fuse(CallInst& distribute) {
+bool fuse(CallInst& distribute, bool may_slice) {
   // Under `if(simd:)` there may be two.
   std::vector<CallInst*> forks = all<CallInst>(*distribute.getFunction());
   std::erase_if(forks, [](CallInst* call) { return !is_fork(*call); });
@@ -67,13 +78,17 @@ bool fuse(CallInst& distribute) {
     return false;
   }
   auto* index = cast<IntegerType>(distribute.getArgOperand(kChunkOperand)->getType());
+  IRBuilder<> builder(&distribute);
+  Value* last = builder.CreateZExt(
+      builder.CreateLoad(index, distribute.getArgOperand(kUpperOperand)), builder.getInt64Ty());
+  if (may_slice) {
+    narrow_to_slice(distribute, index, last);
+  }
   for (CallInst* fork : forks) {
-    IRBuilder<> builder(fork);
-    Value* last = builder.CreateLoad(index, distribute.getArgOperand(kUpperOperand));
-    builder.CreateStore(
-        call_runtime(builder, "__gantry_team_runs", builder.getInt32Ty(),
-                     {builder.CreateZExt(last, builder.getInt64Ty()), ask_size_of(*fork, builder)}),
-        distribute.getArgOperand(kIsLastOperand));
+    builder.SetInsertPoint(fork);
+    builder.CreateStore(call_runtime(builder, "__gantry_team_runs", builder.getInt32Ty(),
+                                     {last, ask_size_of(*fork, builder)}),
+                        distribute.getArgOperand(kIsLastOperand));
     for (CallInst* loop : loops_of(body_of(*fork))) {
       loop->setArgOperand(kScheduleOperand, builder.getInt32(device::kAcrossTeams));
     }
@@ -108,10 +123,11 @@ bool hides_its_teams(Function& kernel, Function& teams) {
          });
 }
 
-void fuse_combined_loops(Module& module) {
+void fuse_combined_loops(Unit& unit) {
+  Module& module = *unit.module;
   FunctionSet fused;
   for (CallInst* distribute : calls_named(module, "__kmpc_distribute_static_init_")) {
-    if (Function* teams = distribute->getFunction(); fuse(*distribute)) {
+    if (Function* teams = distribute->getFunction(); fuse(*distribute, unit.job.vendor == kIntel)) {
       fused.insert(teams);
     }
   }

@@ -53,7 +53,8 @@ bool is_uniform_call(const Instruction& instruction) {
   return starts_with_any(
       name, {"__kmpc_distribute_static_fini", "__kmpc_for_static_fini", "__kmpc_barrier",
              "__kmpc_get_hardware_num_threads_in_block", "__kmpc_target_deinit", "__kmpc_push_",
-             "__kmpc_set_thread_limit", "__gantry_region_size", "__gantry_team_runs", kHasTotal});
+             "__kmpc_set_thread_limit", "__gantry_region_size", "__gantry_team_runs",
+             "__gantry_team_lower", "__gantry_team_upper", kHasTotal});
 }
 
 // Null unless all that the instruction writes is at this address.

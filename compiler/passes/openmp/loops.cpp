@@ -1,5 +1,6 @@
 // Repairs the loops that clang writes round the runtime's schedules.
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/passes/ir/pass.h"
 #include "compiler/passes/openmp/kernel.h"
@@ -10,12 +11,28 @@ namespace {
 
 using namespace llvm;
 
+// Clang ends a combined loop on a comparison of its index, widened with its sign, as an unsigned
+// number. An index that has stepped past INT32_MAX fails that too.
+bool ends_after_wrapping(BinaryOperator& step) {
+  using namespace PatternMatch;
+  Value* index = getLoadStorePointerOperand(step.getOperand(0));
+  return index != nullptr && any_of(all<ICmpInst>(*step.getFunction()), [&](ICmpInst* test) {
+           return match(test, m_SpecificICmp(ICmpInst::ICMP_ULE, m_SExt(m_Load(m_Specific(index))),
+                                             m_Value()));
+         });
+}
+
 // A step past the loop's end must not wrap round to its start. No iteration has the number at the
 // limit of the loop's type, so a step that stops there ends the loop.
-void saturate_loop_steps(Module& module) {
+void saturate_loop_steps(Unit& unit) {
   for (const char* prefix : {"__kmpc_for_static_init_4", "__kmpc_distribute_static_init_4"}) {
-    for (CallInst* start : calls_named(module, prefix)) {
+    for (CallInst* start : calls_named(*unit.module, prefix)) {
       for (BinaryOperator* step : steps_of(*start)) {
+        // On a CPU, which may run SPIR-V, saturation would triple the time from step to step.
+        if (unit.job.vendor == kIntel && ends_after_wrapping(*step)) {
+          step->dropPoisonGeneratingFlags();
+          continue;
+        }
         IRBuilder<> builder(step);
         Value* from = step->getOperand(0);
         Value* stride = step->getOperand(1);
@@ -33,13 +50,13 @@ GANTRY_PASS("saturate-loop-steps", saturate_loop_steps);
 
 // For `teams loop` under `target`, clang asks for chunks as long as a team is wide, as if a
 // parallel region were to share them out, and then runs only the first iteration of each. Such a
-// loop never adds the stride to its index.
+// loop never adds the stride to its index. A chunk of 0 tells the runtime that it must be 1.
 void fix_teams_loops(Module& module) {
   FunctionSet fixed;
   for (CallInst* start : calls_named(module, "__kmpc_distribute_static_init_")) {
     if (has_team_wide_chunks(*start) && steps_of(*start).size() == 2) {
       Type* index = start->getArgOperand(kChunkOperand)->getType();
-      start->setArgOperand(kChunkOperand, ConstantInt::get(index, 1));
+      start->setArgOperand(kChunkOperand, ConstantInt::get(index, 0));
       fixed.insert(start->getFunction());
     }
   }

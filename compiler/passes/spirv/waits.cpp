@@ -45,7 +45,16 @@ void return_at(Instruction* place) {
   BasicBlock* block = place->getParent();
   changeToUnreachable(place);
   block->getTerminator()->eraseFromParent();
-  Type* type = block->getParent()->getReturnType();
+  Function& function = *block->getParent();
+  Type* type = function.getReturnType();
+  // What was promised of its result, such as that it is not null, no longer holds.
+  auto without_promises = [&](AttributeList list) {
+    return list.removeAttributesAtIndex(type->getContext(), AttributeList::ReturnIndex);
+  };
+  function.setAttributes(without_promises(function.getAttributes()));
+  for (CallInst* call : calls_of(&function)) {
+    call->setAttributes(without_promises(call->getAttributes()));
+  }
   ReturnInst::Create(type->getContext(), type->isVoidTy() ? nullptr : Constant::getNullValue(type),
                      block);
 }

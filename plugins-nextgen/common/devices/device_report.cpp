@@ -16,7 +16,7 @@ std::vector<DeviceFact> device_facts(const gantry_device_info& info) {
       {"copies wait from", format_size(info.max_async_copy_bytes)},
       {"compute units", std::to_string(info.compute_units)},
   };
-  if (info.type == GANTRY_DEVICE_GPU) {
+  if ((info.features & GANTRY_FEATURE_RUNS_GRIDS) != 0) {
     facts.push_back({"warp size", std::to_string(info.warp_size)});
     facts.push_back({"threads in a team", std::to_string(info.max_threads_per_block)});
     facts.push_back({"shared memory", format_size(info.max_shared_bytes)});

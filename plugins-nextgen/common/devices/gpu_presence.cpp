@@ -10,17 +10,16 @@ namespace gantry {
 namespace {
 
 struct Signs {
-  ImageFormat format;
+  std::string_view plugin;
   const char* driver_files;       // a pattern for what the kernel's driver offers
   const char* simulator_setting;  // a simulated GPU has no such driver
 };
 
 // /dev/dxg is any vendor's GPU under WSL.
 constexpr Signs kSigns[] = {
-    {ImageFormat::kCubin, "{/dev/{nvidiactl,nvgpu,dxg},/proc/driver/nvidia}", nullptr},
-    {ImageFormat::kAmdgpu, "/dev/{kfd,dxg}", "GANTRY_SIM_AMDGPU_ARCH"},
-    {ImageFormat::kSpirv, "{/sys/bus/pci/drivers/{i915,xe}/*:*,/dev/dxg}",
-     "GANTRY_SIM_LEVEL_ZERO_ARCH"},
+    {"cuda", "{/dev/{nvidiactl,nvgpu,dxg},/proc/driver/nvidia}", nullptr},
+    {"amdgpu", "/dev/{kfd,dxg}", "GANTRY_SIM_AMDGPU_ARCH"},
+    {"level_zero", "{/sys/bus/pci/drivers/{i915,xe}/*:*,/dev/dxg}", "GANTRY_SIM_LEVEL_ZERO_ARCH"},
 };
 
 bool any_file_matches(const char* pattern) {
@@ -39,7 +38,7 @@ bool is_sanitized() {
 
 bool is_worth_asking_for_gpus(const Plugin& plugin) {
   return std::ranges::any_of(kSigns, [&](const Signs& signs) {
-    return plugin.may_run(signs.format) &&
+    return plugin.name() == signs.plugin &&
            ((signs.simulator_setting != nullptr &&
              std::getenv(signs.simulator_setting) != nullptr) ||
             (any_file_matches(signs.driver_files) && !is_sanitized()));

@@ -9,13 +9,7 @@ namespace gantry {
 namespace {
 
 // The values of GANTRY_DEVICE_TYPE are the types, in their order, and then this.
-constexpr uint64_t kAllTypes = GANTRY_DEVICE_FPGA + 1;
-
-// Starting a vendor's library takes milliseconds.
-bool may_have_chosen_type(const Plugin& plugin) {
-  return is_chosen_type(GANTRY_DEVICE_GPU) || is_chosen_type(GANTRY_DEVICE_FPGA) ||
-         plugin.may_run(ImageFormat::kCpu);
-}
+constexpr uint64_t kAllTypes = GANTRY_DEVICE_ACCELERATOR + 1;
 
 // A simulator's made-up address may be that of another vendor's real card. A CPU is no card, and
 // may be any number of devices.
@@ -35,6 +29,11 @@ bool is_chosen_type(gantry_device_type type) {
   return !settings().is_set(Setting::kDeviceType) || chosen == kAllTypes || chosen == type;
 }
 
+bool are_cards_chosen() {
+  return !settings().is_set(Setting::kDeviceType) ||
+         settings().number(Setting::kDeviceType) != GANTRY_DEVICE_CPU;
+}
+
 Platform::Platform(const std::string& plugin_directory, Exclusively exclusively)
     : exclusively_(exclusively), plugins_(Plugin::select(plugin_directory)) {}
 
@@ -49,18 +48,30 @@ void Platform::start(Plugin& plugin) {
 template <class WantsPlugin, class WantsDevice>
 bool Platform::add_devices(WantsPlugin wants_plugin, WantsDevice wants_device) {
   bool found = false;
-  for (Plugin& plugin : plugins_) {
-    const bool is_spare =
-        found && plugin.is_last_resort() && !settings().is_set(Setting::kDeviceType);
-    if (is_spare || !may_have_chosen_type(plugin) || !wants_plugin(plugin)) {
-      continue;
+  auto add = [&](Plugin& plugin, bool cards, bool cpus) {
+    cards &= are_cards_chosen() && plugin.may_have_cards();
+    cpus &= is_chosen_type(GANTRY_DEVICE_CPU) && plugin.may_have_cpus();
+    // Starting a vendor's library takes milliseconds.
+    if (!(cards || cpus) || !wants_plugin(plugin)) {
+      return;
     }
     start(plugin);
     std::scoped_lock lock(mutex_);
     for (uint32_t index = 0; index < plugin.devices().size(); ++index) {
-      if (is_chosen_type(plugin.devices()[index].type) && wants_device(plugin, index)) {
+      const gantry_device_type type = plugin.devices()[index].type;
+      if ((type == GANTRY_DEVICE_CPU ? cpus : cards) && is_chosen_type(type) &&
+          wants_device(plugin, index)) {
         found |= give_number(plugin, index);
       }
+    }
+  };
+  for (Plugin& plugin : plugins_) {
+    add(plugin, true, plugin.is_requested());
+  }
+  // Unasked, a CPU is a last resort.
+  for (Plugin& plugin : plugins_) {
+    if (!plugin.is_requested() && (!found || settings().is_set(Setting::kDeviceType))) {
+      add(plugin, false, true);
     }
   }
   return found;
@@ -141,19 +152,21 @@ bool Platform::give_number(const Plugin& plugin, uint32_t index) {
   return true;
 }
 
-// A GPU's driver does not survive the fork even if no device was opened.
+// A vendor's driver does not survive the fork even if no device was opened.
 void Platform::abandon_after_fork(bool mid_call) {
-  auto is_gpu = [](const gantry_device_info& info) { return info.type != GANTRY_DEVICE_CPU; };
+  auto has_driver = [](const gantry_device_info& info) {
+    return (info.features & GANTRY_FEATURE_RUNS_GRIDS) != 0;
+  };
   const Status reason = left_to_parent();
   std::construct_at(&mutex_);
   for (Plugin& plugin : plugins_) {
-    if (mid_call || std::ranges::any_of(plugin.devices(), is_gpu)) {
+    if (mid_call || std::ranges::any_of(plugin.devices(), has_driver)) {
       plugin.abandon(reason);
     }
   }
   for (int number = 0; number < count(); ++number) {
     DeviceHandle& handle = device(number).handle();
-    if (mid_call || is_gpu(handle.info()) || handle.get() != nullptr) {
+    if (mid_call || has_driver(handle.info()) || handle.get() != nullptr) {
       handle.mark_lost(reason.message());
     }
   }

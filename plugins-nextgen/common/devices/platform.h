@@ -16,6 +16,8 @@ namespace gantry {
 
 // Whether GANTRY_DEVICE_TYPE lets such a device have a number.
 bool is_chosen_type(gantry_device_type type);
+// Whether it lets any device but a CPU.
+bool are_cards_chosen();
 
 // Why the child of a fork cannot use something.
 Status left_to_parent();

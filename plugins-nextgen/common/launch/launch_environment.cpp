@@ -69,12 +69,12 @@ bool LaunchEnvironment::is_ready_for(const KernelTraits& kernel, const LaunchSha
 Result<uintptr_t> LaunchEnvironment::prepare_for_gantry(const KernelTraits& kernel,
                                                         const LaunchShape& shape) {
   if (!kernel.environment.has_teams_reduction()) {
-    return LaunchWord(0, shape.iterations_per_thread).bits();
+    return LaunchWord(0, shape.iterations_per_thread, shape.slices_loop).bits();
   }
   GANTRY_TRY(grow(gantry_, wanted_by(kernel, shape), [&](const Buffer& buffer) {
     return copier_.fill(buffer.start(), 0, buffer.counter_bytes);
   }));
-  return LaunchWord(gantry_.records(), shape.iterations_per_thread).bits();
+  return LaunchWord(gantry_.records(), shape.iterations_per_thread, shape.slices_loop).bits();
 }
 
 Result<uintptr_t> LaunchEnvironment::prepare_for_stock(const KernelTraits& kernel,

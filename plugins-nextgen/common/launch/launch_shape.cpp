@@ -151,6 +151,20 @@ uint64_t choose_teams(const gantry_device_info& device, const KernelTraits& kern
   return std::min(teams, teams_that_fit_heap(kernel, threads));
 }
 
+// A CPU runs a team on one core, thread after thread. So a loop is fastest in teams of one, which
+// have nothing to wait for. There are several for each core, in case some have more work.
+uint64_t teams_for_cpu_loop(const gantry_device_info& device, const KernelTraits& kernel,
+                            uint64_t trip_count) {
+  constexpr uint64_t kTeamsPerCore = 8;
+  if (settings().is_set(Setting::kNumTeams)) {
+    return settings().number(Setting::kNumTeams);
+  }
+  const uint64_t limit =
+      settings().is_set(Setting::kTeamLimit) ? settings().number(Setting::kTeamLimit) : UINT64_MAX;
+  return std::min(
+      {trip_count, kTeamsPerCore * device.compute_units, limit, teams_that_fit_heap(kernel, 1)});
+}
+
 // With a metadirective the host may have seen no `num_teams`, or no `teams`, and then asks for none
 // or for one. The kernel's record has its own constant, or zero if its `teams` has no such clause.
 uint64_t asked_teams(const KernelEnvironment& environment, const LaunchRequest& request) {
@@ -246,7 +260,12 @@ Result<LaunchShape> choose_shape(const gantry_device_info& device, const KernelT
   uint32_t threads = choose_threads(kernel, asked_threads);
   const KernelEnvironment& environment = kernel.environment;
   uint64_t teams = asked_teams(environment, request);
-  if (teams == 0) {
+  if (device.type == GANTRY_DEVICE_CPU && asked_threads == 0 && request.trip_count > 0 &&
+      environment.min_threads <= 1 && environment.mode != KernelEnvironment::kSpmdNoLoop) {
+    threads = choose_threads(kernel, 1);
+    teams = teams > 0 ? teams : teams_for_cpu_loop(device, kernel, request.trip_count);
+    shape.slices_loop = true;
+  } else if (teams == 0) {
     if (asked_threads == 0 && request.trip_count > 0 && iterates_by_thread(environment) &&
         !environment.has_teams_reduction()) {
       threads = spread_short_loop(device, kernel, threads, request.trip_count);

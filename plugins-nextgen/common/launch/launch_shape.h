@@ -58,6 +58,7 @@ struct LaunchShape {
   std::array<uint32_t, 3> threads = {1, 1, 1};
   uint32_t dynamic_shared_bytes = 0;
   uint32_t iterations_per_thread = 1;  // in a chunk, where the program leaves its size open
+  bool slices_loop = false;            // as LaunchWord has it
 };
 
 // The block size of a launch that asks for none.

@@ -47,7 +47,9 @@ struct Candidate {
 
   // Code that names none of the target's features, which follow a colon, runs however they are set.
   std::string offload_arch() const {
-    return is_cpu() ? "host" : std::string(split(info.architecture, ':').front());
+    return (info.features & GANTRY_FEATURE_RUNS_GRIDS) == 0
+               ? "host"
+               : std::string(split(info.architecture, ':').front());
   }
 };
 
@@ -227,8 +229,7 @@ std::string describe_machine_and_cure(Platform& platform, const CodeNeeds& needs
 std::optional<IdleGpus> find_idle_gpus(Platform& platform, const CodeNeeds& needs,
                                        Numbered numbered) {
   // No vendor's library is started for a user who has chosen the CPU.
-  const bool allows_gpus = is_chosen_type(GANTRY_DEVICE_GPU) || is_chosen_type(GANTRY_DEVICE_FPGA);
-  if (!allows_gpus) {
+  if (!are_cards_chosen()) {
     return std::nullopt;
   }
   const Candidates all = examine_all(

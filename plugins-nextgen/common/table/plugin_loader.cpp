@@ -21,14 +21,17 @@ namespace {
 struct KnownPlugin {
   std::string_view name;
   std::vector<ImageFormat> formats;
+  Plugin::Kinds kinds = Plugin::Kinds::kCards;
 };
 
-// In the order of their devices' numbers. The earlier of two plugins gets a card that both reach.
+// In the order of their devices' numbers, except that CPUs come after all others. The earlier of
+// two plugins gets a card that both reach.
 std::vector<KnownPlugin> known_plugins() {
   return {{"amdgpu", {ImageFormat::kAmdgpu}},
           {"level_zero", {ImageFormat::kSpirv}},
           {"cuda", {ImageFormat::kCubin, ImageFormat::kPtx}},
-          {"host", {ImageFormat::kCpu}}};
+          {"host", {ImageFormat::kCpu}, Plugin::Kinds::kCpus},
+          {"opencl", {ImageFormat::kSpirv}, Plugin::Kinds::kBoth}};
 }
 
 template <class... Slots>
@@ -90,14 +93,14 @@ Status validate(const gantry_plugin_table* table) {
 
 }  // namespace
 
-Plugin::Plugin(std::string name, std::string path, std::vector<ImageFormat> formats)
-    : name_(std::move(name)), path_(std::move(path)), formats_(std::move(formats)) {}
+Plugin::Plugin(std::string name, std::string path, std::vector<ImageFormat> formats, Kinds kinds)
+    : name_(std::move(name)), path_(std::move(path)), formats_(std::move(formats)), kinds_(kinds) {}
 
 std::vector<Plugin> Plugin::select(const std::string& directory) {
   const std::vector<KnownPlugin> known = known_plugins();
   auto ours = [&](const KnownPlugin& plugin) {
     return Plugin(std::string(plugin.name), fmt::format("{}/plugin-{}.so", directory, plugin.name),
-                  plugin.formats);
+                  plugin.formats, plugin.kinds);
   };
 
   std::vector<Plugin> plugins;
@@ -115,13 +118,12 @@ std::vector<Plugin> Plugin::select(const std::string& directory) {
           in_quotes(trim(part)), join(names, ", "));
       continue;
     }
-    plugins.push_back(is_path ? Plugin(name, name, {}) : ours(*found));
+    plugins.push_back(is_path ? Plugin(name, name, {}, Kinds::kBoth) : ours(*found));
     plugins.back().requested_ = true;
   }
   if (plugins.empty()) {
     for (const KnownPlugin& plugin : known) {
       plugins.push_back(ours(plugin));
-      plugins.back().last_resort_ = plugins.back().may_run(ImageFormat::kCpu);
     }
   }
   return plugins;
@@ -146,6 +148,9 @@ void Plugin::load_and_report() {
   failure_ = load();
   if (failure_.ok()) {
     log(GANTRY_LOG_INFO, "plugin {} has {} devices", name_, devices_.size());
+    for (const std::string& reason : left_out_) {
+      log(GANTRY_LOG_INFO, "plugin {}: {}", name_, reason);
+    }
     return;
   }
   devices_.clear();
@@ -160,6 +165,7 @@ void Plugin::abandon(const Status& reason) {
   started_ = true;
   std::construct_at(&failure_, reason.clone());
   std::construct_at(&devices_);
+  std::construct_at(&left_out_);
 }
 
 Status Plugin::load() {
@@ -178,6 +184,10 @@ Status Plugin::load() {
     gantry_device_info& info = devices_[index];
     GANTRY_TRY(table->device_info(index, &info));
     info.features |= info.type != GANTRY_DEVICE_CPU ? GANTRY_FEATURE_RUNS_GRIDS : 0;
+  }
+  while (const char* reason =
+             table->left_out != nullptr ? table->left_out(left_out_.size()) : nullptr) {
+    left_out_.emplace_back(reason);
   }
   return {};
 }

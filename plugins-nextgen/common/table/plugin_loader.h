@@ -16,15 +16,20 @@ namespace gantry {
 
 class Plugin {
  public:
+  // Of its devices. A card is any device but a CPU.
+  enum class Kinds { kCards, kCpus, kBoth };
+
   // The plugins that GANTRY_PLUGINS asks for, or else all of ours, in order and not yet started.
   static std::vector<Plugin> select(const std::string& directory);
 
   const std::string& name() const { return name_; }
   bool is_installed() const;
-  // Whether it should get devices only when no other plugin has any.
-  bool is_last_resort() const { return last_resort_; }
-  // Answered without starting it, which for a vendor's library takes milliseconds.
+  // Whether GANTRY_PLUGINS names it.
+  bool is_requested() const { return requested_; }
+  // These are answered without starting it, which for a vendor's library takes milliseconds.
   bool may_run(ImageFormat format) const;
+  bool may_have_cpus() const { return kinds_ != Kinds::kCards; }
+  bool may_have_cards() const { return kinds_ != Kinds::kCpus; }
 
   // Does nothing after the first call. A plugin that cannot start has no devices.
   void start();
@@ -35,21 +40,24 @@ class Plugin {
   const Status& failure() const { return failure_; }
   const gantry_plugin_table& table() const { return *table_; }
   const std::vector<gantry_device_info>& devices() const { return devices_; }
+  // The devices that it found and does not offer, each with the reason.
+  const std::vector<std::string>& left_out() const { return left_out_; }
 
  private:
-  Plugin(std::string name, std::string path, std::vector<ImageFormat> formats);
+  Plugin(std::string name, std::string path, std::vector<ImageFormat> formats, Kinds kinds);
   Status load();
   void load_and_report();
 
   std::string name_;
   std::string path_;
   std::vector<ImageFormat> formats_;  // empty for a plugin that is not ours
-  bool last_resort_ = false;
+  Kinds kinds_;
   bool requested_ = false;
   bool started_ = false;
   Status failure_;
   const gantry_plugin_table* table_ = nullptr;
   std::vector<gantry_device_info> devices_;
+  std::vector<std::string> left_out_;
 };
 
 }  // namespace gantry

@@ -24,6 +24,11 @@ class Instruction {
         as_text(words_.subspan(std::min(index * sizeof(uint32_t), words_.size())));
     return rest.substr(0, rest.find('\0'));
   }
+  // The index of the word after the text that starts at that word.
+  size_t after_text(size_t index) const {
+    return index + text(index).size() / sizeof(uint32_t) + 1;
+  }
+  size_t word_count() const { return words_.size() / sizeof(uint32_t); }
 
  private:
   Bytes words_;

@@ -2,8 +2,6 @@
 
 #include <spirv/unified1/OpenCL.std.h>
 
-#include <map>
-
 #include "support/images/elf_file.h"
 #include "support/images/image_format.h"
 #include "support/images/spirv/instructions.h"
@@ -36,27 +34,6 @@ Status find_needs(Program& program) {
       }
     }
   });
-}
-
-Result<std::set<std::string>> find_kernels_with_shared_memory(Bytes code) {
-  std::set<std::string> found;
-  std::map<uint32_t, std::string> kernels;  // by id; they and the types come before any function
-  std::set<uint32_t> shared_pointers;
-  uint32_t function = 0;
-  GANTRY_TRY(for_each_instruction(code, [&](const Instruction& instruction) {
-    const uint32_t opcode = instruction.opcode();
-    if (opcode == spv::OpEntryPoint) {
-      kernels[instruction.word(2)] = instruction.text(3);
-    } else if (opcode == spv::OpTypePointer && instruction.word(2) == spv::StorageClassWorkgroup) {
-      shared_pointers.insert(instruction.word(1));
-    } else if (opcode == spv::OpFunction) {
-      function = instruction.word(2);
-    } else if (opcode == spv::OpFunctionParameter && kernels.contains(function) &&
-               shared_pointers.contains(instruction.word(1))) {
-      found.insert(kernels[function]);
-    }
-  }));
-  return found;
 }
 
 // The wrapper has a note for each of its modules, of which clang writes one. The note's fields,
@@ -107,8 +84,6 @@ Result<Program> Program::read(Bytes image) {
   }
   if (!program.is_native) {
     GANTRY_TRY(find_needs(program));
-    GANTRY_ASSIGN(program.kernels_with_shared_memory,
-                  find_kernels_with_shared_memory(program.code));
   }
   return program;
 }

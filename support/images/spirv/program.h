@@ -3,7 +3,6 @@
 // Any thread may call anything here.
 #pragma once
 
-#include <set>
 #include <string>
 
 #include "support/bytes.h"
@@ -42,9 +41,6 @@ struct Program {
   // A native binary does not say, so it is taken to need nothing, and to print.
   Support needs;
   bool calls_printf = true;
-  // SPIR-V has no variable for dynamic shared memory. These kernels take a pointer to work-group
-  // memory after their other parameters.
-  std::optional<std::set<std::string>> kernels_with_shared_memory;
 };
 
 }  // namespace gantry::spirv

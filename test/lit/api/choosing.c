@@ -4,18 +4,18 @@
 // UNSUPPORTED: wrapped
 // DEFINE: %{devices} = %run %t list
 //
-// RUN: %if gpu %{ env -u GANTRY_PLUGINS %{devices} | grep -xE '(%plugin )+' %}
+// RUN: %if gpu && !cpu-driver %{ env -u GANTRY_PLUGINS %{devices} | grep -xE '(%plugin )+' %}
 // RUN: %if gpu %{ env GANTRY_PLUGINS=host,%plugin %{devices} | grep -xE '(host )+(%plugin )+' %}
-// RUN: %if gpu %{ env -u GANTRY_PLUGINS GANTRY_DEVICE_TYPE=all %{devices} \
+// RUN: %if gpu && !cpu-driver %{ env -u GANTRY_PLUGINS GANTRY_DEVICE_TYPE=all %{devices} \
 // RUN:   | grep -xE '(%plugin )+(host )+' %}
-// RUN: %if gpu %{ env GANTRY_PLUGINS=host,%plugin GANTRY_DEVICE_TYPE=' GPU' %{devices} \
+// RUN: %if gpu && !cpu-driver %{ env GANTRY_PLUGINS=host,%plugin GANTRY_DEVICE_TYPE=' GPU' %{devices} \
 // RUN:   | grep -xE '(%plugin )+' %}
-// RUN: env -u GANTRY_PLUGINS GANTRY_DEVICE_TYPE=cpu %{devices} | grep -xE '(host )+'
+// RUN: env -u GANTRY_PLUGINS GANTRY_DEVICE_TYPE=cpu %{devices} | grep -xE '(host )+(opencl )*'
 // RUN: env GANTRY_DEVICE_TYPE=fpga not --crash %run %t 2>&1 | FileCheck %s --check-prefix=NONE
 // NONE: no device can run {{.*}}, which GANTRY_DEVICE_TYPE leaves out)
 //
 // A card that two plugins reach gets one number.
-// RUN: %if gpu %{ env GANTRY_PLUGINS=%plugin,%build/test/plugin-wrapper.so \
+// RUN: %if gpu && !cpu-driver %{ env GANTRY_PLUGINS=%plugin,%build/test/plugin-wrapper.so \
 // RUN:   WRAPPER_PLUGIN=%build/lib/gantry/plugin-%plugin.so %{devices} > %t.twice \
 // RUN:   && %{devices} | diff - %t.twice %}
 //

@@ -8,7 +8,7 @@
 // RUN: env MODULE=%t.module GANTRY_PRINTF_BUFFER_SIZE=1K ENDLESS=1 %run %t > /dev/null
 //
 // These files are printing.cu as it was saved with version 1 of the device runtime's interface.
-// RUN: %if gfx90a || level_zero %{ env MODULE=%t.module GANTRY_PRINTF_BUFFER_SIZE=32K \
+// RUN: %if gfx90a || spirv64 %{ env MODULE=%t.module GANTRY_PRINTF_BUFFER_SIZE=32K \
 // RUN:   EARLIER=%S/inputs/printing.version-1.%if gfx90a %{gfx90a%} %else %{spirv64%} %run %t %}
 
 #include <sys/wait.h>

@@ -168,7 +168,8 @@ static void properties_are_the_kernels_own(void) {
   gantry_module_handle module = load();
   gantry_device_properties device;
   EXPECT_OK(gantry_device_get_properties(DEVICE, &device));
-  EXPECT(device.type == GANTRY_DEVICE_GPU && has_feature(device.plugin));
+  EXPECT(device.type == (has_feature("cpu-driver") ? GANTRY_DEVICE_CPU : GANTRY_DEVICE_GPU) &&
+         has_feature(device.plugin));
 
   gantry_kernel_handle reverse = kernel_of(module, "reverse");
   gantry_kernel_properties plain, sharing, wide;
@@ -187,7 +188,7 @@ static void properties_are_the_kernels_own(void) {
   EXPECT_OK(gantry_kernel_get_occupancy(reverse, 128, most, &cramped));
   EXPECT_OK(gantry_kernel_get_occupancy(reverse, 128, most + 1, &none));
   EXPECT_EQ(none, 0);
-  if (has_feature("level_zero")) {
+  if (has_feature("spirv64")) {
     EXPECT(wide.registers == GANTRY_UNKNOWN && roomy == GANTRY_UNKNOWN);
   } else {
     EXPECT(plain.registers < wide.registers && wide.registers < 256);

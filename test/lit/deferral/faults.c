@@ -1,6 +1,6 @@
 // A fault names its own kernel and line, though many others were queued before and behind it.
 // REQUIRES: gpu
-// UNSUPPORTED: O0, one-apu, two-apus, wrapped
+// UNSUPPORTED: O0, one-apu, two-apus, wrapped, cpu-driver
 // RUN: %cc -gline-tables-only %s -o %t
 // DEFINE: %{stops} = 2>&1 | grep '^gantry: error' | FileCheck %s --implicit-check-not=innocent --check-prefix
 // RUN: not --crash %run %t first %{stops}=STRAY

@@ -1,6 +1,6 @@
 ! Fortran's regions are deferred too, through procedures, and a timer still sees them finished.
 ! REQUIRES: gpu, fortran
-! UNSUPPORTED: O0, one-apu, two-apus, wrapped
+! UNSUPPORTED: O0, one-apu, two-apus, wrapped, cpu-driver
 ! RUN: %fc %s -o %t
 ! RUN: env GANTRY_LOG=trace %run %t 2> %t.log | FileCheck %s --check-prefix=RESULT
 ! RUN: grep deferred %t.log | FileCheck %s --implicit-check-not=deferred

@@ -1,6 +1,6 @@
 // Waits are put off through a shared library's own exports, unless another function takes the name.
 // REQUIRES: gpu
-// UNSUPPORTED: O0, one-apu, two-apus, wrapped
+// UNSUPPORTED: O0, one-apu, two-apus, wrapped, cpu-driver
 // RUN: %cc -g -fPIC -shared %S/inputs/library.c -o %t.so
 // RUN: %cc %s %t.so -o %t && env GANTRY_LOG=trace %run %t 2>&1 | FileCheck %s -DCOUNT=6
 // RUN: %cc -DINTERPOSES %s %S/inputs/onlooker.c %t.so -o %t.other -pthread

@@ -5,7 +5,7 @@
 // RUN: %cxx -g -flto %s %t.o -o %t.lto -pthread -fuse-ld=lld && %run %t.lto
 //
 // That they were put off.
-// RUN: %if !O0 && !one-apu && !two-apus && !wrapped %{ env GANTRY_LOG=trace %run %t 2>&1 \
+// RUN: %if !O0 && !cpu-driver && !one-apu && !two-apus && !wrapped %{ env GANTRY_LOG=trace %run %t 2>&1 \
 // RUN:   | grep -E '^case|deferred' | FileCheck %s %}
 // CHECK-COUNT-11: {{^}}case {{.*[[:space:]].*}} wait for {{[2-9]}} deferred
 

@@ -1,6 +1,6 @@
 // Which waits are put off. The log has a line for each wait that ends deferred constructs.
 // REQUIRES: gpu
-// UNSUPPORTED: O0, one-apu, two-apus, wrapped
+// UNSUPPORTED: O0, one-apu, two-apus, wrapped, cpu-driver
 // RUN: %cc %s -o %t -lm
 // DEFINE: %{waits} = 2>&1 | grep -E '^case|deferred|PASS|FAIL' | FileCheck %s --implicit-check-not=deferred
 // RUN: env GANTRY_LOG=trace %run %t %{waits}

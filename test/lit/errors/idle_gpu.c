@@ -1,6 +1,6 @@
 // A program that has no image for a GPU says once that it leaves it idle, unless that was chosen.
 // REQUIRES: gpu, gantry-library
-// UNSUPPORTED: wrapped
+// UNSUPPORTED: wrapped, cpu-driver
 // RUN: %cached gantry-cc --offload-arch=host -O2 -I%S/../include %s -o %t
 // DEFINE: %{any} = env -u GANTRY_PLUGINS
 // DEFINE: %{silent} = 2>&1 | FileCheck %s --check-prefix=SILENT --implicit-check-not=gantry:

@@ -1,6 +1,6 @@
 // A kernel that faults is reported with its name and its source line, whoever finds the fault.
 // REQUIRES: gpu
-// UNSUPPORTED: stock-library, amdgpu && !gfx90a && !gfx942 && !gfx1100, cuda && !sm_90
+// UNSUPPORTED: stock-library, amdgpu && !gfx90a && !gfx942 && !gfx1100, cuda && !sm_90, cpu-driver
 // RUN: %cc -gline-tables-only %s -o %t && cd %build/test/kernels
 // DEFINE: %{stops} = 2>&1 | grep '^gantry: error' | FileCheck %s --check-prefix
 //

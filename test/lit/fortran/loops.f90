@@ -124,7 +124,8 @@ contains
     integer :: matrix(columns, rows), sums(rows), threads(rows), row_sum, i, j
     matrix = reshape([((i*j, i=1, columns), j=1, rows)], shape(matrix))
     sums = 1
-    !$omp target teams distribute private(row_sum) map(to: matrix) map(tofrom: sums) map(from: threads)
+    !$omp target teams distribute private(row_sum) map(to: matrix) map(tofrom: sums) map(from: threads) &
+    !$omp thread_limit(128)
     do j = 1, rows
       row_sum = 0
       !$omp parallel do reduction(+: row_sum)

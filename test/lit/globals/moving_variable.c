@@ -3,7 +3,7 @@
 // stale, and the program stops instead.
 // Stock binds the variable to one image only. A delayed kernel on the CPU runs inside a poll. Only
 // gantry-link can link for Intel. LLVM 19 crashes on its own runtime for NVIDIA at -O0.
-// UNSUPPORTED: stock-library || (host && wrap-delay) || level_zero
+// UNSUPPORTED: stock-library || (host && wrap-delay) || spirv64
 // RUN: env LIT_CLANG=clang-19 %cc --gantry-device-runtime=stock -shared -fPIC -pthread -DLIBRARY \
 // RUN:   -O2 %s -o %t.so
 // RUN: %cc -pthread %s %t.so -o %t && %run %t

@@ -1,6 +1,6 @@
 // Objects from clang 19 and clang 22 share one image, whichever links them.
 // Clang 19 cannot build for Intel, and stock reads one compiler's entries.
-// UNSUPPORTED: level_zero || stock-runtime || stock-library
+// UNSUPPORTED: spirv64 || stock-runtime || stock-library
 // RUN: env LIT_CLANG=clang-19 %cc -DOLDER -c %s -o %t.19.o
 // RUN: env LIT_CLANG=clang-22 %cc -c %s -o %t.22.o
 // RUN: %cc %t.19.o %t.22.o -Wl,--gc-sections -o %t && %run %t

@@ -10,6 +10,7 @@ class Target:
     default_chip: str
     simulated: bool = False
     fixed: Mapping[str, str] = field(default_factory=dict)  # parameters that have one value here
+    opencl_driver: bool = False  # it runs on the CPU, and set-up has a folder of the target's name
 
 
 # No other compiler and no other device runtime can build for it.
@@ -22,6 +23,9 @@ TARGETS = {
     "amdgpu-sim": Target("amdgpu", "gfx90a", simulated=True),
     "level_zero": Target("level_zero", "spirv64", fixed=SPIRV),
     "level_zero-sim": Target("level_zero", "spirv64", simulated=True, fixed=SPIRV),
+    "opencl": Target("opencl", "spirv64", fixed=SPIRV),
+    "opencl-intel": Target("opencl", "spirv64", fixed=SPIRV, opencl_driver=True),
+    "opencl-pocl": Target("opencl", "spirv64", fixed=SPIRV, opencl_driver=True),
 }
 
 WRAPPER_MODES = ("delay", "staging", "no-peer", "no-signal", "minimal", "twice")
@@ -36,6 +40,7 @@ CHOICES = {
     "loader": ("debian", "conda"),
     "rocr": ("strict", "installed", "conda"),
     "machine": ("two-gpus", "one-gpu", "two-apus", "one-apu"),
+    "alloc": ("", "usm", "svm", "bufferdevaddr"),
 }
 
 
@@ -55,6 +60,7 @@ class Configuration:
     loader: str = "debian"  # the Level Zero loader that it runs under
     rocr: str = "strict"  # the AMD simulator's stand-in, or one of AMD's own releases
     machine: str = "two-gpus"  # what the simulator gives a program
+    alloc: str = ""  # OpenCL's strategy for memory; empty means the device's default
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -70,6 +76,8 @@ class Configuration:
             raise ValueError(f"seed={self.seed}: give a whole number")
         if self.target != "amdgpu-sim" and (self.on_vendor_runtime or self.on_apu):
             raise ValueError("rocr and an APU are choices for target=amdgpu-sim")
+        if self.alloc and self.plugin != "opencl":
+            raise ValueError("alloc is a choice for OpenCL's targets")
         if self.wrap and self.library == "stock":
             raise ValueError("the wrapper is a Gantry plugin, so it needs library=gantry")
 
@@ -93,6 +101,10 @@ class Configuration:
     @property
     def simulated(self) -> bool:
         return TARGETS[self.target].simulated
+
+    @property
+    def on_cpu_driver(self) -> bool:
+        return TARGETS[self.target].opencl_driver
 
     @property
     def on_vendor_runtime(self) -> bool:
@@ -139,6 +151,8 @@ class Configuration:
         if self.simulated:
             parts.append(f"seed{self.seed}")
         parts += self.level_zero_stack
+        if self.alloc:
+            parts.append(self.alloc)
         if self.on_vendor_runtime:
             parts.append(f"{self.rocr}-rocr")
         if self.machine != Configuration.machine:
@@ -152,7 +166,12 @@ class Configuration:
         words = {self.plugin, self.arch, f"clang-{self.clang}", self.opt, f"{self.library}-library"}
         if self.is_gpu:
             words |= {"gpu", f"{self.runtime}-runtime"}
+        if self.on_cpu_driver:
+            words |= {"cpu-driver", self.target}
+        elif self.is_gpu:
             words.add("simulator" if self.simulated else "hardware")
+        if self.alloc:
+            words.add(f"alloc-{self.alloc}")
         if self.arch.startswith("gfx1"):
             words.add("radeon")
         if self.simulated:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from .configuration import Configuration
+from .toolchain import DEPS
 
 # The simulator's rules that stock's AMDGPU plugin breaks: 19 the first, and 22 the second.
 STOCK_WAIVERS: tuple[str, ...] = ("locked-pool-memory", "reader-lifetime")
@@ -25,10 +26,15 @@ def simulator_command(chosen: Configuration, build: Path) -> list[str]:
 
 
 def plugin_environment(chosen: Configuration, build: Path) -> dict[str, str]:
-    if not chosen.wrap:
-        return {"GANTRY_PLUGINS": chosen.plugin}
-    return {
-        "GANTRY_PLUGINS": str(build / "test/plugin-wrapper.so"),
-        "WRAPPER_PLUGIN": str(build / f"lib/gantry/plugin-{chosen.plugin}.so"),
-        "WRAPPER_MODE": chosen.wrap,
-    }
+    environment = {"GANTRY_PLUGINS": chosen.plugin}
+    if chosen.on_cpu_driver:
+        environment["OCL_ICD_VENDORS"] = str(DEPS / chosen.target / "vendors")
+    if chosen.alloc:
+        environment["GANTRY_OPENCL_ALLOC"] = chosen.alloc
+    if chosen.wrap:
+        environment |= {
+            "GANTRY_PLUGINS": str(build / "test/plugin-wrapper.so"),
+            "WRAPPER_PLUGIN": str(build / f"lib/gantry/plugin-{chosen.plugin}.so"),
+            "WRAPPER_MODE": chosen.wrap,
+        }
+    return environment

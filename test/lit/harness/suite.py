@@ -1,5 +1,6 @@
 """Turns lit's parameters into features, substitutions and an environment."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -34,6 +35,7 @@ PASSED_ON = (
     *("CUDA_VISIBLE_DEVICES", "CUDA_PATH"),
     *("ROCR_VISIBLE_DEVICES", "HSA_XNACK", "ROCM_PATH"),
     *("ZE_AFFINITY_MASK", "ZE_FLAT_DEVICE_HIERARCHY"),
+    "OCL_ICD_VENDORS",
     *("HOME", "XDG_CACHE_HOME"),  # where the Level Zero simulator keeps its translations
 )
 
@@ -133,6 +135,15 @@ def program_environment(
     return environment
 
 
+def cache_environment(chosen: Configuration, build: Path) -> dict[str, str]:
+    """A CPU's driver takes seconds over a module, so its rows share what it has built."""
+    plugin = build / "lib/gantry/plugin-opencl.so"
+    if not chosen.on_cpu_driver or not plugin.exists():
+        return {"GANTRY_MODULE_CACHE": "off"}
+    cache = DEPS / "test-programs" / f"opencl-{hashlib.sha256(plugin.read_bytes()).hexdigest()[:12]}"
+    return {"GANTRY_MODULE_CACHE": str(cache / "modules"), "POCL_CACHE_DIR": str(cache / "pocl")}
+
+
 def machine_features(chosen: Configuration, build: Path, parameters: dict[str, str]) -> set[str]:
     """What depends on this machine, or on the one that did the packing."""
     if "prebuilt" in parameters:
@@ -208,11 +219,11 @@ def configure(config: Any, lit_config: Any) -> None:
     config.environment |= {name: os.environ[name] for name in PASSED_ON if name in os.environ}
     config.environment |= plugin_environment(chosen, tested)
     config.environment |= program_environment(chosen, build, output, parameters)
+    config.environment |= cache_environment(chosen, tested)
     config.environment |= {
         "LD_LIBRARY_PATH": search_path(libraries, os.environ.get("LD_LIBRARY_PATH")),
         "PATH": search_path(build / "bin", LLVM_TOOLS, os.environ["PATH"]),
         "OMP_TARGET_OFFLOAD": "mandatory",
-        "GANTRY_MODULE_CACHE": "off",
         "LIT_FEATURES": " ".join(sorted(config.available_features)),
         "LIT_TIMEOUT": parameters.get("timeout", "300"),
     }

@@ -16,6 +16,7 @@ DEVICE_FILES = {
     "amdgpu": "amdgcn-amd-amdhsa/*.a",
     "cuda": "nvptx64-nvidia-cuda/*.a",
     "level_zero": "spirv64-intel/*.bc",
+    "opencl": "spirv64-intel/*.bc",
 }
 LIBRARY_NAMES = ("libomptarget.so", "libomptarget.so.19.1", "libomptarget.so.22.1")
 

@@ -43,7 +43,8 @@ static void properties() {
   EXPECT_EACH(i, 2, out.read()[i], device.warpSize);
   EXPECT(device.name[0] != '\0' && device.totalGlobalMem > 0 && device.major > 0);
   EXPECT(device.maxThreadsPerMultiProcessor >= device.maxThreadsPerBlock);
-  EXPECT(has_feature("host") || (device.clockRate > 0 && device.memoryBusWidth > 0));
+  EXPECT(has_feature("host") || has_feature("opencl") ||
+         (device.clockRate > 0 && device.memoryBusWidth > 0));
   EXPECT(has_feature("host") || has_feature(device.gcnArchName) || has_feature("amdgpu") ||
          has_feature("native"));
   EXPECT_HIP(hipDeviceGetAttribute(&value, hipDeviceAttributeMultiprocessorCount, devices - 1));

@@ -103,7 +103,7 @@ static void attributes() {
   EXPECT_HIP(hipGetDeviceProperties(&device, 0));
   EXPECT_EQ(figures.maxThreadsPerBlock, 64);
   EXPECT(figures.sharedSizeBytes >= 400 && figures.sharedSizeBytes < 8192);
-  EXPECT(figures.numRegs > 0 || has_feature("host") || has_feature("level_zero"));
+  EXPECT(figures.numRegs > 0 || has_feature("host") || has_feature("spirv64"));
   const int most = figures.maxDynamicSharedSizeBytes;
   EXPECT_EQ(most + figures.sharedSizeBytes, device.sharedMemPerBlock);
   EXPECT_HIP(hipFuncSetAttribute(reverse, hipFuncAttributeMaxDynamicSharedMemorySize, most));

@@ -2,6 +2,7 @@
 //
 // UNSUPPORTED: wrap-minimal, cuda && !cuda-toolkit
 // DEFINE: %{native} = %if amdgpu %{-DHSA -lhsa-runtime64%} %if level_zero %{-DLEVEL_ZERO -lze_loader%} \
+// DEFINE:             %if opencl %{-DOPENCL -lOpenCL%} \
 // DEFINE:             %if cuda %{-DCUDA_DRIVER -I/usr/local/cuda %cuda_flags -l:libcuda.so%}
 // RUN: %hipcc %s %{native} -o %t && %run %t native_work_in_between mistakes
 // RUN: %run %t the_applications_handles

@@ -82,7 +82,8 @@ static void interop_gives_a_stream() {
 static void preferences_count_in_order() {
   omp_interop_t plain = omp_interop_none, native = omp_interop_none;
 #pragma omp interop init(targetsync : plain)
-#pragma omp interop init(prefer_type("cuda", "level_zero", "hsa", omp_ifr_hip), targetsync : native)
+#pragma omp interop init(prefer_type("cuda", "level_zero", "hsa", "opencl", omp_ifr_hip), \
+                             targetsync : native)
   const intptr_t own = omp_get_interop_int(plain, omp_ipr_fr_id, nullptr);
   EXPECT(own != omp_ifr_hip);
   EXPECT_EQ(omp_get_interop_int(native, omp_ipr_fr_id, nullptr),

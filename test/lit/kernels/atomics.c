@@ -1,5 +1,5 @@
 // Atomics on any scalar, in any memory.
-// RUN: %cc -fopenmp-version=51 %if level_zero %{ -DNO_INT128 %} %s -o %t -latomic && %run %t
+// RUN: %cc -fopenmp-version=51 %if spirv64 %{ -DNO_INT128 %} %s -o %t -latomic && %run %t
 
 #include <complex.h>
 

@@ -1,6 +1,6 @@
 // What is left of OpenMP in everyday kernels, once the link has dropped the barriers that it can.
 // REQUIRES: compiler, gpu
-// UNSUPPORTED: O0, level_zero
+// UNSUPPORTED: O0, spirv64
 //
 // DEFINE: %{link} = env GANTRY_CLANG=%clang gantry-cc --offload-arch=%arch -O2 -I%S/../include
 // RUN: %{link} %s -o %t -Xoffload-linker --print-after=drop-barriers 2> %t.ll && %run %t

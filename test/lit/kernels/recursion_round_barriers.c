@@ -1,6 +1,6 @@
 // A recursive function may hold barriers, which on Intel's GPUs must all lie in the kernel itself.
 // RUN: %cc %s -o %t && %run %t
-// RUN: %if level_zero %{ env DEPTH=1000 not --crash %run %t mutual 2>&1 | FileCheck %s %}
+// RUN: %if spirv64 %{ env DEPTH=1000 not --crash %run %t mutual 2>&1 | FileCheck %s %}
 // CHECK: stack is too small for its recursion
 
 #include "expect.h"

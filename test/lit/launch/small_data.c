@@ -1,6 +1,6 @@
 // Small new data stays in the host's memory only where the kernel hardly touches it.
 // REQUIRES: gpu, gantry-runtime, gantry-library
-// UNSUPPORTED: O0, one-apu, two-apus, wrapped
+// UNSUPPORTED: O0, one-apu, two-apus, wrapped, opencl
 //
 // RUN: %cc %s -o %t
 // RUN: env GANTRY_LOG=trace %run %t 2>&1 | FileCheck %s

@@ -8,7 +8,7 @@
 // RUN: not --crash %sim --arch dg2 --driver old -- %witness %t 2>&1 | FileCheck %s --check-prefix=BUILD
 // RUN: not --crash %sim --arch tgllp -- %witness %t 2>&1 | FileCheck %s --check-prefix=BUILD
 // BUILD: zeModuleCreate: ZE_RESULT_ERROR_MODULE_BUILD_FAILURE; the image uses double precision,
-// BUILD-SAME: which this GPU lacks; the flags were '-cl-std=CL2.0 {{.*}}'; the build log follows
+// BUILD-SAME: which this device lacks; the flags were '-cl-std=CL2.0 {{.*}}'; the build log follows
 // BUILD-NEXT: {{[Dd]ouble}}
 //
 // RUN: not --crash %run %t fault 2>&1 | FileCheck %s --check-prefix=FAULT

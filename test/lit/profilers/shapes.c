@@ -1,5 +1,6 @@
 // The summary gives each kernel's shape and needs, and names a clause only where it costs time.
 // REQUIRES: gpu, gantry-runtime
+// UNSUPPORTED: cpu-driver
 // RUN: %cc %s -o %t
 // RUN: env GANTRY_SUMMARY=on %run %t 2>&1 | FileCheck %s --implicit-check-not='The target region'
 //

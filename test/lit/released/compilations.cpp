@@ -1,6 +1,6 @@
 // Compilations that the first release saved still load and run. They hold its device runtime, so
 // the records that kernels share with the host, such as printf's, are part of their format.
-// REQUIRES: host || level_zero || cuda || gfx90a || gfx942
+// REQUIRES: host || spirv64 || cuda || gfx90a || gfx942
 // RUN: %cxx %s -o %t
 //
 // DEFINE: %{saved} = %S/inputs/%if cuda %{compute_75%} %else %{%arch%}.module

@@ -2,7 +2,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: define ptx_kernel void @steps_only_its_bounds({{.*}}) #[[SPREAD:[0-9]+]]
-; CHECK: @__kmpc_distribute_static_init_4({{.*}}, i32 1, i32 1)
+; CHECK: @__kmpc_distribute_static_init_4({{.*}}, i32 1, i32 0)
 define ptx_kernel void @steps_only_its_bounds(ptr %stride, i32 %low, i32 %high) {
   %width = call i32 @__kmpc_get_hardware_num_threads_in_block()
   call void @__kmpc_distribute_static_init_4(ptr null, i32 0, i32 91, ptr null, ptr null, ptr null, ptr %stride, i32 1, i32 %width)

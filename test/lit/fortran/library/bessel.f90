@@ -1,7 +1,7 @@
 ! The Bessel functions of any order.
 ! REQUIRES: maths
 ! Intel's driver has none of the orders 0 and 1.
-! UNSUPPORTED: level_zero
+! UNSUPPORTED: spirv64
 ! RUN: %fc %s -o %t && %compare
 
 module tested

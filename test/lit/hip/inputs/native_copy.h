@@ -108,6 +108,31 @@ static void* copy_natively(const uintptr_t* handles, void* after, int* to, int* 
   return done;
 }
 
+#elif defined(OPENCL)
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+
+static void make_native_handles(uintptr_t* handles) {
+  cl_platform_id platform;
+  cl_device_id device;
+  NATIVE(clGetPlatformIDs(1, &platform, nullptr));
+  NATIVE(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+  cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+  handles[0] = (uintptr_t)platform;
+  handles[1] = (uintptr_t)device;
+  handles[2] = (uintptr_t)context;
+  handles[3] = (uintptr_t)clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+}
+
+static void* copy_natively(const uintptr_t* handles, void* after, int* to, int* from) {
+  cl_command_queue queue = clCreateCommandQueueWithProperties(
+      (cl_context)handles[2], (cl_device_id)handles[1], nullptr, nullptr);
+  auto earlier = (cl_event)after;
+  cl_event done;
+  NATIVE(clEnqueueSVMMemcpy(queue, CL_FALSE, to, from, sizeof(int), 1, &earlier, &done));
+  return done;
+}
+
 #else
 static void make_native_handles(uintptr_t*) {}
 

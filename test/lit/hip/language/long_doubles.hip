@@ -1,11 +1,11 @@
 // A kernel computes `long double` as `double`, and agrees with the host on what holds one.
 //
 // RUN: %hipcc %s -o %t && %run %t
-// RUN: not %hipcc -c %s -o %t.o -DARGUMENT 2>&1 | FileCheck %s
-// RUN: not %hipcc -c %s -o %t.o -DREAD 2>&1 | FileCheck %s
-// RUN: not %hipcc -c %s -o %t.o -DWRITE 2>&1 | FileCheck %s
-// RUN: not %hipcc -c %s -o %t.o -DVARIABLE 2>&1 | FileCheck %s
-// RUN: not %hipcc -c %s -o %t.o -DUNION 2>&1 | FileCheck %s
+// RUN: %if compiler %{ not %hipcc -c %s -o %t.o -DARGUMENT 2>&1 | FileCheck %s %}
+// RUN: %if compiler %{ not %hipcc -c %s -o %t.o -DREAD 2>&1 | FileCheck %s %}
+// RUN: %if compiler %{ not %hipcc -c %s -o %t.o -DWRITE 2>&1 | FileCheck %s %}
+// RUN: %if compiler %{ not %hipcc -c %s -o %t.o -DVARIABLE 2>&1 | FileCheck %s %}
+// RUN: %if compiler %{ not %hipcc -c %s -o %t.o -DUNION 2>&1 | FileCheck %s %}
 // CHECK: error: '{{refused|caller}}({{.*}})' has a long double in memory or as an argument
 
 #include <cstddef>

@@ -82,7 +82,7 @@ static void bessel_functions() {
 #else
 #define WHERE_PRESENT(call) 0
 #endif
-  SKIP_IF(has_feature("level_zero"), "Intel has none");
+  SKIP_IF(has_feature("spirv64"), "Intel has none");
   EXPECT_CLOSE(0, 2, WHERE_PRESENT(j0(x) + j1(x)), j0l(x) + j1l(x));
   EXPECT_CLOSE(2.5f, 3.5f, WHERE_PRESENT(y0(x) + y1(x)), y0l(x) + y1l(x));
 }
