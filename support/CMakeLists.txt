@@ -25,6 +25,7 @@ add_library(gantry_support STATIC
   settings.cpp
   status.cpp
   system/atomic_file.cpp
+  system/call_stack.cpp
   system/child.cpp
   system/core_set.cpp
   system/disk_cache.cpp

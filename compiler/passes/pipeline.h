@@ -173,7 +173,7 @@ constexpr Row kPipeline[] = {
    "function(instsimplify,dce,unreachableblockelim)"},
   {"lower-stack-queries",        kAnyLink, kIntel},
   {"lower-waits",                kAnyLink, kIntel},
-  {"hand-down-group-ids",        kAnyLink, kIntel},
+  {"hand-down",                  kAnyLink, kIntel},
   {"simplify-memory-accesses",   kAnyLink, kIntel},
   {"widen-odd-integers",         kAnyLink, kIntel},
   {"finish-symbols",             kAnyLink, kIntel},

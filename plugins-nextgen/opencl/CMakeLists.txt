@@ -6,6 +6,7 @@ endif()
 
 gantry_add_plugin(opencl
   allocations.cpp
+  clock.cpp
   copies.cpp
   device.cpp
   event.cpp

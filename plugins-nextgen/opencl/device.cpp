@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "plugins-nextgen/opencl/clock.h"
 #include "plugins-nextgen/opencl/process.h"
 #include "plugins-nextgen/opencl/rewriting.h"
 #include "support/device_ids.h"
@@ -92,11 +93,6 @@ uint32_t features_of(const Hardware& device) {
   return features;
 }
 
-uint64_t clock_hz_of(const Hardware& device) {
-  return 1'000'000'000 /
-         std::max<size_t>(device.number<size_t>(CL_DEVICE_PROFILING_TIMER_RESOLUTION), 1);
-}
-
 std::string build_flags_for(const Hardware& device) {
   std::vector<std::string_view> flags;
   // Otherwise OpenCL allows these an error of 2.5 and 3 units in the last place.
@@ -137,8 +133,9 @@ Status init(const gantry_services* services, uint32_t* device_count) {
   hand_log_to(services->log);
   const VendorLoading loading(*services);
   GANTRY_TRY(open_loader());
+  const LargeStacks for_drivers_threads;
   GANTRY_ASSIGN(Survey survey, find_hardware(wanted_strategy(*services)));
-  std::ranges::for_each(survey.offered, keep_driver_out_of_process);
+  std::ranges::for_each(survey.offered, settle_driver);
   *device_count = survey.offered.size();
   machine = new Machine{std::move(survey),
                         services->setting_number("LIBOMPTARGET_OPENCL_MAX_ASYNC_COPY_BYTES"),

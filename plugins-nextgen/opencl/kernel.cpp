@@ -1,5 +1,6 @@
 #include "plugins-nextgen/opencl/kernel.h"
 
+#include "plugins-nextgen/opencl/process.h"
 #include "support/plugin/kernel_arguments.h"
 #include "support/plugin/spirv.h"
 
@@ -110,6 +111,7 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t /*flags
               gantry_ticket* ticket) {
   const gantry_device& device = queue->device();
   gantry_kernel& kernel = *launch->kernel;
+  GANTRY_TRY(check_may_run_kernels(device.hardware));
   GANTRY_TRY(spirv::check_shared_memory(*launch, kernel.name, kernel.attributes,
                                         device.hardware.shared_bytes));
   size_t in_group[3];

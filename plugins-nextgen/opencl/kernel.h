@@ -9,7 +9,7 @@ struct gantry_kernel {
   const std::string name;
   const gantry::opencl::Owned<cl_kernel> handle;
   const gantry::spirv::Outline::Function& function;
-  const gantry_kernel_attributes attributes;
+  gantry_kernel_attributes attributes;
 
   // Arguments, and the memory that it may reach, are state of the handle. So this is held from the
   // first setter to the submission.

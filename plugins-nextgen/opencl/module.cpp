@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plugins-nextgen/opencl/process.h"
 #include "plugins-nextgen/opencl/workarounds.h"
 #include "support/log.h"
 #include "support/plugin/spirv.h"
@@ -49,6 +50,7 @@ Result<std::vector<uint64_t>> list_variables(const gantry_module& module) {
 
 // `binary` is what the driver has made of the image before, or is empty.
 Status build(gantry_device& device, Bytes image, Bytes binary, gantry_module** built) {
+  GANTRY_TRY(check_may_run_kernels(device.hardware));
   GANTRY_ASSIGN(Program program, Program::read(image));
   if (program.is_native) {
     return {GANTRY_ERROR_INVALID_IMAGE, "the image holds only a binary for Level Zero"};
@@ -151,8 +153,16 @@ Status kernel_get(gantry_module* module, const char* name, gantry_kernel** kerne
   std::unique_ptr<gantry_kernel>& kept = module->kernels[name];
   if (kept == nullptr) {
     GANTRY_TRY(check_whole(module->outline, module->changes, entry->second).within(name));
+    const uint32_t threads =
+        threads_that_fit(module->device.hardware, module->outline, entry->second);
+    if (threads == 0) {
+      return error(GANTRY_ERROR_UNSUPPORTED, "{}: its locals do not fit on the driver's stack",
+                   name);
+    }
     GANTRY_ASSIGN(kept, make_kernel(module->device, module->program.get(), name,
                                     module->outline.functions.at(entry->second)));
+    kept->attributes.max_threads_per_block =
+        std::min(kept->attributes.max_threads_per_block, threads);
   }
   *kernel = kept.get();
   *attributes = kept->attributes;

@@ -2,37 +2,79 @@
 
 #include <csignal>
 
+#include "support/system/call_stack.h"
 #include "support/system/loaded_object.h"
 
 namespace gantry::opencl {
 namespace {
 
+// A failure to change the library leaves the driver as every other program finds it.
+template <class Function>
+void rebind(const LoadedObject& library, std::string_view import, Function* substitute) {
+  library.for_each_import([&](std::string_view name, uintptr_t slot) {
+    if (name == import) {
+      std::ignore = library.write(slot, reinterpret_cast<uintptr_t>(substitute));
+    }
+  });
+}
+
 int only_tell_action(int number, const struct sigaction* /*wanted*/, struct sigaction* present) {
   return sigaction(number, nullptr, present);
 }
 
+// PoCL's usual way with barriers recurses without end on the loop of
+// compiler/passes/spirv/waits.cpp. Only this variable chooses the other, and the program's own
+// environment is not ours to change.
+const char* with_method_for_any_barrier(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr && std::string_view(name) == "POCL_WORK_GROUP_METHOD" ? "cbs" : value;
+}
+
 }  // namespace
 
-// A failure here leaves the driver as every other program finds it.
-void keep_driver_out_of_process(const Hardware& device) {
-  if (device.kind != Hardware::kIntelCpu) {
-    return;
+LargeStacks::LargeStacks() {
+  pthread_attr_t large;
+  pthread_getattr_default_np(&before_);
+  pthread_getattr_default_np(&large);
+  pthread_attr_setstacksize(&large, kPoclStackBytes);
+  pthread_setattr_default_np(&large);
+  pthread_attr_destroy(&large);
+}
+
+LargeStacks::~LargeStacks() {
+  pthread_setattr_default_np(&before_);
+  pthread_attr_destroy(&before_);
+}
+
+void settle_driver(const Hardware& device) {
+  // Every handle starts with the address of its driver's table of functions.
+  const std::optional<LoadedObject> library =
+      LoadedObject::containing(*reinterpret_cast<const uintptr_t*>(device.driver->handle));
+  if (library && device.kind == Hardware::kIntelCpu) {
+    // Its destructor function waits for all that is on its queues: for ever, if Ctrl-C has
+    // interrupted an endless kernel, or in the child of a fork. Then it frees memory that Gantry
+    // still reads.
+    std::ignore = library->drop_finalizers();
   }
-  const std::optional<LoadedObject> library = LoadedObject::containing(
-      reinterpret_cast<uintptr_t>(device.driver->extensions.clGetDeviceGlobalVariablePointerINTEL));
-  if (!library) {
-    return;
+  if (library && device.kind == Hardware::kPocl) {
+    rebind(*library, "getenv", with_method_for_any_barrier);
   }
-  // Its destructor function waits for all that is on its queues: for ever, if Ctrl-C has
-  // interrupted an endless kernel, or in the child of a fork. Then it frees memory that Gantry
-  // still reads.
-  std::ignore = library->drop_finalizers();
-  // Its compiler would put LLVM's handlers for a dozen signals in the place of the program's.
-  library->for_each_import([&](std::string_view name, uintptr_t slot) {
-    if (name == "sigaction") {
-      std::ignore = library->write(slot, reinterpret_cast<uintptr_t>(only_tell_action));
-    }
-  });
+  if (library && device.type == GANTRY_DEVICE_CPU) {
+    // Its compiler would put LLVM's handlers for a dozen signals in the place of the program's.
+    rebind(*library, "sigaction", only_tell_action);
+    // It loads libraries for its first context, under locks of its own. Left until later, that
+    // could deadlock with a library's constructor. A failure comes again when the device is opened.
+    std::ignore = device.driver->context();
+  }
+}
+
+Status check_may_run_kernels(const Hardware& device) {
+  if (device.kind == Hardware::kPocl && is_called_by_dlopen_or_dlclose()) {
+    return {GANTRY_ERROR_UNSUPPORTED,
+            "PoCL cannot run a kernel inside dlopen or dlclose, since its own threads load kernels "
+            "with dlopen; offload outside the library's constructors and destructors"};
+  }
+  return {};
 }
 
 }  // namespace gantry::opencl

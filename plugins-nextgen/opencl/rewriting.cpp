@@ -56,17 +56,20 @@ class Rewriter {
       emit(words_, spv::OpControlBarrier, {group, group, constant(0, 32)});
     }
     if ((opcode == spv::OpFunctionCall && changes_.uncalled.contains(word(3))) ||
-        (opcode == spv::OpReadClockKHR && changes_.drops_clock)) {
+        (opcode == spv::OpReadClockKHR && changes_.clock == Clock::kNone)) {
       if (word(1) != void_) {
         emit(words_, spv::OpUndef, {word(1), word(2)});
       }
+    } else if (opcode == spv::OpReadClockKHR && changes_.clock == Clock::kCycles) {
+      emit(words_, spv::OpBitcast,
+           {word(1), word(2), compute(spv::OpFunctionCall, integer(64), {cycle_counter()})});
     } else if (opcode == spv::OpSource && changes_.claims_opencl_c) {
       emit(words_, spv::OpSource, {spv::SourceLanguageOpenCL_C, 200000});
     } else if (opcode == spv::OpFunction && changes_.inlined.contains(word(2))) {
       emit(words_, spv::OpFunction, {word(1), word(2), spv::FunctionControlInlineMask, word(4)});
     } else if (opcode == spv::OpStore && changes_.environment != 0 && nulls_.contains(word(1))) {
       report_trap();
-    } else if (!changes_.drops_clock || !declares_clock(instruction)) {
+    } else if (changes_.clock == Clock::kDrivers || !declares_clock(instruction)) {
       for (size_t index = 0; index < instruction.word_count(); ++index) {
         words_.push_back(word(index));
       }
@@ -100,7 +103,8 @@ class Rewriter {
   }
 
   Result<Words> finish() {
-    if (entry_points_end_ == 0 || functions_start_ < entry_points_end_) {
+    if (entry_points_end_ == 0 || types_start_ < entry_points_end_ ||
+        functions_start_ < types_start_) {
       return Status(GANTRY_ERROR_INVALID_IMAGE, "the image's SPIR-V module has no kernel");
     }
     // A kernel that says that it works on vectors is left as it is.
@@ -109,15 +113,23 @@ class Rewriter {
       emit(after_entry_points_, spv::OpExecutionMode,
            {kernel, spv::ExecutionModeVecTypeHint, kFourFloats});
     }
-    words_.insert(words_.begin() + functions_start_, declared_.begin(), declared_.end());
-    words_.insert(words_.begin() + entry_points_end_, after_entry_points_.begin(),
-                  after_entry_points_.end());
+    // From the last place to the first, so that none moves.
+    auto insert = [&](ptrdiff_t place, const Words& words) {
+      words_.insert(words_.begin() + place, words.begin(), words.end());
+    };
+    insert(functions_start_, imports_);
+    insert(functions_start_, declared_);
+    insert(types_start_, decorations_);
+    insert(entry_points_end_, after_entry_points_);
     return std::move(words_);
   }
 
  private:
   void note(const Instruction& instruction) {
     const uint32_t opcode = instruction.opcode();
+    if (opcode >= spv::OpTypeVoid && opcode <= spv::OpTypeForwardPointer && types_start_ == 0) {
+      types_start_ = std::ssize(words_);
+    }
     if (opcode == spv::OpEntryPoint) {
       entry_points_end_ = static_cast<ptrdiff_t>(words_.size() + instruction.word_count());
     } else if (opcode == spv::OpFunction && functions_start_ == 0) {
@@ -126,10 +138,30 @@ class Rewriter {
       void_ = instruction.word(1);
     } else if (opcode == spv::OpTypeInt) {
       integers_[instruction.word(2)] = instruction.word(1);
+    } else if (opcode == spv::OpTypeFunction && instruction.word_count() == 3 &&
+               instruction.word(2) == integers_[64]) {
+      counter_signature_ = instruction.word(1);
     } else if (opcode == spv::OpConstantNull ||
                (opcode == spv::OpBitcast && nulls_.contains(instruction.word(3)))) {
       nulls_.insert(instruction.word(2));
     }
+  }
+
+  Id cycle_counter() {
+    if (cycle_counter_ == 0) {
+      cycle_counter_ = new_id();
+      // A function's type may not be declared twice.
+      const Id signature = counter_signature_ != 0 ? counter_signature_
+                                                   : declare(spv::OpTypeFunction, {integer(64)});
+      emit(imports_, spv::OpFunction,
+           {integer(64), cycle_counter_, spv::FunctionControlMaskNone, signature});
+      emit(imports_, spv::OpFunctionEnd, {});
+      Words linkage = {cycle_counter_, spv::DecorationLinkageAttributes};
+      append_text(linkage, "llvm.readcyclecounter");
+      linkage.push_back(spv::LinkageTypeImport);
+      emit(decorations_, spv::OpDecorate, linkage);
+    }
+    return cycle_counter_;
   }
 
   void report_trap() {
@@ -180,10 +212,15 @@ class Rewriter {
   // What is to be inserted, and where.
   Words after_entry_points_;
   ptrdiff_t entry_points_end_ = 0;
+  Words decorations_;
+  ptrdiff_t types_start_ = 0;
   Words declared_;
+  Words imports_;
   ptrdiff_t functions_start_ = 0;
 
   Id void_ = 0;
+  Id cycle_counter_ = 0;
+  Id counter_signature_ = 0;
   std::map<uint32_t, Id> integers_;  // by their bits
   std::set<Id> nulls_;
   bool owes_barrier_ = false;  // to the function that is being copied

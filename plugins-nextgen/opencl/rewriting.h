@@ -11,11 +11,15 @@ constexpr int kRewritingVersion = 1;
 // Its one parameter points to a 64-bit word for each of the outline's variables.
 constexpr const char* kListVariables = "__gantry_list_variables";
 
+// What stands for SPIR-V's clock. The cycles are the processor's, by LLVM's intrinsic, which PoCL
+// lets a module import.
+enum class Clock { kDrivers, kCycles, kNone };
+
 struct Changes {
-  // Calls of these, and readings of the clock, give an undefined value instead. The driver can then
-  // build the module, for the sake of the kernels that do not come to them.
+  // Calls of these give an undefined value instead, as does Clock::kNone. The driver can then build
+  // the module, for the sake of the kernels that do not come to them.
   std::set<spirv::Id> uncalled;
-  bool drops_clock = false;
+  Clock clock = Clock::kDrivers;
   // As its source language, where LLVM's back end says OpenCL C++.
   bool claims_opencl_c = false;
   // Functions that the driver must inline, and kernels that it is not to vectorise.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "device/interface/records.h"
+#include "plugins-nextgen/opencl/clock.h"
+#include "plugins-nextgen/opencl/process.h"
 #include "support/plugin/kernel_arguments.h"
 #include "support/text.h"
 
@@ -17,16 +19,21 @@ bool reaches(const Outline& outline, Id function, bool Outline::Function::* prop
                              [&](Id id) { return outline.functions.at(id).*property; });
 }
 
+uint64_t sum_over(const Outline& outline, Id kernel, uint64_t Outline::Function::* figure) {
+  uint64_t sum = 0;
+  for (const Id id : outline.reached_from(kernel)) {
+    sum += outline.functions.at(id).*figure;
+  }
+  return sum;
+}
+
 // Intel's CPU driver puts neighbouring threads in the lanes of a vector. But a target region's loop
 // has teams of one there, and the driver takes minutes over the masks of a long kernel that waits.
 std::set<Id> kernels_better_scalar(const Outline& outline) {
   constexpr size_t kMostInstructions = 2000;
   std::set<Id> kernels;
   for (const auto& [name, kernel] : outline.kernels) {
-    size_t instructions = 0;
-    for (const Id id : outline.reached_from(kernel)) {
-      instructions += outline.functions.at(id).instructions;
-    }
+    const uint64_t instructions = sum_over(outline, kernel, &Outline::Function::instructions);
     if (is_target_region(name) || (instructions > kMostInstructions &&
                                    reaches(outline, kernel, &Outline::Function::has_barrier))) {
       kernels.insert(kernel);
@@ -80,7 +87,7 @@ Changes changes_for(const Hardware& device, const Outline& outline) {
   // even the kernels that do not come to it.
   Changes changes = {
       .uncalled = outline.recursive_functions(),
-      .drops_clock = !device.has("cl_khr_kernel_clock") && device.kind != Hardware::kIntelGpu,
+      .clock = clock_of(device),
       .lists_variables =
           device.driver->extensions.clGetDeviceGlobalVariablePointerINTEL == nullptr};
   if (device.kind == Hardware::kIntelCpu) {
@@ -100,6 +107,13 @@ Changes changes_for(const Hardware& device, const Outline& outline) {
   return changes;
 }
 
+uint32_t threads_that_fit(const Hardware& device, const Outline& outline, Id kernel) {
+  // Half is left for what the driver's inlining copies, and for values that outlive a barrier.
+  const uint64_t bytes = sum_over(outline, kernel, &Outline::Function::private_bytes);
+  return device.kind == Hardware::kPocl ? kPoclStackBytes / 2 / std::max<uint64_t>(bytes, 1)
+                                        : UINT32_MAX;
+}
+
 Status check_whole(const Outline& outline, const Changes& changes, Id kernel) {
   for (const Id id : outline.reached_from(kernel)) {
     const Outline::Function& function = outline.functions.at(id);
@@ -109,7 +123,7 @@ Status check_whole(const Outline& outline, const Changes& changes, Id kernel) {
                    "Gantry's compilers, which turn recursion into a loop",
                    in_quotes(function.name));
     }
-    if (changes.drops_clock && function.reads_clock) {
+    if (changes.clock == Clock::kNone && function.reads_clock) {
       return {GANTRY_ERROR_UNSUPPORTED,
               "it reads the clock, as omp_get_wtime and clock do, and this OpenCL driver has none "
               "for kernels (cl_khr_kernel_clock)"};

@@ -130,3 +130,14 @@ if(TARGET gantry_plugin_level_zero AND TARGET gantry_sim_level_zero)
     add_intel_test(in-order MACHINE --devices 2 --loader conda --seed 14 SETTINGS ${copy_engine})
   endif()
 endif()
+
+# As a card, which cannot use the host's ordinary memory. The plain configurations are rows too.
+foreach(driver IN ITEMS intel pocl)
+  set(vendors "${GANTRY_DEPS_DIR}/opencl-${driver}/vendors")
+  if(TARGET gantry_plugin_opencl AND EXISTS "${vendors}")
+    add_conformance_test(opencl-${driver}-discrete opencl spirv64.spv SETTINGS
+                         "OCL_ICD_VENDORS=${vendors}" DISGUISE=discrete
+                         "OPENCL_LAYERS=$<TARGET_FILE:opencl_disguise>"
+                         "POCL_CACHE_DIR=${GANTRY_DEPS_DIR}/test-programs/pocl")
+  endif()
+endforeach()

@@ -56,15 +56,7 @@ class Reader {
         }
         return;
       case spv::OpVariable:
-        if (instruction.word(3) == spv::StorageClassWorkgroup) {
-          shared_.insert(instruction.word(2));
-        }
-        if (exports_.contains(instruction.word(2))) {
-          outline.variables.push_back({std::string(exports_[instruction.word(2)]),
-                                       instruction.word(2),
-                                       types_[types_[instruction.word(1)].pointee].bytes});
-        }
-        return;
+        return add_variable(instruction);
       case spv::OpFunction:
         current_ = instruction.word(2);
         outline.functions[current_].name = names_[current_];
@@ -92,6 +84,18 @@ class Reader {
     function.has_barrier |= instruction.opcode() == spv::OpControlBarrier;
     function.names_shared_variable |= names_any(instruction, shared_);
     function.names_thread_id |= names_any(instruction, thread_ids_);
+  }
+
+  void add_variable(const Instruction& instruction) {
+    const Id id = instruction.word(2);
+    const uint64_t bytes = types_[types_[instruction.word(1)].pointee].bytes;
+    if (instruction.word(3) == spv::StorageClassFunction) {
+      outline.functions[current_].private_bytes += bytes;
+    } else if (instruction.word(3) == spv::StorageClassWorkgroup) {
+      shared_.insert(id);
+    } else if (exports_.contains(id)) {
+      outline.variables.push_back({std::string(exports_[id]), id, bytes});
+    }
   }
 
   void decorate(const Instruction& instruction) {

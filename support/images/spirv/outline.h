@@ -24,7 +24,8 @@ struct Outline {
     std::string name;  // empty if the module has none for it
     std::vector<Parameter> parameters;
     std::set<Id> callees;
-    size_t instructions = 0;
+    uint64_t instructions = 0;
+    uint64_t private_bytes = 0;  // of its own locals
     bool reads_clock = false;
     bool has_barrier = false;
     // A literal that looks like such a variable's id counts too.

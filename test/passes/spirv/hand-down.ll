@@ -1,4 +1,4 @@
-; RUN: check-pass hand-down-group-ids %s --offload-arch=spirv64
+; RUN: check-pass hand-down %s --offload-arch=spirv64
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK-LABEL: @kernel(ptr %out)
@@ -7,6 +7,13 @@ target triple = "nvptx64-nvidia-cuda"
 ; CHECK-NEXT: call spir_func void @outer(ptr %out, i64 [[X]], i64 [[Z]])
 define spir_kernel void @kernel(ptr %out) {
   call spir_func void @outer(ptr %out)
+  ret void
+}
+
+; CHECK-LABEL: @counting_kernel(
+; CHECK-NEXT: call spir_func void @count(ptr addrspace(1) @counter)
+define spir_kernel void @counting_kernel() {
+  call spir_func void @count()
   ret void
 }
 
@@ -33,3 +40,16 @@ define internal spir_func void @outer(ptr %out) {
 }
 
 declare spir_func i64 @_Z26__spirv_BuiltInWorkgroupIdi(i32)
+
+@counter = addrspace(1) global [2 x i32] zeroinitializer
+@table = addrspace(1) constant i32 7
+
+; CHECK-LABEL: void @count(ptr addrspace(1) %0)
+; CHECK-NEXT: load i32, ptr addrspace(1) @table
+; CHECK-NEXT: getelementptr i8, ptr addrspace(1) %0, i64 4
+; CHECK: ret void
+define internal spir_func void @count() {
+  %step = load i32, ptr addrspace(1) @table
+  store i32 %step, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @counter, i64 4)
+  unreachable
+}
