@@ -38,6 +38,7 @@ add_library(gantry_runtime OBJECT
   observers/timeline.cpp
   observers/trace_file.cpp
   process/call_site.cpp
+  process/call_stack.cpp
   process/exit.cpp
   process/host_objects.cpp
   process/loader_lock.cpp

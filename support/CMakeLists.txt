@@ -25,7 +25,6 @@ add_library(gantry_support STATIC
   settings.cpp
   status.cpp
   system/atomic_file.cpp
-  system/call_stack.cpp
   system/child.cpp
   system/core_set.cpp
   system/disk_cache.cpp

@@ -6,11 +6,11 @@
 #include "libomptarget/diagnostics/stop_program.h"
 #include "libomptarget/images/image_mismatch.h"
 #include "libomptarget/tasks/batch.h"
+#include "runtime/process/call_stack.h"
 #include "runtime/process/host_objects.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/log.h"
 #include "support/settings.h"
-#include "support/system/call_stack.h"
 
 namespace gantry {
 namespace {

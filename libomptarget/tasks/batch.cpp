@@ -6,8 +6,8 @@
 #include "libomptarget/tasks/libomp_tasks.h"
 #include "libomptarget/tasks/progress.h"
 #include "plugins-nextgen/common/queues/abandon.h"
+#include "runtime/process/call_stack.h"
 #include "runtime/process/runtime_entry.h"
-#include "support/system/call_stack.h"
 
 namespace gantry {
 namespace {

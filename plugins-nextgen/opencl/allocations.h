@@ -15,6 +15,10 @@
 
 namespace gantry::opencl {
 
+// That of OpenCL's largest type, which is all that a driver need give. Asked for more, some fail
+// and some give less.
+constexpr size_t kDriversAlignment = 128;
+
 // How memory is had from the driver. The first that a device has is its default.
 enum class Strategy { kUsm, kSvm, kBuffers };
 

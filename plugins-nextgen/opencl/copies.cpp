@@ -23,7 +23,9 @@ constexpr size_t kCopierParameters = 7;
 
 struct Copier {
   const spirv::Outline::Function function = {
-      .parameters = std::vector(kCopierParameters, spirv::Outline::Parameter::kValue)};
+      .parameters = std::vector(
+          kCopierParameters,
+          spirv::Outline::Parameter{spirv::Outline::Parameter::kValue, sizeof(uint64_t)})};
   std::unique_ptr<gantry_kernel> kernel;
 };
 

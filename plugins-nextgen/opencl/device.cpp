@@ -133,7 +133,7 @@ Status init(const gantry_services* services, uint32_t* device_count) {
   hand_log_to(services->log);
   const VendorLoading loading(*services);
   GANTRY_TRY(open_loader());
-  const LargeStacks for_drivers_threads;
+  const DriversStarting starting;
   GANTRY_ASSIGN(Survey survey, find_hardware(wanted_strategy(*services)));
   std::ranges::for_each(survey.offered, settle_driver);
   *device_count = survey.offered.size();

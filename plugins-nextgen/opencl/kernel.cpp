@@ -59,10 +59,6 @@ Status list_allocations(const gantry_device& device, gantry_kernel& kernel) {
 }
 
 Status set_pointer(const gantry_device& device, cl_kernel kernel, cl_uint index, Bytes value) {
-  if (value.size() != sizeof(void*)) {
-    return error(GANTRY_ERROR_INVALID_ARGUMENT,
-                 "argument {} has {} bytes, but the kernel takes a pointer", index, value.size());
-  }
   const void* address = read_at<void*>(value, 0).value_or(nullptr);
   const std::optional<Allocation> allocation = device.find_allocation(address);
   switch (allocation ? allocation->strategy : device.hardware.host_memory) {
@@ -80,11 +76,13 @@ Status set_pointer(const gantry_device& device, cl_kernel kernel, cl_uint index,
 Status set_arguments(const gantry_device& device, const gantry_launch& launch) {
   const spirv::Outline::Function& function = launch.kernel->function;
   cl_kernel kernel = launch.kernel->handle.get();
-  GANTRY_TRY(check_argument_count(
-      launch, function.parameters.size() - (function.takes_shared_memory() ? 1 : 0)));
+  // PoCL does not check the size of a structure.
+  GANTRY_TRY(check_each_argument(
+      launch, std::span(function.parameters)
+                  .first(function.parameters.size() - (function.takes_shared_memory() ? 1 : 0))));
   for (uint32_t index = 0; index < launch.argument_count; ++index) {
     const Bytes value = as_bytes(launch.argument_values[index], launch.argument_sizes[index]);
-    GANTRY_TRY(function.parameters[index] == Parameter::kPointer
+    GANTRY_TRY(function.parameters[index].kind == Parameter::kPointer
                    ? set_pointer(device, kernel, index, value)
                    : CL_CALL(clSetKernelArg, kernel, index, value.size(), value.data()));
   }

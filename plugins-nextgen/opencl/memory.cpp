@@ -7,10 +7,6 @@
 namespace gantry::opencl {
 namespace {
 
-// That of OpenCL's largest type, which is all that a driver need give. Asked for more, some fail
-// and some give less.
-constexpr size_t kDriversAlignment = 128;
-
 Result<uintptr_t> allocate_usm(const gantry_device& device, gantry_memory_kind kind, size_t bytes) {
   const Hardware& hardware = device.hardware;
   const Extensions& usm = device.extensions();

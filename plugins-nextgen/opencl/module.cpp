@@ -56,6 +56,7 @@ Status build(gantry_device& device, Bytes image, Bytes binary, gantry_module** b
     return {GANTRY_ERROR_INVALID_IMAGE, "the image holds only a binary for Level Zero"};
   }
   GANTRY_ASSIGN(Outline outline, Outline::read(program.code));
+  GANTRY_TRY(check_variables(device.hardware, outline));
   Changes changes = changes_for(device.hardware, outline);
   std::unique_ptr<gantry_module> module(
       new gantry_module{device, std::move(outline), std::move(changes)});

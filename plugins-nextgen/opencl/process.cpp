@@ -1,9 +1,13 @@
 #include "plugins-nextgen/opencl/process.h"
 
-#include <csignal>
+#include <dlfcn.h>
 
-#include "support/system/call_stack.h"
+#include <thread>
+
+#include "support/semaphore.h"
 #include "support/system/loaded_object.h"
+#include "support/system/loader.h"
+#include "support/system/signal_mask.h"
 
 namespace gantry::opencl {
 namespace {
@@ -30,20 +34,55 @@ const char* with_method_for_any_barrier(const char* name) {
   return value == nullptr && std::string_view(name) == "POCL_WORK_GROUP_METHOD" ? "cbs" : value;
 }
 
+// The loader also calls constructors and destructors without its lock, at the start and at exit,
+// and the stack does not always tell which. Another thread can find out by trying to take the lock.
+bool holds_loaders_lock() {
+  if (find_loader_among_callers() == LoaderAmongCallers::kNo) {
+    return false;
+  }
+  const auto has_got_it = std::make_shared<Semaphore>();
+  const ProgramSignalsBlocked for_the_thread;
+  std::thread([has_got_it] {
+    Dl_info place{};
+    dladdr(&place, &place);
+    has_got_it->release();
+  }).detach();
+  return !has_got_it->try_acquire_for(std::chrono::seconds(3));
+}
+
+std::optional<LoadedObject> owner_of_handler(int signal) {
+  struct sigaction action = {};
+  sigaction(signal, nullptr, &action);
+  return LoadedObject::containing(reinterpret_cast<uintptr_t>(action.sa_handler));
+}
+
 }  // namespace
 
-LargeStacks::LargeStacks() {
+DriversStarting::DriversStarting() {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    sigaction(signal, nullptr, &actions_[signal]);
+  }
   pthread_attr_t large;
-  pthread_getattr_default_np(&before_);
+  pthread_getattr_default_np(&thread_defaults_);
   pthread_getattr_default_np(&large);
   pthread_attr_setstacksize(&large, kPoclStackBytes);
   pthread_setattr_default_np(&large);
   pthread_attr_destroy(&large);
 }
 
-LargeStacks::~LargeStacks() {
-  pthread_setattr_default_np(&before_);
-  pthread_attr_destroy(&before_);
+DriversStarting::~DriversStarting() {
+  pthread_setattr_default_np(&thread_defaults_);
+  pthread_attr_destroy(&thread_defaults_);
+  // LLVM is known by its taking SIGTERM. A GPU's driver may need the handler that it has set.
+  const std::optional<LoadedObject> llvm = owner_of_handler(SIGTERM);
+  if (!llvm || llvm->contains(reinterpret_cast<uintptr_t>(actions_[SIGTERM].sa_handler))) {
+    return;
+  }
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (const auto owner = owner_of_handler(signal); owner && owner->extent() == llvm->extent()) {
+      sigaction(signal, &actions_[signal], nullptr);
+    }
+  }
 }
 
 void settle_driver(const Hardware& device) {
@@ -55,13 +94,13 @@ void settle_driver(const Hardware& device) {
     // interrupted an endless kernel, or in the child of a fork. Then it frees memory that Gantry
     // still reads.
     std::ignore = library->drop_finalizers();
+    // Its first build would put LLVM's handlers for a dozen signals in the place of the program's.
+    rebind(*library, "sigaction", only_tell_action);
   }
   if (library && device.kind == Hardware::kPocl) {
     rebind(*library, "getenv", with_method_for_any_barrier);
   }
-  if (library && device.type == GANTRY_DEVICE_CPU) {
-    // Its compiler would put LLVM's handlers for a dozen signals in the place of the program's.
-    rebind(*library, "sigaction", only_tell_action);
+  if (device.type == GANTRY_DEVICE_CPU) {
     // It loads libraries for its first context, under locks of its own. Left until later, that
     // could deadlock with a library's constructor. A failure comes again when the device is opened.
     std::ignore = device.driver->context();
@@ -69,7 +108,7 @@ void settle_driver(const Hardware& device) {
 }
 
 Status check_may_run_kernels(const Hardware& device) {
-  if (device.kind == Hardware::kPocl && is_called_by_dlopen_or_dlclose()) {
+  if (device.kind == Hardware::kPocl && holds_loaders_lock()) {
     return {GANTRY_ERROR_UNSUPPORTED,
             "PoCL cannot run a kernel inside dlopen or dlclose, since its own threads load kernels "
             "with dlopen; offload outside the library's constructors and destructors"};

@@ -3,6 +3,9 @@
 
 #include <pthread.h>
 
+#include <array>
+#include <csignal>
+
 #include "plugins-nextgen/opencl/hardware.h"
 
 namespace gantry::opencl {
@@ -10,16 +13,18 @@ namespace gantry::opencl {
 // PoCL keeps all of a group's private memory on the stack of one of its threads, with no check.
 constexpr size_t kPoclStackBytes = 256 * kMiB;
 
-// While it lives, a new thread that asks for no size has a stack of that many bytes. PoCL starts
-// its threads when it is first asked for its devices. Only the pages that they touch take memory.
-class LargeStacks {
+// For `init`, while the drivers start. A new thread that asks for no size meanwhile gets a stack of
+// that many bytes, of which only the pages that it touches take memory. Afterwards the program gets
+// back the signals that PoCL's compiler has taken.
+class DriversStarting {
  public:
-  LargeStacks();
-  LargeStacks(const LargeStacks&) = delete;
-  ~LargeStacks();
+  DriversStarting();
+  DriversStarting(const DriversStarting&) = delete;
+  ~DriversStarting();
 
  private:
-  pthread_attr_t before_{};
+  pthread_attr_t thread_defaults_{};
+  std::array<struct sigaction, NSIG> actions_{};
 };
 
 // For `init`, which holds the dynamic loader's lock.

@@ -50,10 +50,13 @@ class Rewriter {
     const uint32_t opcode = instruction.opcode();
     auto word = [&](size_t index) { return instruction.word(index); };
     if (opcode == spv::OpFunction) {
-      owes_barrier_ = changes_.with_barrier.contains(word(2));
-    } else if (!may_start_function(opcode) && std::exchange(owes_barrier_, false)) {
-      const Id group = constant(spv::ScopeWorkgroup, 32);
-      emit(words_, spv::OpControlBarrier, {group, group, constant(0, 32)});
+      function_ = word(2);
+      is_at_start_ = true;
+    } else if (!may_start_function(opcode) && std::exchange(is_at_start_, false)) {
+      start_body();
+    }
+    if (opcode == spv::OpReturn || opcode == spv::OpReturnValue) {
+      touch_locals();
     }
     if ((opcode == spv::OpFunctionCall && changes_.uncalled.contains(word(3))) ||
         (opcode == spv::OpReadClockKHR && changes_.clock == Clock::kNone)) {
@@ -147,6 +150,26 @@ class Rewriter {
     }
   }
 
+  void start_body() {
+    touch_locals();
+    if (changes_.with_barrier.contains(function_)) {
+      const Id group = constant(spv::ScopeWorkgroup, 32);
+      emit(words_, spv::OpControlBarrier, {group, group, constant(0, 32)});
+    }
+  }
+
+  void touch_locals() {
+    const auto found = changes_.touched_locals.find(function_);
+    if (found == changes_.touched_locals.end()) {
+      return;
+    }
+    const Id pointer = declare(spv::OpTypePointer, {spv::StorageClassFunction, integer(8)});
+    for (const Id local : found->second) {
+      compute(spv::OpLoad, integer(8),
+              {compute(spv::OpBitcast, pointer, {local}), spv::MemoryAccessVolatileMask});
+    }
+  }
+
   Id cycle_counter() {
     if (cycle_counter_ == 0) {
       cycle_counter_ = new_id();
@@ -223,7 +246,8 @@ class Rewriter {
   Id counter_signature_ = 0;
   std::map<uint32_t, Id> integers_;  // by their bits
   std::set<Id> nulls_;
-  bool owes_barrier_ = false;  // to the function that is being copied
+  Id function_ = 0;  // which is being copied
+  bool is_at_start_ = false;
 };
 
 }  // namespace

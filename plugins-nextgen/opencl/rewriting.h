@@ -27,6 +27,8 @@ struct Changes {
   std::set<spirv::Id> scalar;
   // Kernels that are to start with a barrier.
   std::set<spirv::Id> with_barrier;
+  // By function, the locals that are to be read at its start and at each of its ends.
+  std::map<spirv::Id, std::set<spirv::Id>> touched_locals;
   // Adds kListVariables, which stores the variables' addresses. OpenCL has no call for them.
   bool lists_variables = false;
   // Unless it is 0, the variable that holds the device runtime's Environment. A store to address 0

@@ -71,6 +71,19 @@ std::set<Id> functions_that_reach_shared_variables(const Outline& outline) {
   return functions;
 }
 
+// PoCL gives each thread a copy of a local only if it sees that named on both sides of some
+// barrier. It misses one that is reached through a stored pointer, or on later turns of a loop.
+std::map<Id, std::set<Id>> locals_that_may_outlive_barriers(const Outline& outline) {
+  std::map<Id, std::set<Id>> locals;
+  for (const auto& [id, function] : outline.functions) {
+    if (!function.addressed_locals.empty() &&
+        reaches(outline, id, &Outline::Function::has_barrier)) {
+      locals[id] = function.addressed_locals;
+    }
+  }
+  return locals;
+}
+
 // Zero unless the module has version 1 of the device runtime, which is known by this record's size.
 Id first_version_environment(const Outline& outline) {
   const auto found =
@@ -99,12 +112,22 @@ Changes changes_for(const Hardware& device, const Outline& outline) {
   if (device.kind == Hardware::kPocl) {
     changes.claims_opencl_c = true;
     changes.inlined = functions_that_reach_shared_variables(outline);
+    changes.touched_locals = locals_that_may_outlive_barriers(outline);
   }
   // Saved compilations of that version trap by a store to address 0, which would end this process.
   if (device.type == GANTRY_DEVICE_CPU) {
     changes.environment = first_version_environment(outline);
   }
   return changes;
+}
+
+Status check_variables(const Hardware& device, const Outline& outline) {
+  if (device.kind == Hardware::kPocl && outline.largest_alignment > kDriversAlignment) {
+    return error(GANTRY_ERROR_UNSUPPORTED,
+                 "it has a variable that is aligned to {} bytes, and PoCL aligns one to at most {}",
+                 outline.largest_alignment, kDriversAlignment);
+  }
+  return {};
 }
 
 uint32_t threads_that_fit(const Hardware& device, const Outline& outline, Id kernel) {

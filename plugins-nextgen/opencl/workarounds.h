@@ -9,6 +9,9 @@ namespace gantry::opencl {
 
 Changes changes_for(const Hardware& device, const spirv::Outline& outline);
 
+// Refuses a module that no change would make right.
+Status check_variables(const Hardware& device, const spirv::Outline& outline);
+
 // The most threads of the kernel whose locals the driver has room for.
 uint32_t threads_that_fit(const Hardware& device, const spirv::Outline& outline, spirv::Id kernel);
 

@@ -79,6 +79,13 @@ ANY_MACHINE = [
     row("level_zero-sim", driver="old", loader="debian", seed="4", conformance=True),
     row("level_zero-sim", driver="new", loader="conda", seed="5", wrap="delay,staging,no-peer,twice",
         conformance=True),
+
+    # Real drivers that run SPIR-V on the CPU, under each strategy that they have.
+    row("opencl-intel", alloc="usm", quick=1, conformance=True),
+    row("opencl-intel", alloc="svm", conformance=True),
+    row("opencl-pocl", alloc="usm", conformance=True),
+    row("opencl-pocl", alloc="svm", conformance=True),
+    row("opencl-pocl", alloc="bufferdevaddr", conformance=True),
 ]
 
 # These run on every kind of card that is present; the chip is filled in.

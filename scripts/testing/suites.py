@@ -90,6 +90,7 @@ def run_conformance(configuration: Configuration, sanitizer: Sanitizer | None) -
             command += [*simulator_command(configuration, BUILD), "--devices"]
             command += [str(configuration.simulated_devices), "--"]
         environment = plugin_environment(configuration, build)
+        environment["POCL_CACHE_DIR"] = folder
         environment |= sanitizer.environment() if sanitizer else {}
         plugin = build / f"lib/gantry/plugin-{configuration.plugin}.so"
         if configuration.wrap:

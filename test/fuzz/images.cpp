@@ -7,6 +7,7 @@
 #include "support/images/image_format.h"
 #include "support/images/image_names.h"
 #include "support/images/spills.h"
+#include "support/images/spirv/outline.h"
 #include "support/images/spirv/program.h"
 #include "support/names.h"
 #include "test/fuzz/targets.h"
@@ -91,6 +92,12 @@ void image(Bytes input) {
     REQUIRE(program->link_flags.find('\0') == std::string::npos);
     REQUIRE(program->missing_from(program->needs).empty());
     REQUIRE(!program->needs.double_precision || !program->missing_from({}).empty());
+  }
+  if (const auto outline = spirv::Outline::read(input); accepted(outline)) {
+    for (const auto& [name, kernel] : outline->kernels) {
+      REQUIRE(outline->reached_from(kernel).contains(kernel));
+    }
+    REQUIRE(outline->recursive_functions().size() <= outline->functions.size());
   }
 }
 

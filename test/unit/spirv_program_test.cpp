@@ -5,6 +5,9 @@
 
 #include <random>
 
+#include "support/images/spirv/instructions.h"
+#include "support/images/spirv/outline.h"
+
 namespace gantry::spirv {
 namespace {
 
@@ -118,6 +121,78 @@ TEST(SpirvPrograms, StayInsideAnImageThatIsDamagedAtRandom) {
     if (const Result<Program> program = read(image); program.ok()) {
       const size_t offset = as_address(program->code.data()) - as_address(image.data());
       ASSERT_TRUE(slice(as_bytes(image.data(), image.size()), offset, program->code.size()));
+    }
+  }
+}
+
+class ModuleWriter {
+ public:
+  void add(spv::Op opcode, const Words& operands) {
+    words_.push_back((operands.size() + 1) << spv::WordCountShift | opcode);
+    words_.insert(words_.end(), operands.begin(), operands.end());
+  }
+
+  Outline outline() const {
+    const std::string module = spirv(words_);
+    return *Outline::read(as_bytes(module.data(), module.size()));
+  }
+
+ private:
+  Words words_;
+};
+
+TEST(SpirvOutlines, SizeExportedVariablesAsOpenclCDoes) {
+  enum : Id { kByte = 1, kInt, kThree, kVector, kArray, kPlain, kPacked };
+  const std::map<Id, uint64_t> sizes = {{kVector, 16}, {kArray, 3}, {kPlain, 12}, {kPacked, 8}};
+  ModuleWriter module;
+  module.add(spv::OpDecorate, {kPacked, spv::DecorationCPacked});
+  for (const auto& [type, bytes] : sizes) {
+    module.add(spv::OpDecorate,
+               {type + 20, spv::DecorationLinkageAttributes, 'a' + type, spv::LinkageTypeExport});
+  }
+  module.add(spv::OpTypeInt, {kByte, 8, 0});
+  module.add(spv::OpTypeInt, {kInt, 32, 0});
+  module.add(spv::OpConstant, {kInt, kThree, 3});
+  module.add(spv::OpTypeVector, {kVector, kInt, 3});
+  module.add(spv::OpTypeArray, {kArray, kByte, kThree});
+  module.add(spv::OpTypeStruct, {kPlain, kByte, kInt, kArray});
+  module.add(spv::OpTypeStruct, {kPacked, kByte, kInt, kArray});
+  for (const auto& [type, bytes] : sizes) {
+    module.add(spv::OpTypePointer, {type + 10, spv::StorageClassCrossWorkgroup, type});
+    module.add(spv::OpVariable, {type + 10, type + 20, spv::StorageClassCrossWorkgroup});
+    module.add(spv::OpVariable, {type + 10, type + 30, spv::StorageClassCrossWorkgroup});
+  }
+  std::map<Id, uint64_t> found;
+  for (const Outline::Variable& variable : module.outline().variables) {
+    found[variable.name.at(0) - 'a'] = variable.bytes;
+  }
+  EXPECT_EQ(found, sizes);
+}
+
+TEST(SpirvOutlines, NameAFunctionOfEveryCycleAndOfNothingElse) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must be repeatable
+  auto is_on_cycle = [](const Outline& outline, Id id) {
+    return std::ranges::any_of(outline.functions.at(id).callees, [&](Id callee) {
+      return outline.reached_from(callee).contains(id);
+    });
+  };
+  for (int round = 0; round < 500; ++round) {
+    constexpr Id kFunctions = 8;
+    ModuleWriter module;
+    for (Id id = 1; id <= kFunctions; ++id) {
+      module.add(spv::OpFunction, {0, id, 0, 0});
+      for (uint32_t calls = random() % 3; calls > 0; --calls) {
+        module.add(spv::OpFunctionCall, {0, 0, static_cast<Id>(1 + random() % kFunctions)});
+      }
+    }
+    const Outline whole = module.outline();
+    Outline cut = whole;
+    for (const Id id : whole.recursive_functions()) {
+      ASSERT_TRUE(is_on_cycle(whole, id));
+      cut.functions.at(id).callees.clear();
+    }
+    for (Id id = 1; id <= kFunctions; ++id) {
+      ASSERT_FALSE(is_on_cycle(cut, id));
     }
   }
 }

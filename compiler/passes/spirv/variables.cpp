@@ -1,5 +1,7 @@
 // How a module's variables get their first values. Both passes work on a whole program, in flat
 // form.
+#include <llvm/IR/ReplaceConstant.h>
+
 #include <map>
 
 #include "compiler/passes/ir/pass.h"
@@ -124,6 +126,29 @@ class Image {
   std::vector<Address> addresses_;
 };
 
+// OpenCL promises work-group memory no more alignment than that of its largest type.
+void align_shared_by_hand(GlobalVariable& variable) {
+  constexpr Align kPromised = Align::Constant<128>();
+  const Align wanted = variable.getAlign().valueOrOne();
+  if (wanted <= kPromised) {
+    return;
+  }
+  const uint64_t bytes = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+  variable.replaceInitializer(
+      UndefValue::get(plain_storage(variable.getContext(), bytes + wanted.value(), kPromised)));
+  variable.setAlignment(kPromised);
+  convertUsersOfConstantsToInstructions(&variable);
+  for (Use* use : to_vector(make_pointer_range(variable.uses()))) {
+    if (use->get() == &variable && isa<Instruction>(use->getUser())) {
+      replace_use(*use, [&](IRBuilder<>& builder) {
+        Value* start = builder.Insert(new PtrToIntInst(&variable, builder.getInt64Ty()));
+        return builder.CreatePtrAdd(
+            &variable, builder.CreateAnd(builder.CreateNeg(start), wanted.value() - 1));
+      });
+    }
+  }
+}
+
 void lower_initializer(GlobalVariable& variable) {
   Module& module = *variable.getParent();
   const DataLayout& layout = module.getDataLayout();
@@ -134,6 +159,7 @@ void lower_initializer(GlobalVariable& variable) {
   variable.setAlignment(alignment);
   if (variable.getAddressSpace() == kSharedSpace) {
     variable.replaceInitializer(UndefValue::get(type));
+    align_shared_by_hand(variable);
     return;
   }
   Image image(layout, variable.getInitializer());

@@ -10,8 +10,8 @@ namespace {
 struct Type {
   uint64_t bytes = 1;
   uint64_t alignment = 1;
-  Outline::Parameter as_parameter = Outline::Parameter::kValue;
-  Id pointee = 0;
+  Id pointee = 0;  // this and the next are for a pointer
+  uint32_t storage = 0;
 };
 
 bool names_any(const Instruction& instruction, const std::set<Id>& ids) {
@@ -59,11 +59,12 @@ class Reader {
         return add_variable(instruction);
       case spv::OpFunction:
         current_ = instruction.word(2);
+        locals_.clear();
         outline.functions[current_].name = names_[current_];
         return;
       case spv::OpFunctionParameter:
         return outline.functions[current_].parameters.push_back(
-            types_[instruction.word(1)].as_parameter);
+            parameter_of(types_[instruction.word(1)]));
       case spv::OpFunctionCall:
         outline.functions[current_].callees.insert(instruction.word(3));
         outline.functions.try_emplace(instruction.word(3));
@@ -78,8 +79,26 @@ class Reader {
   Outline outline;
 
  private:
-  void note_in_body(const Instruction& instruction, Outline::Function& function) const {
+  void note_addressed_locals(const Instruction& instruction, Outline::Function& function) {
+    const uint32_t opcode = instruction.opcode();
+    if (opcode == spv::OpBitcast && locals_.contains(instruction.word(3))) {
+      locals_[instruction.word(2)] = locals_[instruction.word(3)];
+      return;
+    }
+    const bool loads = opcode == spv::OpLoad;
+    const bool is_plain = (loads || opcode == spv::OpStore) &&
+                          (instruction.word(loads ? 4 : 3) & spv::MemoryAccessVolatileMask) == 0;
+    for (size_t index = 1; index < instruction.word_count(); ++index) {
+      const auto local = locals_.find(instruction.word(index));
+      if (local != locals_.end() && !(is_plain && index == (loads ? 3 : 1))) {
+        function.addressed_locals.insert(local->second);
+      }
+    }
+  }
+
+  void note_in_body(const Instruction& instruction, Outline::Function& function) {
     ++function.instructions;
+    note_addressed_locals(instruction, function);
     function.reads_clock |= instruction.opcode() == spv::OpReadClockKHR;
     function.has_barrier |= instruction.opcode() == spv::OpControlBarrier;
     function.names_shared_variable |= names_any(instruction, shared_);
@@ -89,8 +108,12 @@ class Reader {
   void add_variable(const Instruction& instruction) {
     const Id id = instruction.word(2);
     const uint64_t bytes = types_[types_[instruction.word(1)].pointee].bytes;
+    if (current_ == 0 && !read_only_.contains(id)) {
+      outline.largest_alignment = std::max(outline.largest_alignment, alignments_[id]);
+    }
     if (instruction.word(3) == spv::StorageClassFunction) {
       outline.functions[current_].private_bytes += bytes;
+      locals_[id] = id;
     } else if (instruction.word(3) == spv::StorageClassWorkgroup) {
       shared_.insert(id);
     } else if (exports_.contains(id)) {
@@ -101,6 +124,10 @@ class Reader {
   void decorate(const Instruction& instruction) {
     if (instruction.word(2) == spv::DecorationCPacked) {
       packed_.insert(instruction.word(1));
+    } else if (instruction.word(2) == spv::DecorationAlignment) {
+      alignments_[instruction.word(1)] = instruction.word(3);
+    } else if (instruction.word(2) == spv::DecorationConstant) {
+      read_only_.insert(instruction.word(1));
     } else if (instruction.word(2) == spv::DecorationBuiltIn && is_thread_id(instruction.word(3))) {
       thread_ids_.insert(instruction.word(1));
     } else if (instruction.word(2) == spv::DecorationLinkageAttributes &&
@@ -112,12 +139,15 @@ class Reader {
   static Type scalar(uint64_t bytes) { return {bytes, std::max<uint64_t>(bytes, 1)}; }
 
   // A structure that is passed by value is a pointer to the function's own memory.
-  static Outline::Parameter parameter_for(uint32_t storage) {
-    if (storage == spv::StorageClassWorkgroup) {
-      return Outline::Parameter::kSharedMemory;
+  Outline::Parameter parameter_of(const Type& type) {
+    using enum Outline::Parameter::Kind;
+    if (type.pointee == 0) {
+      return {kValue, type.bytes};
     }
-    return storage == spv::StorageClassFunction ? Outline::Parameter::kValue
-                                                : Outline::Parameter::kPointer;
+    if (type.storage == spv::StorageClassFunction) {
+      return {kValue, types_[type.pointee].bytes};
+    }
+    return {type.storage == spv::StorageClassWorkgroup ? kSharedMemory : kPointer, type.bytes};
   }
 
   Type structure(const Instruction& instruction) {
@@ -148,7 +178,7 @@ class Reader {
       case spv::OpTypeStruct:
         return structure(instruction);
       case spv::OpTypePointer:
-        return Type{8, 8, parameter_for(instruction.word(2)), instruction.word(3)};
+        return Type{8, 8, instruction.word(3), instruction.word(2)};
       default:
         return std::nullopt;
     }
@@ -156,12 +186,16 @@ class Reader {
 
   std::map<Id, std::string_view> names_;
   std::map<Id, std::string_view> exports_;
+  std::map<Id, uint32_t> alignments_;
+  std::set<Id> read_only_;
   std::set<Id> packed_;
   std::set<Id> thread_ids_;
   std::set<Id> shared_;  // work-group variables, and the constants that are made from them
   std::map<Id, uint64_t> constants_;
   std::map<Id, Type> types_;
   Id current_ = 0;
+  std::map<Id, Id>
+      locals_;  // of the current function, by each id that is the local or a cast of it
 };
 
 }  // namespace

@@ -18,7 +18,12 @@ using Id = uint32_t;
 struct Outline {
   // SPIR-V has no variable for dynamic shared memory. A kernel that uses it takes a pointer to
   // work-group memory after its other parameters.
-  enum class Parameter { kValue, kPointer, kSharedMemory };
+  struct Parameter {
+    enum Kind { kValue, kPointer, kSharedMemory };
+
+    Kind kind;
+    uint64_t bytes;
+  };
 
   struct Function {
     std::string name;  // empty if the module has none for it
@@ -26,6 +31,8 @@ struct Outline {
     std::set<Id> callees;
     uint64_t instructions = 0;
     uint64_t private_bytes = 0;  // of its own locals
+    // The locals that it does more with than load and store, so that they stay in memory.
+    std::set<Id> addressed_locals;
     bool reads_clock = false;
     bool has_barrier = false;
     // A literal that looks like such a variable's id counts too.
@@ -33,7 +40,7 @@ struct Outline {
     bool names_thread_id = false;
 
     bool takes_shared_memory() const {
-      return !parameters.empty() && parameters.back() == Parameter::kSharedMemory;
+      return !parameters.empty() && parameters.back().kind == Parameter::kSharedMemory;
     }
   };
 
@@ -53,6 +60,7 @@ struct Outline {
   std::map<Id, Function> functions;  // every kernel and callee is here
   std::map<std::string, Id, std::less<>> kernels;
   std::vector<Variable> variables;
+  uint32_t largest_alignment = 1;  // of a variable that may change, and is not a local
 };
 
 }  // namespace gantry::spirv

@@ -63,6 +63,7 @@ static void constructors_run_once_on_each_device() {
 }
 
 static void destructors_run_when_a_library_is_closed() {
+  SKIP_IF(has_feature("opencl-pocl"), "PoCL can run no kernel inside dlclose");
   SKIP_ON_STOCK("runs device destructors only at exit");
   int order = 0;
 #pragma omp target data map(tofrom : order)

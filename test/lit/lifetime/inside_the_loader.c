@@ -5,8 +5,8 @@
 // RUN: %run %t %t.so region
 // RUN: %run %t %t.so nowait
 //
-// Stock hangs.
-// UNSUPPORTED: stock-library
+// Stock hangs. So would PoCL, where opencl/inside_dlopen.c checks the refusal.
+// UNSUPPORTED: stock-library, opencl-pocl
 
 #include <omp.h>
 #include <stdatomic.h>

@@ -5,7 +5,8 @@
 // RUN: %cached %clang %s -Wl,--no-as-needed %t.so -o %t.linked
 // DEFINE: %{check} = 2>&1 | FileCheck %s --implicit-check-not=gantry --implicit-check-not=wrong
 //
-// RUN: %run %t.opens %t.so close %{check}
+// PoCL can run no kernel inside dlclose.
+// RUN: %if !opencl-pocl %{ %run %t.opens %t.so close %{check} %}
 // RUN: %run %t.opens %t.so keep %{check}
 // RUN: %run %t.linked %t.so keep %{check}
 // CHECK-DAG: exit handler: right

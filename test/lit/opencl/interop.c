@@ -96,13 +96,12 @@ static void an_unordered_queue_is_put_in_order(void) {
   gantry_event_handle copied = {0};
   EXPECT_OK(gantry_stream_adopt(0, queue, &stream));
 
-  int* cells = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(int), 0);
+  int* cells = omp_alloc(sizeof(int), llvm_omp_target_host_mem_alloc);
   int* on_device = omp_target_alloc(sizeof(int), 0);
   const int pattern = 77;
   int got = 0;
   *cells = 0;
-  EXPECT_CL(
-      clEnqueueSVMMemFill(queue, cells, &pattern, sizeof pattern, sizeof pattern, 1, &own, NULL));
+  EXPECT_CL(clEnqueueSVMMemcpy(queue, CL_FALSE, cells, &pattern, sizeof pattern, 1, &own, NULL));
   EXPECT_OK(gantry_stream_copy(stream, on_device, cells, sizeof(int)));
   EXPECT_OK(gantry_stream_record_event(stream, &copied));
   EXPECT_OK(gantry_device_wait_event(0, copied));

@@ -1,4 +1,4 @@
-#include "support/system/call_stack.h"
+#include "runtime/process/call_stack.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
@@ -9,8 +9,6 @@
 #include <string_view>
 
 #include "support/bytes.h"
-#include "support/system/loader.h"
-#include "support/text.h"
 
 namespace gantry {
 namespace {
@@ -47,13 +45,6 @@ Caller find_caller(std::initializer_list<std::string_view> names) {
 bool is_called_at_startup() {
   const uintptr_t dynamic_linker = getauxval(AT_BASE);
   return dynamic_linker != 0 && find_caller({"dlopen", "dlmopen"}).object_base == dynamic_linker;
-}
-
-bool is_called_by_dlopen_or_dlclose() {
-  const std::initializer_list<std::string_view> names = {"dlopen", "dlmopen", "dlclose"};
-  // The first walk is the quicker, and needs no lock.
-  return find_loader_among_callers() == LoaderAmongCallers::kYes &&
-         is_one_of(find_caller(names).function, names);
 }
 
 bool is_called_by_exit() {

@@ -8,8 +8,6 @@ namespace gantry {
 
 // The dynamic linker is starting the libraries that the executable needs, which never go away.
 bool is_called_at_startup();
-// The thread holds the loader's lock, for a library that is being opened or closed.
-bool is_called_by_dlopen_or_dlclose();
 // exit() runs the handler itself, rather than through a library's destructors.
 bool is_called_by_exit();
 // A signal handler is among the callers.
