@@ -57,8 +57,9 @@ std::string uuid_of(const Hardware& device, uint32_t index) {
     return fmt::format("OpenCL-{}", index);
   }
   const auto uuid = device.number<std::array<uint8_t, CL_UUID_SIZE_KHR>>(CL_DEVICE_UUID_KHR);
-  return device.kind == Hardware::kIntelGpu ? spell_uuid_reversed(uuid)
-                                            : spell_uuid(std::as_bytes(std::span(uuid)));
+  return device.type == GANTRY_DEVICE_GPU && vendor_of(device).openmp_id == kVendorIntel
+             ? spell_uuid_reversed(uuid)
+             : spell_uuid(std::as_bytes(std::span(uuid)));
 }
 
 std::string pci_address_of(const Hardware& device) {

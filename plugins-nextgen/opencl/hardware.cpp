@@ -33,10 +33,9 @@ std::string name_of(cl_platform_id platform) {
   return ask_text(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
 }
 
-Hardware::Kind kind_of(const Hardware& device) {
-  const std::string driver = name_of(device.driver->handle);
+Hardware::Kind kind_of(std::string_view driver) {
   if (driver.starts_with("Intel(R) OpenCL")) {
-    return device.type == GANTRY_DEVICE_CPU ? Hardware::kIntelCpu : Hardware::kIntelGpu;
+    return driver.ends_with("Graphics") ? Hardware::kIntelGpu : Hardware::kIntelCpu;
   }
   return driver == "Portable Computing Language" ? Hardware::kPocl : Hardware::kOther;
 }
@@ -133,7 +132,7 @@ Result<Hardware> examine(const std::shared_ptr<Driver>& driver, cl_device_id han
                          std::optional<Strategy> wanted) {
   Hardware device = {driver, handle, ask_text(cl.clGetDeviceInfo, handle, CL_DEVICE_EXTENSIONS)};
   device.type = type_of(device);
-  device.kind = kind_of(device);
+  device.kind = kind_of(name_of(driver->handle));
   device.support = support_of(device);
   GANTRY_TRY(check_language(device));
   GANTRY_ASSIGN(device.device_memory, choose_device_memory(device, wanted));

@@ -34,11 +34,11 @@ Status event_record(gantry_queue* queue, gantry_event** event, uint32_t /*flags*
 }
 
 // It may later be compared with an event of a queue that has no profiling, by the host's clock.
-Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t /*flags*/,
+Status event_record_timed(gantry_queue* queue, gantry_event** event, uint32_t flags,
                           gantry_ticket* ticket) {
-  GANTRY_TRY(queue->mark(ticket));
-  GANTRY_TRY(queue->last_event()->watch());
-  *event = new gantry_event{queue->last_event()};
+  GANTRY_TRY(event_record(queue, event, flags, ticket));
+  // The event is on its way, so a failure is left for `event_time_between` to report.
+  std::ignore = (*event)->shared->watch();
   return {};
 }
 

@@ -47,7 +47,14 @@ bool holds_loaders_lock() {
     dladdr(&place, &place);
     has_got_it->release();
   }).detach();
-  return !has_got_it->try_acquire_for(std::chrono::seconds(3));
+  // A signal may end a wait early.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  while (std::chrono::steady_clock::now() < deadline) {
+    if (has_got_it->try_acquire_for(std::chrono::milliseconds(100))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 std::optional<LoadedObject> owner_of_handler(int signal) {

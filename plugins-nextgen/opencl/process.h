@@ -11,7 +11,7 @@
 namespace gantry::opencl {
 
 // PoCL keeps all of a group's private memory on the stack of one of its threads, with no check.
-constexpr size_t kPoclStackBytes = 256 * kMiB;
+constexpr size_t kPoclStackBytes = 128 * kMiB;
 
 // For `init`, while the drivers start. A new thread that asks for no size meanwhile gets a stack of
 // that many bytes, of which only the pages that it touches take memory. Afterwards the program gets

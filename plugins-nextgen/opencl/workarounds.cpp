@@ -43,15 +43,12 @@ std::set<Id> kernels_better_scalar(const Outline& outline) {
 }
 
 // Where a kernel has no barrier, the same driver tries to run only the threads that do not return
-// at once. If a function asks for its thread, pieces of that function can then end up in the
-// kernel.
-std::set<Id> kernels_with_callee_that_asks_its_thread(const Outline& outline) {
+// at once. In doing so it can move a call from anywhere in the kernel to its start.
+std::set<Id> kernels_with_calls_and_no_barrier(const Outline& outline) {
   std::set<Id> kernels;
   for (const auto& [name, kernel] : outline.kernels) {
-    if (!reaches(outline, kernel, &Outline::Function::has_barrier) &&
-        std::ranges::any_of(outline.functions.at(kernel).callees, [&](Id callee) {
-          return reaches(outline, callee, &Outline::Function::names_thread_id);
-        })) {
+    if (!outline.functions.at(kernel).callees.empty() &&
+        !reaches(outline, kernel, &Outline::Function::has_barrier)) {
       kernels.insert(kernel);
     }
   }
@@ -105,7 +102,7 @@ Changes changes_for(const Hardware& device, const Outline& outline) {
           device.driver->extensions.clGetDeviceGlobalVariablePointerINTEL == nullptr};
   if (device.kind == Hardware::kIntelCpu) {
     changes.scalar = kernels_better_scalar(outline);
-    changes.with_barrier = kernels_with_callee_that_asks_its_thread(outline);
+    changes.with_barrier = kernels_with_calls_and_no_barrier(outline);
   }
   // PoCL gives each group a copy of a work-group variable only in a module from OpenCL C, and only
   // where the kernel itself names it. Otherwise the groups that run at once all use one.

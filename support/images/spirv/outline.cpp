@@ -23,12 +23,6 @@ bool names_any(const Instruction& instruction, const std::set<Id>& ids) {
   return false;
 }
 
-bool is_thread_id(uint32_t built_in) {
-  return built_in == spv::BuiltInLocalInvocationId ||
-         built_in == spv::BuiltInLocalInvocationIndex ||
-         built_in == spv::BuiltInGlobalInvocationId || built_in == spv::BuiltInGlobalLinearId;
-}
-
 // A module's sections come in a fixed order, so one pass meets each name, decoration and type
 // before its use.
 class Reader {
@@ -102,7 +96,6 @@ class Reader {
     function.reads_clock |= instruction.opcode() == spv::OpReadClockKHR;
     function.has_barrier |= instruction.opcode() == spv::OpControlBarrier;
     function.names_shared_variable |= names_any(instruction, shared_);
-    function.names_thread_id |= names_any(instruction, thread_ids_);
   }
 
   void add_variable(const Instruction& instruction) {
@@ -128,8 +121,6 @@ class Reader {
       alignments_[instruction.word(1)] = instruction.word(3);
     } else if (instruction.word(2) == spv::DecorationConstant) {
       read_only_.insert(instruction.word(1));
-    } else if (instruction.word(2) == spv::DecorationBuiltIn && is_thread_id(instruction.word(3))) {
-      thread_ids_.insert(instruction.word(1));
     } else if (instruction.word(2) == spv::DecorationLinkageAttributes &&
                instruction.word(instruction.after_text(3)) != spv::LinkageTypeImport) {
       exports_[instruction.word(1)] = instruction.text(3);
@@ -189,7 +180,6 @@ class Reader {
   std::map<Id, uint32_t> alignments_;
   std::set<Id> read_only_;
   std::set<Id> packed_;
-  std::set<Id> thread_ids_;
   std::set<Id> shared_;  // work-group variables, and the constants that are made from them
   std::map<Id, uint64_t> constants_;
   std::map<Id, Type> types_;

@@ -35,9 +35,7 @@ struct Outline {
     std::set<Id> addressed_locals;
     bool reads_clock = false;
     bool has_barrier = false;
-    // A literal that looks like such a variable's id counts too.
-    bool names_shared_variable = false;
-    bool names_thread_id = false;
+    bool names_shared_variable = false;  // or has a literal that looks like one's id
 
     bool takes_shared_memory() const {
       return !parameters.empty() && parameters.back().kind == Parameter::kSharedMemory;
