@@ -50,6 +50,9 @@ typedef struct gantry_services {
   // For `init` to say before and after it loads the vendor's libraries. Their exit handlers, static
   // destructors included, are then put off until `process_ends`, which the plugin must call.
   void (*vendor_loads)(bool is_loading);
+  // Calls `work` while this thread holds the dynamic loader's lock. It is for a vendor's call that
+  // uses the loader under a lock of its own, which a library's constructor might then wait for.
+  void (*under_loader_lock)(void (*work)(void* data), void* data);
 } gantry_services;
 
 // ---- Devices ------------------------------------------------------------------------------------

@@ -29,18 +29,26 @@ struct Copier {
   std::unique_ptr<gantry_kernel> kernel;
 };
 
-Result<gantry_kernel*> copier_of(gantry_device& device) {
+Status make_copier(gantry_device& device) {
   std::scoped_lock lock(device.making_copier);
-  if (device.copier == nullptr) {
-    const char* source = kCopierSource;
-    GANTRY_ASSIGN(
-        const Owned<cl_program> program,
-        CL_CREATE(clCreateProgramWithSource, device.native_context(), 1, &source, nullptr));
-    GANTRY_TRY(
-        CL_CALL(clBuildProgram, program.get(), 1, &device.hardware.handle, "", nullptr, nullptr));
-    const auto made = std::make_shared<Copier>();
-    GANTRY_ASSIGN(made->kernel, make_kernel(device, program.get(), "copy_rows", made->function));
-    device.copier = {made, made->kernel.get()};
+  if (device.has_copier) {
+    return {};
+  }
+  const char* source = kCopierSource;
+  GANTRY_ASSIGN(const Owned<cl_program> program,
+                CL_CREATE(clCreateProgramWithSource, device.native_context(), 1, &source, nullptr));
+  GANTRY_TRY(
+      CL_CALL(clBuildProgram, program.get(), 1, &device.hardware.handle, "", nullptr, nullptr));
+  const auto made = std::make_shared<Copier>();
+  GANTRY_ASSIGN(made->kernel, make_kernel(device, program.get(), "copy_rows", made->function));
+  device.copier = {made, made->kernel.get()};
+  device.has_copier = true;
+  return {};
+}
+
+Result<gantry_kernel*> copier_of(gantry_device& device) {
+  if (!device.has_copier) {
+    GANTRY_TRY(with_compiler(device.hardware, [&] { return make_copier(device); }));
   }
   return device.copier.get();
 }

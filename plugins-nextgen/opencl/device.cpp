@@ -28,6 +28,7 @@ constexpr Vendor kVendors[] = {{0x1002, "amd", kVendorAmd},
                                {0x10de, "nvidia", kVendorNvidia}};
 
 struct Machine {
+  const gantry_services& services;
   Survey survey;
   uint64_t max_async_copy_bytes;
   bool profiles_queues;
@@ -121,6 +122,18 @@ gantry_device* open_in(std::shared_ptr<Context> context, const Hardware& device)
 
 }  // namespace
 
+Status with_compiler(const Hardware& device, const std::function<Status()>& compile) {
+  if (device.kind != Hardware::kIntelCpu) {
+    return compile();
+  }
+  // This driver calls the loader while it holds the lock that every build takes.
+  Status outcome;
+  auto work = [&] { outcome = compile(); };
+  machine->services.under_loader_lock([](void* data) { (*static_cast<decltype(work)*>(data))(); },
+                                      &work);
+  return outcome;
+}
+
 const Hardware& hardware_at(uint32_t index) {
   return machine->survey.offered[index];
 }
@@ -138,7 +151,7 @@ Status init(const gantry_services* services, uint32_t* device_count) {
   GANTRY_ASSIGN(Survey survey, find_hardware(wanted_strategy(*services)));
   std::ranges::for_each(survey.offered, settle_driver);
   *device_count = survey.offered.size();
-  machine = new Machine{std::move(survey),
+  machine = new Machine{*services, std::move(survey),
                         services->setting_number("LIBOMPTARGET_OPENCL_MAX_ASYNC_COPY_BYTES"),
                         services->setting_number("CHIP_OCL_DISABLE_QUEUE_PROFILING") == 0};
   return {};

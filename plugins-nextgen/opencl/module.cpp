@@ -97,12 +97,14 @@ uint32_t image_match(uint32_t index, const void* image, size_t bytes) {
 }
 
 Status module_load(gantry_device* device, const void* image, size_t bytes, gantry_module** module) {
-  return build(*device, as_bytes(image, bytes), {}, module);
+  return module_load_binary(device, image, bytes, nullptr, 0, module);
 }
 
 Status module_load_binary(gantry_device* device, const void* image, size_t image_bytes,
                           const void* binary, size_t binary_bytes, gantry_module** module) {
-  return build(*device, as_bytes(image, image_bytes), as_bytes(binary, binary_bytes), module);
+  return with_compiler(device->hardware, [&] {
+    return build(*device, as_bytes(image, image_bytes), as_bytes(binary, binary_bytes), module);
+  });
 }
 
 // The driver answers for every device of the context at once.

@@ -50,6 +50,9 @@ void gantry_queue::retire() {
 Status gantry_queue::poll(gantry_ticket* completed) {
   retire();
   *completed = completed_;
+  if (device_.hardware.kind == Hardware::kIntelCpu && !unfinished_.empty()) {
+    (waiting_thread_ ? *waiting_thread_ : waiting_thread_.emplace()).wait_for(last_event());
+  }
   return failure_.clone();
 }
 
@@ -59,11 +62,7 @@ Status gantry_queue::wait(gantry_ticket ticket, std::chrono::nanoseconds timeout
   if (ticket <= completed_) {
     return {};
   }
-  const std::shared_ptr<Event>& event = unfinished_.at(ticket - completed_ - 1);
-  if (device_.hardware.kind == Hardware::kIntelCpu) {
-    (waiting_thread_ ? *waiting_thread_ : waiting_thread_.emplace()).wait_for(event);
-  }
-  GANTRY_TRY(event->sleep(timeout));
+  GANTRY_TRY(unfinished_.at(ticket - completed_ - 1)->sleep(timeout));
   return poll(completed);
 }
 

@@ -50,7 +50,7 @@ struct gantry_queue {
   gantry_ticket completed_ = 0;
   std::deque<std::shared_ptr<Event>> unfinished_;  // one for each ticket after `completed_`
   Status failure_;
-  std::optional<gantry::opencl::WaitingThread> waiting_thread_;  // started by the first sleep
+  std::optional<gantry::opencl::WaitingThread> waiting_thread_;  // started when first needed
   std::map<uint32_t, std::pair<std::shared_ptr<Event>, cl_profiling_info>> stamps_;
 };
 

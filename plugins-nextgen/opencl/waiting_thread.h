@@ -1,6 +1,6 @@
 // A thread that waits in the driver on another's behalf. Intel's CPU driver leaves one core to
 // whichever thread is in clWaitForEvents, and has it run work-groups. Gantry's own waits cannot go
-// there, since they have to look up from time to time.
+// there, since they have to look up from time to time, and some only poll.
 //
 // One thread at a time may call it. It is destroyed once all that it waits for is complete.
 #pragma once

@@ -10,6 +10,7 @@
 #include "runtime/process/loader_lock.h"
 #include "runtime/process/runtime_entry.h"
 #include "support/images/image_format.h"
+#include "support/plugin/services.h"
 #include "support/system/fork.h"
 
 namespace gantry {
@@ -36,6 +37,7 @@ void recover_from_fork() {
 // The front end starts first, so that libomp's fork handlers are older than ours. A fork then waits
 // for our threads before it takes the locks of libomp, which those threads may need.
 DeviceList::DeviceList() : platform_(library_folder() + "/gantry", with_loader_lock) {
+  loader_locker = with_loader_lock;
   front_end::start();
   // Made now, so that no fork can come while another thread is making it.
   UserMemory::of(nullptr);

@@ -32,6 +32,14 @@ void process_ends() {
   }
 }
 
+void under_loader_lock(void (*work)(void*), void* data) {
+  if (const auto locker = loader_locker.load()) {
+    locker([&] { work(data); });
+  } else {
+    work(data);
+  }
+}
+
 }  // namespace
 
 const gantry_services* plugin_services() {
@@ -43,6 +51,7 @@ const gantry_services* plugin_services() {
       .setting_text = setting_text,
       .process_ends = process_ends,
       .vendor_loads = vendor_loads,
+      .under_loader_lock = under_loader_lock,
   };
   return &services;
 }

@@ -17,6 +17,7 @@ TEST(PluginLayout, Services) {
   AT(setting_text, 24);
   AT(process_ends, 32);
   AT(vendor_loads, 40);
+  AT(under_loader_lock, 48);
 }
 
 TEST(PluginLayout, PoolTuning) {

@@ -5,9 +5,10 @@
 // RUN: %cached %clang %s -o %t.plain
 // RUN: cp %t.so %t.second.so
 //
-// DEFINE: %{rounds} = %if full %{ 1000 %} %else %{ 30 %}
+// DEFINE: %{rounds} = %if full && !cpu-driver %{ 1000 %} %else %{ 30 %}
 // The AMD simulator's record of recent kernels lies in the same heap.
-// RUN: %if amdgpu && simulator %{ export HEAP_IS_SHARED=1 %}
+// Intel's OpenCL driver for CPUs leaks there, as opencl/driver_faults.test shows.
+// RUN: %if (amdgpu && simulator) || opencl-intel %{ export HEAP_IS_SHARED=1 %}
 // RUN: %run %t 30 %t.so
 // RUN: %run %t.plain %{rounds} %t.so
 // RUN: %run %t.plain 30 %t.so %t.so %t.second.so %t.second.so

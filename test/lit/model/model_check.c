@@ -14,8 +14,9 @@
 // RUN: %run %t --seed %seed --threads 4 --posix-threads \
 // RUN:   --operations %if simulator %{ 600 %} %else %{ 3000 %}
 //
+// A driver for a CPU takes a good part of a second over each opening.
 // DEFINE: %{libraries} = --library %t.first.so --library %t.second.so \
-// DEFINE:   --operations %if simulator %{ 400 %} %else %{ 2000 %}
+// DEFINE:   --operations %if simulator || cpu-driver %{ 400 %} %else %{ 2000 %}
 // RUN: %run %t --seed %seed --threads 3 --posix-threads %{libraries}
 // RUN: %if full %{ %run %t --seed %seed --threads 3 %{libraries} %}
 //
