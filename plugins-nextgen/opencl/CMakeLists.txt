@@ -8,6 +8,7 @@ gantry_add_plugin(opencl
   allocations.cpp
   clock.cpp
   copies.cpp
+  delayed_frees.cpp
   device.cpp
   event.cpp
   hardware.cpp

@@ -1,6 +1,7 @@
 #include "plugins-nextgen/opencl/copies.h"
 
 #include <array>
+#include <cstring>
 
 #include "plugins-nextgen/opencl/kernel.h"
 
@@ -29,28 +30,42 @@ struct Copier {
   std::unique_ptr<gantry_kernel> kernel;
 };
 
-Status make_copier(gantry_device& device) {
-  std::scoped_lock lock(device.making_copier);
-  if (device.has_copier) {
-    return {};
-  }
-  const char* source = kCopierSource;
-  GANTRY_ASSIGN(const Owned<cl_program> program,
-                CL_CREATE(clCreateProgramWithSource, device.native_context(), 1, &source, nullptr));
-  GANTRY_TRY(
-      CL_CALL(clBuildProgram, program.get(), 1, &device.hardware.handle, "", nullptr, nullptr));
-  const auto made = std::make_shared<Copier>();
-  GANTRY_ASSIGN(made->kernel, make_kernel(device, program.get(), "copy_rows", made->function));
-  device.copier = {made, made->kernel.get()};
-  device.has_copier = true;
-  return {};
-}
-
 Result<gantry_kernel*> copier_of(gantry_device& device) {
-  if (!device.has_copier) {
-    GANTRY_TRY(with_compiler(device.hardware, [&] { return make_copier(device); }));
+  std::scoped_lock lock(device.making_copier);
+  if (device.copier == nullptr) {
+    const char* source = kCopierSource;
+    GANTRY_ASSIGN(
+        const Owned<cl_program> program,
+        CL_CREATE(clCreateProgramWithSource, device.native_context(), 1, &source, nullptr));
+    GANTRY_TRY(
+        CL_CALL(clBuildProgram, program.get(), 1, &device.hardware.handle, "", nullptr, nullptr));
+    const auto made = std::make_shared<Copier>();
+    GANTRY_ASSIGN(made->kernel, make_kernel(device, program.get(), "copy_rows", made->function));
+    device.copier = {made, made->kernel.get()};
   }
   return device.copier.get();
+}
+
+bool runs_host_functions(const Hardware& device) {
+  return (device.number<cl_bitfield>(CL_DEVICE_EXECUTION_CAPABILITIES) & CL_EXEC_NATIVE_KERNEL) !=
+         0;
+}
+
+// It needs no build, which would call the dynamic loader while the caller holds its stream's lock.
+Status copy_rect_by_host_function(gantry_queue* queue, gantry_copy_rect rectangle,
+                                  gantry_ticket* ticket) {
+  auto copy_rows = [](void* argument) {
+    const auto& copy = *static_cast<const gantry_copy_rect*>(argument);
+    for (uint64_t row = 0; row < copy.rows; ++row) {
+      std::memcpy(static_cast<std::byte*>(copy.row.to) + row * copy.to_pitch,
+                  static_cast<const std::byte*>(copy.row.from) + row * copy.from_pitch,
+                  copy.row.bytes);
+    }
+  };
+  return queue->submit(ticket, [&](cl_command_queue native, cl_event* event) {
+    return CL_CALL(clEnqueueNativeKernel, native, copy_rows, &rectangle, sizeof rectangle, 0,
+                   nullptr, nullptr, 0, nullptr, event);
+  });
 }
 
 // Where OpenCL's calls find an address.
@@ -81,7 +96,7 @@ Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry
   // Intel's variables are.
   const bool may_be_variable = (copy->direction != GANTRY_DEVICE_TO_HOST && !to.is_allocated) ||
                                (copy->direction != GANTRY_HOST_TO_DEVICE && !from.is_allocated);
-  if (may_be_variable && !device.hardware.reaches_host &&
+  if (may_be_variable && !device.hardware.has_only_host_memory() &&
       device.hardware.kind != Hardware::kIntelGpu) {
     const gantry_copy_rect row = {*copy, 1, copy->bytes, copy->bytes};
     return copy_rect(queue, &row, flags, ticket);
@@ -110,6 +125,10 @@ Status copy(gantry_queue* queue, const gantry_copy* copy, uint32_t flags, gantry
 
 Status copy_rect(gantry_queue* queue, const gantry_copy_rect* copy, uint32_t flags,
                  gantry_ticket* ticket) {
+  const Hardware& hardware = queue->device().hardware;
+  if (hardware.has_only_host_memory() && runs_host_functions(hardware)) {
+    return copy_rect_by_host_function(queue, *copy, ticket);
+  }
   GANTRY_ASSIGN(gantry_kernel * kernel, copier_of(queue->device()));
   const uint32_t threads = std::min(kernel->attributes.max_threads_per_block, 64U);
   const uint64_t blocks = divide_up(copy->rows * divide_up(copy->row.bytes, kPieceBytes), threads);

@@ -81,15 +81,14 @@ uint32_t features_of(const Hardware& device) {
   if (device.reaches_host) {
     features |= GANTRY_FEATURE_REACHES_HOST_MEMORY | GANTRY_FEATURE_COPIES_PAGEABLE;
   }
-  if (device.reaches_host && device.type == GANTRY_DEVICE_CPU) {
+  if (device.has_only_host_memory()) {
     features |= GANTRY_FEATURE_NEEDS_NO_STAGING | GANTRY_FEATURE_COMPUTES_IN_PINNED;
   }
   if (!host_memory_can(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL,
                        CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL)) {
     features |= GANTRY_FEATURE_NO_HOST_ATOMICS;
   }
-  if (host_memory_can(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-                      CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL)) {
+  if (host_memory_can(device.shared_usm(), CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL)) {
     features |= GANTRY_FEATURE_SHARES_CONCURRENTLY;
   }
   return features;

@@ -22,16 +22,15 @@ struct gantry_device {
   gantry::opencl::Allocations own_memory;
 
   std::mutex making_copier;
-  std::atomic<bool> has_copier = false;
   std::shared_ptr<gantry_kernel> copier;  // made when it is first needed
 };
 
 namespace gantry::opencl {
 
-// These two are valid between `init` and `shutdown`.
+// These three are valid between `init` and `shutdown`.
 const Hardware& hardware_at(uint32_t index);
 bool profiles_queues();
-// Every build goes through here, with no lock held, so that it cannot deadlock with one in a
+// A module is built through here, with no lock held, so that it cannot deadlock with a build in a
 // library's constructor.
 Status with_compiler(const Hardware& device, const std::function<Status()>& compile);
 

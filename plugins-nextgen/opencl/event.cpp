@@ -66,8 +66,10 @@ Status event_import(gantry_device* device, void* native, gantry_event** event) {
   if (ask<cl_context>(cl.clGetEventInfo, handle, CL_EVENT_CONTEXT) != device->native_context()) {
     return {GANTRY_ERROR_INVALID_ARGUMENT, "it is not an event of the device's context"};
   }
-  // Until it is flushed, a command need never start.
-  if (auto* queue = ask<cl_command_queue>(cl.clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE)) {
+  // Until it is flushed, a command need never start. After that its queue may be gone.
+  auto* queue = ask<cl_command_queue>(cl.clGetEventInfo, handle, CL_EVENT_COMMAND_QUEUE);
+  if (queue != nullptr &&
+      ask<cl_int>(cl.clGetEventInfo, handle, CL_EVENT_COMMAND_EXECUTION_STATUS) == CL_QUEUED) {
     GANTRY_TRY(CL_CALL(clFlush, queue));
   }
   GANTRY_TRY(CL_CALL(clRetainEvent, handle));

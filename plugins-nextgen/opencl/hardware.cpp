@@ -184,6 +184,13 @@ Result<std::shared_ptr<Context>> Driver::context() {
   return context_;
 }
 
+cl_device_info Hardware::shared_usm() const {
+  const cl_device_info shared = driver->devices.size() == 1
+                                    ? CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+                                    : CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL;
+  return number<cl_bitfield>(shared) != 0 ? shared : CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL;
+}
+
 bool Hardware::has(std::string_view extension) const {
   return is_one_of(extension, split(extensions, ' '));
 }

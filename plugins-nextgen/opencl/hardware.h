@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "plugins-nextgen/opencl/allocations.h"
+#include "plugins-nextgen/opencl/delayed_frees.h"
 #include "support/images/spirv/program.h"
 
 namespace gantry::opencl {
@@ -17,6 +18,7 @@ struct Context {
   Allocations shared_memory;
   // A launch shares this, so that nothing is freed between its listing and its submission.
   std::shared_mutex freeing;
+  DelayedFrees delayed_frees;
 };
 
 // OpenCL's platform.
@@ -52,6 +54,10 @@ struct Hardware {
   bool uses(Strategy strategy) const {
     return device_memory == strategy || host_memory == strategy;
   }
+  bool has_only_host_memory() const { return reaches_host && type == GANTRY_DEVICE_CPU; }
+  // The question about the kind of USM that serves as shared memory. That must serve every device,
+  // and where the driver's shared memory cannot, its host memory does.
+  cl_device_info shared_usm() const;
 
   std::shared_ptr<Driver> driver;
   cl_device_id handle;

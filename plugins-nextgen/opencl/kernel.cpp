@@ -49,10 +49,14 @@ Status list_allocations(const gantry_device& device, gantry_kernel& kernel) {
     std::vector<void*> addresses;
     device.own_memory.list(strategy, addresses);
     shared.list(strategy, addresses);
-    if (!addresses.empty()) {
-      GANTRY_TRY(CL_CALL(clSetKernelExecInfo, kernel.handle.get(), list,
-                         std::span(addresses).size_bytes(), static_cast<void*>(addresses.data())));
+    if (!device.hardware.uses(strategy)) {
+      continue;
     }
+    Status listed =
+        CL_CALL(clSetKernelExecInfo, kernel.handle.get(), list, std::span(addresses).size_bytes(),
+                static_cast<void*>(addresses.data()));
+    // An empty list clears the last one, but older drivers do not take it.
+    GANTRY_TRY(addresses.empty() ? Status() : std::move(listed));
   }
   kernel.listed_version = version;
   return {};
@@ -122,10 +126,12 @@ Status launch(gantry_queue* queue, const gantry_launch* launch, uint32_t /*flags
   const std::shared_lock nothing_is_freed(device.context->freeing);
   GANTRY_TRY(set_arguments(device, *launch));
   GANTRY_TRY(list_allocations(device, kernel));
-  return queue->submit(ticket, [&](cl_command_queue native, cl_event* event) {
+  GANTRY_TRY(queue->submit(ticket, [&](cl_command_queue native, cl_event* event) {
     return CL_CALL(clEnqueueNDRangeKernel, native, kernel.handle.get(), 3, nullptr, in_all,
                    in_group, 0, nullptr, event);
-  });
+  }));
+  device.context->delayed_frees.note_launch(queue, queue->last_event());
+  return {};
 }
 
 }  // namespace gantry::opencl

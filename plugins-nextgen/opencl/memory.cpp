@@ -10,11 +10,8 @@ namespace {
 Result<uintptr_t> allocate_usm(const gantry_device& device, gantry_memory_kind kind, size_t bytes) {
   const Hardware& hardware = device.hardware;
   const Extensions& usm = device.extensions();
-  // Shared memory must serve every device. Where the driver's cannot, host memory does.
   const bool is_alone = hardware.driver->devices.size() == 1;
-  const bool can_share = hardware.number<cl_bitfield>(
-                             is_alone ? CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
-                                      : CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0;
+  const bool can_share = hardware.shared_usm() != CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL;
   cl_context context = device.native_context();
   cl_int code = CL_SUCCESS;
   void* address = nullptr;
@@ -83,6 +80,7 @@ Status mem_alloc(gantry_device* device, gantry_memory_kind kind, size_t bytes, s
                  format_size(most));
   }
   bytes += padding;
+  finish_freeing(*device);
   Allocation made = {
       .kind = kind,
       .strategy = kind == GANTRY_MEMORY_DEVICE ? hardware.device_memory : hardware.host_memory};
@@ -106,17 +104,23 @@ Status mem_free(gantry_device* device, gantry_memory_kind kind, void* address) {
     return error(GANTRY_ERROR_INVALID_ARGUMENT, "{} was not allocated here", address);
   }
   device->allocations(kind).remove(*found);
-  void* start = as_pointer(found->range.begin);
-  switch (found->strategy) {
-    case Strategy::kUsm:
-      return CL_CALL_IN(device->extensions(), clMemFreeINTEL, device->native_context(), start);
-    case Strategy::kSvm:
-      cl.clSVMFree(device->native_context(), start);
-      return {};
-    case Strategy::kBuffers:
-      return CL_CALL(clReleaseMemObject, found->buffer);
+  if (found->strategy == Strategy::kUsm) {
+    return CL_CALL_IN(device->extensions(), clMemFreeINTEL, device->native_context(),
+                      as_pointer(found->range.begin));
   }
+  device->context->delayed_frees.add(*found);
+  finish_freeing(*device);
   return {};
+}
+
+void finish_freeing(const gantry_device& device) {
+  for (const Allocation& each : device.context->delayed_frees.take_due()) {
+    if (each.strategy == Strategy::kSvm) {
+      cl.clSVMFree(device.native_context(), as_pointer(each.range.begin));
+    } else {
+      cl.clReleaseMemObject(each.buffer);
+    }
+  }
 }
 
 Status pointer_info(gantry_device* device, const void* address, gantry_pointer_info* info) {

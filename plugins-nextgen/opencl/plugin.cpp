@@ -104,7 +104,11 @@ constexpr gantry_plugin_table kTable = {
     .device_info = slot<device_info>,
     .image_match = image_match,
     .device_open = slot<device_open>,
-    .device_close = [](gantry_device* device) { delete device; },
+    .device_close =
+        [](gantry_device* device) {
+          finish_freeing(*device);
+          delete device;
+        },
     .mem_alloc = slot<mem_alloc>,
     .mem_free = slot<mem_free>,
     .pointer_info = slot<pointer_info>,

@@ -12,6 +12,8 @@
 namespace gantry::opencl {
 namespace {
 
+constinit size_t stack_bytes_of_pocl = 128 * kMiB;
+
 // A failure to change the library leaves the driver as every other program finds it.
 template <class Function>
 void rebind(const LoadedObject& library, std::string_view import, Function* substitute) {
@@ -65,6 +67,10 @@ std::optional<LoadedObject> owner_of_handler(int signal) {
 
 }  // namespace
 
+size_t pocl_stack_bytes() {
+  return stack_bytes_of_pocl;
+}
+
 DriversStarting::DriversStarting() {
   for (int signal = 1; signal < NSIG; ++signal) {
     sigaction(signal, nullptr, &actions_[signal]);
@@ -72,7 +78,12 @@ DriversStarting::DriversStarting() {
   pthread_attr_t large;
   pthread_getattr_default_np(&thread_defaults_);
   pthread_getattr_default_np(&large);
-  pthread_attr_setstacksize(&large, kPoclStackBytes);
+  // If the application has loaded PoCL, then its threads may be there already.
+  if (void* pocl = dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD)) {
+    pthread_attr_getstacksize(&thread_defaults_, &stack_bytes_of_pocl);
+    dlclose(pocl);
+  }
+  pthread_attr_setstacksize(&large, stack_bytes_of_pocl);
   pthread_setattr_default_np(&large);
   pthread_attr_destroy(&large);
 }

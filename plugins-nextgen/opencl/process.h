@@ -11,10 +11,11 @@
 namespace gantry::opencl {
 
 // PoCL keeps all of a group's private memory on the stack of one of its threads, with no check.
-constexpr size_t kPoclStackBytes = 128 * kMiB;
+// Valid once a DriversStarting has been made.
+size_t pocl_stack_bytes();
 
-// For `init`, while the drivers start. A new thread that asks for no size meanwhile gets a stack of
-// that many bytes, of which only the pages that it touches take memory. Afterwards the program gets
+// For `init`, while the drivers start. A new thread that asks for no size meanwhile gets a large
+// stack, of which only the pages that it touches take memory. Afterwards the program gets
 // back the signals that PoCL's compiler has taken.
 class DriversStarting {
  public:

@@ -130,7 +130,7 @@ Status check_variables(const Hardware& device, const Outline& outline) {
 uint32_t threads_that_fit(const Hardware& device, const Outline& outline, Id kernel) {
   // Half is left for what the driver's inlining copies, and for values that outlive a barrier.
   const uint64_t bytes = sum_over(outline, kernel, &Outline::Function::private_bytes);
-  return device.kind == Hardware::kPocl ? kPoclStackBytes / 2 / std::max<uint64_t>(bytes, 1)
+  return device.kind == Hardware::kPocl ? pocl_stack_bytes() / 2 / std::max<uint64_t>(bytes, 1)
                                         : UINT32_MAX;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/process/vendor_handlers.h"
 
 #include <cxxabi.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <memory>
@@ -17,6 +18,7 @@ namespace {
 struct Handler {
   void (*function)(void*);
   void* argument;
+  pid_t process = getpid();
 };
 
 constinit std::atomic<bool> is_exiting = false;
@@ -31,6 +33,9 @@ std::vector<Handler>& handlers_put_off() {
 // dlclose runs a library's handlers too, and those cannot wait.
 void run_or_put_off(void* argument) {
   const std::unique_ptr<Handler> handler(static_cast<Handler*>(argument));
+  if (handler->process != getpid()) {
+    return;
+  }
   if (is_exiting && !vendors_have_ended) {
     handlers_put_off().push_back(*handler);
   } else {

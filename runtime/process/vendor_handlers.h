@@ -2,6 +2,7 @@
 //
 // A library's static destructors are exit handlers, and exit() runs those before any destructor
 // function. So the handlers of the libraries that a plugin loads as it starts are put off.
+// The child of a fork runs none of them: they may wait for threads that only the parent has.
 #pragma once
 
 namespace gantry {

@@ -6,10 +6,13 @@
 //   coarse             it has only coarse-grained SVM, and no USM
 //   no-spirv, no-generic, no-variables
 //   uuid=DIGITS        its UUID, as 32 hexadecimal digits
+//   farewell           an exit handler of the driver's prints that word
+//   freed              so does each clSVMFree
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -83,5 +86,14 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint count,
   ours = driver;
   ours.clGetDeviceInfo = get_device_info;
   *our_table = &ours;
+  if (is("freed")) {
+    ours.clSVMFree = [](cl_context context, void* address) {
+      std::puts("freed");
+      driver.clSVMFree(context, address);
+    };
+  }
+  if (is("farewell")) {
+    std::atexit([] { std::puts("farewell"); });
+  }
   return CL_SUCCESS;
 }

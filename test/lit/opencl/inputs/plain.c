@@ -1,9 +1,11 @@
-// Runs a kernel through OpenCL alone: in a library's constructor, or many times over.
+// Runs a kernel through OpenCL alone: in a library's constructor, many times over, or to see how a
+// variable is aligned.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stdio.h>
+#include <string.h>
 
 static cl_device_id device;
 static cl_context context;
@@ -38,7 +40,33 @@ __attribute__((constructor)) static void run_at_once(void) {
   puts("finished");
 }
 #else
+// One might be aligned by chance.
+static void count_misaligned(void) {
+  const char* source =
+      "global char wide[3] __attribute__((aligned(4096)));"
+      "kernel void place(global ulong* address) { *address = (ulong)wide; }";
+  const size_t one = 1;
+  int misaligned = 0;
+  cl_mem answer = clCreateBuffer(context, CL_MEM_WRITE_ONLY, sizeof(cl_ulong), NULL, NULL);
+  for (int round = 0; round < 6; round++) {
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    clBuildProgram(program, 1, &device, "-cl-std=CL3.0", NULL, NULL);
+    cl_kernel kernel = clCreateKernel(program, "place", NULL);
+    cl_ulong address = 0;
+    clSetKernelArg(kernel, 0, sizeof(void*), (void*)&answer);
+    clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+    clEnqueueReadBuffer(queue, answer, CL_TRUE, 0, sizeof address, &address, 0, NULL, NULL);
+    misaligned += address % 4096 != 0;
+  }
+  printf("%d misaligned\n", misaligned);
+}
+
 int main(int argc, char** argv) {
+  if (argc > 1 && strcmp(argv[1], "align") == 0) {
+    open_device();
+    count_misaligned();
+    return 0;
+  }
   if (argc > 1) {
     return dlopen(argv[1], RTLD_NOW) == NULL;
   }
