@@ -2,6 +2,8 @@
 // `shutdown`.
 #pragma once
 
+#include <functional>
+
 #include "plugins-nextgen/opencl/hardware.h"
 
 struct gantry_device {
